@@ -55,6 +55,10 @@ pub struct Loaded {
     pub cameras: Vec<(String, Camera)>,
     /// A glTF's own lights, likewise.
     pub lights: Vec<Light>,
+    /// A glTF's animations, which are not played: each one's name, and its length in seconds.
+    pub animations: Vec<(String, f64)>,
+    /// The names of a PLY's properties that have no part in the picture, such as a scanner's `confidence`.
+    pub properties: Vec<String>,
     /// The MTL files that an OBJ's materials came from.
     pub(crate) libraries: Vec<PathBuf>,
 }
@@ -117,7 +121,7 @@ impl Loader {
     }
 
     fn finish(&self, mut sources: Sources, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
-        let Model { mut scene, cameras, lights } = match Format::of(path, &bytes)? {
+        let Model { mut scene, cameras, lights, animations, properties } = match Format::of(path, &bytes)? {
             Format::Scene => scene_file::read(&mut sources, path, &bytes, None, read_model)?.into(),
             _ => read_model(&mut sources, path, bytes)?,
         };
@@ -133,6 +137,8 @@ impl Loader {
             scene,
             cameras,
             lights,
+            animations,
+            properties,
             warnings: sources.warnings,
             files: sources.files,
             libraries: sources.libraries,

@@ -14,11 +14,13 @@ pub(super) struct Model {
     pub scene: Scene,
     pub cameras: Vec<(String, Camera)>,
     pub lights: Vec<Light>,
+    pub animations: Vec<(String, f64)>,
+    pub properties: Vec<String>,
 }
 
 impl From<Scene> for Model {
     fn from(scene: Scene) -> Self {
-        Self { scene, cameras: Vec::new(), lights: Vec::new() }
+        Self { scene, cameras: Vec::new(), lights: Vec::new(), animations: Vec::new(), properties: Vec::new() }
     }
 }
 
