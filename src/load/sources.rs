@@ -159,3 +159,8 @@ pub(super) fn excerpt(text: &str) -> String {
         text.chars().take(MOST).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect();
     format!("\"{start}{}\"", if text.chars().nth(MOST).is_some() { "…" } else { "" })
 }
+
+/// The first 256 bytes of a name. Each instance of an object holds a copy of its name.
+pub(super) fn short_name(name: &str) -> String {
+    name[..name.floor_char_boundary(256)].into()
+}

@@ -12,7 +12,7 @@ use quick_xml::{Reader, XmlVersion};
 
 use crate::error::{Error, Result};
 use crate::load::model::{CAD_CREASE_ANGLE, Draft};
-use crate::load::sources::{Sources, excerpt};
+use crate::load::sources::{Sources, excerpt, short_name};
 use crate::load::statements::{not_a_number, number};
 use crate::mesh::Faces;
 use crate::picture::Color;
@@ -134,7 +134,7 @@ impl Parser {
             "object" => {
                 let [id, name, kind, palette, place] = attributes(tag, ["id", "name", "type", "pid", "pindex"])?
                     .map(|value| value.unwrap_or_default().into_owned());
-                let name = if name.is_empty() { format!("object {id}") } else { name };
+                let name = short_name(&if name.is_empty() { format!("object {id}") } else { name });
                 let resource = Resource { is_aid: kind == "other", ..Resource::default() };
                 self.open = OpenObject {
                     id,
