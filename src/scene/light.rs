@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::{check_direction, check_vector};
+use super::{check_direction, check_positive, check_vector};
 use crate::angle::rotation;
 use crate::error::{Result, require};
 use crate::names::named;
@@ -16,6 +16,7 @@ pub struct Light {
     pub(crate) color: Color,
     pub(crate) intensity: f32,
     pub(crate) falloff: Falloff,
+    pub(crate) range: Option<f64>,
     pub(crate) shadows: bool,
 }
 
@@ -64,7 +65,14 @@ named!(Falloff, "falloff", { "none" => None, "linear" => Linear, "quadratic" => 
 impl Light {
     /// Light that reaches every surface alike.
     pub fn ambient() -> Self {
-        Self { emitter: Emitter::Ambient, color: Color::WHITE, intensity: 1.0, falloff: Falloff::None, shadows: false }
+        Self {
+            emitter: Emitter::Ambient,
+            color: Color::WHITE,
+            intensity: 1.0,
+            falloff: Falloff::None,
+            range: None,
+            shadows: false,
+        }
     }
 
     /// Parallel light, like the sun's. `direction` is the way it travels, of any length.
@@ -98,6 +106,11 @@ impl Light {
         Self { falloff, ..self }
     }
 
+    /// This point or spot light ending at a distance. It fades by 1 - (d / range)⁴ on the way, as in glTF.
+    pub fn with_range(self, range: f64) -> Self {
+        Self { range: Some(range), ..self }
+    }
+
     /// This light casting shadows, or not. Ambient light casts none.
     pub fn with_shadows(self, shadows: bool) -> Self {
         Self { shadows, ..self }
@@ -111,6 +124,7 @@ impl Light {
             "intensity",
             format_args!("must be finite and 0 or more, not {intensity:?}"),
         )?;
+        check_positive("range", self.range.unwrap_or(1.0))?;
         if let Emitter::Point { position } | Emitter::Spot { position, .. } = self.emitter {
             check_vector("position", position.into())?;
         }

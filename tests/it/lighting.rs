@@ -110,3 +110,10 @@ fn normals_go_through_the_inverse_transpose() {
     scene.lights = vec![Light::directional([0.0, 0.0, -1.0])];
     assert_pixel(middle(&render(&scene)), [2.0 / 5f64.sqrt(); 3]);
 }
+
+#[test]
+fn a_light_fades_to_nothing_at_its_range() {
+    let at_range = |range| pixel(white(), [Light::point([0.0, 0.0, 2.0]).with_range(range)]);
+    assert_pixel(at_range(2.5), [1.0 - 0.8_f64.powi(4); 3]);
+    assert_pixel(at_range(1.99), [0.0; 3]);
+}

@@ -22,7 +22,7 @@ pub(crate) struct Lamp {
 
 enum Source {
     Distant { to_light: Vec3 },
-    Local { position: Vec3, falloff: Falloff, cone: Option<Cone> },
+    Local { position: Vec3, falloff: Falloff, range: Option<f32>, cone: Option<Cone> },
 }
 
 struct Cone {
@@ -45,7 +45,8 @@ impl Lamp {
                 Falloff::Quadratic => view.unit * view.unit,
             };
             let position = view.point_to_eye(position).clamp_length_max(1e18).as_vec3();
-            (Source::Local { position, falloff: light.falloff, cone }, scale)
+            let range = light.range.map(|range| (range / view.unit) as f32);
+            (Source::Local { position, falloff: light.falloff, range, cone }, scale)
         };
         let (source, scale) = match light.emitter {
             Emitter::Ambient => return None,
@@ -77,7 +78,7 @@ impl Lamp {
         let whole = Braid::splat(simd, 1.0);
         let (way, closeness, strength) = match &self.source {
             Source::Distant { to_light } => (Braid3::splat(simd, *to_light), whole, whole),
-            Source::Local { position, falloff, cone } => {
+            Source::Local { position, falloff, range, cone } => {
                 let way = Braid3::splat(simd, *position) - points.position;
                 let closeness = way.length_over(1.0 / BRIGHTEST).recip();
                 let mut strength = match falloff {
@@ -85,6 +86,10 @@ impl Lamp {
                     Falloff::Linear => closeness,
                     Falloff::Quadratic => closeness * closeness,
                 };
+                if let Some(range) = range {
+                    let out = (closeness * *range).recip();
+                    strength = strength * (out * out).fma(-(out * out), 1.0).saturate();
+                }
                 if let Some(cone) = cone {
                     let along_axis = way.dot(Braid3::splat(simd, cone.axis));
                     let inside = (along_axis.fma(closeness, -cone.outer_cosine) * cone.sharpness).saturate();
