@@ -27,6 +27,9 @@ pub struct Camera {
     pub zoom: f64,
     /// Perspective or orthographic.
     pub projection: Projection,
+    /// The width over height of the view that was meant. A narrower picture shows more above and below
+    /// it, and so crops nothing. A pinhole's intrinsics stand as they are.
+    pub aspect: Option<f64>,
     /// Nothing nearer than this along the view axis is drawn. By default that is next to nothing.
     pub near: Option<f64>,
     /// Nothing farther than this along the view axis is drawn. By default there is no limit.
@@ -72,6 +75,7 @@ impl Default for Camera {
             elevation: None,
             zoom: 1.0,
             projection: Projection::Perspective { fov: 35.0 },
+            aspect: None,
             near: None,
             far: None,
         }
@@ -159,6 +163,8 @@ impl Camera {
             require(apart, "position", "is on the target, so the camera looks in no direction")?;
         }
         check_direction("up", self.up)?;
+        let aspect = self.aspect.unwrap_or(1.0);
+        require((1e-6..=1e6).contains(&aspect), "aspect", format_args!("must be from 1e-6 to 1e6, not {aspect:?}"))?;
         let (azimuth, elevation) = self.bearing(None);
         require(azimuth.is_finite(), "azimuth", format_args!("must be a finite angle, not {azimuth}"))?;
         require(

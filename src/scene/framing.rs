@@ -21,9 +21,11 @@ pub(super) struct Pose {
 impl Pose {
     pub fn camera(&self, described: &Camera) -> Camera {
         let [_, top, back] = self.axes;
-        let projection = match described.projection {
-            Projection::Orthographic { .. } => Projection::Orthographic { height: Some(2.0 * self.half_height) },
-            perspective => perspective,
+        let (projection, aspect) = match described.projection {
+            Projection::Orthographic { .. } => {
+                (Projection::Orthographic { height: Some(2.0 * self.half_height) }, None)
+            }
+            perspective => (perspective, described.aspect),
         };
         Camera {
             position: Some(self.position.into()),
@@ -32,6 +34,7 @@ impl Pose {
             azimuth: None,
             elevation: None,
             projection,
+            aspect,
             ..described.clone()
         }
     }
@@ -40,6 +43,7 @@ impl Pose {
 pub(super) fn fit(scene: &Scene, [width, height]: [u32; 2]) -> Pose {
     let camera = &scene.camera;
     let aspect = DVec2::new(f64::from(width) / f64::from(height), 1.0);
+    let widening = camera.aspect.map_or(1.0, |meant| (meant / aspect.x).max(1.0));
     let mut target = camera.target.map_or_else(|| scene.centre(), DVec3::from);
     let offset = camera.position.map(|position| DVec3::from(position) - target).filter(|offset| offset.length() > 0.0);
     let axes @ [right, top, back] = axes(camera, offset);
@@ -51,7 +55,7 @@ pub(super) fn fit(scene: &Scene, [width, height]: [u32; 2]) -> Pose {
         |from: DVec3, axis: DVec3, lean: f64| (reach(from, axis + lean * back), reach(from, lean * back - axis));
 
     let slopes = match camera.projection {
-        Projection::Perspective { fov } => FILL * angle::tan(fov / 2.0) * aspect,
+        Projection::Perspective { fov } => FILL * angle::tan(fov / 2.0) * widening * aspect,
         Projection::Pinhole { fx, fy, cx, cy } => {
             let (centre, size) = (DVec2::new(cx, cy) + 0.5, DVec2::new(width.into(), height.into()));
             FILL * centre.min(size - centre).max(DVec2::ONE) / DVec2::new(fx, fy)
@@ -72,9 +76,9 @@ pub(super) fn fit(scene: &Scene, [width, height]: [u32; 2]) -> Pose {
     let or_one = |length: f64| if length > 0.0 { length } else { 1.0 };
 
     let half_height = match camera.projection {
-        Projection::Perspective { fov } => angle::tan(fov / 2.0),
+        Projection::Perspective { fov } => angle::tan(fov / 2.0) * widening,
         Projection::Pinhole { fy, .. } => f64::from(height) / 2.0 / fy,
-        Projection::Orthographic { height: Some(height) } => height / 2.0,
+        Projection::Orthographic { height: Some(height) } => height / 2.0 * widening,
         Projection::Orthographic { height: None } => or_one((extents() / aspect).max_element() / FILL),
     };
     let distance = match (offset, camera.projection) {

@@ -91,3 +91,18 @@ fn units_and_distance_from_the_origin_do_not_matter() {
         }
     }
 }
+
+#[test]
+fn a_narrower_picture_crops_nothing_of_a_cameras_aspect() {
+    // The view that was meant is 40 by 10 at the rectangle, which is 20 by 10.
+    let fov = 2.0 * 0.5_f64.atan().to_degrees();
+    for projection in [Projection::Orthographic { height: Some(10.0) }, Projection::Perspective { fov }] {
+        let card = Object::new(rectangle([-10.0, -5.0], [10.0, 5.0], 0.0)).with_material(glowing(Color::WHITE));
+        let mut scene = flat_view([40, 40], [card]);
+        (scene.camera.projection, scene.camera.aspect) = (projection, Some(4.0));
+        let lit = |scene: &Scene| render(scene).pixels().iter().filter(|pixel| pixel[0] > 0).count();
+        assert_eq!(lit(&scene), 200);
+        scene.camera = scene.fitted_camera().unwrap();
+        assert_eq!(lit(&scene), 200);
+    }
+}

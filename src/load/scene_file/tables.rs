@@ -111,6 +111,7 @@ impl CameraTable {
             elevation: given(self.elevation),
             zoom: given(self.zoom).unwrap_or(default.zoom),
             projection,
+            aspect: None,
             near: given(self.near),
             far: given(self.far),
         };
