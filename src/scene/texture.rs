@@ -20,6 +20,8 @@ pub struct Texture {
     pub wrap: [Wrap; 2],
     /// How texels are mixed.
     pub filter: Filter,
+    /// The filter where texels are smaller than pixels, if it is another.
+    pub min_filter: Option<Filter>,
     /// Each row gives a new coordinate as `a u + b v + c`.
     pub transform: [[f32; 3]; 2],
     /// Which of a mesh's two sets of coordinates it uses.
@@ -50,9 +52,11 @@ pub enum Filter {
     Trilinear,
     /// Not at all: the nearest texel of the full-size picture.
     Nearest,
+    /// Smoothly, but from the full-size picture alone.
+    Bilinear,
 }
 
-named!(Filter, "filter", { "trilinear" => Trilinear, "nearest" => Nearest });
+named!(Filter, "filter", { "trilinear" => Trilinear, "nearest" => Nearest, "bilinear" => Bilinear });
 
 impl Texture {
     pub(crate) const UNTRANSFORMED: [[f32; 3]; 2] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
@@ -61,7 +65,14 @@ impl Texture {
     pub fn new(picture: Picture) -> Self {
         let translucent = picture.pixels().iter().any(|pixel| pixel[3] < u8::MAX);
         let image = Image(Arc::new(ImageData { picture, translucent, mipmaps: Default::default() }));
-        Self { image, wrap: Default::default(), filter: Filter::default(), transform: Self::UNTRANSFORMED, uv_set: 0 }
+        Self {
+            image,
+            wrap: Default::default(),
+            filter: Filter::default(),
+            min_filter: None,
+            transform: Self::UNTRANSFORMED,
+            uv_set: 0,
+        }
     }
 
     /// The texture of a picture file.

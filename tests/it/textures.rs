@@ -131,3 +131,23 @@ fn vertex_colours_interpolate_in_linear_light_in_every_mode() {
         assert_pixel(middle(&render(&scene)), [0.25, 0.25, 0.5]);
     }
 }
+
+#[test]
+fn magnified_and_minified_texels_have_a_filter_each() {
+    // A quarter of a texel from the black texel's centre, with so many texels to a pixel down the picture.
+    let seen = |filter, min_filter, texels: f32| {
+        let mut texture = black_then_white();
+        (texture.filter, texture.min_filter) = (filter, min_filter);
+        texture.transform = [[0.0, 0.0, 0.375], [0.0, texels, 0.0]];
+        poster([1, 1], Material::textured(texture))
+    };
+    for (filter, min_filter, magnified, minified) in [
+        (Filter::Nearest, Some(Filter::Trilinear), 0.0, 0.5),
+        (Filter::Nearest, Some(Filter::Bilinear), 0.0, 0.25),
+        (Filter::Trilinear, Some(Filter::Nearest), 0.25, 0.0),
+        (Filter::Bilinear, None, 0.25, 0.25),
+    ] {
+        assert_row(&seen(filter, min_filter, 0.5), &[magnified]);
+        assert_row(&seen(filter, min_filter, 4.0), &[minified]);
+    }
+}

@@ -31,6 +31,8 @@ struct Aim {
     /// In 0..1, from the top left.
     at: [Stored<f32>; 2],
     level: Stored<f32>,
+    /// The lanes that take the nearest texel.
+    nearest: Bits,
 }
 
 /// One vector of points at one level.
@@ -83,6 +85,7 @@ impl<'a> Sampler<'a> {
         aims.resize(footprints.len(), Aim::default());
         let (levels, texels, wrap) = (&self.mipmap.levels[..], &self.mipmap.texels[..], self.texture.wrap);
         let transformed = self.texture.transform != Texture::UNTRANSFORMED;
+        let min_filter = self.texture.min_filter.unwrap_or(self.texture.filter);
         for (aim, footprint) in aims.iter_mut().zip(footprints) {
             let Footprint { at, across, down } = if transformed { self.transformed(footprint) } else { *footprint };
             // Rows run from the top, and v from the bottom.
@@ -92,9 +95,15 @@ impl<'a> Sampler<'a> {
             let longer_squared =
                 across[0].fma(across[0], across[1] * across[1]).at_least(down[0].fma(down[0], down[1] * down[1]));
             aim.level = longer_squared.at_least(1.0).into();
+            aim.nearest = match [self.texture.filter, min_filter].map(|filter| filter == Filter::Nearest) {
+                [false, false] => 0,
+                [true, false] => longer_squared.simd_le(1.0).bits(),
+                [false, true] => longer_squared.simd_gt(1.0).bits(),
+                [true, true] => lanes_of(LANES),
+            };
         }
 
-        let last_level = if self.texture.filter == Filter::Nearest { 0.0 } else { (levels.len() - 1) as f32 };
+        let last_level = if min_filter == Filter::Trilinear { (levels.len() - 1) as f32 } else { 0.0 };
         let (mut finest, mut coarsest) = (F32s::splat(simd, last_level), F32s::splat(simd, 0.0));
         for aim in &mut *aims {
             let level = (log2(aim.level.load(simd)) * 0.5).at_most(last_level);
@@ -110,8 +119,8 @@ impl<'a> Sampler<'a> {
                 let wanted = share.simd_gt(0.0) & share.simd_lt(2.0);
                 if wanted.any_true() {
                     let Level { size: [width, height], start } = levels[number as usize];
-                    let (column, right_share) = self.split(aim.at[0].load(simd), width as f32, wrap[0]);
-                    let (row, lower_share) = self.split(aim.at[1].load(simd), height as f32, wrap[1]);
+                    let (column, right_share) = split(aim.at[0].load(simd), width as f32, wrap[0], aim.nearest);
+                    let (row, lower_share) = split(aim.at[1].load(simd), height as f32, wrap[1], aim.nearest);
                     let stride = width + Mipmap::BORDERS;
                     let places = Stored::from((row * stride as u32 + column).only(wanted) + start as u32);
                     // A block's diagonal crosses most of the rows that it reads, however the texture lies.
@@ -141,17 +150,6 @@ impl<'a> Sampler<'a> {
             across: turn(rows, footprint.across),
             down: turn(rows, footprint.down),
         }
-    }
-
-    /// The texel before a place along one axis, with the border as 0, and the share of the one after.
-    #[inline(always)]
-    fn split<S: Simd>(&self, at: F32s<S>, texels: f32, wrap: Wrap) -> (U32s<S>, F32s<S>) {
-        let place = match (self.texture.filter, wrap) {
-            (Filter::Nearest, _) => (at * texels).floor().at_most(texels - 1.0) + 1.0,
-            (_, Wrap::Repeat) => at.fma(texels, 0.5),
-            _ => at.fma(texels, 0.5).at_least(1.0).at_most(texels),
-        };
-        (place.to_int::<I32s<S>>().bitcast(), place - place.floor())
     }
 
     #[inline(never)]
@@ -195,6 +193,20 @@ impl<'a> Sampler<'a> {
             Vec3s::new(to_float(texel & red), to_float(texel & (green << green_shift)), to_float(texel >> blue_shift));
         if self.mipmap.squared { value * value } else { value }
     }
+}
+
+/// The texel before a place along one axis, with the border as 0, and the share of the one after.
+#[inline(always)]
+fn split<S: Simd>(at: F32s<S>, texels: f32, wrap: Wrap, nearest: Bits) -> (U32s<S>, F32s<S>) {
+    let mut place = at.fma(texels, 0.5);
+    if wrap != Wrap::Repeat {
+        place = place.at_least(1.0).at_most(texels);
+    }
+    if nearest != 0 {
+        let whole = (at * texels).floor().at_most(texels - 1.0) + 1.0;
+        place = Mask::from_bitmask(at.token(), nearest.into()).select(whole, place);
+    }
+    (place.to_int::<I32s<S>>().bitcast(), place - place.floor())
 }
 
 /// Through the signed type, for which every level has one instruction.
