@@ -66,6 +66,8 @@ impl Mipmap {
             let rows = own[stride..].par_chunks_mut(stride).take(height).enumerate().with_min_len(16);
             rows.for_each(|(y, row)| {
                 if let Some(larger) = nth.checked_sub(1).map(|larger| &levels[larger]) {
+                    let shrink =
+                        if larger.size.iter().any(|&side| side > 1 && side % 2 == 1) { shrink_odd } else { shrink };
                     shrink(&before[larger.start..], larger.size, y, &mut row[1..=width], squared);
                 } else {
                     for (texel, pixel) in row[1..=width].iter_mut().zip(&picture.pixels()[y * width..]) {
@@ -98,6 +100,35 @@ fn shrink(larger: &[u32], [width, height]: [usize; 2], y: usize, row: &mut [u32]
         };
         *texel = (0..3).map(|channel| pack(mean(channel), channel, squared)).sum();
     }
+}
+
+/// The same box filter where a side is odd, and so a texel lies over parts of three.
+fn shrink_odd(larger: &[u32], [width, height]: [usize; 2], y: usize, row: &mut [u32], squared: bool) {
+    for (x, texel) in row.iter_mut().enumerate() {
+        let mut mean = [0.0; 3];
+        for (y, row_weight) in taps(y, height) {
+            for (x, column_weight) in taps(x, width) {
+                let under = larger[(y + 1) * (width + Mipmap::BORDERS) + x + 1];
+                for (sum, (shift, most)) in mean.iter_mut().zip(Mipmap::CHANNELS) {
+                    let value = (under >> shift & most) as f32;
+                    *sum += row_weight * column_weight * value * if squared { value } else { most as f32 };
+                }
+            }
+        }
+        let whole = |channel: usize| Mipmap::CHANNELS[channel].1.pow(2) as f32;
+        *texel = (0..3).map(|channel| pack(mean[channel] / whole(channel), channel, squared)).sum();
+    }
+}
+
+/// Along a side of the larger level, the texels under the nth of the next, and the share of it that each fills.
+fn taps(nth: usize, side: usize) -> [(usize, f32); 3] {
+    let half = (side / 2).max(1);
+    let weights = if side % 2 == 0 {
+        [0.5, 0.5, 0.0]
+    } else {
+        [half - nth, half, nth + 1].map(|part| part as f32 / (2 * half + 1) as f32)
+    };
+    [0, 1, 2].map(|step| ((2 * nth + step).min(side - 1), weights[step]))
 }
 
 fn pack(value: f32, channel: usize, squared: bool) -> u32 {

@@ -151,3 +151,14 @@ fn magnified_and_minified_texels_have_a_filter_each() {
         assert_row(&seen(filter, min_filter, 4.0), &[minified]);
     }
 }
+
+#[test]
+fn every_texel_counts_in_the_mipmaps_of_odd_sizes() {
+    for size @ [width, height] in [[3, 3], [5, 2], [1, 7], [12, 10], [25, 1]] {
+        let last_is_white =
+            painted(size, |x, y| if x + 1 == width || y + 1 == height { [255; 4] } else { [0, 0, 0, 255] });
+        let mean = f64::from(width + height - 1) / f64::from(width * height);
+        let [_, green, ..] = middle(&render(&poster([1, 1], Material::textured(Texture::new(last_is_white)))));
+        assert_pixel([green; 4], [mean; 3]);
+    }
+}
