@@ -25,7 +25,7 @@ pub(crate) use lanes::{Bits, F32s, Floats, I32s, Integers, LANES, Mask, MaskBits
 pub use level::SimdLevel;
 pub(crate) use level::{Cpu, dispatch};
 pub(crate) use pow::{Exponent, log2};
-pub(crate) use prefetch::{prefetch, prefetch_all, prefetch_at};
+pub(crate) use prefetch::{prefetch_all, prefetch_at};
 pub(crate) use srgb::{linear_from_srgb, srgb_level};
 pub(crate) use table::{PointTable, Triple};
 pub(crate) use transpose::{

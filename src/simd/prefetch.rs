@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 /// Starts a value's first cache line on its way.
 #[inline(always)]
-pub(crate) fn prefetch<S: Simd, T>(simd: S, value: &T) {
+fn prefetch<S: Simd, T>(simd: S, value: &T) {
     prefetch_at(simd, std::slice::from_ref(value), 0);
 }
 

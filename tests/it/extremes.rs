@@ -92,3 +92,14 @@ fn the_smallest_and_the_longest_pictures_are_covered_and_a_longer_one_is_refused
         assert_mentions(&Renderer::new().render(&scene).unwrap_err().to_string(), &["size", "16384"]);
     }
 }
+
+#[test]
+fn a_line_is_drawn_beside_more_normals_than_the_cache_holds() {
+    let normals: String = (0..70_000).map(|nth| format!("vn {nth} 0 70000\nf 1//-1 2//-1 3//-1\n")).collect();
+    let model = format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 2 2 0\n{normals}l 2 4\nl 3 4\n");
+    let mut scene = Folder::new().with("m.obj", model).load("m.obj").scene;
+    scene.size = [24, 24];
+    assert!(Renderer::new().face_ids(&scene).unwrap().values().contains(&70_001));
+    scene.background = Background::Transparent;
+    assert!(render(&scene).pixels().iter().any(|pixel| pixel[3] == 255));
+}

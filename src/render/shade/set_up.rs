@@ -17,8 +17,11 @@ pub(super) fn fill<S: Simd>(simd: S, frame: &Frame<'_>, tile: Rect, records: &Re
         let (instance, look) = (&frame.stage.instances[run.instance as usize], frame.looks.get(run.look));
         if let Some(normals) = instance.normals.as_ref().filter(|normals| normals.values.len() > CACHED_NORMALS) {
             let (values, of_triangle) = (&normals.values[..], normals.of_triangle());
+            // An unlit stroke has no normal, and its place lies past the end.
             for &side in &records.rows.column(0)[run.records.clone()] {
-                of_triangle[Side(side).triangle()].iter().for_each(|&normal| prefetch(simd, &values[normal as usize]));
+                of_triangle[Side(side).triangle()]
+                    .iter()
+                    .for_each(|&normal| prefetch_at(simd, values, normal as usize));
             }
         }
         for first in run.records.clone().step_by(LANES) {
