@@ -106,7 +106,7 @@ impl Camera {
         let position = to_scene.inverse().transpose() * -DVec3::from(rows.map(|row| row[3]));
         check_vector("world_to_camera", position.into())?;
         // Far enough that adding it to the position loses no precision.
-        let target = position + forward * if position == DVec3::ZERO { 1.0 } else { position.length() };
+        let target = position + forward * if position.length() < 1e-30 { 1.0 } else { position.length() };
         Ok(Self {
             position: Some(position.into()),
             target: Some(target.into()),

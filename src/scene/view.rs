@@ -1,12 +1,12 @@
 //! The camera as the renderer needs it.
 //!
 //! *Eye space* has the eye at its origin, X to the right, Y up, and looks along -Z. Its unit is a
-//! power of two near the distance to the target, so that squares and cubes of its lengths fit an
-//! `f32` whether the scene is measured in nanometres or light years.
+//! power of two near the distance of what is seen, so that squares and cubes of its lengths fit an
+//! `f32` whether the scene is measured in nanometres or light years. Scaling by it is exact.
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
-use super::{Object, Projection, Scene, framing};
+use super::{Projection, Scene, framing};
 
 /// What a view is drawn for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,11 @@ impl View {
     pub fn new(scene: &Scene, size: [u32; 2]) -> Self {
         let camera = &scene.camera;
         let pose = framing::fit(scene, size);
-        let distance = pose.position.distance(pose.target);
+        let [closest, farthest] = object_distances(scene, pose.position);
+        // The target tells the scale best, as a floor may be vast. But any point of the view axis may be the
+        // target: that of an OpenCV pose is 1e-16 away if the pose is nearly the identity, and 1e6 in a survey.
+        let distance =
+            pose.position.distance(pose.target).clamp((closest / 256.0).max(farthest * 1e-7), 16.0 * farthest);
         let unit = libm::ldexp(1.0, libm::frexp(distance).1);
         let perspective = !matches!(camera.projection, Projection::Orthographic { .. });
         let middle = DVec2::from(size.map(f64::from)) / 2.0;
@@ -51,17 +55,7 @@ impl View {
         };
         let [right, top, back] = pose.axes;
         // Depth is kept as its reciprocal, so a very near plane costs no precision.
-        // A target may lie far beyond the objects, as that of an OpenCV pose in survey coordinates does.
-        let farthest = |object: &Object| {
-            object
-                .loose_bounds()
-                .map(|corner| (corner - pose.position).abs())
-                .into_iter()
-                .fold(DVec3::ZERO, DVec3::max)
-                .length()
-        };
-        let scale = scene.objects.iter().map(farthest).fold(0.0, f64::max).min(distance);
-        let near = camera.near.unwrap_or(if perspective { 1e-5 * scale } else { 0.0 }) / unit;
+        let near = camera.near.unwrap_or(if perspective { 1e-5 * distance.min(closest) } else { 0.0 }) / unit;
         Self {
             size,
             position: pose.position,
@@ -96,4 +90,11 @@ impl View {
         let linear = self.rotation * to_world.matrix3 / self.unit;
         DAffine3::from_mat3_translation(linear, self.point_to_eye(to_world.transform_point3(origin)))
     }
+}
+
+/// From the eye to the far corner of each object's box: the least and the greatest. Both are 1 if there is no such distance.
+fn object_distances(scene: &Scene, eye: DVec3) -> [f64; 2] {
+    let corners = scene.objects.iter().map(|object| object.loose_bounds().map(|corner| (corner - eye).abs()));
+    let distances = corners.map(|[a, b]| a.max(b).length()).filter(|&distance| distance > 0.0);
+    distances.map(|distance| [distance; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([1.0; 2])
 }

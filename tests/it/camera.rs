@@ -106,3 +106,28 @@ fn a_narrower_picture_crops_nothing_of_a_cameras_aspect() {
         assert_eq!(lit(&scene), 200);
     }
 }
+
+#[test]
+fn results_do_not_depend_on_how_far_away_the_target_is() {
+    let torus = Object::new(Shape::Torus.mesh()).with_transform(Transform::IDENTITY.translated([0.0, 1.0, 5.0]));
+    let mut scene = Scene::new([torus]);
+    (scene.size, scene.lights) = ([48, 48], vec![Light::point([0.0, -1.0, 4.0]).with_falloff(Falloff::Quadratic)]);
+    let mut seen_by = |camera: Camera| {
+        scene.camera = camera;
+        (render(&scene), Renderer::new().depth(&scene).unwrap())
+    };
+    let posed = |offset| {
+        let rows = [[1.0, 0.0, 0.0, offset], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
+        Camera::default().with_world_to_camera(rows).unwrap()
+    };
+    let expected = seen_by(posed(0.0));
+    assert!(expected.1.values().iter().any(|depth| (4.0..4.5).contains(depth)));
+    for offset in [1e-300, 1e-16, 1e-12] {
+        assert!(seen_by(posed(offset)) == expected, "an offset of {offset}");
+    }
+    for distance in [1e-30, 1e-9, 1e-3, 1e4, 1e12, 1e30] {
+        let mut camera = posed(0.0);
+        camera.target = Some([0.0, 0.0, distance]);
+        assert!(seen_by(camera) == expected, "a target at {distance}");
+    }
+}
