@@ -82,7 +82,7 @@ impl<T> DataImage<T> {
 type WriteExr<T> = fn(&DataImage<T>, &mut Cursor<Vec<u8>>) -> exr::error::UnitResult;
 
 impl DataImage<f32> {
-    /// Saves `.npy` of shape H×W, `.exr` with a channel Z, or `.png` to look at, in which nearer is brighter.
+    /// Saves `.npy` of shape H×W, `.exr` with it in both Y and Z, or `.png` to look at, in which nearer is brighter.
     ///
     /// # Errors
     /// If the extension is none of those, or the file cannot be written.
@@ -93,7 +93,9 @@ impl DataImage<f32> {
             [if depth == 0.0 { 0 } else { 255 - (215.0 * (depth - nearest) / (farthest - nearest)) as u8 }; 3]
         };
         let exr: WriteExr<f32> = |image, bytes| {
-            let channels = SpecificChannels::build().with_channel("Z").with_pixel_fn(|place| (*image.at(place),));
+            // Compositors look for Z. OpenCV reads only colour, and Y is grey.
+            let both = |place| (*image.at(place), *image.at(place));
+            let channels = SpecificChannels::build().with_channel("Y").with_channel("Z").with_pixel_fn(both);
             exr::image::Image::from_encoded_channels(image.exr_size(), exr::image::Encoding::SMALL_LOSSLESS, channels)
                 .write()
                 .to_buffered(bytes)

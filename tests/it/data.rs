@@ -122,3 +122,15 @@ fn the_extension_picks_the_format() {
     assert_mentions(&folder.fail("render s.toml --output-ids i.exr"), &["i.exr", "npy, png"]);
     assert_mentions(&folder.fail("render s.toml -o a.png --output-depth a.png"), &["both"]);
 }
+
+#[test]
+fn a_depth_exr_has_it_in_y_for_opencv_and_in_z() {
+    let scene = flat_view([2, 2], [Object::new(rectangle([-1.0; 2], [1.0; 2], 3.0))]);
+    let folder = Folder::new();
+    Renderer::new().depth(&scene).unwrap().save(folder.path("d.exr")).unwrap();
+    let file = exr::prelude::read_first_flat_layer_from_file(folder.path("d.exr")).unwrap();
+    let channels = file.layer_data.channel_data.list.iter();
+    let read: Vec<(String, Vec<f32>)> =
+        channels.map(|channel| (channel.name.to_string(), channel.sample_data.values_as_f32().collect())).collect();
+    assert_eq!(read, ["Y", "Z"].map(|name| (name.to_owned(), vec![7.0; 4])));
+}
