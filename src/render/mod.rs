@@ -69,7 +69,7 @@ impl Renderer {
     /// Draws a new picture of the scene's size.
     ///
     /// # Errors
-    /// If the scene is not [valid](Scene::validate).
+    /// If the scene is not [valid](Scene::validate), or its shadow maps would pass 2 GiB.
     pub fn render(&mut self, scene: &Scene) -> Result<Picture> {
         let mut picture = Picture::new(scene.size)?;
         self.render_into(scene, picture.canvas())?;
@@ -79,7 +79,7 @@ impl Renderer {
     /// Draws over every pixel of a canvas, whose size takes the place of the scene's.
     ///
     /// # Errors
-    /// If the scene is not [valid](Scene::validate). The canvas is then untouched.
+    /// As for [`render`](Self::render). The canvas is then untouched.
     pub fn render_into(&mut self, scene: &Scene, canvas: Canvas<'_>) -> Result<()> {
         scene.validate()?;
         let extras = normal_lines::normal_lines(scene)?;
