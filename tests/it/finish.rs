@@ -175,7 +175,17 @@ fn a_line_that_passes_behind_the_eye_is_clipped() {
 
 #[test]
 fn every_feature_gives_the_same_bytes_everywhere() {
-    for name in ["textures", "maps", "transparency", "shadows-point", "shadows-spot", "strokes", "aids"] {
+    for name in [
+        "textures",
+        "maps",
+        "transparency",
+        "shadows-point",
+        "shadows-spot",
+        "shadows-directional",
+        "pbr",
+        "strokes",
+        "aids",
+    ] {
         let mut scene = gallery(name);
         scene.size = scene.size.map(|side| side / 2);
         assert_same_everywhere(&scene);

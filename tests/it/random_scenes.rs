@@ -7,7 +7,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3};
 use softshade::*;
 
 use crate::reference::{Lamp, Reference, Surface, Triangle};
-use crate::support::{level, render};
+use crate::support::{gallery, level, render};
 
 struct Dice(Rng);
 
@@ -204,5 +204,19 @@ fn a_renderer_carries_nothing_from_one_frame_to_the_next() {
     for seed in 200..212 {
         let (scene, _) = random_scene(seed, [40 + 37 * (seed as u32 % 5), 90]);
         assert!(renderer.render(&scene).unwrap() == render(&scene), "seed {seed}");
+    }
+}
+
+#[test]
+fn nor_does_it_between_shadows_blending_and_data() {
+    let mut renderer = Renderer::new();
+    let names = ["shadows-point", "transparency", "maps", "shadows-directional", "transparency", "pbr", "shadows-spot"];
+    for (nth, name) in (0..).zip(names) {
+        let mut scene = gallery(name);
+        (scene.size, scene.samples) = ([150 - 13 * nth, 60 + 9 * nth], [4, 8, 1][nth as usize % 3]);
+        assert!(renderer.render(&scene).unwrap() == render(&scene), "{name}");
+        assert!(renderer.normals(&scene).unwrap() == Renderer::new().normals(&scene).unwrap(), "{name}");
+        assert!(renderer.face_ids(&scene).unwrap() == Renderer::new().face_ids(&scene).unwrap(), "{name}");
+        assert!(renderer.depth(&scene).unwrap() == Renderer::new().depth(&scene).unwrap(), "{name}");
     }
 }
