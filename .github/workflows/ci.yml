@@ -15,3 +15,13 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update --no-self-update stable
       - run: .ci/run
+
+  aarch64:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
+      - run: PATH=$RUNNER_TEMP/bin:$PATH .ci/aarch64
