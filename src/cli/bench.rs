@@ -8,7 +8,7 @@ use serde_json::json;
 use softshade::{Picture, Renderer};
 
 use super::options::SceneArgs;
-use super::output::{check_picture_path, is_standard_stream, print, save};
+use super::output::{check_png_path, is_standard_stream, print, save};
 
 /// Time frames while the camera circles the scene, a degree at a time
 #[derive(clap::Args)]
@@ -32,7 +32,8 @@ pub fn run(args: &Args, renderer: &mut Renderer) -> Result<()> {
     let (loaded, load_ms) = timed(|| args.scene.load(&args.input))?;
     if let Some(output) = &args.output {
         ensure!(!is_standard_stream(output), "the timings go to standard output, so -o must name a file");
-        check_picture_path(&loaded.files, output)?;
+        args.scene.fence().admit(output)?;
+        check_png_path(&loaded.files, output, "")?;
     }
     let mut scene = loaded.scene;
     let ((), prepare_ms) = timed(|| Ok(renderer.prepare(&scene)?))?;

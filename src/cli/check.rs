@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use softshade::{Comparison, Picture, Renderer, SimdLevel};
+use softshade::{Comparison, Loaded, Picture, Renderer, SimdLevel};
 
+use super::fence::Fence;
 use super::options::SceneArgs;
-use super::output::{has_extension, make_folder_for, protect, say};
-use super::pool::each_in_parallel;
-use super::verdict::{JudgeArgs, Status, Verdict};
+use super::output::{has_extension, make_folder_for, protect, save, say};
+use super::pool::{each_in_parallel, naming};
+use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
 use super::walk::{MODELS, files_in, pictures_in, scenes_in, with_png_added};
 
 /// Render scenes and compare each with its golden picture
@@ -37,19 +38,25 @@ pub struct Args {
 pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     args.scene.check()?;
     let cases = cases(args)?;
+    let (fence, gallery) = (args.scene.fence(), Gallery::new());
+    let broken = |input: &Path, error| Verdict::broken(input, naming(input, error));
     let mut verdicts = each_in_parallel(
         &Vec::from_iter(&cases),
         || Ok(Renderer::with_simd(simd)?),
-        |renderer, &(picture_name, input)| {
-            let mut inputs = vec![input.clone(), args.golden.join(picture_name)];
-            let mut verdict = check(args, renderer, input, picture_name, &mut inputs).unwrap_or_else(|error| {
-                say(format_args!("error: {error:#}"));
-                Verdict::new(input, Status::Broken, error)
-            });
-            verdict.inputs = inputs;
-            verdict
+        |renderer, &(picture_name, input), share| {
+            // The picture, its golden, their copies and their differences.
+            let loaded = args.scene.load_within(input, share, 4)?;
+            let verdict = check(args, &fence, renderer, input, picture_name, &loaded);
+            let mut verdict =
+                verdict.and_then(|verdict| gallery.take(verdict)).unwrap_or_else(|error| broken(input, error));
+            verdict.inputs = loaded.files;
+            Ok(verdict)
         },
+        |&(_, input), error| broken(input, error),
     )?;
+    for (verdict, (picture_name, input)) in verdicts.iter_mut().zip(&cases) {
+        verdict.inputs.extend([input.clone(), args.golden.join(picture_name)]);
+    }
     // Whoever names single files expects other goldens to be there.
     if args.golden.is_dir() && args.inputs.iter().any(|input| input.is_dir()) {
         let unused = pictures_in(&args.golden)?.into_iter().filter(|name| !cases.contains_key(name));
@@ -58,7 +65,11 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
         );
     }
     args.judge.list(&verdicts)?;
-    args.judge.conclude(&format!("Goldens in {}", args.golden.display()), verdicts)
+    if !args.judge.json && verdicts.iter().any(|verdict| verdict.status == Status::Differs) {
+        let how = args.judge.where_to_look();
+        say(format_args!("note: {how}; if the new pictures are right, --update makes them the goldens"));
+    }
+    args.judge.conclude(&format!("Goldens in {}", args.golden.display()), verdicts, &gallery, &fence)
 }
 
 /// Each golden's path within its folder, and the input that draws it.
@@ -89,22 +100,21 @@ fn in_folder(args: &Args, folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
     Ok(names.into_iter().map(|name| (name.clone(), folder.join(name))).collect())
 }
 
-/// Adds the files that it reads to `inputs`.
 fn check(
     args: &Args,
+    fence: &Fence,
     renderer: &mut Renderer,
     input: &Path,
     picture_name: &Path,
-    inputs: &mut Vec<PathBuf>,
+    loaded: &Loaded,
 ) -> Result<Verdict> {
-    let loaded = args.scene.load(input)?;
-    inputs.extend_from_slice(&loaded.files);
     let picture = renderer.render(&loaded.scene)?;
     let golden = args.golden.join(picture_name);
-    let save = |picture: &Picture, path: &Path| -> Result<()> {
-        protect(&loaded.files, path)?;
+    let admit = |path: &Path| fence.admit(path).and_then(|()| protect(&loaded.files, path));
+    let save = |picture: &Picture, path: &Path| {
+        admit(path)?;
         make_folder_for(path)?;
-        Ok(picture.save(path)?)
+        save(picture, path)
     };
 
     let comparison = match Comparison::with_golden(&golden, picture.clone(), args.judge.tolerance()) {
@@ -112,7 +122,7 @@ fn check(
         comparison => comparison.ok(),
     };
     let mut verdict = if let Some(comparison) = &comparison {
-        args.judge.judge(input, comparison)?
+        args.judge.judge(input, comparison)
     } else {
         let message = if args.update {
             format!("wrote {}", golden.display())
@@ -120,7 +130,7 @@ fn check(
             format!("there is no {}; --update writes it", golden.display())
         };
         let mut verdict = Verdict::new(input, Status::Missing, message);
-        args.judge.attach(&mut verdict, "actual", &picture)?;
+        args.judge.attach(&mut verdict, "actual", || picture.clone());
         verdict
     };
     if args.update && verdict.status != Status::Matches {
@@ -141,7 +151,7 @@ fn check(
             match picture {
                 Some(picture) => save(&picture, &path)?,
                 // What an earlier failure left would now mislead.
-                None => protect(&loaded.files, &path).map(|()| _ = std::fs::remove_file(&path))?,
+                None => admit(&path).map(|()| _ = std::fs::remove_file(&path))?,
             }
         }
     }

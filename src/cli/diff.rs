@@ -7,9 +7,11 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use softshade::{Comparison, Picture};
 
-use super::output::{check_picture_path, is_standard_stream, make_folder_for, print, protect, save, say};
-use super::pool::each_in_parallel;
-use super::verdict::{JudgeArgs, Status, Verdict};
+use super::fence::Fence;
+use super::output::{check_png_path, is_standard_stream, make_folder_for, print, protect, save, say};
+use super::pool::{each_in_parallel, naming};
+use super::share::area;
+use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
 use super::walk::{pictures_in, with_png_added};
 
 /// Compare two pictures, or two folders of them
@@ -31,9 +33,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         !args.output.as_deref().is_some_and(is_standard_stream),
         "the result goes to standard output, so -o must name a file"
     );
+    let gallery = Gallery::new();
     let verdicts = match [&args.expected, &args.actual].map(|path| path.is_dir()) {
-        [true, true] => folders(args)?,
-        [false, false] => vec![files(args)?],
+        [true, true] => folders(args, &gallery)?,
+        [false, false] => vec![gallery.take(files(args)?)?],
         [first, _] => {
             let (folder, other) = if first { (&args.expected, &args.actual) } else { (&args.actual, &args.expected) };
             bail!(
@@ -44,15 +47,16 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             )
         }
     };
-    args.judge.conclude(&format!("{} against {}", args.actual.display(), args.expected.display()), verdicts)
+    let title = format!("{} against {}", args.actual.display(), args.expected.display());
+    args.judge.conclude(&title, verdicts, &gallery, &Fence::default())
 }
 
 fn files(args: &Args) -> Result<Verdict> {
     let inputs = vec![args.expected.clone(), args.actual.clone()];
     let comparison = Comparison::of_files(&args.expected, &args.actual, args.judge.tolerance())?;
-    let mut verdict = args.judge.judge(&args.actual, &comparison)?;
+    let mut verdict = args.judge.judge(&args.actual, &comparison);
     if let Some(output) = &args.output {
-        check_picture_path(&inputs, output)?;
+        check_png_path(&inputs, output, "")?;
         save(&illustration(args, &comparison), output)?;
     }
     if args.judge.json {
@@ -73,23 +77,36 @@ fn illustration(args: &Args, comparison: &Comparison) -> Picture {
     args.judge.heat_map(comparison).unwrap_or_else(|| comparison.diff_picture())
 }
 
-fn folders(args: &Args) -> Result<Vec<Verdict>> {
+fn folders(args: &Args, gallery: &Gallery) -> Result<Vec<Verdict>> {
     let names: BTreeSet<PathBuf> = pictures_in(&args.expected)?.into_iter().chain(pictures_in(&args.actual)?).collect();
     ensure!(!names.is_empty(), "neither {} nor {} holds a picture", args.expected.display(), args.actual.display());
-    let verdicts = each_in_parallel(
-        &Vec::from_iter(names),
+    let names = Vec::from_iter(names);
+    let paths = |name: &Path| [args.expected.join(name), args.actual.join(name)];
+    let mut verdicts = each_in_parallel(
+        &names,
         || Ok(()),
-        |(), name| {
-            let paths = [args.expected.join(name), args.actual.join(name)];
-            let mut verdict = pair(args, name, &paths).unwrap_or_else(|error| {
-                say(format_args!("error: {error:#}"));
-                Verdict::new(name, Status::Broken, error)
-            });
-            verdict.inputs = paths.into();
-            verdict
+        |(), name, share| {
+            for path in paths(name) {
+                // Both pictures, their differences and the illustration.
+                share.admit(&path, 4 * pixels_in(&path).unwrap_or(0))?;
+            }
+            gallery.take(pair(args, name, &paths(name))?)
         },
+        |name, error| Verdict::broken(name, naming(name, error)),
     )?;
-    args.judge.list(&verdicts).map(|()| verdicts)
+    verdicts.iter_mut().zip(&names).for_each(|(verdict, name)| verdict.inputs = paths(name).into());
+    args.judge.list(&verdicts)?;
+    if !args.judge.json && verdicts.iter().any(|verdict| verdict.status == Status::Differs) {
+        say(format_args!("note: {}", args.judge.where_to_look()));
+    }
+    Ok(verdicts)
+}
+
+/// From the header alone.
+fn pixels_in(picture: &Path) -> Option<u64> {
+    // A pipe could not be read again.
+    let reader = image::ImageReader::open(picture.is_file().then_some(picture)?).ok()?;
+    Some(area(reader.with_guessed_format().ok()?.into_dimensions().ok()?.into()))
 }
 
 fn pair(args: &Args, name: &Path, paths @ [expected, actual]: &[PathBuf; 2]) -> Result<Verdict> {
@@ -98,7 +115,8 @@ fn pair(args: &Args, name: &Path, paths @ [expected, actual]: &[PathBuf; 2]) -> 
     {
         if absent.symlink_metadata().is_err() {
             let mut verdict = Verdict::new(name, Status::Missing, format_args!("not in {}", folder.display()));
-            args.judge.attach(&mut verdict, role, &Picture::open(present)?)?;
+            let picture = Picture::open(present)?;
+            args.judge.attach(&mut verdict, role, || picture);
             return Ok(verdict);
         }
     }
@@ -118,5 +136,5 @@ fn pair(args: &Args, name: &Path, paths @ [expected, actual]: &[PathBuf; 2]) -> 
             save(&illustration(args, &comparison), &output)?;
         }
     }
-    args.judge.judge(name, &comparison)
+    Ok(args.judge.judge(name, &comparison))
 }

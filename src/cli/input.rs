@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use softshade::{Error, Limits, Loaded, Loader};
 
+use super::fence::Fence;
 use super::output::is_standard_stream;
+use super::share::{Share, TooSmall};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -14,7 +16,7 @@ pub struct InputArgs {
     /// Treat whatever is skipped or repaired as an error
     #[arg(long)]
     strict: bool,
-    /// Read nothing outside this folder, whether through .., an absolute path or a link
+    /// Read nothing outside this folder, whether through .., an absolute path or a link, and write through no link in it
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
     /// Refuse more triangles than this, with each instance counted
@@ -35,13 +37,18 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    pub fn fence(&self) -> Fence {
+        Fence::around(self.root.as_deref())
+    }
+
     /// `-` is standard input, and the files that it names are sought in the root or else the current folder.
-    pub fn load(&self, input: &Path, template: Option<&Path>) -> Result<Loaded> {
+    pub fn load(&self, input: &Path, template: Option<&Path>, share: Share) -> Result<Loaded> {
+        share.admit(input, 0)?;
         let mut limits = Limits::default();
         (limits.triangles, limits.objects, limits.node_depth) =
             (self.max_triangles, self.max_objects, self.max_node_depth);
         (limits.texture_pixels, limits.unpacked_bytes) = (self.max_texture_pixels, self.max_unpacked_bytes);
-        let loader = template.iter().fold(Loader::new().with_limits(limits), Loader::with_template);
+        let loader = template.iter().fold(Loader::new().with_limits(share.narrow(limits)), Loader::with_template);
         let loaded = if is_standard_stream(input) {
             let mut bytes = Vec::new();
             std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
@@ -50,6 +57,7 @@ impl InputArgs {
             self.root.iter().fold(loader, Loader::with_root).load(input)
         };
         let loaded = loaded.map_err(|error| match &error {
+            Error::TooLarge { .. } if share != Share::WHOLE => TooSmall.into(),
             Error::TooLarge { limit, .. } => anyhow!("{error}; --max-{} raises it", limit.replace('_', "-")),
             _ => error.into(),
         })?;

@@ -3,12 +3,15 @@
 mod bench;
 mod check;
 mod diff;
+mod fence;
 mod info;
 mod input;
 mod options;
 mod output;
 mod pool;
 mod render;
+mod share;
+mod signals;
 mod smooth;
 mod text;
 mod verdict;
@@ -18,7 +21,7 @@ mod walk;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use options::Machine;
@@ -58,6 +61,7 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(Cli { command, machine }: &Cli) -> Result<ExitCode> {
+    signals::admit_between_drafts().context("cannot watch for signals")?;
     let mut renderer = machine.start()?;
     match command {
         Command::Render(args) => return render::run(args, renderer.simd()),

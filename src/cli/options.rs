@@ -6,8 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use softshade::{Background, Camera, Color, Cull, Loaded, Projection, Renderer, Scene, Shading, SimdLevel, Weighting};
 
+use super::fence::Fence;
 use super::input::InputArgs;
 use super::output::warn;
+use super::share::{Share, area};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Machine")]
@@ -44,9 +46,13 @@ pub struct MeshArgs {
 
 impl MeshArgs {
     pub fn load(&self, input: &Path) -> Result<Loaded> {
-        let mut loaded = self.input.load(input, None)?;
+        let mut loaded = self.input.load(input, None, Share::WHOLE)?;
         self.apply(&mut loaded.scene);
         check(&loaded.scene).map(|()| loaded)
+    }
+
+    pub fn fence(&self) -> Fence {
+        self.input.fence()
     }
 
     fn apply(&self, scene: &mut Scene) {
@@ -147,8 +153,14 @@ struct CameraArgs {
 impl SceneArgs {
     /// Reads the input, applies the options, and prints the warnings.
     pub fn load(&self, input: &Path) -> Result<Loaded> {
+        self.load_within(input, Share::WHOLE, 1)
+    }
+
+    /// Like [`Self::load`] in a batch. The share must also hold so many pictures of the scene's size.
+    pub fn load_within(&self, input: &Path, share: Share, pictures: u64) -> Result<Loaded> {
         self.check()?;
-        let mut loaded = self.mesh.input.load(input, self.scene.as_deref())?;
+        share.admit(input, pictures * self.size.map_or(0, area))?;
+        let mut loaded = self.mesh.input.load(input, self.scene.as_deref(), share)?;
         if let Some(wanted) = &self.camera.camera {
             let by_number = wanted.parse::<usize>().ok().and_then(|number| loaded.cameras.get(number.checked_sub(1)?));
             let chosen = loaded.cameras.iter().find(|(name, _)| name == wanted).or(by_number);
@@ -167,13 +179,18 @@ impl SceneArgs {
         }
         self.apply(&mut loaded.scene);
         check(&loaded.scene)?;
+        share.admit(input, pictures * area(loaded.scene.size))?;
         warn(&loaded);
         Ok(loaded)
     }
 
-    /// The input and all that it refers to, as far as it can be read.
-    pub fn files_of(&self, input: &Path) -> Vec<PathBuf> {
-        self.mesh.input.load(input, self.scene.as_deref()).map(|loaded| loaded.files).unwrap_or_default()
+    /// The input and all that it refers to.
+    pub fn files_of(&self, input: &Path, share: Share) -> Result<Vec<PathBuf>> {
+        Ok(self.mesh.input.load(input, self.scene.as_deref(), share)?.files)
+    }
+
+    pub fn fence(&self) -> Fence {
+        self.mesh.fence()
     }
 
     pub fn template(&self) -> Option<&Path> {

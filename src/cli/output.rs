@@ -9,6 +9,8 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use softshade::{Loaded, Picture};
 
+use super::signals;
+
 pub const BAD_INPUT: u8 = 2;
 
 static BAR: LazyLock<ProgressBar> = LazyLock::new(ProgressBar::hidden);
@@ -66,6 +68,13 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether this is something to write to, and no file to replace: `-`, an open descriptor, a device or a pipe.
+pub fn is_stream(path: &Path) -> bool {
+    is_standard_stream(path)
+        || ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|open| path.starts_with(open))
+        || path.metadata().is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
+}
+
 /// Refuses an output that is one of the inputs under any name.
 pub fn protect(inputs: &[PathBuf], output: &Path) -> Result<()> {
     let Ok(target) = output.canonicalize() else { return Ok(()) };
@@ -77,33 +86,47 @@ pub fn refuse_input(is_input: bool, output: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a place that a PNG should not go, before any time is spent drawing it.
-pub fn check_picture_path(inputs: &[PathBuf], output: &Path) -> Result<()> {
-    if is_standard_stream(output) {
-        ensure!(!io::stdout().is_terminal(), "will not write a PNG to a terminal; redirect it, or name a file with -o");
-        return Ok(());
+/// Refuses a place that a picture should not go, before any time is spent drawing it.
+pub fn check_picture_place(inputs: &[PathBuf], output: &Path) -> Result<()> {
+    if !is_standard_stream(output) {
+        return protect(inputs, output);
     }
-    protect(inputs, output)?;
-    let is_device = output.metadata().is_ok_and(|existing| !existing.is_file() && !existing.is_dir());
-    let advice = if output.extension().is_none() { ", or a folder's with /" } else { "" };
+    ensure!(!io::stdout().is_terminal(), "will not write a picture to a terminal; redirect it, or name a file with -o");
+    Ok(())
+}
+
+/// Like [`check_picture_place`], and the name must be a PNG's. `or` adds other ways out to the message.
+pub fn check_png_path(inputs: &[PathBuf], output: &Path, or: &str) -> Result<()> {
+    check_picture_place(inputs, output)?;
     ensure!(
-        is_device || has_extension(output, "png"),
-        "will not write {}: pictures are PNG, so end the name with .png{advice}",
+        is_stream(output) || has_extension(output, "png"),
+        "will not write {}: pictures are PNG, so end the name with .png{or}",
         output.display()
     );
     Ok(())
 }
 
+/// Every output is written inside this, so that no signal leaves its draft behind.
+pub fn writing<T>(output: &Path, write: impl FnOnce() -> softshade::Result<T>) -> Result<T> {
+    // A pipe has no draft, and one that nobody reads must not keep the program alive.
+    let is_pipe = output.metadata().is_ok_and(|existing| !existing.is_file());
+    Ok(if is_pipe { write() } else { signals::held_off(write) }?)
+}
+
 pub fn save(picture: &Picture, output: &Path) -> Result<()> {
-    if is_standard_stream(output) {
-        let mut stdout = io::stdout().lock();
-        return picture.write_png(&mut stdout).and_then(|()| stdout.flush()).context("cannot write to standard output");
-    }
-    Ok(picture.save(output)?)
+    save_with(output, |file| picture.write_png(file))
 }
 
 pub fn save_bytes(output: &Path, bytes: &[u8]) -> Result<()> {
-    Ok(softshade::write_whole(output, |file| file.write_all(bytes))?)
+    save_with(output, |file| file.write_all(bytes))
+}
+
+fn save_with(output: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if is_standard_stream(output) {
+        let mut stdout = io::stdout().lock();
+        return content(&mut stdout).and_then(|()| stdout.flush()).context("cannot write to standard output");
+    }
+    writing(output, || softshade::write_whole(output, content))
 }
 
 pub fn make_folder_for(file: &Path) -> Result<()> {

@@ -1,11 +1,11 @@
 //! `softshade smooth`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::options::MeshArgs;
-use super::output::{has_extension, protect, warn};
+use super::output::{has_extension, protect, warn, writing};
 
 /// Write a model as OBJ, triangulated, with the normals that `render` would use
 #[derive(clap::Args)]
@@ -32,6 +32,17 @@ pub fn run(args: &Args) -> Result<()> {
     );
     let loaded = args.mesh.load(&args.model)?;
     warn(&loaded);
+    let fence = args.mesh.fence();
+    fence.admit(&args.output)?;
+    companions(&args.output).try_for_each(|file| fence.admit(&file))?;
     protect(&loaded.files, &args.output)?;
-    Ok(loaded.save_obj(&args.output)?)
+    writing(&args.output, || loaded.save_obj(&args.output))
+}
+
+/// `NAME.mtl`, and those of `NAME.1.png`, `NAME.2.png` and so on that are there, which `save_obj` may write too.
+fn companions(obj: &Path) -> impl Iterator<Item = PathBuf> {
+    let number = |file: PathBuf| file.with_extension("").extension()?.to_str()?.parse::<usize>().ok();
+    let beside = obj.with_file_name(".").read_dir().into_iter().flatten().flatten();
+    let numbers = beside.filter_map(move |entry| number(entry.path()));
+    numbers.map(|number| obj.with_extension(format!("{number}.png"))).chain([obj.with_extension("mtl")])
 }

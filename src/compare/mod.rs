@@ -247,7 +247,7 @@ impl fmt::Display for Comparison {
         if let Some([expected, actual]) = self.changed_revision().filter(|_| !self.matches()) {
             write!(
                 f,
-                "; softshade's picture revision is {expected} in the expected picture and {actual} in the actual one, so see the upgrade notes"
+                "; softshade's picture revision is {expected} in the expected picture and {actual} in the actual one, so see the upgrade notes, docs/upgrading.md"
             )?;
         }
         Ok(())

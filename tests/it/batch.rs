@@ -12,12 +12,12 @@ use crate::support::*;
 const SMALL: &str = "--size 24x16";
 
 /// Each model has another shape.
-fn models(names: &[impl AsRef<str>]) -> Folder {
+pub fn models(names: &[impl AsRef<str>]) -> Folder {
     let model = |nth: usize| format!("{VERTICES}{FACES}v 1 {} 0\nf 3 4 9\n", nth + 2);
     names.iter().enumerate().fold(Folder::new(), |folder, (nth, name)| folder.with(name.as_ref(), model(nth)))
 }
 
-fn many(count: usize) -> Folder {
+pub fn many(count: usize) -> Folder {
     models(&(0..count).map(|nth| format!("in/{}/{nth}.obj", nth % 3)).collect::<Vec<_>>())
 }
 
@@ -35,7 +35,7 @@ impl Folder {
     }
 
     /// The exit status, and the lines of JSON in the order of their inputs.
-    fn json_lines(&self, arguments: &str) -> (Option<i32>, Vec<Value>) {
+    pub fn json_lines(&self, arguments: &str) -> (Option<i32>, Vec<Value>) {
         let output = self.run(arguments);
         let mut lines: Vec<Value> =
             str::from_utf8(&output.stdout).unwrap().lines().map(|line| line.parse().unwrap()).collect();
@@ -65,10 +65,17 @@ fn outputs_that_would_collide_or_mislead_are_refused_before_anything_is_drawn() 
         ("b.obj -o p.png --output-ids ./x/../p.png", &["both named"]),
         ("b.obj --turntable 2 -o spin.png", &["{view}", ".gif"]),
         ("b.obj -o x/{name}", &[".png"]),
-        ("x -o thumbs", &["with /"]),
+        ("x -o thumbs", &["with /", "--format png"]),
         ("b.obj -o {veiw}.png", &["no {veiw}"]),
         ("b.obj -o lost/b.png --output-depth b.npy", &["no folder lost"]),
         ("b.obj -o b.gif", &["--turntable"]),
+        ("b.obj --format gif", &["--turntable"]),
+        ("b.obj -o a.mp4", &["no video", "--turntable", ".apng", "ffmpeg"]),
+        ("b.obj --turntable 2 -o a.webm", &["no video", ".apng"]),
+        ("b.obj --turntable 2 -o -", &["one picture", "several views", "pictures/", "--format gif"]),
+        ("b.obj x -o -", &["one picture", "several inputs", "pictures/"]),
+        ("b.obj -o v/ --write-cameras w/c.json", &["no folder w"]),
+        ("b.obj -o v/ --write-cameras v/deeper/c.json", &["no folder v/deeper"]),
         ("b.obj --color 200,100,50", &["#rrggbb"]),
         ("x/a.obj y/a.obj -o out/ --shard 2/7", &["a.obj.png"]),
     ] {
@@ -145,30 +152,6 @@ fn shards_under_gnu_parallel_give_exactly_the_files_of_one_run() {
 
 #[test]
 #[cfg(unix)]
-fn a_signal_leaves_only_whole_pictures() {
-    use std::io::{BufRead, BufReader};
-    use std::os::unix::process::ExitStatusExt;
-
-    for signal in [2, 15, 9] {
-        // The last input is a pipe that stays open, so the batch cannot end by itself.
-        let folder = many(60);
-        let mut command = Command::new(env!("CARGO_BIN_EXE_softshade"));
-        command.args("render in - -o out/ --json --size 300x200".split(' ')).current_dir(folder.path(""));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (_open, mut lines) = (child.stdin.take(), BufReader::new(child.stdout.take().unwrap()).lines());
-        assert!(lines.nth(2).is_some());
-        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
-        assert_eq!(child.wait().unwrap().signal(), Some(signal));
-        // Nothing can tidy up after signal 9.
-        let files = folder.tree("out").into_iter().filter(|(name, _)| signal != 9 || !name.contains("/.softshade-"));
-        let whole: Vec<bool> =
-            files.map(|(name, bytes)| name.ends_with(".png") && image::load_from_memory(&bytes).is_ok()).collect();
-        assert!(whole.len() >= 3 && !whole.contains(&false));
-    }
-}
-
-#[test]
-#[cfg(unix)]
 fn a_write_that_fails_part_way_leaves_the_earlier_picture() {
     let folder = models(&["a.obj"]).with("out/a.obj.png", "earlier");
     // A limit on the size of files stands in for a full disk.
@@ -202,13 +185,44 @@ fn a_closed_pipe_or_an_unusable_folder_is_no_panic() {
 }
 
 #[test]
+fn format_stands_in_for_the_extension() {
+    let folder = models(&["a.obj"]);
+    for format in ["gif", "apng"] {
+        let spin = format!("render a.obj {SMALL} --turntable 3");
+        folder.succeed(&format!("{spin} -o spin.{format}"));
+        let expected = folder.bytes(&format!("spin.{format}"));
+        assert!(folder.succeed(&format!("{spin} --format {format} -o -")) == expected);
+        for (output, file) in [("spin", "spin".into()), ("out/", format!("out/a.obj.{format}"))] {
+            folder.succeed(&format!("{spin} --format {format} -o {output}"));
+            assert!(folder.bytes(&file) == expected);
+        }
+    }
+}
+
+#[test]
+fn an_output_may_go_in_a_folder_that_another_makes() {
+    for (outputs, files) in [
+        ("-o v/{view}.png --write-cameras v/c.json", &["000.png", "c.json"][..]),
+        ("-o v/{name}/ --write-cameras ./v/a.obj/c.json", &["a.obj/000.png", "a.obj/c.json"]),
+        ("-o v/spin.gif --output-depth v/depth/{view}.npy", &["depth/000.npy", "spin.gif"]),
+    ] {
+        let folder = models(&["a.obj"]);
+        folder.succeed(&format!("render a.obj {SMALL} --turntable 1 {outputs}"));
+        assert_eq!(folder.names("v"), files);
+    }
+}
+
+#[test]
 fn the_thumbnailer_entry_and_the_completions_work() {
     let entry = fs::read_to_string("packaging/softshade.thumbnailer").unwrap();
     let command = entry.lines().find_map(|line| line.strip_prefix("Exec=softshade ")).unwrap();
     let folder = models(&["a.obj"]);
-    folder.succeed(&command.replace("%i", "a.obj").replace("%o", "thumbnail.png").replace("%s", "48"));
-    let picture = softshade::Picture::open(folder.path("thumbnail.png")).unwrap();
-    assert_eq!((picture.size(), picture.pixel(0, 0)[3], middle(&picture)[3]), ([48, 48], 0, 255));
+    // As GNOME, Cinnamon and MATE name it.
+    for name in ["thumbnail.png", "thumbnail", ".mate_desktop_thumbnail.X7QZ42"] {
+        folder.succeed(&command.replace("%i", "a.obj").replace("%o", name).replace("%s", "48"));
+        let picture = softshade::Picture::open(folder.path(name)).unwrap();
+        assert_eq!((picture.size(), picture.pixel(0, 0)[3], middle(&picture)[3]), ([48, 48], 0, 255));
+    }
     assert_mentions(
         str::from_utf8(&folder.succeed("completions zsh")).unwrap(),
         &["#compdef softshade", "--turntable"],

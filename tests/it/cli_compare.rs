@@ -70,7 +70,7 @@ fn diff_pairs_the_pictures_of_two_folders() {
     assert_eq!(status, 1);
     assert_mentions(
         &lines,
-        &["differs  deep/x.png: 2 of", "missing  gone.png: not in new", "1 differs, 1 missing, 1 ok"],
+        &["differs  deep/x.png: 2 of", "missing  gone.png: not in new", "1 picture differs, 1 is missing, 1 matches"],
     );
     assert!(folder.path("diffs/deep/x.diff.png").exists() && !folder.path("diffs/same.diff.png").exists());
     assert_eq!(folder.with("new/gone.png", "").outcome("diff old new").0, 2);
@@ -85,7 +85,7 @@ fn check_goes_from_missing_to_passing_to_failing_to_updated() {
     let check =
         |folder: &Folder, options: &str| folder.outcome(&format!("check scenes --golden golden --out out{options}"));
     assert_eq!(check(&folder, "").0, 1);
-    assert_mentions(&check(&folder, " --update").1, &["2 updated"]);
+    assert_mentions(&check(&folder, " --update").1, &["2 pictures were updated"]);
     assert_eq!(check(&folder, "").0, 0);
 
     // Trailing bytes mark the file, to show that it is not written again.
@@ -98,7 +98,7 @@ fn check_goes_from_missing_to_passing_to_failing_to_updated() {
         || ["out/more/b.actual.png", "out/more/b.diff.png", "out/a.actual.png"].map(|name| folder.path(name).exists());
     let (status, lines) = check(&folder, "");
     assert_eq!((status, evidence()), (1, [true, true, false]));
-    assert_mentions(&lines, &["unused   golden/old.png", "1 differs, 1 unused, 1 ok"]);
+    assert_mentions(&lines, &["unused   golden/old.png", "1 picture differs, 1 is unused, 1 matches"]);
     assert_eq!((check(&folder, " --update").0, check(&folder, "").0, evidence()), (0, 0, [false; 3]));
     assert!(folder.bytes("golden/a.png") == marked);
 }
@@ -107,7 +107,7 @@ fn check_goes_from_missing_to_passing_to_failing_to_updated() {
 fn a_broken_scene_does_not_stop_the_rest() {
     let folder = Folder::new().with("s/a.toml", "[[object]]\nshap = 1").with("s/b.toml", scene("cube"));
     let (status, lines) = folder.outcome("check s --golden g --update");
-    assert_mentions(&lines, &["a.toml:2:", "1 error, 1 updated"]);
+    assert_mentions(&lines, &["a.toml:2:", "1 picture has an error, 1 was updated"]);
     assert!(status == 2 && folder.path("g/b.png").exists());
 }
 
@@ -131,6 +131,55 @@ fn a_mismatch_across_picture_revisions_says_so() {
     assert_mentions(&folder.outcome("check a.toml --golden g").1, &["revision is 0", "upgrade notes"]);
     folder.succeed("render a.toml");
     assert_mentions(&folder.outcome("diff g/a.png a.toml.png").1, &["revision is 0"]);
+}
+
+#[test]
+fn a_golden_of_revision_1_whose_pixels_match_passes_and_is_left_alone() {
+    let folder = Folder::new().with("a.toml", scene("cube"));
+    let mut old = Vec::new();
+    let mut encoder = ::png::Encoder::new(&mut old, 40, 30);
+    encoder.set_color(::png::ColorType::Rgba);
+    encoder.add_text_chunk("softshade picture revision".into(), "1".into()).unwrap();
+    let picture = render(&folder.load("a.toml").scene);
+    encoder.write_header().unwrap().write_image_data(picture.pixels().as_flattened()).unwrap();
+    let folder = folder.with("g/a.png", &old);
+    for options in ["", " --update"] {
+        let outcome = folder.outcome(&format!("check a.toml --golden g{options}"));
+        assert_eq!(outcome, (0, "ok       a.toml: identical\n1 picture matches\n".into()));
+    }
+    softshade::assert_golden(&picture, folder.path("g/a.png"));
+    assert!(folder.bytes("g/a.png") == old);
+
+    let output = folder.run("check a.toml --golden g --azimuth 10");
+    let now = format!("and {} in the actual", softshade::PICTURE_REVISION);
+    assert_mentions(str::from_utf8(&output.stdout).unwrap(), &["revision is 1", &now, "docs/upgrading.md"]);
+    assert_mentions(str::from_utf8(&output.stderr).unwrap(), &["--report", "--update"]);
+}
+
+#[test]
+fn a_report_of_many_failures_shows_the_worst_and_says_what_it_left_out() {
+    // Noise does not compress, so each failure has about a megabyte of pictures.
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: Vec<[u8; 4]> = (0..1 << 17).map(|_| [random.u8(..200), random.u8(..), random.u8(..), 255]).collect();
+    let brightened = |levels: u8| {
+        png(&painted([512, 256], |x, y| {
+            let [red, green, blue, alpha] = noise[(512 * y + x) as usize];
+            [red + levels, green, blue, alpha]
+        }))
+    };
+    let (mut folder, old) = (Folder::new(), brightened(0));
+    for nth in 1..=30 {
+        folder = folder.with(&format!("old/{nth:02}.png"), &old).with(&format!("new/{nth:02}.png"), brightened(nth));
+    }
+    assert_mentions(&folder.outcome("diff old new --report 1.html --threads 1").1, &["\n30 pictures differ\n"]);
+    folder.outcome("diff old new --report 5.html --threads 5");
+    let page = folder.text("1.html");
+    assert!(page.len() < 21_000_000 && page == folder.text("5.html"));
+    let sections: Vec<&str> = page.split("<section").skip(1).collect();
+    let full = sections.iter().take_while(|section| section.matches("data:image").count() == 3).count();
+    assert!(sections.len() == 30 && sections[0].contains(" 30.png<") && (5..25).contains(&full));
+    assert!(sections[full..].iter().all(|section| section.matches("data:image").count() == 1));
+    assert!(page.contains(&format!("shows {full} in full, then {} as a thumbnail.", 30 - full)));
 }
 
 #[cfg(unix)]

@@ -9,6 +9,8 @@ mod aids;
 mod api;
 #[cfg(feature = "cli")]
 mod batch;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod batch_limits;
 mod camera;
 #[cfg(feature = "cli")]
 mod cli;
@@ -26,10 +28,14 @@ mod golden;
 mod lighting;
 mod normals;
 mod obj;
+#[cfg(all(feature = "cli", unix))]
+mod outputs;
 mod random_scenes;
 mod reference;
 mod samples;
 mod scene_file;
+#[cfg(all(feature = "cli", unix))]
+mod signals;
 mod support;
 mod textures;
 #[cfg(feature = "cli")]

@@ -2,28 +2,16 @@
 
 use std::cell::RefCell;
 use std::io::{self, Write};
-use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::Result;
 use color_quant::NeuQuant;
 use softshade::{PICTURE_REVISION, Picture};
 
-use crate::cli::output::has_extension;
-
 #[derive(Clone, Copy)]
 pub enum Container {
     Apng,
     Gif,
-}
-
-impl Container {
-    pub fn of(path: &Path) -> Option<Self> {
-        [("apng", Self::Apng), ("gif", Self::Gif)]
-            .into_iter()
-            .find(|(name, _)| has_extension(path, name))
-            .map(|(_, container)| container)
-    }
 }
 
 /// Frames are compressed as they come, and only the file's bytes are kept.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::data_outputs::DataArgs;
+use super::format::Format;
 use super::inputs::Shard;
 use super::views::ViewArgs;
 use crate::cli::options::SceneArgs;
@@ -17,6 +18,9 @@ pub struct Args {
     /// The picture, a folder for the pictures, or - for standard output [default: {name}.png]
     #[arg(short, long, value_name = "OUT")]
     pub(super) output: Option<PathBuf>,
+    /// The picture's format, whatever its name [default: by the extension]
+    #[arg(long, ignore_case = true)]
+    pub(super) format: Option<Format>,
     /// Set flat, Gouraud, Phong and derivative shading side by side, each at the picture's size
     #[arg(long, conflicts_with = "shading")]
     pub(super) compare: bool,

@@ -1,11 +1,11 @@
 //! `render`'s options for depth, normals and numbers.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use softshade::{Renderer, Scene};
+use softshade::{DataImage, Renderer, Scene};
 
-use crate::cli::output::has_extension;
+use crate::cli::output::{has_extension, writing};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Data, taken at pixel centres (0 where there is nothing)")]
@@ -58,12 +58,28 @@ impl DataArgs {
 }
 
 impl Channel {
-    pub fn save(self, renderer: &mut Renderer, scene: &Scene, path: &std::path::Path) -> softshade::Result<()> {
-        match self {
-            Self::Depth => renderer.depth(scene)?.save(path),
-            Self::Normals => renderer.normals(scene)?.save(path),
-            Self::Ids => renderer.object_ids(scene)?.save(path),
-            Self::Faces => renderer.face_ids(scene)?.save(path),
-        }
+    pub fn draw(self, renderer: &mut Renderer, scene: &Scene) -> Result<Data> {
+        Ok(match self {
+            Self::Depth => Data::Depths(renderer.depth(scene)?),
+            Self::Normals => Data::Normals(renderer.normals(scene)?),
+            Self::Ids => Data::Numbers(renderer.object_ids(scene)?),
+            Self::Faces => Data::Numbers(renderer.face_ids(scene)?),
+        })
+    }
+}
+
+pub enum Data {
+    Depths(DataImage<f32>),
+    Normals(DataImage<[f32; 3]>),
+    Numbers(DataImage<u32>),
+}
+
+impl Data {
+    pub fn save(self, path: &Path) -> Result<()> {
+        writing(path, || match self {
+            Self::Depths(image) => image.save(path),
+            Self::Normals(image) => image.save(path),
+            Self::Numbers(image) => image.save(path),
+        })
     }
 }

@@ -8,17 +8,28 @@ use softshade::{Picture, Renderer, Scene};
 
 use super::animation::Animation;
 use super::args::Args;
+use super::data_outputs::Data;
 use super::inputs::Input;
 use super::outputs::{Guard, Outputs, Pattern};
+use super::room::Room;
+use super::side_by_side;
 use super::views::{self, Views};
-use super::{interrupts, side_by_side};
-use crate::cli::output::{Progress, is_standard_stream, make_folder_for, protect, save, save_bytes, say};
+use crate::cli::output::{Progress, is_stream, make_folder_for, protect, save, save_bytes, say};
+use crate::cli::share::Share;
+
+/// What the jobs of one command have in common.
+pub struct Batch<'a> {
+    pub args: &'a Args,
+    pub views: &'a Views,
+    pub outputs: Outputs<'a>,
+    pub guard: Guard,
+    pub room: Room,
+    pub progress: Progress,
+}
 
 pub struct Job<'a> {
-    args: &'a Args,
+    batch: &'a Batch<'a>,
     input: &'a Input,
-    outputs: &'a Outputs<'a>,
-    guard: &'a Guard,
     wrote: bool,
     warnings: Vec<String>,
     views_done: usize,
@@ -34,17 +45,13 @@ pub struct Report<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(args: &'a Args, input: &'a Input, outputs: &'a Outputs<'a>, guard: &'a Guard) -> Self {
-        Self { args, input, outputs, guard, wrote: false, warnings: Vec::new(), views_done: 0 }
+    pub fn new(batch: &'a Batch<'a>, input: &'a Input) -> Self {
+        Self { batch, input, wrote: false, warnings: Vec::new(), views_done: 0 }
     }
 
-    pub fn run(&mut self, renderer: &mut Renderer, views: &Views, progress: &Progress) -> Result<()> {
-        let outcome = self.draw(renderer, views, progress);
-        progress.advance(views.len() - self.views_done);
-        outcome
-    }
-
-    pub fn report(&self, outcome: &Result<()>) -> Report<'_> {
+    /// Also counts the views that were not drawn as done.
+    pub fn finish(&self, outcome: &Result<()>) -> Report<'_> {
+        self.batch.progress.advance(self.batch.views.len() - self.views_done);
         Report {
             input: self.input.path.display().to_string(),
             status: match outcome {
@@ -52,22 +59,28 @@ impl<'a> Job<'a> {
                 Ok(()) if !self.wrote => "skipped",
                 Ok(()) => "rendered",
             },
-            outputs: self.outputs.of(self.input).iter().map(|path| path.display().to_string()).collect(),
+            outputs: self.batch.outputs.of(self.input).iter().map(|path| path.display().to_string()).collect(),
             warnings: &self.warnings,
             error: outcome.as_ref().err().map(|error| format!("{error:#}")),
         }
     }
 
-    fn draw(&mut self, renderer: &mut Renderer, views: &Views, progress: &Progress) -> Result<()> {
-        let (args, input, outputs) = (self.args, self.input, self.outputs);
+    pub fn draw(&mut self, renderer: &mut Renderer, share: Share) -> Result<()> {
+        let (Batch { args, views, outputs, guard, room, progress }, input) = (self.batch, self.input);
         let mut wanted = outputs.of(input);
         wanted.retain(|path| self.wants(path));
         if wanted.is_empty() {
             return Ok(());
         }
-        let loaded = args.scene.load(&input.path)?;
+        for path in &wanted {
+            guard.admit(path)?;
+            room.admit(path)?;
+        }
+        let pictures = self.pictures_in_hand();
+        share.admit(&input.path, pictures * views.most_pixels())?;
+        let loaded = args.scene.load_within(&input.path, share, pictures)?;
         self.warnings.extend(loaded.warnings.iter().map(ToString::to_string));
-        wanted.iter().try_for_each(|path| self.guard.admit(path).and_then(|()| protect(&loaded.files, path)))?;
+        wanted.iter().try_for_each(|path| protect(&loaded.files, path))?;
 
         let mut scene = loaded.scene;
         let views = views.of(&scene).with_context(|| input.path.display().to_string())?;
@@ -88,7 +101,7 @@ impl<'a> Job<'a> {
         for view in &views {
             let scene = view.of(&mut scene);
             for (channel, pattern) in &outputs.data {
-                self.write(pattern, &view.name, || Ok(()), |(), path| Ok(channel.save(renderer, scene, path)?))?;
+                self.write(pattern, &view.name, || channel.draw(renderer, scene), Data::save)?;
             }
             let mut draw =
                 || picture(args, renderer, scene).inspect(|picture| empty += usize::from(is_bare(picture, bare)));
@@ -111,8 +124,17 @@ impl<'a> Job<'a> {
         self.write(&outputs.picture, "", || animation.finish(), |bytes, path| save_bytes(path, &bytes))
     }
 
+    /// Roughly how many pictures' worth of memory the outputs take at once.
+    fn pictures_in_hand(&self) -> u64 {
+        let Batch { args, views, outputs, .. } = self.batch;
+        // An animation's frames are kept compressed.
+        let frames = if outputs.animation.is_some() { views.len().div_ceil(8) as u64 } else { 1 };
+        let panels = if args.compare { 5 } else { 1 };
+        frames * panels + if outputs.data.is_empty() { 0 } else { 3 }
+    }
+
     fn wants(&self, path: &Path) -> bool {
-        !self.args.skip_existing || is_standard_stream(path) || !path.is_file()
+        !self.batch.args.skip_existing || is_stream(path) || !path.is_file()
     }
 
     fn write<T>(
@@ -125,10 +147,9 @@ impl<'a> Job<'a> {
         let path = pattern.fill(self.input, view);
         if self.wants(&path) {
             let content = make()?;
-            if pattern.makes_folders() {
-                make_folder_for(&path)?;
-            }
-            interrupts::writing(|| save(content, &path))?;
+            let written = make_folder_for(&path).and_then(|()| save(content, &path));
+            self.batch.room.note(&written);
+            written?;
             self.wrote = true;
         }
         Ok(())

@@ -3,79 +3,80 @@
 mod animation;
 mod args;
 mod data_outputs;
+mod format;
 mod inputs;
-mod interrupts;
 mod job;
 mod outputs;
+mod room;
 mod side_by_side;
 mod views;
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use softshade::{Renderer, SimdLevel};
 
-use super::output::{BAD_INPUT, Progress, is_standard_stream, print, say};
-use super::pool::each_in_parallel;
+use super::output::{BAD_INPUT, Progress, print, say};
+use super::pool::{each_in_parallel, naming};
+use super::share::{Share, TooSmall};
 pub use args::Args;
 use inputs::Input;
-use job::Job;
+use job::{Batch, Job};
 use outputs::{Guard, Outputs};
+use room::{NoRoom, Room};
 
 pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     args.scene.check()?;
-    let to_stdout = args.output.as_deref().is_some_and(is_standard_stream);
-    ensure!(!(args.json && to_stdout), "--json prints to standard output, so -o must name a file");
     let (all, views) = (inputs::list(&args.inputs, args.scene.template())?, args.views.read()?);
     let outputs = Outputs::new(args, &views)?;
+    outputs.refuse_missing_folders(&all)?;
     outputs.refuse_collisions(&all)?;
     let own: Vec<&Input> = all.iter().filter(|input| args.shard.is_none_or(|shard| shard.holds(input))).collect();
 
-    let mut guard = Guard::default();
+    let mut guard = Guard::new(args.scene.fence());
     guard.extend(all.iter().map(|input| &input.path).chain(&args.views.cameras));
     // One input's picture may be another's texture, and only reading them all can tell.
-    if all.len() > 1 && !args.skip_existing && own.iter().any(|input| outputs.replaces_a_png(input)) {
+    if all.len() > 1 && !args.skip_existing && own.iter().any(|input| outputs.replaces_a_picture(input)) {
         let referring: Vec<&Input> = all.iter().filter(|input| input.may_refer_to_others()).collect();
-        for files in each_input(args, &referring, || Ok(()), |(), input| args.scene.files_of(&input.path))? {
-            guard.extend(&files);
-        }
+        let files_of = |(): &mut (), input: &&Input, share| args.scene.files_of(&input.path, share);
+        guard.extend(each_in_parallel(&referring, || Ok(()), files_of, |_, _| Vec::new())?.iter().flatten());
     }
 
-    interrupts::defer_while_writing()?;
     let progress = Progress::start(own.len() * views.len());
-    let draw = |renderer: &mut Renderer, input: &Input| {
-        let mut job = Job::new(args, input, &outputs, &guard);
-        let outcome = job.run(renderer, &views, &progress);
-        if let Err(error) = &outcome {
+    let batch = Batch { args, views: &views, outputs, guard, room: Room::default(), progress };
+    let finish = |job: Job<'_>, input: &Input, outcome: Result<()>| {
+        let outcome = outcome.map_err(|error| naming(&input.path, error));
+        // Those without room are summed up at the end.
+        if let Some(error) = outcome.as_ref().err().filter(|error| !error.is::<NoRoom>()) {
             say(format_args!("error: {error:#}"));
         }
-        let printed = if args.json { print(serde_json::to_string(&job.report(&outcome))?) } else { Ok(()) };
-        printed.map(|()| outcome.is_err())
+        let report = job.finish(&outcome);
+        if args.json {
+            print(serde_json::to_string(&report)?)?;
+        }
+        Ok(outcome.err())
     };
-    let outcomes = each_input(args, &own, || Ok(Renderer::with_simd(simd)?), draw)?;
-    drop(progress);
-    let failures = outcomes.into_iter().map(|failed| failed.map(usize::from)).sum::<Result<usize>>()?;
-    if failures > 0 && own.len() > 1 {
-        say(format_args!("{failures} of {} inputs failed", own.len()));
-    }
-    Ok(if failures > 0 { BAD_INPUT.into() } else { ExitCode::SUCCESS })
+    let draw = |renderer: &mut Renderer, input: &&Input, share: Share| {
+        let mut job = Job::new(&batch, input);
+        match job.draw(renderer, share) {
+            Err(error) if error.is::<TooSmall>() => Err(error),
+            outcome => Ok(finish(job, input, outcome)),
+        }
+    };
+    let failed = |input: &&Input, error| finish(Job::new(&batch, input), input, Err(error));
+    let outcomes = each_in_parallel(&own, || Ok(Renderer::with_simd(simd)?), draw, failed)?;
+    drop(batch);
+    let failures: Vec<anyhow::Error> = outcomes.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+    sum_up(&failures, own.len());
+    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { BAD_INPUT.into() })
 }
 
-/// Small inputs several at once, and then large ones singly on all threads. The results are in no order.
-fn each_input<State, R: Send>(
-    args: &Args,
-    inputs: &[&Input],
-    state: impl Fn() -> Result<State> + Sync,
-    work: impl Fn(&mut State, &Input) -> R + Sync,
-) -> Result<Vec<R>> {
-    /// Of the files and pictures in hand at once. A model takes a few times its file's size.
-    const MOST_BYTES: u64 = 1 << 28;
-    let picture = args.scene.size().map_or(0, |[width, height]| 4 * u64::from(width) * u64::from(height));
-    let share = MOST_BYTES / rayon::current_num_threads() as u64;
-    let is_small = |input: &&Input| input.path.metadata().map_or(0, |file| file.len()) + picture <= share;
-    let (small, large): (Vec<&Input>, Vec<&Input>) = inputs.iter().copied().partition(is_small);
-    let mut results = each_in_parallel(&small, &state, |state, input| work(state, input))?;
-    let mut state = state()?;
-    results.extend(large.into_iter().map(|input| work(&mut state, input)));
-    Ok(results)
+fn sum_up(failures: &[anyhow::Error], inputs: usize) {
+    let undrawn: Vec<&NoRoom> = failures.iter().filter_map(|error| error.downcast_ref()).collect();
+    if let Some(cause) = undrawn.first() {
+        say(format_args!("error: gave up on {} more, as {cause}", undrawn.len()));
+    }
+    if !failures.is_empty() && inputs > 1 {
+        say(format_args!("{} of {inputs} inputs failed", failures.len()));
+    }
 }

@@ -10,9 +10,13 @@ use anyhow::{Result, bail, ensure};
 use super::animation::Container;
 use super::args::Args;
 use super::data_outputs::Channel;
+use super::format::Format;
 use super::inputs::Input;
 use super::views::Views;
-use crate::cli::output::{check_picture_path, has_extension, is_standard_stream, refuse_input};
+use crate::cli::fence::Fence;
+use crate::cli::output::{
+    check_picture_place, check_png_path, has_extension, is_standard_stream, is_stream, refuse_input,
+};
 
 /// A path in which `{name}` and `{view}` are still to be filled in.
 pub struct Pattern {
@@ -31,23 +35,17 @@ impl Pattern {
     }
 
     /// A plain path's missing folder is more likely a slip of the hand.
-    pub fn makes_folders(&self) -> bool {
+    fn makes_folders(&self) -> bool {
         self.mentions("{name}") || self.mentions("{view}")
     }
 
-    /// Refuses what would otherwise fail only after drawing, or write a name that nobody meant.
+    /// Refuses to write a name that nobody meant.
     fn check(&self) -> Result<()> {
         let text = self.rest.to_string_lossy();
         let words = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
         for word in words.filter(|word| !word.is_empty() && word.chars().all(char::is_alphabetic)) {
             ensure!(["name", "view"].contains(&word), "{text}: there is no {{{word}}}, only {{name}} and {{view}}");
         }
-        let folder = self.rest.with_file_name("");
-        ensure!(
-            self.makes_folders() || folder == Path::new("") || folder.is_dir(),
-            "cannot write {text}: there is no folder {}",
-            folder.display()
-        );
         Ok(())
     }
 
@@ -69,32 +67,37 @@ pub struct Outputs<'a> {
 
 impl<'a> Outputs<'a> {
     pub fn new(args: &Args, views: &'a Views) -> Result<Self> {
-        let output = args.output.as_deref();
-        let file = if matches!(views, Views::Own) { "{name}.png" } else { "{name}.{view}.png" };
+        let (output, has_views) = (args.output.as_deref(), !matches!(views, Views::Own));
+        let in_folder = args.format.unwrap_or(Format::Png);
+        let numbered = has_views && in_folder.animation().is_none();
+        let file = format!("{{name}}{}.{}", if numbered { ".{view}" } else { "" }, in_folder.extension());
         let picture = match output {
             Some(folder) if folder.is_dir() && !is_standard_stream(folder) => {
                 Pattern { folder: Some(folder.into()), rest: file.into() }
             }
             Some(folder) if folder.to_string_lossy().ends_with(std::path::is_separator) => {
-                let given = Pattern::new(folder);
-                let named = given.mentions("{name}") && !matches!(views, Views::Own);
-                Pattern::new(&folder.join(if named { "{view}.png" } else { file }))
+                let named = numbered && Pattern::new(folder).mentions("{name}");
+                Pattern::new(&folder.join(if named { "{view}.png" } else { &file }))
             }
             _ => Pattern::new(output.unwrap_or(file.as_ref())),
         };
-        let animation = Container::of(&picture.rest).filter(|_| !matches!(views, Views::Own));
+        let animation = args.format.map_or_else(|| Format::of(&picture.rest), Ok)?.animation();
         if animation.is_some() {
+            ensure!(has_views, "an animation needs several views; add --turntable N or --cameras FILE.json");
             ensure!(!picture.mentions("{view}"), "an animation holds all views, so its name cannot have {{view}}");
             ensure!(views.share_a_size(), "an animation's views must all have one size");
+        }
+        if animation.is_some() || args.format.is_some() {
+            check_picture_place(&args.inputs, &picture.rest)?;
         } else {
-            let is_film =
-                ["gif", "apng", "mp4", "webm"].iter().any(|extension| has_extension(&picture.rest, extension));
-            ensure!(!is_film, "an animation takes --turntable or --cameras, and a name that ends in .gif or .apng");
-            check_picture_path(&args.inputs, &picture.rest)?;
+            let could_be_folder = picture.rest.extension().is_none();
+            let or = if could_be_folder { ", or a folder's with /, or add --format png" } else { "" };
+            check_png_path(&args.inputs, &picture.rest, or)?;
         }
         let cameras = args.views.write_cameras.as_deref().map(Pattern::new);
         if let Some(cameras) = &cameras {
-            let sound = !cameras.mentions("{view}") && has_extension(&cameras.rest, "json");
+            let sound =
+                !cameras.mentions("{view}") && (has_extension(&cameras.rest, "json") || is_stream(&cameras.rest));
             ensure!(
                 sound,
                 "--write-cameras writes all views to one file: end its name with .json, and leave out {{view}}"
@@ -102,8 +105,15 @@ impl<'a> Outputs<'a> {
         }
         let data: Vec<_> =
             args.data.wanted()?.into_iter().map(|(channel, path)| (channel, Pattern::new(path))).collect();
-        data.iter().map(|(_, pattern)| pattern).chain([&picture]).chain(&cameras).try_for_each(Pattern::check)?;
-        Ok(Self { picture, animation, data, cameras, views })
+        let outputs = Self { picture, animation, data, cameras, views };
+        outputs.patterns().try_for_each(Pattern::check)?;
+        let to_stdout = outputs.patterns().any(|pattern| is_standard_stream(&pattern.rest));
+        ensure!(!(args.json && to_stdout), "--json prints to standard output, so every output must name a file");
+        Ok(outputs)
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.data.iter().map(|(_, pattern)| pattern).chain([&self.picture]).chain(&self.cameras)
     }
 
     /// Every file that an input gives.
@@ -119,8 +129,30 @@ impl<'a> Outputs<'a> {
         paths
     }
 
-    pub fn replaces_a_png(&self, input: &Input) -> bool {
-        self.of(input).iter().any(|path| has_extension(path, "png") && path.is_file())
+    /// Whether an output is there already, and could be a texture.
+    pub fn replaces_a_picture(&self, input: &Input) -> bool {
+        let is_data = |path: &Path| ["json", "npy", "gif"].iter().any(|extension| has_extension(path, extension));
+        self.of(input).iter().any(|path| !is_data(path) && path.is_file())
+    }
+
+    /// Refuses what would fail only after drawing: a folder that is not there, and that no other output makes.
+    pub fn refuse_missing_folders(&self, inputs: &[Input]) -> Result<()> {
+        for plain in self.patterns().filter(|pattern| !pattern.makes_folders()) {
+            let folder = plain.rest.with_file_name("");
+            let makes_it = |pattern: &Pattern| {
+                let views = || (0..self.views.len()).map(|nth| self.views.name(nth));
+                let mut files = inputs.iter().flat_map(|input| views().map(|view| pattern.fill(input, &view)));
+                let folder = resolved(&folder);
+                pattern.makes_folders() && files.any(|file| resolved(&file.with_file_name("")).starts_with(&folder))
+            };
+            ensure!(
+                folder == Path::new("") || folder.is_dir() || self.patterns().any(makes_it),
+                "cannot write {}: there is no folder {}",
+                plain.rest.display(),
+                folder.display()
+            );
+        }
+        Ok(())
     }
 
     pub fn refuse_collisions(&self, inputs: &[Input]) -> Result<()> {
@@ -135,6 +167,16 @@ impl<'a> Outputs<'a> {
                 };
                 let (one, path) = (input.path.display(), path.display());
                 let is_picture = place == resolved(&self.picture.fill(input, &self.views.name(0)));
+                let has_several = other != input || self.views.len() > 1;
+                if is_picture && has_several && is_stream(&self.picture.rest) {
+                    let (several, or) = match other == input {
+                        true => ("views", ", or add --format gif or --format apng for one animation"),
+                        false => ("inputs", ""),
+                    };
+                    bail!(
+                        "-o {path} takes one picture, and there are several {several}; give a folder, as in -o pictures/{or}"
+                    );
+                }
                 if other == input && self.views.len() > 1 {
                     let or = if is_picture { ", or end it with .gif or .apng" } else { "" };
                     bail!("two outputs are both named {path}; put {{view}} in its name{or}");
@@ -162,16 +204,23 @@ fn resolved(path: &Path) -> PathBuf {
     })
 }
 
-/// Files that must not be written over.
-#[derive(Default)]
-pub struct Guard(HashSet<PathBuf>);
+/// Where outputs must not go.
+pub struct Guard {
+    inputs: HashSet<PathBuf>,
+    fence: Fence,
+}
 
 impl Guard {
+    pub fn new(fence: Fence) -> Self {
+        Self { inputs: HashSet::new(), fence }
+    }
+
     pub fn extend<'a>(&mut self, files: impl IntoIterator<Item = &'a PathBuf>) {
-        self.0.extend(files.into_iter().filter_map(|file| file.canonicalize().ok()));
+        self.inputs.extend(files.into_iter().filter_map(|file| file.canonicalize().ok()));
     }
 
     pub fn admit(&self, output: &Path) -> Result<()> {
-        refuse_input(output.canonicalize().is_ok_and(|output| self.0.contains(&output)), output)
+        self.fence.admit(output)?;
+        refuse_input(output.canonicalize().is_ok_and(|output| self.inputs.contains(&output)), output)
     }
 }

@@ -6,6 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use softshade::{Camera, Projection, Scene};
 
+use crate::cli::share::area;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Several views")]
 pub struct ViewArgs {
@@ -67,6 +69,12 @@ impl Views {
 
     pub fn name(&self, nth: usize) -> String {
         if let Self::Listed(views) = self { views[nth].name.clone() } else { numbered(nth, self.len()) }
+    }
+
+    /// The pixels of the largest view that has a size of its own.
+    pub fn most_pixels(&self) -> u64 {
+        let Self::Listed(views) = self else { return 0 };
+        views.iter().map(|view| area(view.size)).max().unwrap_or(0)
     }
 
     pub fn share_a_size(&self) -> bool {

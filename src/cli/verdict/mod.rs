@@ -1,8 +1,10 @@
 //! What `diff` and `check` share: tolerances, the verdict on each picture, and the reports.
 
+mod gallery;
 mod html;
 mod junit;
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -10,7 +12,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use softshade::{Comparison, Picture, Tolerance};
 
-use super::output::{make_folder_for, print, protect, save_bytes};
+use super::fence::Fence;
+use super::output::{make_folder_for, print, protect, say, writing};
+pub use gallery::Gallery;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Comparison")]
@@ -27,7 +31,7 @@ pub struct JudgeArgs {
     /// Judge by the mean FLIP error, from 0 to 1; and by pixels only if those options are given
     #[arg(long, value_name = "X", value_parser = fraction)]
     max_flip: Option<f64>,
-    /// Write one self-contained page that shows every difference
+    /// Write one self-contained page that lists every difference, and shows the worst
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// Write the results for a CI dashboard
@@ -66,6 +70,18 @@ impl Status {
         }
     }
 
+    /// What to say of one picture, and of several.
+    fn predicates(self) -> [&'static str; 2] {
+        match self {
+            Self::Broken => ["has an error", "have errors"],
+            Self::Differs => ["differs", "differ"],
+            Self::Missing => ["is missing", "are missing"],
+            Self::Updated => ["was updated", "were updated"],
+            Self::Unused => ["is unused", "are unused"],
+            Self::Matches => ["matches", "match"],
+        }
+    }
+
     fn fails(self) -> bool {
         self <= Self::Missing
     }
@@ -81,9 +97,13 @@ pub struct Verdict {
     figures: Value,
     /// Orders verdicts of one status.
     severity: f64,
-    /// PNGs for the report, each with its role.
-    pictures: Vec<(&'static str, Vec<u8>)>,
+    /// For the report, each with its role, until the [`Gallery`] takes them.
+    pictures: Vec<(&'static str, Picture)>,
+    has_pictures: bool,
 }
+
+/// Sorts the worst first.
+type Rank = (Status, Reverse<u64>, PathBuf);
 
 impl Verdict {
     pub fn new(name: &Path, status: Status, message: impl std::fmt::Display) -> Self {
@@ -96,7 +116,19 @@ impl Verdict {
             figures: json!({}),
             severity: 0.0,
             pictures: Vec::new(),
+            has_pictures: false,
         }
+    }
+
+    /// Also says the error.
+    pub fn broken(name: &Path, error: anyhow::Error) -> Self {
+        say(format_args!("error: {error:#}"));
+        Self::new(name, Status::Broken, error)
+    }
+
+    fn rank(&self) -> Rank {
+        // Floats that are not negative sort as their bits do.
+        (self.status, Reverse(self.severity.to_bits()), self.name.clone().into())
     }
 
     pub fn to_json(&self) -> Value {
@@ -130,7 +162,7 @@ impl JudgeArgs {
         steps.chain([most]).map(|levels| (levels, comparison.pixels_over(levels)))
     }
 
-    pub fn judge(&self, name: &Path, comparison: &Comparison) -> Result<Verdict> {
+    pub fn judge(&self, name: &Path, comparison: &Comparison) -> Verdict {
         let flip_mean = self.wants_flip().then(|| comparison.flip_mean());
         let mut verdict =
             Verdict::new(name, if comparison.matches() { Status::Matches } else { Status::Differs }, comparison);
@@ -152,12 +184,14 @@ impl JudgeArgs {
             / comparison.actual().pixels().len() as f64;
         verdict.severity = flip_mean.map_or(mean_levels, |mean| mean.unwrap_or(1.0));
         if self.report.is_some() && comparison.max_difference() > 0 {
-            self.attach(&mut verdict, "expected", comparison.expected())?;
-            self.attach(&mut verdict, "actual", comparison.actual())?;
-            self.attach(&mut verdict, "diff", &comparison.diff_picture())?;
-            self.heat_map(comparison).map_or(Ok(()), |heat| self.attach(&mut verdict, "flip", &heat))?;
+            verdict.pictures = vec![
+                ("expected", comparison.expected().clone()),
+                ("actual", comparison.actual().clone()),
+                ("diff", comparison.diff_picture()),
+            ];
+            verdict.pictures.extend(self.heat_map(comparison).map(|heat| ("flip", heat)));
         }
-        Ok(verdict)
+        verdict
     }
 
     pub fn heat_map(&self, comparison: &Comparison) -> Option<Picture> {
@@ -165,13 +199,13 @@ impl JudgeArgs {
     }
 
     /// Keeps a picture for the report, if there is to be one.
-    pub fn attach(&self, verdict: &mut Verdict, role: &'static str, picture: &Picture) -> Result<()> {
-        if self.report.is_some() {
-            let mut png = Vec::new();
-            picture.write_png(&mut png)?;
-            verdict.pictures.push((role, png));
-        }
-        Ok(())
+    pub fn attach(&self, verdict: &mut Verdict, role: &'static str, picture: impl FnOnce() -> Picture) {
+        verdict.pictures.extend(self.report.is_some().then(|| (role, picture())));
+    }
+
+    pub fn where_to_look(&self) -> String {
+        let report = self.report.as_deref().unwrap_or("--report FILE.html".as_ref());
+        format!("{} shows the differences", report.display())
     }
 
     /// Prints a line for each verdict and a summary, or else the JSON.
@@ -201,17 +235,26 @@ impl JudgeArgs {
     }
 
     /// Writes the reports, and gives the exit status.
-    pub fn conclude(&self, title: &str, mut verdicts: Vec<Verdict>) -> Result<ExitCode> {
+    pub fn conclude(
+        &self,
+        title: &str,
+        mut verdicts: Vec<Verdict>,
+        gallery: &Gallery,
+        fence: &Fence,
+    ) -> Result<ExitCode> {
         let inputs: Vec<PathBuf> = verdicts.iter().flat_map(|verdict| verdict.inputs.clone()).collect();
         let write = |path: &Path, text: String| {
-            protect(&inputs, path).and_then(|()| make_folder_for(path)).and_then(|()| save_bytes(path, text.as_bytes()))
+            fence.admit(path)?;
+            protect(&inputs, path)?;
+            make_folder_for(path)?;
+            writing(path, || softshade::write_whole(path, |file| file.write_all(text.as_bytes())))
         };
         if let Some(path) = &self.junit {
             write(path, junit::document(title, &verdicts))?;
         }
-        verdicts.sort_by(|a, b| a.status.cmp(&b.status).then(b.severity.total_cmp(&a.severity)));
+        verdicts.sort_by_cached_key(Verdict::rank);
         if let Some(path) = &self.report {
-            write(path, html::page(title, &verdicts))?;
+            write(path, html::page(title, &verdicts, gallery))?;
         }
         Ok(ExitCode::from(match verdicts.first().map(|worst| worst.status) {
             Some(Status::Broken) => super::BAD_INPUT,
@@ -221,14 +264,16 @@ impl JudgeArgs {
     }
 }
 
+/// As in "22 pictures differ, 1 is missing, 277 match".
 fn summary(verdicts: &[Verdict]) -> String {
     let mut statuses: Vec<Status> = verdicts.iter().map(|verdict| verdict.status).collect();
     statuses.sort();
-    statuses
-        .chunk_by(PartialEq::eq)
-        .map(|same| format!("{} {}", same.len(), same[0].word()))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let clause = |(nth, same): (usize, &[Status])| {
+        let number = usize::from(same.len() > 1);
+        let noun = if nth == 0 { [" picture", " pictures"][number] } else { "" };
+        format!("{}{noun} {}", same.len(), same[0].predicates()[number])
+    };
+    statuses.chunk_by(PartialEq::eq).enumerate().map(clause).collect::<Vec<_>>().join(", ")
 }
 
 /// A file's name can hold characters that steer a terminal, and that XML cannot hold at all.

@@ -1,0 +1,63 @@
+//! How much memory an input may take while others are in hand beside it.
+
+use std::fmt;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use softshade::Limits;
+
+use super::output::is_standard_stream;
+
+// Each is divided among the inputs in hand. The memory taken is a few times as much.
+const FILE_AND_PICTURE_BYTES: u64 = 1 << 28;
+const UNPACKED_BYTES: u64 = 1 << 29;
+const TRIANGLES: u64 = 1 << 23;
+const OBJECTS: u64 = 1 << 19;
+
+/// One of so many equal parts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Share(pub usize);
+
+impl Share {
+    /// Only the user's own limits hold.
+    pub const WHOLE: Self = Self(1);
+
+    /// Fails with [`TooSmall`] unless the file fits, with so many pixels of pictures.
+    pub fn admit(self, file: &Path, pixels: u64) -> Result<()> {
+        let bytes = match file.metadata() {
+            // A pipe's length is unknown, and it cannot be read a second time.
+            _ if is_standard_stream(file) => u64::MAX,
+            Ok(file) if !file.is_file() => u64::MAX,
+            file => file.map_or(0, |file| file.len()).saturating_add(pixels.saturating_mul(4)),
+        };
+        ensure!(bytes <= self.of(FILE_AND_PICTURE_BYTES), TooSmall);
+        Ok(())
+    }
+
+    pub fn narrow(self, mut limits: Limits) -> Limits {
+        limits.unpacked_bytes = limits.unpacked_bytes.min(self.of(UNPACKED_BYTES));
+        limits.triangles = limits.triangles.min(self.of(TRIANGLES));
+        limits.objects = limits.objects.min(self.of(OBJECTS));
+        limits
+    }
+
+    fn of(self, budget: u64) -> u64 {
+        if self == Self::WHOLE { u64::MAX } else { budget / self.0 as u64 }
+    }
+}
+
+pub fn area([width, height]: [u32; 2]) -> u64 {
+    u64::from(width) * u64::from(height)
+}
+
+/// Asks for another try with a larger share. It must come before anything is said or written.
+#[derive(Debug)]
+pub struct TooSmall;
+
+impl fmt::Display for TooSmall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("too large to work on beside others")
+    }
+}
+
+impl std::error::Error for TooSmall {}
