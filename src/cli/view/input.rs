@@ -10,7 +10,7 @@ pub enum Event {
     Press(Grip, DVec2),
     Move(DVec2),
     Release,
-    /// In notches, positive away from the user.
+    /// In notches or parts of one, positive away from the user.
     Wheel(f64),
     Resize([u32; 2]),
 }

@@ -1,8 +1,9 @@
 //! `softshade view`
 //!
-//! Only [`window`] knows of minifb. It turns what happens there into [`input::Event`]s for the
-//! [`viewer::Viewer`], and shows what the [`painter::Painter`] makes of that.
+//! Only [`window`] and its [`devices`] know of minifb. They turn what happens there into [`input::Event`]s for the
+//! [`viewer::Viewer`], and show what the [`painter::Painter`] makes of that.
 
+mod devices;
 mod input;
 mod navigation;
 mod painter;
@@ -18,6 +19,7 @@ use softshade::Renderer;
 
 use super::options::SceneArgs;
 use super::output::{is_standard_stream, print, say};
+use super::signals;
 use painter::Painter;
 use viewer::{Request, Viewer};
 use window::Window;
@@ -75,9 +77,12 @@ pub fn run(args: &Args, renderer: Renderer) -> Result<()> {
 
 fn screenshot(painter: &mut Painter, viewer: &Viewer, name: &str) -> Result<String> {
     let picture = painter.screenshot(viewer)?;
-    let path = claim_name(Path::new(""), name)?;
-    let saved = picture.save(&path).inspect_err(|_| _ = std::fs::remove_file(&path));
-    saved.map(|()| format!("Saved {}", path.display())).inspect(|message| say(message)).map_err(Into::into)
+    let saved = signals::held_off(|| {
+        let path = claim_name(Path::new(""), name)?;
+        picture.save(&path).inspect_err(|_| _ = std::fs::remove_file(&path))?;
+        Ok(format!("Saved {}", path.display()))
+    });
+    saved.inspect(|message| say(message))
 }
 
 /// Creates the first free `NAME-1.png`, `NAME-2.png` and so on, so that not even another window can take it.

@@ -1,13 +1,13 @@
 //! The window itself, from minifb.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use glam::DVec2;
-use minifb::{InputCallback, Key, MouseButton, MouseMode, WindowOptions};
+use minifb::{HasWindowHandle, Key, MouseButton, MouseMode, WindowOptions};
 use softshade::MAX_SIDE;
 
+use super::devices::{Keyboard, Wheel};
 use super::input::{Event, Grip};
 
 /// minifb cannot say when a covered part comes back into view, so an unchanged picture is shown again this often.
@@ -15,7 +15,8 @@ const REFRESH: Duration = Duration::from_millis(500);
 
 pub struct Window {
     window: minifb::Window,
-    keys: Receiver<Event>,
+    keyboard: Keyboard,
+    wheel: Wheel,
     size: [u32; 2],
     pointer: DVec2,
     is_pressed: bool,
@@ -30,10 +31,11 @@ impl Window {
                 "there is no display to open a window on ({cause:?}); `softshade render` draws to a PNG without one"
             )
         })?;
-        let (sender, keys) = channel();
-        window.set_input_callback(Box::new(Keys(sender)));
+        let (keyboard, listener) = Keyboard::new();
+        window.set_input_callback(Box::new(listener));
+        let wheel = Wheel::of(window.window_handle().ok().map(|handle| handle.as_raw()));
         window.set_target_fps(120);
-        Ok(Self { window, keys, size, pointer: DVec2::ZERO, is_pressed: false, last_shown: Instant::now() })
+        Ok(Self { window, keyboard, wheel, size, pointer: DVec2::ZERO, is_pressed: false, last_shown: Instant::now() })
     }
 
     pub fn is_open(&self) -> bool {
@@ -55,7 +57,8 @@ impl Window {
             .map_or(self.pointer, |(x, y)| DVec2::new(x.into(), y.into()));
         events.extend((std::mem::replace(&mut self.pointer, pointer) != pointer).then_some(Event::Move(pointer)));
 
-        let held = |keys: [Key; 2]| keys.into_iter().any(|key| window.is_key_down(key));
+        let typed = self.keyboard.update(window.is_active());
+        let held = |keys: [Key; 2]| keys.into_iter().any(|key| self.keyboard.holds(key));
         let grip = match [MouseButton::Left, MouseButton::Right, MouseButton::Middle]
             .map(|button| window.get_mouse_down(button))
         {
@@ -67,14 +70,8 @@ impl Window {
         if std::mem::replace(&mut self.is_pressed, grip.is_some()) != grip.is_some() {
             events.push(grip.map_or(Event::Release, |grip| Event::Press(grip, pointer)));
         }
-        // Systems disagree on how far one notch is.
-        events.extend(
-            window
-                .get_scroll_wheel()
-                .filter(|&(_, up)| up != 0.0)
-                .map(|(_, up)| Event::Wheel(up.clamp(-1.0, 1.0).into())),
-        );
-        events.extend(self.keys.try_iter());
+        events.extend(window.get_scroll_wheel().and_then(|(_, distance)| self.wheel.turned(distance)));
+        events.extend(typed);
         events
     }
 
@@ -86,21 +83,5 @@ impl Window {
         }
         self.last_shown = Instant::now();
         self.window.update_with_buffer(pixels, width as usize, height as usize).context("cannot draw in the window")
-    }
-}
-
-/// Keys come as characters, which follow the keyboard's layout, and none is lost between two frames.
-struct Keys(Sender<Event>);
-
-impl InputCallback for Keys {
-    fn add_char(&mut self, code: u32) {
-        let key = char::from_u32(code).unwrap_or_default().to_ascii_lowercase();
-        _ = self.0.send(Event::Key(if key == '=' { '+' } else { key }));
-    }
-
-    fn set_key_state(&mut self, key: Key, is_down: bool) {
-        if key == Key::Escape && is_down {
-            _ = self.0.send(Event::Escape);
-        }
     }
 }
