@@ -32,6 +32,9 @@ mod obj;
 mod outputs;
 mod random_scenes;
 mod reference;
+mod release_1_api;
+#[cfg(feature = "cli")]
+mod release_1_commands;
 mod samples;
 mod scene_file;
 #[cfg(all(feature = "cli", unix))]
