@@ -2,10 +2,10 @@
 
 use super::Renderer;
 use super::frame::Frame;
-use super::geometry::Source;
+use super::geometry::ScenePrimitive;
 use super::pick::Hit;
-use super::raster::Visibility;
-use super::shade::Shader;
+use super::raster::VisibilityBuffer;
+use super::shade::ShadingScratch;
 use super::tiles::strips_of;
 use crate::error::Result;
 use crate::picture::DataImage;
@@ -35,7 +35,7 @@ impl Renderer {
     /// The face's place in its file or builder, from 1.
     pub fn face_ids(&mut self, scene: &Scene) -> Result<DataImage<u32>> {
         self.number(scene, |frame, source| {
-            let instances = &frame.stage.instances;
+            let instances = &frame.pass.instances;
             instances[source.instance as usize].mesh.topology.triangles[source.file_triangle(instances) as usize].face
         })
     }
@@ -46,24 +46,25 @@ impl Renderer {
         if x >= scene.size[0] || y >= scene.size[1] {
             return Ok(None);
         }
-        let stage = &frame.stage;
-        let tile = stage.grid.tile(x as usize / stage.grid.tile_side(), y as usize / stage.grid.tile_side());
-        let source = self.crew.one_tile(stage, &frame.looks, tile).source_at(x as u16 - tile.left, y as u16 - tile.top);
+        let pass = &frame.pass;
+        let tile = pass.grid.tile(x as usize / pass.grid.tile_side(), y as usize / pass.grid.tile_side());
+        let source =
+            self.workers.one_tile(pass, &frame.materials, tile).source_at(x as u16 - tile.left, y as u16 - tile.top);
         source
-            .map(|source| Hit::new(scene, &frame.view, pixel, source, source.file_triangle(&stage.instances) as usize))
+            .map(|source| Hit::new(scene, &frame.view, pixel, source, source.file_triangle(&pass.instances) as usize))
             .transpose()
     }
 
     /// `value` is given the normal and the eye-space depth.
     fn probe<T: Datum>(&mut self, scene: &Scene, value: fn(&Frame<'_>, Quad) -> T) -> Result<DataImage<T>> {
-        let cpu = self.crew.cpu;
-        self.data(scene, |frame, shader, visibility, rows| {
-            let film = dispatch!(cpu, simd => shader.shade(simd, frame, visibility));
+        let cpu = self.workers.cpu;
+        self.data(scene, |frame, shading, visibility, rows| {
+            let film = dispatch!(cpu, simd => shading.shade(simd, frame, visibility));
             fill(visibility, rows, |column, row, _| value(frame, film.recorded(column, row)));
         })
     }
 
-    fn number(&mut self, scene: &Scene, from_zero: fn(&Frame<'_>, Source) -> u32) -> Result<DataImage<u32>> {
+    fn number(&mut self, scene: &Scene, from_zero: fn(&Frame<'_>, ScenePrimitive) -> u32) -> Result<DataImage<u32>> {
         self.data(scene, |frame, _, visibility, rows| {
             fill(visibility, rows, |_, _, source| from_zero(frame, source) + 1)
         })
@@ -72,14 +73,14 @@ impl Renderer {
     fn data<T: Datum>(
         &mut self,
         scene: &Scene,
-        finish: impl Fn(&Frame<'_>, &mut Shader, &Visibility, &mut [&mut [T]]) + Sync,
+        finish: impl Fn(&Frame<'_>, &mut ShadingScratch, &VisibilityBuffer, &mut [&mut [T]]) + Sync,
     ) -> Result<DataImage<T>> {
         let frame = Frame::for_data(scene)?;
         let [width, height] = scene.size.map(|side| side as usize);
         let mut values = vec![T::default(); width * height];
-        let strips = strips_of(values.chunks_mut(width), frame.stage.grid);
-        self.crew.run(&frame.stage, &frame.looks, strips, T::default(), |shader, visibility, rows| {
-            finish(&frame, shader, visibility, rows)
+        let strips = strips_of(values.chunks_mut(width), frame.pass.grid);
+        self.workers.run(&frame.pass, &frame.materials, strips, T::default(), |shading, visibility, rows| {
+            finish(&frame, shading, visibility, rows)
         });
         Ok(DataImage { size: scene.size, values })
     }
@@ -89,7 +90,7 @@ trait Datum: Copy + Default + Send + Sync {}
 impl<T: Copy + Default + Send + Sync> Datum for T {}
 
 /// Sets the pixels that show a surface.
-fn fill<T>(visibility: &Visibility, rows: &mut [&mut [T]], value: impl Fn(u16, u16, Source) -> T) {
+fn fill<T>(visibility: &VisibilityBuffer, rows: &mut [&mut [T]], value: impl Fn(u16, u16, ScenePrimitive) -> T) {
     for (row, values) in (0..).zip(rows) {
         for (column, place) in (0..).zip(&mut **values) {
             if let Some(source) = visibility.source_at(column, row) {

@@ -9,8 +9,8 @@
 //! No result depends on the tile size, or on which thread did what in which order. That is why
 //! the picture is the same at every thread count.
 
-mod crew;
 mod data;
+mod eye_space;
 mod frame;
 mod geometry;
 mod normal_lines;
@@ -18,16 +18,18 @@ mod pick;
 mod raster;
 mod screen;
 mod shade;
+mod shadow_fitting;
 mod shadows;
 mod surface;
 mod tiles;
+mod workers;
 
 use std::fmt;
 
-use crew::Crew;
 use frame::Frame;
 pub use pick::Hit;
 use tiles::strips_of;
+use workers::Workers;
 
 use crate::error::Result;
 use crate::picture::{Canvas, Picture};
@@ -36,7 +38,7 @@ use crate::simd::{Cpu, SimdLevel, dispatch};
 
 /// Draws scenes. It keeps its buffers between frames, and works in the caller's rayon pool.
 pub struct Renderer {
-    crew: Crew,
+    workers: Workers,
     /// The memory of the last frame's shadow maps.
     spare_maps: Vec<Vec<f32>>,
 }
@@ -50,7 +52,7 @@ impl Default for Renderer {
 impl Renderer {
     /// A renderer that uses the widest instructions this CPU has.
     pub fn new() -> Self {
-        Self { crew: Crew::new(Cpu::widest()), spare_maps: Vec::new() }
+        Self { workers: Workers::new(Cpu::widest()), spare_maps: Vec::new() }
     }
 
     /// A renderer held to one instruction set.
@@ -58,12 +60,12 @@ impl Renderer {
     /// # Errors
     /// If this CPU lacks it.
     pub fn with_simd(level: SimdLevel) -> Result<Self> {
-        Ok(Self { crew: Crew::new(Cpu::new(level)?), ..Self::new() })
+        Ok(Self { workers: Workers::new(Cpu::new(level)?), ..Self::new() })
     }
 
     /// The instruction set in use; never [`SimdLevel::Auto`].
     pub fn simd(&self) -> SimdLevel {
-        self.crew.cpu.level()
+        self.workers.cpu.level()
     }
 
     /// Draws a new picture of the scene's size.
@@ -84,17 +86,17 @@ impl Renderer {
         scene.validate()?;
         let extras = normal_lines::normal_lines(scene)?;
         let mut frame = Frame::for_picture(scene, canvas.size, &extras)?;
-        shadows::cast(&mut self.crew, scene, &mut frame, &mut self.spare_maps)?;
+        shadows::cast(&mut self.workers, scene, &mut frame, &mut self.spare_maps)?;
 
-        let (cpu, Canvas { bytes, row_bytes, format, .. }) = (self.crew.cpu, canvas);
-        let strips = strips_of(bytes.chunks_mut(row_bytes).map(|row| row.as_chunks_mut().0), frame.stage.grid);
-        let bare = dispatch!(cpu, simd => shade::bare_pixel(simd, scene.background, format));
-        self.crew.run(&frame.stage, &frame.looks, strips, bare, |shader, visibility, rows| {
-            dispatch!(cpu, simd => shader.shade(simd, &frame, visibility).develop(simd, scene.background, format, rows));
+        let (cpu, Canvas { bytes, row_bytes, format, .. }) = (self.workers.cpu, canvas);
+        let strips = strips_of(bytes.chunks_mut(row_bytes).map(|row| row.as_chunks_mut().0), frame.pass.grid);
+        let background_only = dispatch!(cpu, simd => shade::background_pixel(simd, scene.background, format));
+        self.workers.run(&frame.pass, &frame.materials, strips, background_only, |shading, visibility, rows| {
+            dispatch!(cpu, simd => shading.shade(simd, &frame, visibility).resolve(simd, scene.background, format, rows));
         });
 
         let maps = frame.lighting.casting_mut().iter_mut().flat_map(|lamp| lamp.shadow_maps.drain(..));
-        self.spare_maps = maps.map(|map| map.nearness).rev().collect();
+        self.spare_maps = maps.map(|map| map.inverse_depth).rev().collect();
         Ok(())
     }
 

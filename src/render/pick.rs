@@ -2,10 +2,11 @@
 
 use glam::{DVec2, DVec3};
 
-use super::geometry::Source;
+use super::eye_space::EyeSpace;
+use super::geometry::ScenePrimitive;
 use crate::error::Result;
 use crate::mesh::blend;
-use crate::scene::{Scene, View};
+use crate::scene::Scene;
 
 /// The surface at a pixel's centre, from [`Renderer::pick`](super::Renderer::pick).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +30,13 @@ pub struct Hit {
 
 impl Hit {
     /// `triangle` counts in file order.
-    pub(super) fn new(scene: &Scene, view: &View, pixel: [u32; 2], source: Source, triangle: usize) -> Result<Self> {
+    pub(super) fn new(
+        scene: &Scene,
+        view: &EyeSpace,
+        pixel: [u32; 2],
+        source: ScenePrimitive,
+        triangle: usize,
+    ) -> Result<Self> {
         let object = &scene.objects[source.instance as usize];
         let mesh = &object.mesh.0;
         let cut = &mesh.topology.triangles[triangle];
@@ -52,7 +59,7 @@ impl Hit {
             weights / weights.element_sum()
         };
 
-        let side = if source.side.is_back() { -1.0 } else { 1.0 };
+        let side = if source.id.is_back() { -1.0 } else { 1.0 };
         let normal = match object.vertex_normals()? {
             _ if cut.is_stroke() => -direction.normalize().as_vec3(),
             Some(normals) => {
@@ -69,7 +76,7 @@ impl Hit {
             weights: weights.as_vec3().into(),
             position: (start + a * weights.x + b * weights.y + c * weights.z).into(),
             normal: normal.into(),
-            back: source.side.is_back(),
+            back: source.id.is_back(),
         })
     }
 }

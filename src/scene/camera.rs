@@ -155,7 +155,7 @@ impl Camera {
         (self.azimuth.unwrap_or(azimuth), self.elevation.unwrap_or(elevation))
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         check_vector("position", self.position.unwrap_or_default())?;
         check_vector("target", self.target.unwrap_or_default())?;
         if let (Some(position), Some(target)) = (self.position, self.target) {

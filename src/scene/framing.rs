@@ -1,6 +1,6 @@
 //! Filling in what a camera leaves out, so that every vertex is in view.
 
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::{Camera, Projection, Scene};
 use crate::angle;
@@ -9,16 +9,28 @@ use crate::angle;
 const FILL: f64 = 0.88;
 
 /// A camera with nothing left out.
-pub(super) struct Pose {
+pub(crate) struct Pose {
     pub position: DVec3,
     pub target: DVec3,
+    /// The scene's unit up vector.
+    pub up: DVec3,
     /// Unit vectors toward the picture's right, its top, and the viewer.
     pub axes: [DVec3; 3],
+    pub perspective: bool,
     /// Half the picture's height before zoom: in scene units if orthographic, else at distance 1.
-    pub half_height: f64,
+    half_height: f64,
+    /// Pixels per scene unit across and down, at distance 1 under perspective, with the zoom applied.
+    pub focal: DVec2,
+    /// Where the view axis meets the picture, in pixels from its corner.
+    pub centre: DVec2,
 }
 
 impl Pose {
+    pub fn eye_to_scene(&self) -> DMat3 {
+        let [right, top, back] = self.axes;
+        DMat3::from_cols(right, top, back)
+    }
+
     pub fn camera(&self, described: &Camera) -> Camera {
         let [_, top, back] = self.axes;
         let (projection, aspect) = match described.projection {
@@ -40,53 +52,64 @@ impl Pose {
     }
 }
 
-pub(super) fn fit(scene: &Scene, [width, height]: [u32; 2]) -> Pose {
-    let camera = &scene.camera;
-    let aspect = DVec2::new(f64::from(width) / f64::from(height), 1.0);
+/// A tight fit of the view frustum, from the objects' support function.
+///
+/// 1. The bearing gives the picture's axes, and the lens the slopes of the frustum's four side planes.
+/// 2. Each plane is slid in until it touches a vertex, which takes one support query along its normal.
+/// 3. The target goes midway between opposite planes, and the eye back to where the wider pair meets.
+///
+/// A position or target that the camera gives stands, and the rest is fitted around it.
+pub(super) fn fit(scene: &Scene, camera: &Camera, [width, height]: [u32; 2]) -> Pose {
+    let size = DVec2::new(width.into(), height.into());
+    let aspect = size / size.y;
     let widening = camera.aspect.map_or(1.0, |meant| (meant / aspect.x).max(1.0));
     let mut target = camera.target.map_or_else(|| scene.centre(), DVec3::from);
     let offset = camera.position.map(|position| DVec3::from(position) - target).filter(|offset| offset.length() > 0.0);
-    let axes @ [right, top, back] = axes(camera, offset);
-    let reach = |from: DVec3, direction: DVec3| {
-        if scene.objects.is_empty() { 1.0 } else { scene.reach(direction) - direction.dot(from) }
-    };
-    // How far the objects reach past the target both ways along a picture axis, leaning toward the viewer.
-    let sides =
-        |from: DVec3, axis: DVec3, lean: f64| (reach(from, axis + lean * back), reach(from, lean * back - axis));
 
+    // Axes and slopes.
+    let axes @ [right, top, back] = axes(camera, offset);
     let slopes = match camera.projection {
         Projection::Perspective { fov } => FILL * angle::tan(fov / 2.0) * widening * aspect,
         Projection::Pinhole { fx, fy, cx, cy } => {
-            let (centre, size) = (DVec2::new(cx, cy) + 0.5, DVec2::new(width.into(), height.into()));
+            let centre = DVec2::new(cx, cy) + 0.5;
             FILL * centre.min(size - centre).max(DVec2::ONE) / DVec2::new(fx, fy)
         }
         Projection::Orthographic { .. } => DVec2::ZERO,
     };
+
+    // Where the two touching planes of a picture axis cross it, counted both ways from a point.
+    let support = |from: DVec3, direction: DVec3| {
+        if scene.objects.is_empty() { 1.0 } else { scene.support(direction) - direction.dot(from) }
+    };
+    let side_planes =
+        |from: DVec3, axis: DVec3, slope: f64| (support(from, axis + slope * back), support(from, slope * back - axis));
+
+    // Centre the target between them.
     if camera.position.is_none() && camera.target.is_none() {
-        let off_centre = |axis: DVec3, lean: f64| {
-            let (ahead, behind) = sides(target, axis, lean);
+        let off_centre = |axis: DVec3, slope: f64| {
+            let (ahead, behind) = side_planes(target, axis, slope);
             axis * (ahead - behind) / 2.0
         };
         target += off_centre(right, slopes.x) + off_centre(top, slopes.y);
     }
     let extents = || {
-        let ((a, b), (c, d)) = (sides(target, right, slopes.x), sides(target, top, slopes.y));
+        let ((a, b), (c, d)) = (side_planes(target, right, slopes.x), side_planes(target, top, slopes.y));
         DVec2::new(a.max(b), c.max(d))
     };
     let or_one = |length: f64| if length > 0.0 { length } else { 1.0 };
 
+    // Widen the lens, or back the eye away, until both pairs fit.
     let half_height = match camera.projection {
         Projection::Perspective { fov } => angle::tan(fov / 2.0) * widening,
-        Projection::Pinhole { fy, .. } => f64::from(height) / 2.0 / fy,
+        Projection::Pinhole { fy, .. } => size.y / 2.0 / fy,
         Projection::Orthographic { height: Some(height) } => height / 2.0 * widening,
         Projection::Orthographic { height: None } => or_one((extents() / aspect).max_element() / FILL),
     };
-    let distance = match (offset, camera.projection) {
-        (Some(offset), _) => offset.length(),
-        (None, Projection::Perspective { .. } | Projection::Pinhole { .. }) => {
-            or_one((extents() / slopes).max_element().max(1.05 * reach(target, back)))
-        }
-        (None, Projection::Orthographic { .. }) => 2.0 * or_one(reach(target, back).max(0.0) + extents().length()),
+    let perspective = !matches!(camera.projection, Projection::Orthographic { .. });
+    let distance = match offset {
+        Some(offset) => offset.length(),
+        None if perspective => or_one((extents() / slopes).max_element().max(1.05 * support(target, back))),
+        None => 2.0 * or_one(support(target, back).max(0.0) + extents().length()),
     };
     let position = match (camera.position, camera.azimuth.or(camera.elevation)) {
         (Some(position), _) if offset.is_none() => {
@@ -96,17 +119,19 @@ pub(super) fn fit(scene: &Scene, [width, height]: [u32; 2]) -> Pose {
         (Some(position), None) => position.into(),
         _ => target + back * distance,
     };
-    Pose { position, target, axes, half_height }
+    let (focal, centre) = match camera.projection {
+        // OpenCV's pixel (0, 0) has its centre at (0, 0), and ours at (0.5, 0.5).
+        Projection::Pinhole { fx, fy, cx, cy } => (DVec2::new(fx, fy), DVec2::new(cx, cy) + 0.5),
+        _ => (DVec2::splat(size.y / 2.0 / half_height), size / 2.0),
+    };
+    let up = camera.compass()[1];
+    Pose { position, target, up, axes, perspective, half_height, focal: camera.zoom * focal, centre }
 }
 
 pub(super) fn turntable(scene: &Scene, views: usize) -> Vec<Camera> {
-    let mut turned = scene.clone();
-    turned.camera.target.get_or_insert_with(|| scene.centre().into());
-    let start = turned.camera.clone();
-    let pose = |nth: usize| {
-        turned.camera = start.orbited(360.0 * nth as f64 / views as f64);
-        fit(&turned, scene.size)
-    };
+    let mut start = scene.camera.clone();
+    start.target.get_or_insert_with(|| scene.centre().into());
+    let pose = |nth: usize| fit(scene, &start.orbited(360.0 * nth as f64 / views as f64), scene.size);
     let poses: Vec<Pose> = (0..views).map(pose).collect();
     let distance = poses.iter().map(|pose| pose.position.distance(pose.target)).fold(0.0, f64::max);
     let half_height = poses.iter().map(|pose| pose.half_height).fold(0.0, f64::max);

@@ -5,22 +5,19 @@ mod framing;
 mod light;
 mod material;
 mod object;
-mod shadow_views;
 mod texture;
 mod transform;
-mod view;
 
 use glam::DVec3;
 
 pub use camera::{Camera, Projection};
+pub(crate) use framing::Pose;
 pub(crate) use light::Emitter;
 pub use light::{Falloff, Light};
 pub use material::{Material, Reflection, Transparency};
 pub use object::{Cull, Object, Shading};
-pub(crate) use shadow_views::shadow_views;
 pub use texture::{Filter, Texture, Wrap};
 pub use transform::Transform;
-pub(crate) use view::{Purpose, View};
 
 use crate::error::{Result, require};
 use crate::picture::{Color, check_size};
@@ -117,7 +114,7 @@ impl Scene {
 
     /// The least and greatest corner of the box around all objects, if there are any.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
-        let along = |sign: f64| DVec3::AXES.map(|axis| sign * self.reach(sign * axis) + 0.0);
+        let along = |sign: f64| DVec3::AXES.map(|axis| sign * self.support(sign * axis) + 0.0);
         (!self.objects.is_empty()).then(|| [along(-1.0), along(1.0)])
     }
 
@@ -127,7 +124,7 @@ impl Scene {
     /// If the scene is not [valid](Self::validate).
     pub fn fitted_camera(&self) -> Result<Camera> {
         self.validate()?;
-        Ok(framing::fit(self, self.size).camera(&self.camera))
+        Ok(self.pose(&self.camera, self.size).camera(&self.camera))
     }
 
     /// So many fitted cameras, evenly spaced counter-clockwise about the up axis, from the scene's own bearing.
@@ -148,7 +145,7 @@ impl Scene {
     /// If the scene is not [valid](Self::validate).
     pub fn world_to_camera(&self) -> Result<[[f64; 4]; 3]> {
         self.validate()?;
-        let framing::Pose { position, axes: [right, top, back], .. } = framing::fit(self, self.size);
+        let Pose { position, axes: [right, top, back], .. } = self.pose(&self.camera, self.size);
         Ok([right, -top, -back].map(|axis| (axis.extend(-axis.dot(position)) + 0.0).into()))
     }
 
@@ -159,8 +156,8 @@ impl Scene {
     /// If the scene is not [valid](Self::validate).
     pub fn intrinsics(&self) -> Result<Option<[f64; 4]>> {
         self.validate()?;
-        let View { perspective, focal, centre, .. } = View::new(self, self.size);
-        Ok(perspective.then_some([focal.x, -focal.y, centre.x - 0.5, centre.y - 0.5]))
+        let Pose { perspective, focal, centre, .. } = self.pose(&self.camera, self.size);
+        Ok(perspective.then_some([focal.x, focal.y, centre.x - 0.5, centre.y - 0.5]))
     }
 
     /// Checks every value, as rendering does first.
@@ -184,17 +181,22 @@ impl Scene {
         Ok(())
     }
 
+    /// A camera with all that it leaves out fitted to the objects. Both must be valid.
+    pub(crate) fn pose(&self, camera: &Camera, size: [u32; 2]) -> Pose {
+        framing::fit(self, camera, size)
+    }
+
     /// The scene's own lights or the studio rig, with `key_light` and `shadows` applied.
-    pub(crate) fn lights_in_effect(&self, view: &View) -> Vec<Light> {
+    pub(crate) fn lights_in_effect(&self, pose: &Pose) -> Vec<Light> {
         let casting = |light: &Light| light.clone().with_shadows(light.shadows || self.shadows);
         let mut lights: Vec<Light> = self.lights.iter().map(casting).collect();
         if lights.is_empty() {
-            lights.extend(light::studio_rig(view.rotation.transpose(), self.shadows));
+            lights.extend(light::studio_rig(pose.eye_to_scene(), self.shadows));
         }
         if let Some(key) =
             lights.iter_mut().find(|light| light.emitter != Emitter::Ambient).filter(|_| self.key_light != [0.0; 2])
         {
-            key.emitter.swing(view.target, self.camera.compass()[1], self.key_light);
+            key.emitter.swing(pose.target, pose.up, self.key_light);
         }
         lights
     }
@@ -211,9 +213,9 @@ impl Scene {
         self.bounds().map_or(DVec3::ZERO, |[min, max]| DVec3::from(min).midpoint(max.into()))
     }
 
-    /// The greatest `direction · position` of any vertex.
-    fn reach(&self, direction: DVec3) -> f64 {
-        self.objects.iter().fold(f64::NEG_INFINITY, |best, object| object.reach(direction, best))
+    /// The support function: the greatest `direction · position` of any vertex.
+    fn support(&self, direction: DVec3) -> f64 {
+        self.objects.iter().fold(f64::NEG_INFINITY, |best, object| object.support(direction, best))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A mesh with a place and a look.
+//! A mesh with a place and materials.
 
 use std::sync::{Arc, LazyLock};
 
@@ -131,7 +131,7 @@ impl Object {
     }
 
     /// A box around the object in the scene, found without touching its vertices.
-    pub(super) fn loose_bounds(&self) -> [DVec3; 2] {
+    pub(crate) fn loose_bounds(&self) -> [DVec3; 2] {
         let (mesh, placement) = (&self.mesh.0, &self.transform.0);
         let centre = placement.transform_point3(mesh.origin + mesh.bounds.centre().as_dvec3());
         let half_size = placement.matrix3.abs() * mesh.bounds.half_size().as_dvec3();
@@ -139,7 +139,7 @@ impl Object {
     }
 
     /// The greatest `direction · position` of any vertex in the scene, or `to_beat` if that is greater.
-    pub(super) fn reach(&self, direction: DVec3, to_beat: f64) -> f64 {
+    pub(crate) fn support(&self, direction: DVec3, to_beat: f64) -> f64 {
         let offset = direction.dot(self.transform.0.translation);
         let within_mesh = self.mesh.reach(self.transform.0.matrix3.transpose() * direction, to_beat - offset);
         if within_mesh > to_beat - offset { offset + within_mesh } else { to_beat }

@@ -6,8 +6,8 @@
 //! A function marked `#[simd]` is compiled once per level and is a real call. Everything that it
 //! uses on lanes must be `#[inline(always)]`, or that code is compiled for the baseline CPU.
 
-mod braid;
 mod columns;
+mod interleaved;
 mod lanes;
 mod level;
 mod pow;
@@ -17,10 +17,10 @@ mod table;
 mod transpose;
 mod vector;
 
-pub(crate) use braid::{Braid, Braid3, strands};
 pub(crate) use columns::Columns;
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd_macros::simd;
+pub(crate) use interleaved::{Interleaved, InterleavedVec3, unrolled};
 pub(crate) use lanes::{Bits, F32s, Floats, I32s, Integers, LANES, Mask, MaskBits, Stored, U32s, lanes_of, set_bits};
 pub use level::SimdLevel;
 pub(crate) use level::{Cpu, dispatch};

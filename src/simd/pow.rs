@@ -2,20 +2,20 @@
 
 use fearless_simd::prelude::*;
 
-use super::braid::{Braid, strands};
+use super::interleaved::{Interleaved, unrolled};
 use super::lanes::{F32s, Floats, I32s};
 
 /// An exponent of zero or more, prepared for bases in 0..1. A base is given as its *step* from 1, which
 /// is from -1 to 0.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Exponent {
-    method: Method,
+    method: PowMethod,
     /// Powers up to this step are under 2^-24, and would soon be slow subnormals.
     pub negligible_step: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Method {
+enum PowMethod {
     Logarithm(f32),
     /// With the exponent as a × 2^k and a from 1 to 2, four terms of the binomial series of (1 + step)^a
     /// suffice: where they stray, the power is next to nothing. That is then squared k times.
@@ -29,12 +29,12 @@ impl Exponent {
     pub fn new(value: f32) -> Self {
         // The series' error falls with the cube of the exponent, and from 8 on it is under 1e-4.
         let method = if value < 8.0 {
-            Method::Logarithm(value)
+            PowMethod::Logarithm(value)
         } else {
             let squarings = libm::ilogbf(value);
             let a = libm::ldexpf(value, -squarings);
             let terms = [a, a * (a - 1.0) / 2.0, a * (a - 1.0) * (a - 2.0) / 6.0];
-            Method::Series { terms, squarings: squarings as u32 }
+            PowMethod::Series { terms, squarings: squarings as u32 }
         };
         Self {
             method,
@@ -44,10 +44,10 @@ impl Exponent {
 
     /// Steps must be from `negligible_step` to 0.
     #[inline(always)]
-    pub fn raise<S: Simd, const N: usize>(&self, step: Braid<S, N>) -> Braid<S, N> {
+    pub fn raise<S: Simd, const N: usize>(&self, step: Interleaved<S, N>) -> Interleaved<S, N> {
         match self.method {
-            Method::Logarithm(value) => Braid(strands!(N, |nth| exp2(log2(step.0[nth] + 1.0) * value))),
-            Method::Series { terms: [first, second, third], squarings } => {
+            PowMethod::Logarithm(value) => Interleaved(unrolled!(N, |nth| exp2(log2(step.0[nth] + 1.0) * value))),
+            PowMethod::Series { terms: [first, second, third], squarings } => {
                 let mut power = step.fma(step.fma(step.fma(third, second), first), 1.0);
                 // All but the most polished surfaces are done without a loop.
                 for more in [true, true, true, squarings > 3, squarings > 4] {
@@ -110,7 +110,7 @@ mod tests {
                 (0..=1000).map(|step| step as f32 / 1000.0).filter(|&base| base - 1.0 > exponent.negligible_step)
             {
                 let raise =
-                    |cpu| dispatch!(cpu, simd => exponent.raise(Braid::<_, 1>::splat(simd, base - 1.0)).0[0][0]);
+                    |cpu| dispatch!(cpu, simd => exponent.raise(Interleaved::<_, 1>::splat(simd, base - 1.0)).0[0][0]);
                 let power = raise(Cpu::widest());
                 assert!((power - libm::powf(base, value)).abs() < 1.5e-4, "{base}^{value} gave {power}");
                 assert!(Cpu::available().all(|cpu| raise(cpu).to_bits() == power.to_bits()));

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::braid::Braid;
+use super::interleaved::Interleaved;
 use super::lanes::{F32s, Floats, U32s};
 use super::pow::{Exponent, polynomial};
 use super::vector::Vec3s;
@@ -25,7 +25,7 @@ pub(crate) fn srgb_level<S: Simd>(linear: F32s<S>) -> U32s<S> {
 pub(crate) fn linear_from_srgb<S: Simd>(encoded: Vec3s<S>) -> Vec3s<S> {
     let mut linear = [encoded.x, encoded.y, encoded.z];
     for part in &mut linear {
-        let curve = Exponent::new(2.4).raise(Braid([(part.saturate() - 1.0) / 1.055])).0[0];
+        let curve = Exponent::new(2.4).raise(Interleaved([(part.saturate() - 1.0) / 1.055])).0[0];
         *part = part.simd_gt(0.04045).select(curve, *part / 12.92);
     }
     Vec3s::new(linear[0], linear[1], linear[2])

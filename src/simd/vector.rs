@@ -81,7 +81,7 @@ impl<S: Simd> Vec3s<S> {
 
     /// `self * factors + addend`, part by part.
     #[inline(always)]
-    pub fn tint_add(self, factors: Self, addend: Self) -> Self {
+    pub fn mul_add(self, factors: Self, addend: Self) -> Self {
         Self::new(self.x.fma(factors.x, addend.x), self.y.fma(factors.y, addend.y), self.z.fma(factors.z, addend.z))
     }
 

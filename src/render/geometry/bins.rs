@@ -1,6 +1,6 @@
 //! One thread's lists of what may touch each tile.
 
-use super::{Part, Side};
+use super::{ClusterInstance, PrimitiveId};
 use crate::render::screen::{Grid, Rect, SUBPIXELS};
 use crate::simd::Quad;
 
@@ -9,7 +9,7 @@ pub(crate) struct Entry {
     /// Bounds on the content, so that a tile can skip it if it is hidden.
     pub rect: Rect,
     pub nearest: f32,
-    pub part: Part,
+    pub item: ClusterInstance,
     pub content: Content,
 }
 
@@ -34,9 +34,9 @@ pub(crate) struct Bins {
     /// Each link's entry and that entry's `nearest`.
     by_tile: Vec<(u32, f32)>,
     pub corners: Vec<[Quad; 3]>,
-    pub sides: Vec<Side>,
+    pub primitive_ids: Vec<PrimitiveId>,
     /// Where the latest triangles come from.
-    part: Part,
+    item: ClusterInstance,
     /// The first of the neighbouring triangles that now share entries.
     group: u32,
 }
@@ -50,7 +50,7 @@ impl Bins {
         self.entries.clear();
         self.links.clear();
         self.corners.clear();
-        self.sides.clear();
+        self.primitive_ids.clear();
     }
 
     /// Sorts the links by tile, by counting.
@@ -73,25 +73,25 @@ impl Bins {
         &self.by_tile[start as usize..self.of_tile[tile] as usize]
     }
 
-    pub(super) fn add_cluster(&mut self, grid: Grid, part: Part, rect: Rect, nearest: f32) {
+    pub(super) fn add_cluster(&mut self, grid: Grid, item: ClusterInstance, rect: Rect, nearest: f32) {
         let (tiles, entry) = (grid.tiles_under(rect), self.entries.len() as u32);
-        self.entries.push(Entry { rect, nearest, part, content: Content::Whole });
+        self.entries.push(Entry { rect, nearest, item, content: Content::Whole });
         for row in tiles.top..tiles.bottom + 1 {
             self.links.extend((tiles.left..tiles.right + 1).map(|column| [grid.index(column, row) as u32, entry]));
         }
     }
 
-    pub(super) fn begin_group(&mut self, part: Part) {
-        (self.part, self.group) = (part, self.corners.len() as u32);
+    pub(super) fn begin_group(&mut self, item: ClusterInstance) {
+        (self.item, self.group) = (item, self.corners.len() as u32);
     }
 
-    pub(super) fn add_triangle(&mut self, grid: Grid, corners: [Quad; 3], side: Side, rect: Rect) {
+    pub(super) fn add_triangle(&mut self, grid: Grid, corners: [Quad; 3], primitive_id: PrimitiveId, rect: Rect) {
         if self.corners.len() as u32 - self.group == u64::BITS {
-            self.begin_group(self.part);
+            self.begin_group(self.item);
         }
         let bit = 1 << (self.corners.len() as u32 - self.group);
         self.corners.push(corners);
-        self.sides.push(side);
+        self.primitive_ids.push(primitive_id);
 
         let nearest = corners[0][2].max(corners[1][2]).max(corners[2][2]);
         let tiles = grid.tiles_under(rect);
@@ -118,7 +118,7 @@ impl Bins {
             self.of_tile[tile] = self.entries.len() as u32;
             self.links.push([tile as u32, self.entries.len() as u32]);
             let content = Content::Triangles { first: self.group, chosen: bit };
-            self.entries.push(Entry { rect, nearest, part: self.part, content });
+            self.entries.push(Entry { rect, nearest, item: self.item, content });
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::Lens;
+use super::ScreenProjection;
 use crate::simd::{LANES, Quad};
 
 /// Each of five planes can add one corner to a convex polygon. Rounding is given room to add more.
@@ -12,7 +12,7 @@ const MOST_CORNERS: usize = LANES;
 
 /// The triangles that are left.
 #[derive(Default)]
-pub(super) struct Pieces {
+pub(super) struct ClippedTriangles {
     pub corners: [[Quad; 3]; LANES],
     pub count: usize,
 }
@@ -30,21 +30,21 @@ struct Polygon {
     count: usize,
 }
 
-pub(super) fn triangle(lens: &Lens, eye: [Vec3; 3], projected: [Quad; 3]) -> Pieces {
-    fan(clip(lens, eye, projected, &mut Default::default()))
+pub(super) fn triangle(projection: &ScreenProjection, eye: [Vec3; 3], projected: [Quad; 3]) -> ClippedTriangles {
+    fan(clip(projection, eye, projected, &mut Default::default()))
 }
 
 /// The ends of what is left of a line.
-pub(super) fn line(lens: &Lens, eye: [Vec3; 2], projected: [Quad; 2]) -> Option<[Quad; 2]> {
+pub(super) fn line(projection: &ScreenProjection, eye: [Vec3; 2], projected: [Quad; 2]) -> Option<[Quad; 2]> {
     let mut outline = Default::default();
-    let outline = clip(lens, eye, projected, &mut outline);
+    let outline = clip(projection, eye, projected, &mut outline);
     let first = *outline.first()?;
     let distance = |corner: &&Quad| ((corner[0] - first[0]).abs() + (corner[1] - first[1]).abs()) as u32;
     Some([first, *outline.iter().max_by_key(distance)?])
 }
 
 fn clip<'a, const N: usize>(
-    lens: &Lens,
+    projection: &ScreenProjection,
     eye: [Vec3; N],
     projected: [Quad; N],
     outline: &'a mut [Quad; MOST_CORNERS],
@@ -55,19 +55,19 @@ fn clip<'a, const N: usize>(
             polygon.push(Corner { eye: eye.as_dvec3(), projected: (projected[3] == 0.0).then_some(projected) });
         }
     }
-    polygon = polygon.keep(|eye| -eye.z - f64::from(lens.near));
+    polygon = polygon.keep(|eye| -eye.z - f64::from(projection.near));
     for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
         polygon = polygon.keep(|eye| {
-            let w = if lens.perspective { -eye.z } else { 1.0 };
-            let from_middle =
-                eye[axis] * f64::from(lens.focal[axis]) + f64::from(lens.centre[axis] - lens.middle[axis]) * w;
-            f64::from(Lens::GUARD_BAND) * w - sign * from_middle
+            let w = if projection.perspective { -eye.z } else { 1.0 };
+            let from_middle = eye[axis] * f64::from(projection.focal[axis])
+                + f64::from(projection.centre[axis] - projection.middle[axis]) * w;
+            f64::from(ScreenProjection::GUARD_BAND) * w - sign * from_middle
         });
     }
 
     let outline = &mut outline[..polygon.count];
     for (projected, corner) in outline.iter_mut().zip(&polygon.corners) {
-        *projected = corner.projected.unwrap_or_else(|| project(lens, corner.eye));
+        *projected = corner.projected.unwrap_or_else(|| project(projection, corner.eye));
     }
     outline
 }
@@ -100,20 +100,21 @@ impl Polygon {
     }
 }
 
-fn project(lens: &Lens, eye: DVec3) -> Quad {
-    let depth = (-eye.z).max(f64::from(lens.near));
-    let (scale, nearness) = if lens.perspective { (1.0 / depth, 1.0 / depth) } else { (1.0, -depth) };
-    let screen = eye.truncate() * scale * lens.focal.as_dvec2() + lens.centre.as_dvec2();
-    let in_band =
-        screen.max((lens.middle - Lens::GUARD_BAND).as_dvec2()).min((lens.middle + Lens::GUARD_BAND).as_dvec2());
-    [in_band.x.round_ties_even() as f32, in_band.y.round_ties_even() as f32, nearness as f32, 0.0]
+fn project(projection: &ScreenProjection, eye: DVec3) -> Quad {
+    let depth = (-eye.z).max(f64::from(projection.near));
+    let (scale, inverse_depth) = if projection.perspective { (1.0 / depth, 1.0 / depth) } else { (1.0, -depth) };
+    let screen = eye.truncate() * scale * projection.focal.as_dvec2() + projection.centre.as_dvec2();
+    let in_band = screen
+        .max((projection.middle - ScreenProjection::GUARD_BAND).as_dvec2())
+        .min((projection.middle + ScreenProjection::GUARD_BAND).as_dvec2());
+    [in_band.x.round_ties_even() as f32, in_band.y.round_ties_even() as f32, inverse_depth as f32, 0.0]
 }
 
 /// Fans out from the topmost corner, so that a doubled face gives the same pieces whatever its winding.
-fn fan(outline: &mut [Quad]) -> Pieces {
+fn fan(outline: &mut [Quad]) -> ClippedTriangles {
     let top = (0..outline.len()).min_by_key(|&corner| (outline[corner][1] as i32, outline[corner][0] as i32));
     outline.rotate_left(top.unwrap_or(0));
-    let mut pieces = Pieces::default();
+    let mut pieces = ClippedTriangles::default();
     for edge in outline.windows(2).skip(1) {
         pieces.corners[pieces.count] = [outline[0], edge[0], edge[1]];
         pieces.count += 1;

@@ -4,17 +4,17 @@
 
 use glam::{Vec2, Vec3};
 
-use super::instance::{Instance, Part, Viewpoint};
-use super::{Lens, Stage, strokes};
+use super::PassKind;
+use super::instance::{ClusterInstance, Instance, Viewpoint};
+use super::{Pass, ScreenProjection, strokes};
 use crate::mesh::{Cluster, ClusterBounds, Primitive};
 use crate::render::screen::{Rect, SUBPIXELS};
-use crate::scene::Purpose;
 
 /// A cluster up to this many pixels across is projected again by each tile that it touches. Beyond
 /// that, the repeated work outweighs storing its triangles.
 const COMPACT: f32 = 256.0;
 
-pub(super) enum Footprint {
+pub(super) enum ScreenExtent {
     Nothing,
     /// Small on screen, and in no need of clipping.
     Compact {
@@ -24,23 +24,23 @@ pub(super) enum Footprint {
     Wide,
 }
 
-pub(super) fn instance_in_view(stage: &Stage<'_>, instance: &Instance<'_>) -> bool {
+pub(super) fn instance_in_view(pass: &Pass<'_>, instance: &Instance<'_>) -> bool {
     let bounds = &instance.mesh.bounds;
     let styles = instance.mesh.topology.clusters.styles.iter();
     let widest_stroke = styles.map(|style| instance.stroke_radius(style.primitive)).fold(0.0, f32::max);
-    !matches!(footprint(stage, instance, bounds.centre(), bounds.half_size(), widest_stroke), Footprint::Nothing)
+    !matches!(screen_extent(pass, instance, bounds.centre(), bounds.half_size(), widest_stroke), ScreenExtent::Nothing)
 }
 
-pub(super) fn cluster_footprint(stage: &Stage<'_>, part: Part) -> Footprint {
-    let (instance, &Cluster { primitive, .. }) = stage.part(part);
-    let bounds = &instance.mesh.geometry.bounds[part.cluster as usize];
+pub(super) fn cluster_extent(pass: &Pass<'_>, item: ClusterInstance) -> ScreenExtent {
+    let (instance, &Cluster { primitive, .. }) = pass.cluster(item);
+    let bounds = &instance.mesh.geometry.bounds[item.cluster as usize];
     // A stroke has a width only on the screen, and so casts no shadow.
-    let bodiless = stage.purpose == Purpose::Shadow && primitive != Primitive::Triangle;
+    let bodiless = pass.kind == PassKind::Shadow && primitive != Primitive::Triangle;
     if bodiless || instance.viewpoint.is_some_and(|viewpoint| faces_away(bounds, viewpoint)) {
-        return Footprint::Nothing;
+        return ScreenExtent::Nothing;
     }
     let stroke_radius = instance.stroke_radius(primitive);
-    footprint(stage, instance, bounds.centre, bounds.half_size, stroke_radius)
+    screen_extent(pass, instance, bounds.centre, bounds.half_size, stroke_radius)
 }
 
 fn faces_away(bounds: &ClusterBounds, viewpoint: Viewpoint) -> bool {
@@ -56,68 +56,72 @@ fn faces_away(bounds: &ClusterBounds, viewpoint: Viewpoint) -> bool {
     }
 }
 
-fn footprint(
-    stage: &Stage<'_>,
+fn screen_extent(
+    pass: &Pass<'_>,
     instance: &Instance<'_>,
     centre: Vec3,
     half_size: Vec3,
     stroke_radius: f32,
-) -> Footprint {
-    let lens = &stage.lens;
+) -> ScreenExtent {
+    let projection = &pass.projection;
     let eye_box = EyeBox::new(instance, centre, half_size);
     let (least_depth, greatest_depth) = (-eye_box.greatest(Vec3::Z), eye_box.greatest(Vec3::NEG_Z));
-    let nearest = if lens.perspective { least_depth.max(lens.near).recip() } else { -least_depth };
-    let lifted = lens.lift(nearest, strokes::LIFT * stroke_radius);
-    if greatest_depth < lens.near || lifted <= lens.beyond_far {
-        return Footprint::Nothing;
+    let nearest = if projection.perspective { least_depth.max(projection.near).recip() } else { -least_depth };
+    let biased = projection.bias(nearest, strokes::DEPTH_BIAS * stroke_radius);
+    if greatest_depth < projection.near || biased <= projection.beyond_far {
+        return ScreenExtent::Nothing;
     }
-    if least_depth < lens.near {
-        return if lens.perspective && stroke_radius == 0.0 && outside_frustum(lens, &eye_box) {
-            Footprint::Nothing
+    if least_depth < projection.near {
+        return if projection.perspective && stroke_radius == 0.0 && outside_frustum(projection, &eye_box) {
+            ScreenExtent::Nothing
         } else {
-            Footprint::Wide
+            ScreenExtent::Wide
         };
     }
 
     // Measure from the ray through the box's centre, so that its depth does not widen it.
-    let (slope, scale) =
-        if lens.perspective { (eye_box.centre.truncate() / -eye_box.centre.z, nearest) } else { (Vec2::ZERO, 1.0) };
+    let (slope, scale) = if projection.perspective {
+        (eye_box.centre.truncate() / -eye_box.centre.z, nearest)
+    } else {
+        (Vec2::ZERO, 1.0)
+    };
     let spread = Vec2::new(eye_box.spread(Vec3::new(1.0, 0.0, slope.x)), eye_box.spread(Vec3::new(0.0, 1.0, slope.y)));
-    let middle = lens.centre + lens.focal * if lens.perspective { slope } else { eye_box.centre.truncate() };
-    let reach = lens.focal.abs() * spread * scale + stroke_radius + 2.0;
+    let middle =
+        projection.centre + projection.focal * if projection.perspective { slope } else { eye_box.centre.truncate() };
+    let radius = projection.focal.abs() * spread * scale + stroke_radius + 2.0;
 
     let subpixels = SUBPIXELS as f32;
     let (least, greatest) = (
-        (middle - reach - stage.samples.last as f32) / subpixels,
-        (middle + reach - stage.samples.first as f32) / subpixels,
+        (middle - radius - pass.samples.last as f32) / subpixels,
+        (middle + radius - pass.samples.first as f32) / subpixels,
     );
-    let last_pixel = Vec2::new(stage.grid.picture.right.into(), stage.grid.picture.bottom.into());
+    let last_pixel = Vec2::new(pass.grid.picture.right.into(), pass.grid.picture.bottom.into());
     if greatest.cmplt(Vec2::ZERO).any() || least.cmpgt(last_pixel).any() {
-        return Footprint::Nothing;
+        return ScreenExtent::Nothing;
     }
-    if !reach.cmple(Vec2::splat(COMPACT / 2.0 * subpixels)).all() || !middle.is_finite() {
-        return Footprint::Wide;
+    if !radius.cmple(Vec2::splat(COMPACT / 2.0 * subpixels)).all() || !middle.is_finite() {
+        return ScreenExtent::Wide;
     }
     let round_up = |at: f32| at as u16 + u16::from(f32::from(at as u16) < at);
     let greatest = greatest.min(last_pixel);
     let rect =
         Rect { left: round_up(least.x), top: round_up(least.y), right: greatest.x as u16, bottom: greatest.y as u16 };
     if rect.left > rect.right || rect.top > rect.bottom {
-        Footprint::Nothing
+        ScreenExtent::Nothing
     } else {
-        Footprint::Compact { rect, nearest: lifted }
+        ScreenExtent::Compact { rect, nearest: biased }
     }
 }
 
-fn outside_frustum(lens: &Lens, eye_box: &EyeBox<'_>) -> bool {
+fn outside_frustum(projection: &ScreenProjection, eye_box: &EyeBox<'_>) -> bool {
     // Each side is a plane through the eye: screen position times depth is linear in eye space.
-    let x_times_depth = |from: f32| Vec3::new(lens.focal.x, 0.0, from - lens.centre.x);
-    let y_times_depth = |from: f32| Vec3::new(0.0, lens.focal.y, from - lens.centre.y);
+    let x_times_depth = |from: f32| Vec3::new(projection.focal.x, 0.0, from - projection.centre.x);
+    let y_times_depth = |from: f32| Vec3::new(0.0, projection.focal.y, from - projection.centre.y);
     let inward = [
         x_times_depth(0.0),
-        -x_times_depth(2.0 * lens.middle.x),
+        -x_times_depth(2.0 * projection.middle.x),
         y_times_depth(0.0),
-        -y_times_depth(2.0 * lens.middle.y),
+        -y_times_depth(2.0 * projection.middle.y),
     ];
     inward.into_iter().any(|normal| eye_box.greatest(normal) < 0.0)
 }

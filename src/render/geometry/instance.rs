@@ -4,8 +4,9 @@ use glam::{DMat3, Mat3, Vec3};
 
 use crate::error::Result;
 use crate::mesh::{Cluster, MeshData, Normals, Primitive};
+use crate::render::eye_space::EyeSpace;
 use crate::render::screen::SUBPIXELS;
-use crate::scene::{Cull, Object, View};
+use crate::scene::{Cull, Object};
 use crate::simd::{LANES, Triple};
 
 pub(crate) struct Instance<'a> {
@@ -21,7 +22,7 @@ pub(crate) struct Instance<'a> {
     pub cull_back: bool,
     /// The eye in the mesh's space, where that can be used to cull back faces by the cluster.
     pub viewpoint: Option<Viewpoint>,
-    /// Where the looks of this object's styles begin in the frame's list.
+    /// Where the material states of this object's styles begin in the frame's list.
     pub first_style: usize,
     line_width: f32,
     point_size: f32,
@@ -35,7 +36,7 @@ pub(crate) enum Viewpoint {
 }
 
 impl<'a> Instance<'a> {
-    pub fn new(object: &'a Object, view: &View, cull: Cull, first_style: usize) -> Result<Self> {
+    pub fn new(object: &'a Object, view: &EyeSpace, cull: Cull, first_style: usize) -> Result<Self> {
         let mesh = &*object.mesh.0;
         let to_eye = view.to_eye(&object.transform.0, mesh.origin);
         let largest = to_eye.matrix3.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
@@ -86,9 +87,9 @@ impl<'a> Instance<'a> {
 
 /// Which triangle of a mesh something on screen came from, and which side of it shows.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Side(pub u32);
+pub(crate) struct PrimitiveId(pub u32);
 
-impl Side {
+impl PrimitiveId {
     /// `triangle` counts in cluster order.
     #[inline(always)]
     pub fn new(triangle: usize, back: bool) -> Self {
@@ -107,26 +108,26 @@ impl Side {
 
 /// One cluster of one instance.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Part {
+pub(crate) struct ClusterInstance {
     pub instance: u32,
     pub cluster: u32,
 }
 
 /// Which triangle of the scene something on screen came from.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Source {
+pub(crate) struct ScenePrimitive {
     pub instance: u32,
-    pub side: Side,
+    pub id: PrimitiveId,
 }
 
-impl Source {
+impl ScenePrimitive {
     /// The triangle's number in its mesh's file order.
     pub fn file_triangle(&self, instances: &[Instance<'_>]) -> u32 {
-        instances[self.instance as usize].mesh.topology.clusters.source_triangles[self.side.triangle()]
+        instances[self.instance as usize].mesh.topology.clusters.source_triangles[self.id.triangle()]
     }
 
     /// At equal depth the lower rank wins: a front face, then the earlier object, then the earlier face.
     pub fn rank(&self, instances: &[Instance<'_>]) -> (bool, u32, u32) {
-        (self.side.is_back(), self.instance, self.file_triangle(instances))
+        (self.id.is_back(), self.instance, self.file_triangle(instances))
     }
 }

@@ -3,24 +3,24 @@
 use glam::Vec2;
 
 use super::triangles::eye_position;
-use super::{Lens, Part, ProjectedCluster, Side, Stage, clip};
+use super::{ClusterInstance, Pass, PrimitiveId, ProjectedCluster, ScreenProjection, clip};
 use crate::mesh::{Primitive, indices};
 use crate::render::screen::{Rect, SUBPIXEL_BITS};
 use crate::simd::{Quad, Simd};
 
 /// A stroke comes forward by this many times its radius, so that one lying on a surface shows whole.
-pub(super) const LIFT: f32 = 2.0;
+pub(super) const DEPTH_BIAS: f32 = 2.0;
 
 /// Hands over the triangles that may touch `within`, each with its box there.
 pub(crate) fn for_each_stroke_triangle<S: Simd>(
     simd: S,
-    stage: &Stage<'_>,
-    part: Part,
+    pass: &Pass<'_>,
+    item: ClusterInstance,
     projected: &ProjectedCluster,
     within: Rect,
-    take: &mut dyn FnMut([Quad; 3], Side, Rect),
+    take: &mut dyn FnMut([Quad; 3], PrimitiveId, Rect),
 ) {
-    let (placed, strokes) = stage.part(part);
+    let (placed, strokes) = pass.cluster(item);
     let radius = placed.stroke_radius(strokes.primitive);
     for stroke in indices(&strokes.triangles) {
         let [from, to, ..] = placed.mesh.topology.clusters.local_vertices[stroke];
@@ -28,29 +28,35 @@ pub(crate) fn for_each_stroke_triangle<S: Simd>(
         let ends = match strokes.primitive {
             _ if ends[0][3] + ends[1][3] == 0.0 => Some(ends),
             Primitive::Line => {
-                clip::line(&stage.lens, [from, to].map(|vertex| eye_position(simd, placed, strokes, vertex)), ends)
+                clip::line(&pass.projection, [from, to].map(|vertex| eye_position(simd, placed, strokes, vertex)), ends)
             }
             _ => None,
         };
-        let Some(corners @ [a, b, c, d]) = ends.map(|ends| widen(&stage.lens, strokes.primitive, ends, radius)) else {
+        let Some(corners @ [a, b, c, d]) = ends.map(|ends| widen(&pass.projection, strokes.primitive, ends, radius))
+        else {
             continue;
         };
         let Some(rect) = pixel_box(corners, within) else { continue };
         for triangle in [[a, b, c], [a, c, d]].into_iter().filter(has_area) {
-            take(triangle, Side::new(stroke, false), rect);
+            take(triangle, PrimitiveId::new(stroke, false), rect);
         }
     }
 }
 
 /// A square around a point, or a rectangle that ends where a line does.
-fn widen(lens: &Lens, primitive: Primitive, [from, to]: [Quad; 2], radius: f32) -> [Quad; 4] {
+fn widen(projection: &ScreenProjection, primitive: Primitive, [from, to]: [Quad; 2], radius: f32) -> [Quad; 4] {
     let (along, across) = if primitive == Primitive::Point {
         (Vec2::X * radius, Vec2::Y * radius)
     } else {
         (Vec2::ZERO, (Vec2::from_slice(&to) - Vec2::from_slice(&from)).normalize_or_zero().perp() * radius)
     };
-    let corner = |[x, y, nearness, _]: Quad, offset: Vec2| {
-        [x + offset.x.round_ties_even(), y + offset.y.round_ties_even(), lens.lift(nearness, LIFT * radius), 0.0]
+    let corner = |[x, y, inverse_depth, _]: Quad, offset: Vec2| {
+        [
+            x + offset.x.round_ties_even(),
+            y + offset.y.round_ties_even(),
+            projection.bias(inverse_depth, DEPTH_BIAS * radius),
+            0.0,
+        ]
     };
     [
         corner(from, -along - across),

@@ -2,24 +2,30 @@
 
 use glam::Vec3;
 
-use super::{Instance, Lens};
+use super::{Instance, ScreenProjection};
 use crate::mesh::{Cluster, indices};
 use crate::render::screen::{Rect, SUBPIXEL_BITS, SUBPIXELS};
 use crate::simd::*;
 
-/// One cluster's vertices as [`Lens::project`] gives them. Each is transformed once, however many
+/// One cluster's vertices as [`ScreenProjection::project`] gives them. Each is transformed once, however many
 /// triangles share it.
 #[derive(Default)]
 pub(crate) struct ProjectedCluster(Box<PointTable>);
 
 impl ProjectedCluster {
     #[simd]
-    pub fn project<S: Simd>(&mut self, simd: S, lens: &Lens, instance: &Instance<'_>, cluster: &Cluster) {
+    pub fn project<S: Simd>(
+        &mut self,
+        simd: S,
+        projection: &ScreenProjection,
+        instance: &Instance<'_>,
+        cluster: &Cluster,
+    ) {
         let vertices = indices(&cluster.vertices);
         let positions = instance.mesh.geometry.vertices[vertices.start..].as_chunks().0;
         for (nth, positions) in positions[..vertices.len().div_ceil(LANES)].iter().enumerate() {
             let eye = Vec3s::truncate(gather_quads(simd, positions)).transform(&instance.linear, instance.offset);
-            self.0.store(simd, nth, lens.project(simd, eye));
+            self.0.store(simd, nth, projection.project(simd, eye));
         }
     }
 
@@ -33,9 +39,13 @@ impl ProjectedCluster {
         ScreenTriangles(self.0.look_up(simd, vertices))
     }
 
-    /// Also gives the sum of each triangle's troubles.
+    /// Also gives the sum of each triangle's outcodes.
     #[inline(always)]
-    pub fn troubled_triangles<S: Simd>(&self, simd: S, vertices: &[Triple; LANES]) -> (ScreenTriangles<S>, F32s<S>) {
+    pub fn triangles_with_outcodes<S: Simd>(
+        &self,
+        simd: S,
+        vertices: &[Triple; LANES],
+    ) -> (ScreenTriangles<S>, F32s<S>) {
         ScreenTriangles::gather(simd, |lane, corner| self.0.get(vertices[lane][corner]))
     }
 }
@@ -48,7 +58,7 @@ pub(super) fn eye_position<S: Simd>(simd: S, instance: &Instance<'_>, cluster: &
     Vec3::new(eye.x[0], eye.y[0], eye.z[0])
 }
 
-/// Sixteen triangles. A corner's x and y are whole subpixels, and its z is nearness.
+/// Sixteen triangles. A corner's x and y are whole subpixels, and its z is inverse depth.
 #[derive(Clone, Copy)]
 pub(crate) struct ScreenTriangles<S: Simd>(pub [Vec3s<S>; 3]);
 
@@ -79,7 +89,7 @@ impl<S: Simd> ScreenTriangles<S> {
         (if instance.cull_back { fronts } else { fronts | backs }, backs)
     }
 
-    /// The least and greatest x, y and nearness.
+    /// The least and greatest x, y and inverse depth.
     #[inline(always)]
     pub fn bounds(&self) -> [Vec3s<S>; 2] {
         let [a, b, c] = self.0;

@@ -5,9 +5,9 @@
 //! many triangles are listed before any is drawn, since a short loop per triangle would end where the
 //! CPU cannot foresee.
 
-use super::setup::{Edges, Setup};
+use super::alpha::{AlphaPlanes, Block};
 use super::target::Target;
-use super::translucent::{AlphaPlanes, Block};
+use super::triangle_setup::{Edges, TriangleSetup};
 use crate::render::geometry::PixelBoxes;
 use crate::render::screen::{
     BLOCK, BLOCKS_ACROSS, LANE_COLUMN, LANE_NUMBER, LANE_ROW, PATCH, SUBPIXEL_BITS, SUBPIXELS, SamplePattern,
@@ -20,13 +20,13 @@ const PATCH_BITS: u32 = PATCH.ilog2();
 
 /// Blocks that wait to be drawn.
 #[derive(Default)]
-pub(super) struct Patches {
+pub(super) struct BlockList {
     list: Box<[Patch; LANES]>,
     count: usize,
     /// Sixteen times a place in `list`, plus the block's place in that patch.
     blocks: Columns<1>,
     /// For each edge of each triangle, how much less its function is at each sample than at the best.
-    shortfalls: Box<[[Stored<i32>; SamplePattern::MOST]; 3]>,
+    sample_deltas: Box<[[Stored<i32>; SamplePattern::MOST]; 3]>,
 }
 
 /// 4×4 blocks of one triangle's box.
@@ -45,25 +45,25 @@ struct Patch {
 #[simd]
 pub(super) fn draw<S: Simd>(
     simd: S,
-    setup: &Setup<S>,
+    setup: &TriangleSetup<S>,
     boxes: &PixelBoxes<S>,
     lanes: Bits,
     mut alpha: Option<&mut AlphaPlanes<'_, S>>,
-    patches: &mut Patches,
+    patches: &mut BlockList,
     target: &mut Target<'_>,
 ) {
     // Start at the corner of the block that holds the corner of the box.
     let (left, top) = (boxes.left & -(BLOCK as i32), boxes.top & -(BLOCK as i32));
     let (last_across, last_down) = (boxes.right - left, boxes.bottom - top);
     let mut at_start = [left; 3];
-    for ((value, edge), shortfalls) in at_start.iter_mut().zip(&setup.edges).zip(&mut *patches.shortfalls) {
-        *value = edge_at_best_sample(simd, edge, [left, top], target.offsets, shortfalls);
+    for ((value, edge), sample_deltas) in at_start.iter_mut().zip(&setup.edges).zip(&mut *patches.sample_deltas) {
+        *value = edge_at_best_sample(simd, edge, [left, top], target.offsets, sample_deltas);
     }
     let from_corner = [(left << SUBPIXEL_BITS) - setup.edges[0].from_x, (top << SUBPIXEL_BITS) - setup.edges[0].from_y];
     let first_block = ((top - i32::from(target.tile.top)) >> BLOCK_BITS) * BLOCKS_ACROSS as i32
         + ((left - i32::from(target.tile.left)) >> BLOCK_BITS);
-    let mut rises = at_start;
-    for (rise, edge) in rises.iter_mut().zip(&setup.edges) {
+    let mut corner_steps = at_start;
+    for (rise, edge) in corner_steps.iter_mut().zip(&setup.edges) {
         *rise = edge.per_x.greater(0) + edge.per_y.greater(0);
     }
     let draw_listed = match target.offsets.len() {
@@ -75,10 +75,10 @@ pub(super) fn draw<S: Simd>(
     let (lane_column, lane_row) = (LANE_COLUMN.load(simd), LANE_ROW.load(simd));
     let mut at_patches = [Stored::default(); 3];
     for triangle in set_bits(lanes) {
-        let mut walk = Walk { steps: at_start, at_start: [0; 3], rises: [0; 3] };
+        let mut walk = Walk { steps: at_start, at_start: [0; 3], corner_steps: [0; 3] };
         for (nth, edge) in setup.edges.iter().enumerate() {
             walk.steps[nth] = lane_column * edge.per_x[triangle] + lane_row * edge.per_y[triangle];
-            (walk.at_start[nth], walk.rises[nth]) = (at_start[nth][triangle], rises[nth][triangle]);
+            (walk.at_start[nth], walk.corner_steps[nth]) = (at_start[nth][triangle], corner_steps[nth][triangle]);
         }
         let (last_across, last_down) = (last_across[triangle], last_down[triangle]);
         let mut touched = 1;
@@ -115,9 +115,9 @@ pub(super) fn draw<S: Simd>(
 #[simd]
 fn draw_listed<S: Simd, const SAMPLES: usize>(
     simd: S,
-    setup: &Setup<S>,
+    setup: &TriangleSetup<S>,
     mut alpha: Option<&mut AlphaPlanes<'_, S>>,
-    patches: &mut Patches,
+    patches: &mut BlockList,
     target: &mut Target<'_>,
 ) {
     let mut in_block = [[F32s::splat(simd, 0.0); 2]; SAMPLES];
@@ -127,29 +127,29 @@ fn draw_listed<S: Simd, const SAMPLES: usize>(
             ((LANE_ROW.load(simd) << SUBPIXEL_BITS) + offset[1]).to_float(),
         ];
     }
-    let Target { samples, layers, referee, .. } = target;
+    let Target { samples, layers, tie_break, .. } = target;
     let samples: &mut [[_; SAMPLES]] = samples.as_chunks_mut().0;
-    let (list, shortfalls) = (&*patches.list, &*patches.shortfalls);
+    let (list, sample_deltas) = (&*patches.list, &*patches.sample_deltas);
     for &listed in patches.blocks.column(0) {
         let (patch, place) = (&list[listed as usize / LANES % LANES], listed as usize % LANES);
         let (number, triangle) = (patch.first_block + place / 4 * BLOCKS_ACROSS + place % 4, patch.triangle % LANES);
         let (depth, id) = (setup.depth.broadcast(simd, triangle), setup.first_id + triangle as u32);
         for (sample, (samples, [x, y])) in samples[number].iter_mut().zip(&in_block).enumerate() {
             let mut outside = I32s::splat(simd, 0);
-            for (edge, shortfalls) in shortfalls.iter().enumerate() {
+            for (edge, sample_deltas) in sample_deltas.iter().enumerate() {
                 let at_best = patch.steps[edge].load(simd) + patch.at_blocks[edge].0[place];
-                outside |= if SAMPLES == 1 { at_best } else { at_best - shortfalls[sample].0[triangle] };
+                outside |= if SAMPLES == 1 { at_best } else { at_best - sample_deltas[sample].0[triangle] };
             }
             let covered = outside.simd_gt(-1);
             let (x, y) = (*x + patch.corners[0].0[place], *y + patch.corners[1].0[place]);
-            let nearness = depth.at(x, y);
+            let inverse_depth = depth.at(x, y);
             match &mut alpha {
-                None => samples.draw(simd, covered, nearness, id, referee),
+                None => samples.draw(simd, covered, inverse_depth, id, tie_break),
                 Some(alpha) => {
                     let [a, ..] = &setup.edges;
                     let at = [x + a.from_x[triangle] as f32, y + a.from_y[triangle] as f32];
-                    let block = Block { sample, number, at, covered, nearness, id, triangle };
-                    alpha.draw(simd, &block, samples, layers, referee);
+                    let block = Block { sample, number, at, covered, inverse_depth, id, triangle };
+                    alpha.draw(simd, &block, samples, layers, tie_break);
                 }
             }
         }
@@ -168,7 +168,7 @@ fn edge_at_best_sample<S: Simd>(
     edge: &Edges<S>,
     [column, row]: [I32s<S>; 2],
     offsets: &[[i32; 2]],
-    shortfalls: &mut [Stored<i32>; SamplePattern::MOST],
+    sample_deltas: &mut [Stored<i32>; SamplePattern::MOST],
 ) -> I32s<S> {
     const HALF: i32 = SUBPIXELS / 2;
     /// Within a tile the value changes by under 2^30, so one beyond that keeps its sign throughout.
@@ -190,11 +190,11 @@ fn edge_at_best_sample<S: Simd>(
     }
 
     let mut best = I32s::splat(simd, i32::MIN);
-    for (gain, [x, y]) in shortfalls.iter_mut().zip(offsets) {
+    for (gain, [x, y]) in sample_deltas.iter_mut().zip(offsets) {
         let exact = (rest & (SUBPIXELS - 1)) + edge.per_x * (x - HALF) + edge.per_y * (y - HALF);
         (*gain, best) = ((exact >> SUBPIXEL_BITS).into(), best.greater(exact >> SUBPIXEL_BITS));
     }
-    for gain in &mut shortfalls[..offsets.len()] {
+    for gain in &mut sample_deltas[..offsets.len()] {
         *gain = (best - gain.load(simd)).into();
     }
     at_centre + best
@@ -206,7 +206,7 @@ struct Walk<S: Simd> {
     /// Their change from the first pixel of a block to each of the sixteen.
     steps: [I32s<S>; 3],
     /// The most that they grow in a step across and a step down.
-    rises: [i32; 3],
+    corner_steps: [i32; 3],
 }
 
 impl<S: Simd> Walk<S> {
@@ -217,7 +217,7 @@ impl<S: Simd> Walk<S> {
         let mut outside = I32s::splat(self.steps[0].token(), 0);
         for (edge, at_cells) in at_cells.iter_mut().enumerate() {
             let values = (self.steps[edge] << cell_bits) + self.at_start[edge];
-            outside |= values + ((1 << cell_bits) - 1) * self.rises[edge];
+            outside |= values + ((1 << cell_bits) - 1) * self.corner_steps[edge];
             *at_cells = values.into();
         }
         !outside.sign_bits()

@@ -1,53 +1,59 @@
 //! Triangles that wait until there are sixteen to draw.
 
-use super::roster::Span;
-use super::setup::Setup;
-use super::target::{Referee, Target};
-use super::translucent::AlphaPlanes;
-use super::visibility::Visibility;
+use super::alpha::AlphaPlanes;
+use super::primitive_table::Span;
+use super::target::{DepthTieBreak, Target};
+use super::triangle_setup::TriangleSetup;
+use super::visibility::VisibilityBuffer;
 use super::{blocks, tiny};
-use crate::render::geometry::{Part, ScreenTriangles, Side, Stage};
+use crate::render::geometry::{ClusterInstance, Pass, PrimitiveId, ScreenTriangles};
 use crate::render::screen::LANE_NUMBER;
-use crate::render::surface::{Look, Opacity, Reads};
+use crate::render::surface::{AlphaMode, FetchScratch, MaterialState};
 use crate::simd::*;
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// x, y and nearness of each corner in turn.
+    /// x, y and inverse depth of each corner in turn.
     waiting: Columns<9>,
-    patches: blocks::Patches,
+    patches: blocks::BlockList,
     hits: tiny::Hits,
-    reads: Reads,
+    fetches: FetchScratch,
 }
 
-pub(super) struct Queue<'a> {
-    stage: &'a Stage<'a>,
-    pub visibility: &'a mut Visibility,
+pub(super) struct TriangleQueue<'a> {
+    pass: &'a Pass<'a>,
+    pub visibility: &'a mut VisibilityBuffer,
     scratch: &'a mut Scratch,
     /// Set if the triangles are not opaque. They are then all of the latest span.
-    see_through: Option<&'a Look<'a>>,
+    alpha_mode: Option<&'a MaterialState<'a>>,
 }
 
-impl<'a> Queue<'a> {
-    pub fn new(stage: &'a Stage<'a>, visibility: &'a mut Visibility, scratch: &'a mut Scratch) -> Self {
-        Self { stage, visibility, scratch, see_through: None }
+impl<'a> TriangleQueue<'a> {
+    pub fn new(pass: &'a Pass<'a>, visibility: &'a mut VisibilityBuffer, scratch: &'a mut Scratch) -> Self {
+        Self { pass, visibility, scratch, alpha_mode: None }
     }
 
     /// Says where the next triangles come from.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, part: Part, look_number: u32, look: &'a Look<'a>) {
-        if look.opacity_for(self.stage.purpose) != Opacity::Opaque {
+    pub fn begin<S: Simd>(
+        &mut self,
+        simd: S,
+        item: ClusterInstance,
+        material_number: u32,
+        material: &'a MaterialState<'a>,
+    ) {
+        if material.alpha_mode_in(self.pass.kind) != AlphaMode::Opaque {
             self.flush(simd);
-            self.see_through = Some(look);
+            self.alpha_mode = Some(material);
         }
-        let first = self.visibility.roster.sides.len() as u32;
-        self.visibility.roster.spans.push(Span { part, look: look_number, ids: first..first });
+        let first = self.visibility.primitives.ids.len() as u32;
+        self.visibility.primitives.spans.push(Span { item, material: material_number, ids: first..first });
     }
 
     #[inline(always)]
-    pub fn push(&mut self, [a, b, c]: &[Quad; 3], side: Side) {
+    pub fn push(&mut self, [a, b, c]: &[Quad; 3], primitive_id: PrimitiveId) {
         self.scratch.waiting.push([a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2]].map(f32::to_bits));
-        self.visibility.roster.sides.push([side.0]);
+        self.visibility.primitives.ids.push([primitive_id.0]);
     }
 
     /// Adds the chosen ones of a mesh's sixteen triangles from `first` on.
@@ -67,20 +73,20 @@ impl<'a> Queue<'a> {
         self.scratch.waiting.append(simd, chosen, rows);
         let fronts = (LANE_NUMBER.load(simd) + first as u32) << 1;
         let sides = Mask::from_bitmask(simd, backs.into()).select(fronts | 1, fronts);
-        self.visibility.roster.sides.append(simd, chosen, [sides]);
+        self.visibility.primitives.ids.append(simd, chosen, [sides]);
     }
 
     /// Closes what [`Self::begin`] began, and draws as many sixteens as there are.
     #[inline(always)]
     pub fn end<S: Simd>(&mut self, simd: S) {
-        let roster = &mut self.visibility.roster;
-        if let Some(span) = roster.spans.last_mut() {
-            span.ids.end = roster.sides.len() as u32;
+        let primitives = &mut self.visibility.primitives;
+        if let Some(span) = primitives.spans.last_mut() {
+            span.ids.end = primitives.ids.len() as u32;
         }
         let waiting = self.scratch.waiting.len();
-        if self.see_through.is_some() {
+        if self.alpha_mode.is_some() {
             self.flush(simd);
-            self.see_through = None;
+            self.alpha_mode = None;
         } else if waiting >= LANES {
             self.draw(simd, waiting / LANES * LANES);
         }
@@ -94,21 +100,21 @@ impl<'a> Queue<'a> {
     /// Draws the first so many.
     #[simd]
     fn draw<S: Simd>(&mut self, simd: S, count: usize) {
-        let Scratch { waiting, patches, hits, reads } = self.scratch;
-        let (stage, pattern) = (self.stage, self.stage.samples);
-        let Visibility { tile, samples, roster, layers, .. } = self.visibility;
-        let referee = Referee { roster, instances: &stage.instances };
-        let mut target = Target { tile: *tile, offsets: pattern.offsets, samples, layers, referee };
+        let Scratch { waiting, patches, hits, fetches } = self.scratch;
+        let (pass, pattern) = (self.pass, self.pass.samples);
+        let VisibilityBuffer { tile, samples, primitives, layers, .. } = self.visibility;
+        let tie_break = DepthTieBreak { primitives, instances: &pass.instances };
+        let mut target = Target { tile: *tile, offsets: pattern.offsets, samples, layers, tie_break };
 
         for first in (0..count).step_by(LANES) {
-            let (first_id, present) = (roster.sides.len() - waiting.len() + first, lanes_of(count - first));
+            let (first_id, present) = (primitives.ids.len() - waiting.len() + first, lanes_of(count - first));
             let mut triangles = ScreenTriangles([Vec3s::splat(simd, glam::Vec3::ZERO); 3]);
             for (corner, [x, y, z]) in triangles.0.iter_mut().zip(waiting.load(simd, first).as_chunks().0) {
                 *corner = Vec3s::new(x.bitcast(), y.bitcast(), z.bitcast());
             }
-            let setup = Setup::new(&triangles, first_id as u32);
+            let setup = TriangleSetup::new(&triangles, first_id as u32);
 
-            let tiny = if self.see_through.is_none() { present & setup.tiny } else { 0 };
+            let tiny = if self.alpha_mode.is_none() { present & setup.tiny } else { 0 };
             if tiny != 0 {
                 for (sample, &offset) in pattern.offsets.iter().enumerate() {
                     let boxes = triangles.pixel_boxes(offset, offset, target.tile);
@@ -119,9 +125,9 @@ impl<'a> Queue<'a> {
                 continue;
             }
             let mut planes;
-            let alpha = match self.see_through {
-                Some(look) => {
-                    planes = AlphaPlanes::new(simd, stage, look, &target, (first_id, present), reads);
+            let alpha = match self.alpha_mode {
+                Some(material) => {
+                    planes = AlphaPlanes::new(simd, pass, material, &target, (first_id, present), fetches);
                     Some(&mut planes)
                 }
                 None => None,

@@ -1,6 +1,6 @@
 //! The depth test.
 
-use super::roster::Roster;
+use super::primitive_table::PrimitiveTable;
 use super::visibility::{EMPTY, Layer, Samples};
 use crate::render::geometry::Instance;
 use crate::render::screen::Rect;
@@ -13,19 +13,20 @@ pub(super) struct Target<'a> {
     pub offsets: &'a [[i32; 2]],
     pub samples: &'a mut [Samples],
     pub layers: &'a mut Vec<Layer>,
-    pub referee: Referee<'a>,
+    pub tie_break: DepthTieBreak<'a>,
 }
 
 /// Decides between triangles at equal depth.
 #[derive(Clone, Copy)]
-pub(super) struct Referee<'a> {
-    pub roster: &'a Roster,
+pub(super) struct DepthTieBreak<'a> {
+    pub primitives: &'a PrimitiveTable,
     pub instances: &'a [Instance<'a>],
 }
 
-impl Referee<'_> {
+impl DepthTieBreak<'_> {
     pub fn prefers(&self, id: u32, holder: u32) -> bool {
-        holder != EMPTY && self.roster.source(id).rank(self.instances) < self.roster.source(holder).rank(self.instances)
+        holder != EMPTY
+            && self.primitives.source(id).rank(self.instances) < self.primitives.source(holder).rank(self.instances)
     }
 
     #[cold]
@@ -48,29 +49,29 @@ impl Samples {
         &mut self,
         simd: S,
         covered: Mask<S>,
-        nearness: F32s<S>,
+        inverse_depth: F32s<S>,
         id: u32,
-        referee: &Referee<'_>,
+        tie_break: &DepthTieBreak<'_>,
     ) {
-        let before = self.nearness.load(simd);
-        let nearer = covered & nearness.simd_gt(before);
-        self.nearness = nearer.select(nearness, before).into();
+        let before = self.inverse_depth.load(simd);
+        let nearer = covered & inverse_depth.simd_gt(before);
+        self.inverse_depth = nearer.select(inverse_depth, before).into();
         self.ids = nearer.select(U32s::splat(simd, id), self.ids.load(simd)).into();
-        let tied = covered & nearness.simd_eq(before);
+        let tied = covered & inverse_depth.simd_eq(before);
         if tied.any_true() {
-            referee.break_ties(&mut self.ids, tied.bits(), id);
+            tie_break.break_ties(&mut self.ids, tied.bits(), id);
         }
     }
 
     #[inline(always)]
-    pub(super) fn draw_one(&mut self, lane: usize, nearness: f32, id: u32, referee: &Referee<'_>) {
-        let before = self.nearness.0[lane];
-        if nearness == before {
-            return referee.break_ties(&mut self.ids, 1 << lane, id);
+    pub(super) fn draw_one(&mut self, lane: usize, inverse_depth: f32, id: u32, tie_break: &DepthTieBreak<'_>) {
+        let before = self.inverse_depth.0[lane];
+        if inverse_depth == before {
+            return tie_break.break_ties(&mut self.ids, 1 << lane, id);
         }
         // As integers, because a choice between floats would be compiled to a branch.
-        let choose = |new: u32, old: u32| std::hint::select_unpredictable(nearness > before, new, old);
-        self.nearness.0[lane] = f32::from_bits(choose(nearness.to_bits(), before.to_bits()));
+        let choose = |new: u32, old: u32| std::hint::select_unpredictable(inverse_depth > before, new, old);
+        self.inverse_depth.0[lane] = f32::from_bits(choose(inverse_depth.to_bits(), before.to_bits()));
         self.ids.0[lane] = choose(id, self.ids.0[lane]);
     }
 }

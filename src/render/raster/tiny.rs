@@ -1,12 +1,12 @@
 //! Drawing triangles of a few pixels, one to a lane.
 
-use super::setup::{Edges, Setup, TINY};
 use super::target::Target;
+use super::triangle_setup::{Edges, TINY, TriangleSetup};
 use crate::render::geometry::PixelBoxes;
 use crate::render::screen::{LANE_NUMBER, SUBPIXEL_BITS, pixel_numbers};
 use crate::simd::*;
 
-/// The pixel, nearness and id of each covered sample.
+/// The pixel, inverse depth and id of each covered sample.
 pub(super) type Hits = Columns<3>;
 
 /// Visits the pixels of all the boxes in step. Two triangles may cover the same sample, so the depth
@@ -14,7 +14,7 @@ pub(super) type Hits = Columns<3>;
 #[simd]
 pub(super) fn draw<S: Simd>(
     simd: S,
-    setup: &Setup<S>,
+    setup: &TriangleSetup<S>,
     boxes: &PixelBoxes<S>,
     lanes: Bits,
     sample: usize,
@@ -41,20 +41,20 @@ pub(super) fn draw<S: Simd>(
                 break;
             }
             let covered = in_box & !(edges[0] | edges[1] | edges[2]).sign_bits();
-            let nearness = setup.depth.at(
+            let inverse_depth = setup.depth.at(
                 (x + (across << SUBPIXEL_BITS) - a.from_x).to_float(),
                 (y + (down << SUBPIXEL_BITS) - a.from_y).to_float(),
             );
-            hits.append(simd, covered, [pixel_numbers(left + across, top + down), nearness.to_bits(), ids]);
+            hits.append(simd, covered, [pixel_numbers(left + across, top + down), inverse_depth.to_bits(), ids]);
             edges = [edges[0] + a.per_x, edges[1] + b.per_x, edges[2] + c.per_x];
         }
         row_start = [row_start[0] + a.per_y, row_start[1] + b.per_y, row_start[2] + c.per_y];
     }
 
     let (samples, per_pixel) = (&mut target.samples[sample..], target.offsets.len());
-    for ((&pixel, &nearness), &id) in hits.column(0).iter().zip(hits.column(1)).zip(hits.column(2)) {
+    for ((&pixel, &inverse_depth), &id) in hits.column(0).iter().zip(hits.column(1)).zip(hits.column(2)) {
         let (block, lane) = (pixel as usize / LANES, pixel as usize % LANES);
-        samples[block * per_pixel].draw_one(lane, f32::from_bits(nearness), id, &target.referee);
+        samples[block * per_pixel].draw_one(lane, f32::from_bits(inverse_depth), id, &target.tie_break);
     }
 }
 

@@ -4,9 +4,9 @@
 //! transmittance of those before it. That needs no colours, so once it is known, blended fragments
 //! are shaded and summed like all others.
 
-use super::fragments::Loose;
-use crate::render::geometry::Stage;
-use crate::render::raster::{Layer, Visibility};
+use super::fragments::UnpackedFragments;
+use crate::render::geometry::Pass;
+use crate::render::raster::{Layer, VisibilityBuffer};
 use crate::render::screen::{TILE, TILE_BLOCKS, TilePlane};
 use crate::simd::{LANES, Stored};
 
@@ -23,22 +23,25 @@ impl Blender {
     /// Adds the blended fragments. `None` if there are none, and every sample is left its whole share.
     pub fn weigh(
         &mut self,
-        stage: &Stage<'_>,
-        visibility: &Visibility,
-        fragments: &mut Loose,
+        pass: &Pass<'_>,
+        visibility: &VisibilityBuffer,
+        fragments: &mut UnpackedFragments,
     ) -> Option<&[TilePlane<f32>]> {
         if visibility.layers.is_empty() {
             return None;
         }
-        let whole_share = 1.0 / stage.samples.count() as f32;
+        let whole_share = 1.0 / pass.samples.count() as f32;
         self.remaining.clear();
-        self.remaining.resize(stage.samples.count(), [Stored([whole_share; LANES]); TILE_BLOCKS]);
+        self.remaining.resize(pass.samples.count(), [Stored([whole_share; LANES]); TILE_BLOCKS]);
         self.sort_by_pixel(&visibility.layers);
 
-        let rank = |layer: &Layer| visibility.roster.source(layer.id).rank(&stage.instances);
+        let rank = |layer: &Layer| visibility.primitives.source(layer.id).rank(&pass.instances);
         for layers in self.sorted.chunk_by_mut(|a, b| a.pixel == b.pixel) {
             layers.sort_unstable_by(|a, b| {
-                a.sample.cmp(&b.sample).then(b.nearness.total_cmp(&a.nearness)).then_with(|| rank(a).cmp(&rank(b)))
+                a.sample
+                    .cmp(&b.sample)
+                    .then(b.inverse_depth.total_cmp(&a.inverse_depth))
+                    .then_with(|| rank(a).cmp(&rank(b)))
             });
             for layer in &mut *layers {
                 let pixel = usize::from(layer.pixel);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::fragments::{Packet, Shares};
+use super::fragments::{Coverage, Packet};
 use crate::picture::PixelFormat;
 use crate::render::screen::{BLOCK, BLOCKS_ACROSS, TILE_BLOCKS, TilePlane, block_and_lane};
 use crate::scene::Background;
@@ -15,11 +15,11 @@ pub(crate) struct Film {
     /// From packets that are blocks.
     sums: Box<[[Stored<f32>; 4]; TILE_BLOCKS]>,
     /// From the other packets, pixel by pixel. All zero between tiles.
-    strays: Box<[[Quad; LANES]; TILE_BLOCKS]>,
+    scattered: Box<[[Quad; LANES]; TILE_BLOCKS]>,
     /// Which blocks each of the three has. The others hold leftovers.
     is_encoded: [bool; TILE_BLOCKS],
     has_sums: [bool; TILE_BLOCKS],
-    has_strays: [bool; TILE_BLOCKS],
+    has_scattered: [bool; TILE_BLOCKS],
 }
 
 impl Default for Film {
@@ -27,10 +27,10 @@ impl Default for Film {
         Self {
             encoded: Box::new([Default::default(); _]),
             sums: Box::new([Default::default(); _]),
-            strays: Box::new([Default::default(); _]),
+            scattered: Box::new([Default::default(); _]),
             is_encoded: [false; _],
             has_sums: [false; _],
-            has_strays: [false; _],
+            has_scattered: [false; _],
         }
     }
 }
@@ -38,21 +38,21 @@ impl Default for Film {
 impl Film {
     /// Adds the fragments' colours, clamped, each by its weight.
     #[inline(always)]
-    pub(super) fn expose<S: Simd>(&mut self, simd: S, packet: &Packet<'_>, color: Vec3s<S>) {
+    pub(super) fn accumulate<S: Simd>(&mut self, simd: S, packet: &Packet<'_>, color: Vec3s<S>) {
         let block = usize::from(packet.block.unwrap_or_default());
-        let Some(shares) = packet.shares else {
+        let Some(coverage) = packet.coverage else {
             self.encoded[block] = encode(color.saturate(), U32s::splat(simd, 255)).into();
             self.is_encoded[block] = true;
             return;
         };
-        let coverage = shares.weights.load(simd);
+        let weight = coverage.weights.load(simd);
         // Beside 2, a float is a multiple of 2^-22. Sums of those are exact, so their order cannot matter.
         // A fragment that fills its pixel is left as it would be in a whole block.
-        let two = F32s::splat(simd, 2.0).only(coverage.simd_lt(1.0));
+        let two = F32s::splat(simd, 2.0).only(weight.simd_lt(1.0));
         let two = Vec3s::new(two, two, two);
-        let parts = (color.saturate().fma(coverage, two) - two).extend(coverage);
+        let parts = (color.saturate().fma(weight, two) - two).extend(weight);
         if packet.block.is_none() {
-            return self.add_strays(simd, &shares.pixels, parts);
+            return self.add_scattered(simd, &coverage.pixels, parts);
         }
         let begun = Mask::splat(simd, std::mem::replace(&mut self.has_sums[block], true));
         for (sum, &part) in self.sums[block].iter_mut().zip(&parts) {
@@ -61,20 +61,20 @@ impl Film {
     }
 
     #[simd]
-    fn add_strays<S: Simd>(&mut self, simd: S, pixels: &Stored<u32>, parts: [F32s<S>; 4]) {
-        let (strays, has_strays) = (&mut *self.strays, &mut self.has_strays);
+    fn add_scattered<S: Simd>(&mut self, simd: S, pixels: &Stored<u32>, parts: [F32s<S>; 4]) {
+        let (scattered, has_scattered) = (&mut *self.scattered, &mut self.has_scattered);
         scatter!(simd, parts, |lane, quad| {
             let (block, place) = (pixels.0[lane] as usize / LANES % TILE_BLOCKS, pixels.0[lane] as usize % LANES);
-            strays[block][place] = add_quads(simd, strays[block][place], quad);
-            has_strays[block] = true;
+            scattered[block][place] = add_quads(simd, scattered[block][place], quad);
+            has_scattered[block] = true;
         });
     }
 
     /// Keeps four numbers for each pixel as they are, where a pixel has only one fragment.
     #[inline(always)]
     pub(super) fn record<S: Simd>(&mut self, packet: &Packet<'_>, parts: [F32s<S>; 4]) {
-        let whole = Shares::whole(packet.block.unwrap_or_default(), 1);
-        let Shares { pixels, weights, .. } = packet.shares.unwrap_or(&whole);
+        let whole = Coverage::whole(packet.block.unwrap_or_default(), 1);
+        let Coverage { pixels, weights, .. } = packet.coverage.unwrap_or(&whole);
         for lane in (0..LANES).filter(|&lane| weights.0[lane] > 0.0) {
             let pixel = pixels.0[lane] as usize;
             for (kept, part) in self.sums[pixel / LANES].iter_mut().zip(&parts) {
@@ -90,7 +90,7 @@ impl Film {
 
     /// Lays the pixels over the background, writes all of the tile's rows, and leaves the film blank.
     #[simd]
-    pub fn develop<S: Simd>(
+    pub fn resolve<S: Simd>(
         &mut self,
         simd: S,
         background: Background,
@@ -98,13 +98,13 @@ impl Film {
         rows: &mut [&mut [[u8; 4]]],
     ) {
         let nothing = [F32s::splat(simd, 0.0); 4];
-        let bare = in_format(over(simd, nothing, background), format);
+        let background_only = in_format(over(simd, nothing, background), format);
         for (strip, rows) in rows.chunks_mut(BLOCK).enumerate().take(BLOCKS_ACROSS) {
             let of_strip = |flags: &mut [bool; TILE_BLOCKS]| std::mem::take(&mut flags.as_chunks_mut().0[strip]);
-            let [encoded, sums, strays]: [[bool; BLOCKS_ACROSS]; 3] =
-                [&mut self.is_encoded, &mut self.has_sums, &mut self.has_strays].map(of_strip);
-            if [encoded, sums, strays] == [[false; BLOCKS_ACROSS]; 3] {
-                rows.iter_mut().for_each(|row| row.fill(bare[0].to_le_bytes()));
+            let [encoded, sums, scattered]: [[bool; BLOCKS_ACROSS]; 3] =
+                [&mut self.is_encoded, &mut self.has_sums, &mut self.has_scattered].map(of_strip);
+            if [encoded, sums, scattered] == [[false; BLOCKS_ACROSS]; 3] {
+                rows.iter_mut().for_each(|row| row.fill(background_only[0].to_le_bytes()));
                 continue;
             }
             let pixels: &mut [_; BLOCKS_ACROSS] = &mut self.encoded.as_chunks_mut().0[strip];
@@ -115,19 +115,19 @@ impl Film {
             for (across, pixels) in pixels.iter_mut().enumerate() {
                 let block = strip * BLOCKS_ACROSS + across;
                 let mut parts = nothing;
-                if strays[across] {
-                    parts = gather_quads(simd, &self.strays[block]);
-                    self.strays[block] = Default::default();
+                if scattered[across] {
+                    parts = gather_quads(simd, &self.scattered[block]);
+                    self.scattered[block] = Default::default();
                 }
                 if sums[across] {
                     for (part, sum) in parts.iter_mut().zip(&self.sums[block]) {
                         *part += sum.load(simd);
                     }
                 }
-                *pixels = match (encoded[across], sums[across] | strays[across]) {
+                *pixels = match (encoded[across], sums[across] | scattered[across]) {
                     (true, _) => in_format(pixels.load(simd), format),
                     (false, true) => in_format(over(simd, parts, background), format),
-                    (false, false) => bare,
+                    (false, false) => background_only,
                 }
                 .into();
             }
@@ -138,7 +138,7 @@ impl Film {
 
 /// A pixel that nothing covers.
 #[simd]
-pub(crate) fn bare_pixel<S: Simd>(simd: S, background: Background, format: PixelFormat) -> [u8; 4] {
+pub(crate) fn background_pixel<S: Simd>(simd: S, background: Background, format: PixelFormat) -> [u8; 4] {
     in_format(over(simd, [F32s::splat(simd, 0.0); 4], background), format)[0].to_le_bytes()
 }
 

@@ -2,64 +2,64 @@
 //!
 //! 1. [`fragments`]: a fragment is one triangle's share of one pixel. Collect them, sixteen to a packet.
 //! 2. [`records`] and [`set_up`]: list the triangles that have a fragment, and put their attribute planes in [`tables`].
-//! 3. [`modes`] or [`detailed`]: interpolate and light the packets, one look at a time.
+//! 3. [`fast_path`] or [`general_path`]: interpolate and light the packets, one material at a time.
 //! 4. [`film`]: add each fragment's colour to its pixel, and turn the sums into sRGB.
 //!
 //! So hidden surfaces cost no shading, and extra samples cost shading only where triangles meet.
 
 mod aids;
+mod attributes;
 mod blend;
-mod detailed;
+mod fast_path;
 mod film;
 mod fragments;
-mod modes;
-mod records;
-mod set_up;
+mod general_path;
 mod shading_point;
 mod tables;
+mod visible_triangles;
 
 use blend::Blender;
 use film::Film;
-pub(super) use film::bare_pixel;
+pub(super) use film::background_pixel;
 use fragments::Fragments;
-use records::Records;
 use shading_point::Context;
-use tables::Tables;
+use tables::PlaneTables;
+use visible_triangles::VisibleTriangles;
 
 use super::frame::Frame;
-use super::raster::Visibility;
-use super::surface::Reads;
+use super::raster::VisibilityBuffer;
+use super::surface::FetchScratch;
 use crate::simd::*;
 
 /// One thread's memory for one tile after another.
 #[derive(Default)]
-pub(super) struct Shader {
+pub(super) struct ShadingScratch {
     blender: Blender,
     fragments: Fragments,
-    records: Records,
-    tables: Tables,
-    reads: Reads,
+    records: VisibleTriangles,
+    tables: PlaneTables,
+    fetches: FetchScratch,
     film: Film,
 }
 
-impl Shader {
+impl ShadingScratch {
     /// The film must be developed before the next tile, unless it holds data.
-    pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, visibility: &Visibility) -> &mut Film {
-        let Self { blender, fragments, records, tables, reads, film } = self;
+    pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, visibility: &VisibilityBuffer) -> &mut Film {
+        let Self { blender, fragments, records, tables, fetches, film } = self;
         fragments.clear();
-        let shares = blender.weigh(&frame.stage, visibility, &mut fragments.loose);
-        fragments.collect(simd, visibility, shares);
-        records.assign(simd, &frame.stage, visibility, fragments);
-        set_up::fill(simd, frame, visibility.tile, records, tables);
-        fragments.group_by_look(simd, &records.looks, visibility.per_pixel);
+        let coverage = blender.weigh(&frame.pass, visibility, &mut fragments.unpacked);
+        fragments.collect(simd, visibility, coverage);
+        records.assign(simd, &frame.pass, visibility, fragments);
+        attributes::fill(simd, frame, visibility.tile, records, tables);
+        fragments.group_by_material(simd, &records.materials, visibility.per_pixel);
 
         let context = Context::new(frame, tables, fragments, visibility.tile);
-        for (look, tickets) in fragments.by_look() {
-            let look = frame.looks.get(look);
-            if frame.is_plain(look) {
-                modes::shade(simd, &context, look, tickets, film);
+        for (material, handles) in fragments.by_material() {
+            let material = frame.materials.get(material);
+            if frame.takes_fast_path(material) {
+                fast_path::shade(simd, &context, material, handles, film);
             } else {
-                detailed::shade(simd, &context, look, tickets, reads, film);
+                general_path::shade(simd, &context, material, handles, fetches, film);
             }
         }
         film

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::fragments::{Fragments, Packet};
-use super::tables::{SurfacePlanes, Tables};
+use super::tables::{PlaneTables, SurfacePlanes};
 use crate::render::frame::Frame;
 use crate::render::screen::{
     BLOCK, BLOCKS_ACROSS, LANE_COLUMN, LANE_ROW, Rect, SUBPIXEL_BITS, SUBPIXELS, columns_and_rows,
@@ -14,7 +14,7 @@ use crate::simd::*;
 /// What all packets of a tile share.
 pub(super) struct Context<'a> {
     pub frame: &'a Frame<'a>,
-    pub tables: &'a Tables,
+    pub tables: &'a PlaneTables,
     pub fragments: &'a Fragments,
     origin: [f32; 2],
     /// From there to the centre of the tile's first pixel.
@@ -22,7 +22,7 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(frame: &'a Frame<'a>, tables: &'a Tables, fragments: &'a Fragments, tile: Rect) -> Self {
+    pub fn new(frame: &'a Frame<'a>, tables: &'a PlaneTables, fragments: &'a Fragments, tile: Rect) -> Self {
         let origin = plane_origin(tile);
         let centre = |edge: u16, origin: f32| i32::from(edge) * SUBPIXELS + SUBPIXELS / 2 - origin as i32;
         Self {
@@ -42,7 +42,7 @@ pub(super) struct ShadingPoint<S: Simd> {
     /// The same, from the planes' origin.
     pub local: [F32s<S>; 2],
     pub planes: SurfacePlanes<S>,
-    pub nearness: F32s<S>,
+    pub inverse_depth: F32s<S>,
     pub attribute: Vec3s<S>,
 }
 
@@ -50,7 +50,7 @@ impl<S: Simd> ShadingPoint<S> {
     #[inline(always)]
     pub fn new(simd: S, context: &Context<'_>, packet: &Packet<'_>) -> Self {
         let [left, top] = context.first_centre;
-        let [x, y] = match packet.shares {
+        let [x, y] = match packet.coverage {
             None => {
                 let (block, side) = (i32::from(packet.block.unwrap_or_default()), BLOCK as i32 * SUBPIXELS);
                 [
@@ -59,14 +59,14 @@ impl<S: Simd> ShadingPoint<S> {
                     ((LANE_ROW.load(simd) << SUBPIXEL_BITS) + (top + block / BLOCKS_ACROSS as i32 * side)).to_float(),
                 ]
             }
-            Some(shares) => {
-                let [column, row] = columns_and_rows(shares.pixels.load(simd));
+            Some(coverage) => {
+                let [column, row] = columns_and_rows(coverage.pixels.load(simd));
                 let centres =
                     [((column << SUBPIXEL_BITS) + left).to_float(), ((row << SUBPIXEL_BITS) + top).to_float()];
-                if context.frame.stage.samples.count() == 1 {
+                if context.frame.pass.samples.count() == 1 {
                     centres
                 } else {
-                    shift_inside(simd, context, packet, &shares.samples, centres)
+                    centroid_sample(simd, context, packet, &coverage.samples, centres)
                 }
             }
         };
@@ -76,7 +76,7 @@ impl<S: Simd> ShadingPoint<S> {
             x: x + context.origin[0],
             y: y + context.origin[1],
             local: [x, y],
-            nearness: planes.nearness.at(x, y),
+            inverse_depth: planes.inverse_depth.at(x, y),
             attribute: Vec3s::new(a.at(x, y), b.at(x, y), c.at(x, y)),
             planes,
         }
@@ -87,7 +87,7 @@ impl<S: Simd> ShadingPoint<S> {
 /// fragment's samples, as far as the triangle's edge. Shading outside would extrapolate, and make
 /// slivers sparkle.
 #[simd]
-fn shift_inside<S: Simd>(
+fn centroid_sample<S: Simd>(
     simd: S,
     context: &Context<'_>,
     packet: &Packet<'_>,
@@ -96,7 +96,7 @@ fn shift_inside<S: Simd>(
 ) -> [F32s<S>; 2] {
     // Across, down, and the number of samples.
     let mut sum = Vec3s::splat(simd, Vec3::ZERO);
-    let offsets = context.frame.stage.samples.offsets;
+    let offsets = context.frame.pass.samples.offsets;
     for (sample, offset) in offsets.iter().enumerate() {
         let [right, down] = offset.map(|along| (along - SUBPIXELS / 2) as f32);
         let counts = F32s::splat(simd, 1.0).only((samples.load(simd) & (1 << sample)).simd_ne(0));

@@ -6,13 +6,13 @@ use crate::simd::*;
 
 /// Four quads per triangle, each triangle on a cache line of its own.
 #[derive(Default)]
-pub(super) struct Table(Vec<Line>);
+pub(super) struct PlaneTable(Vec<Line>);
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Line([Quad; 4]);
 
-impl Table {
+impl PlaneTable {
     /// Writes the first quads of sixteen lines, whether or not all are wanted.
     #[simd]
     pub fn store<S: Simd>(&mut self, simd: S, first: usize, quads: &[[F32s<S>; 4]]) {
@@ -57,7 +57,7 @@ impl Table {
 
 /// The planes that every fragment needs.
 pub(super) struct SurfacePlanes<S: Simd> {
-    pub nearness: Plane<S>,
+    pub inverse_depth: Plane<S>,
     /// Colour for flat and Gouraud shading, the normal for Phong, position for derivative.
     pub attribute: [Plane<S>; 3],
 }
@@ -65,14 +65,14 @@ pub(super) struct SurfacePlanes<S: Simd> {
 impl<S: Simd> SurfacePlanes<S> {
     #[inline(always)]
     pub fn pack(&self) -> [[F32s<S>; 4]; 3] {
-        let Self { nearness, attribute: [x, y, z] } = *self;
-        [x.to_quads(nearness.per_x), y.to_quads(nearness.per_y), z.to_quads(nearness.at_origin)]
+        let Self { inverse_depth, attribute: [x, y, z] } = *self;
+        [x.to_quads(inverse_depth.per_x), y.to_quads(inverse_depth.per_y), z.to_quads(inverse_depth.at_origin)]
     }
 
     #[inline(always)]
     pub fn unpack([x, y, z]: [[F32s<S>; 4]; 3]) -> Self {
         let attribute = [Plane::from_quads(x), Plane::from_quads(y), Plane::from_quads(z)];
-        Self { nearness: Plane { per_x: x[3], per_y: y[3], at_origin: z[3] }, attribute }
+        Self { inverse_depth: Plane { per_x: x[3], per_y: y[3], at_origin: z[3] }, attribute }
     }
 }
 
@@ -105,15 +105,15 @@ impl<S: Simd> WeightPlanes<S> {
 
 /// A frame fills only the tables that it needs.
 #[derive(Default)]
-pub(super) struct Tables {
-    pub surfaces: Table,
-    pub weights: Table,
+pub(super) struct PlaneTables {
+    pub surfaces: PlaneTable,
+    pub weights: PlaneTable,
     /// Four planes each.
-    pub uvs: Table,
-    pub colors: Table,
-    pub tangents: Table,
-    /// For flat and Gouraud shading of a detailed look: the diffuse, specular and grazing light of each group of lamps.
-    pub light: Vec<[Table; 3]>,
-    /// For data: the true plane of nearness, and then the least and greatest depth.
-    pub depths: Table,
+    pub uvs: PlaneTable,
+    pub colors: PlaneTable,
+    pub tangents: PlaneTable,
+    /// For flat and Gouraud shading of a detailed look: the diffuse, specular and grazing light of each group of lights.
+    pub light: Vec<[PlaneTable; 3]>,
+    /// For data: the true plane of inverse depth, and then the least and greatest depth.
+    pub depths: PlaneTable,
 }

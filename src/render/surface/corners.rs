@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::planes::Barycentrics;
 use crate::mesh::Primitive;
-use crate::render::geometry::{Instance, Lens};
+use crate::render::geometry::{Instance, ScreenProjection};
 use crate::simd::*;
 
 /// Sixteen triangles of one instance and one kind of primitive, with the first repeated if there are fewer.
@@ -23,11 +23,11 @@ pub(crate) struct Corners<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Corners<'a, S> {
-    /// From each present lane's [`Side`](crate::render::geometry::Side), and the first vertex of its cluster.
+    /// From each present lane's [`PrimitiveId`](crate::render::geometry::PrimitiveId), and the first vertex of its cluster.
     #[simd]
     pub fn new(
         simd: S,
-        lens: &Lens,
+        projection: &ScreenProjection,
         instance: &'a Instance<'a>,
         primitive: Primitive,
         [sides, first_vertices]: [U32s<S>; 2],
@@ -50,14 +50,14 @@ impl<'a, S: Simd> Corners<'a, S> {
                 .transform(&instance.linear, instance.offset);
         }
         if primitive != Primitive::Triangle {
-            positions = spread(simd, lens.perspective, positions[0], positions[1]);
+            positions = spread(simd, projection.perspective, positions[0], positions[1]);
         }
         Self {
             instance,
             positions,
             sides: (sides << 31 | 1.0_f32.to_bits()).bitcast(),
             primitive,
-            perspective: lens.perspective,
+            perspective: projection.perspective,
             numbers,
             vertices,
         }
@@ -148,22 +148,31 @@ impl<'a, S: Simd> Corners<'a, S> {
     /// Snapped corners keep the weights of every covered sample within 0..1, even in a sliver. A
     /// triangle that was clipped has none, and takes its true corners, as all do without `snap`.
     #[simd]
-    pub fn barycentrics(&self, simd: S, lens: &Lens, [left, top]: [f32; 2], snap: bool) -> Barycentrics<S> {
+    pub fn barycentrics(
+        &self,
+        simd: S,
+        projection: &ScreenProjection,
+        [left, top]: [f32; 2],
+        snap: bool,
+    ) -> Barycentrics<S> {
         let [a, b, c] = self.positions;
         let one = F32s::splat(simd, 1.0);
-        let projected = [lens.project(simd, a), lens.project(simd, b), lens.project(simd, c)];
-        let untroubled = (projected[0][3] + projected[1][3] + projected[2][3]).simd_eq(0.0);
-        let snapped = untroubled & Mask::splat(simd, snap && self.primitive == Primitive::Triangle);
+        let projected = [projection.project(simd, a), projection.project(simd, b), projection.project(simd, c)];
+        let unclipped = (projected[0][3] + projected[1][3] + projected[2][3]).simd_eq(0.0);
+        let snapped = unclipped & Mask::splat(simd, snap && self.primitive == Primitive::Triangle);
         let origin = [
-            snapped.select(projected[0][0], F32s::splat(simd, lens.centre.x)),
-            snapped.select(projected[0][1], F32s::splat(simd, lens.centre.y)),
+            snapped.select(projected[0][0], F32s::splat(simd, projection.centre.x)),
+            snapped.select(projected[0][1], F32s::splat(simd, projection.centre.y)),
         ];
         let (mut corners, mut scales) = (self.positions, [one; 3]);
-        for ((corner, scale), &[x, y, nearness, _]) in corners.iter_mut().zip(&mut scales).zip(&projected) {
-            *corner =
-                Vec3s::select(snapped, Vec3s::new(x - origin[0], y - origin[1], one), lens.homogeneous(simd, *corner));
-            if lens.perspective {
-                *scale = snapped.select(nearness, one);
+        for ((corner, scale), &[x, y, inverse_depth, _]) in corners.iter_mut().zip(&mut scales).zip(&projected) {
+            *corner = Vec3s::select(
+                snapped,
+                Vec3s::new(x - origin[0], y - origin[1], one),
+                projection.homogeneous(simd, *corner),
+            );
+            if projection.perspective {
+                *scale = snapped.select(inverse_depth, one);
             }
         }
         Barycentrics::new([-origin[0] + left, -origin[1] + top], corners, scales)

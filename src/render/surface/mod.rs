@@ -1,22 +1,22 @@
 //! What a point of a surface looks like.
 
 mod corners;
-mod detail;
-mod lamp;
+mod light;
 mod lighting;
-mod look;
+mod material;
 mod pbr;
+mod phong;
 mod planes;
 mod point;
-mod reflect;
 mod sampler;
 mod shadow;
+mod textures;
 
 pub(super) use corners::Corners;
-pub(super) use detail::{Spot, TintBatch};
 pub(super) use lighting::Lighting;
-pub(super) use look::{Look, Looks, Method, Opacity};
+pub(super) use material::{AlphaMode, MaterialState, MaterialStates, ShadingMode};
 pub(super) use planes::{Barycentrics, Plane, plane_origin};
 pub(super) use point::{BATCH, SurfacePoint};
-pub(super) use sampler::{Footprint, Reads};
+pub(super) use sampler::{FetchScratch, Footprint};
 pub(super) use shadow::ShadowMap;
+pub(super) use textures::{Interpolator, TintBatch};

@@ -10,23 +10,23 @@
 
 use glam::Vec3;
 
-use super::lamp::Arrival;
-use super::point::Exposure;
+use super::light::LightSample;
+use super::point::LightAccumulator;
 use crate::simd::*;
 
 /// A perfect mirror would show a light of no size in no pixel.
 pub(super) const LEAST_ROUGHNESS: f32 = 0.05;
 
-/// Adds one lamp's light.
+/// Adds one light's light.
 #[inline(always)]
 pub(super) fn reflect<S: Simd, const N: usize>(
-    light: &Arrival<S, N>,
-    roughness: Braid<S, N>,
-    points: &mut Exposure<S, N>,
+    light: &LightSample<S, N>,
+    roughness: Interleaved<S, N>,
+    points: &mut LightAccumulator<S, N>,
 ) {
-    let (to_light, to_viewer) = (light.facing.at_least(0.0), points.facing_viewer.at_least(1e-4));
+    let (to_light, to_viewer) = (light.n_dot_l.at_least(0.0), points.n_dot_v.at_least(1e-4));
     // (v·h)² and (n·h)².
-    let half_turn = (light.span(points) * 0.25).at_least(1e-8);
+    let half_turn = (light.half_length_squared(points) * 0.25).at_least(1e-8);
     let along_half = ((to_light + to_viewer) * (to_light + to_viewer) / (half_turn * 4.0)).at_most(1.0);
 
     let alpha = roughness * roughness;
@@ -49,25 +49,25 @@ pub(super) fn reflect<S: Simd, const N: usize>(
 pub(super) fn mirror_surroundings<S: Simd, const N: usize>(
     ambient: Vec3,
     studio: bool,
-    roughness: Braid<S, N>,
-    points: &mut Exposure<S, N>,
+    roughness: Interleaved<S, N>,
+    points: &mut LightAccumulator<S, N>,
 ) {
     let simd = roughness.token();
-    let mut light = Braid3::splat(simd, ambient);
+    let mut light = InterleavedVec3::splat(simd, ambient);
     if studio {
         let mirrored =
-            points.normal.scale(points.facing_viewer * 2.0) - points.twice_to_viewer.scale(Braid::splat(simd, 0.5));
+            points.normal.scale(points.n_dot_v * 2.0) - points.twice_to_viewer.scale(Interleaved::splat(simd, 0.5));
         // Roughness blurs the horizon.
         let above = ((mirrored.y + 0.3) / roughness.fma(2.0, 0.12) + 0.5).saturate();
         let sky = above * above * above.fma(-2.0, 3.0) * mirrored.x.fma(-0.25, mirrored.y.fma(0.15, 0.5));
-        light = Braid3::splat(simd, Vec3::new(0.96, 0.98, 1.0)).fma(sky + 0.05, light);
+        light = InterleavedVec3::splat(simd, Vec3::new(0.96, 0.98, 1.0)).fma(sky + 0.05, light);
     }
-    let grazing = fifth_power(-points.facing_viewer.saturate() + 1.0) * (-roughness + 1.0);
+    let grazing = fifth_power(-points.n_dot_v.saturate() + 1.0) * (-roughness + 1.0);
     points.specular_light = light.fma(-grazing + 1.0, points.specular_light);
     points.grazing_light = light.fma(grazing, points.grazing_light);
 }
 
 #[inline(always)]
-fn fifth_power<S: Simd, const N: usize>(x: Braid<S, N>) -> Braid<S, N> {
+fn fifth_power<S: Simd, const N: usize>(x: Interleaved<S, N>) -> Interleaved<S, N> {
     (x * x) * (x * x) * x
 }

@@ -19,15 +19,15 @@ pub(crate) struct Footprint<S: Simd> {
 
 /// Memory for [`Sampler::sample`].
 #[derive(Default)]
-pub(crate) struct Reads {
-    aims: Vec<Aim>,
-    list: Vec<Read>,
+pub(crate) struct FetchScratch {
+    lods: Vec<LevelOfDetail>,
+    list: Vec<BilinearFetch>,
     texels: Vec<Texels>,
 }
 
 /// Where a vector of points lies in the mipmap.
 #[derive(Clone, Copy, Default)]
-struct Aim {
+struct LevelOfDetail {
     /// In 0..1, from the top left.
     at: [Stored<f32>; 2],
     level: Stored<f32>,
@@ -36,18 +36,18 @@ struct Aim {
 }
 
 /// One vector of points at one level.
-struct Read {
+struct BilinearFetch {
     /// Of the upper left of the four texels.
     places: Stored<u32>,
-    right_share: Stored<f32>,
-    lower_share: Stored<f32>,
+    right_weight: Stored<f32>,
+    lower_weight: Stored<f32>,
     /// How far the colour so far moves toward this level's.
-    level_share: Stored<f32>,
+    level_weight: Stored<f32>,
     stride: usize,
     vector: usize,
 }
 
-/// The upper and the lower pairs of a [`Read`], left and right side by side.
+/// The upper and the lower pairs of a [`BilinearFetch`], left and right side by side.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Texels([[[u32; 2]; LANES]; 2]);
@@ -74,28 +74,39 @@ impl<'a> Sampler<'a> {
 
     /// Gives linear values.
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, simd: S, footprints: &[Footprint<S>], colors: &mut [Vec3s<S>], reads: &mut Reads) {
-        self.locate(simd, footprints, reads);
-        self.fetch(reads);
-        self.mix(simd, reads, &mut colors[..footprints.len()]);
+    pub fn sample<S: Simd>(
+        &self,
+        simd: S,
+        footprints: &[Footprint<S>],
+        colors: &mut [Vec3s<S>],
+        fetches: &mut FetchScratch,
+    ) {
+        self.locate(simd, footprints, fetches);
+        self.fetch(fetches);
+        self.mix(simd, fetches, &mut colors[..footprints.len()]);
     }
 
     #[simd]
-    fn locate<S: Simd>(&self, simd: S, footprints: &[Footprint<S>], Reads { aims, list, .. }: &mut Reads) {
-        aims.resize(footprints.len(), Aim::default());
+    fn locate<S: Simd>(
+        &self,
+        simd: S,
+        footprints: &[Footprint<S>],
+        FetchScratch { lods, list, .. }: &mut FetchScratch,
+    ) {
+        lods.resize(footprints.len(), LevelOfDetail::default());
         let (levels, texels, wrap) = (&self.mipmap.levels[..], &self.mipmap.texels[..], self.texture.wrap);
         let transformed = self.texture.transform != Texture::UNTRANSFORMED;
         let min_filter = self.texture.min_filter.unwrap_or(self.texture.filter);
-        for (aim, footprint) in aims.iter_mut().zip(footprints) {
+        for (lod, footprint) in lods.iter_mut().zip(footprints) {
             let Footprint { at, across, down } = if transformed { self.transformed(footprint) } else { *footprint };
             // Rows run from the top, and v from the bottom.
-            aim.at = [fold(at[0], wrap[0]).into(), (-fold(at[1], wrap[1]) + 1.0).into()];
+            lod.at = [wrapped(at[0], wrap[0]).into(), (-wrapped(at[1], wrap[1]) + 1.0).into()];
             let [width, height] = levels[0].size.map(|side| side as f32);
             let (across, down) = ([across[0] * width, across[1] * height], [down[0] * width, down[1] * height]);
             let longer_squared =
                 across[0].fma(across[0], across[1] * across[1]).at_least(down[0].fma(down[0], down[1] * down[1]));
-            aim.level = longer_squared.at_least(1.0).into();
-            aim.nearest = match [self.texture.filter, min_filter].map(|filter| filter == Filter::Nearest) {
+            lod.level = longer_squared.at_least(1.0).into();
+            lod.nearest = match [self.texture.filter, min_filter].map(|filter| filter == Filter::Nearest) {
                 [false, false] => 0,
                 [true, false] => longer_squared.simd_le(1.0).bits(),
                 [false, true] => longer_squared.simd_gt(1.0).bits(),
@@ -105,22 +116,22 @@ impl<'a> Sampler<'a> {
 
         let last_level = if min_filter == Filter::Trilinear { (levels.len() - 1) as f32 } else { 0.0 };
         let (mut finest, mut coarsest) = (F32s::splat(simd, last_level), F32s::splat(simd, 0.0));
-        for aim in &mut *aims {
-            let level = (log2(aim.level.load(simd)) * 0.5).at_most(last_level);
-            (aim.level, finest, coarsest) = (level.into(), finest.at_most(level), coarsest.at_least(level));
+        for lod in &mut *lods {
+            let level = (log2(lod.level.load(simd)) * 0.5).at_most(last_level);
+            (lod.level, finest, coarsest) = (level.into(), finest.at_most(level), coarsest.at_least(level));
         }
 
         list.clear();
         let (finest, coarsest) = (finest.to_int::<I32s<S>>(), coarsest.ceil().to_int::<I32s<S>>());
         for number in finest.reduce_min()..coarsest.reduce_max() + 1 {
-            for (vector, aim) in aims.iter().enumerate() {
+            for (vector, lod) in lods.iter().enumerate() {
                 // A lane takes all of its finer level, and then a share of the next.
-                let share = aim.level.load(simd) - (number - 1) as f32;
+                let share = lod.level.load(simd) - (number - 1) as f32;
                 let wanted = share.simd_gt(0.0) & share.simd_lt(2.0);
                 if wanted.any_true() {
                     let Level { size: [width, height], start } = levels[number as usize];
-                    let (column, right_share) = split(aim.at[0].load(simd), width as f32, wrap[0], aim.nearest);
-                    let (row, lower_share) = split(aim.at[1].load(simd), height as f32, wrap[1], aim.nearest);
+                    let (column, right_weight) = split(lod.at[0].load(simd), width as f32, wrap[0], lod.nearest);
+                    let (row, lower_weight) = split(lod.at[1].load(simd), height as f32, wrap[1], lod.nearest);
                     let stride = width + Mipmap::BORDERS;
                     let places = Stored::from((row * stride as u32 + column).only(wanted) + start as u32);
                     // A block's diagonal crosses most of the rows that it reads, however the texture lies.
@@ -128,11 +139,11 @@ impl<'a> Sampler<'a> {
                         prefetch_at(simd, texels, place as usize);
                         prefetch_at(simd, texels, place as usize + stride);
                     }
-                    list.push(Read {
+                    list.push(BilinearFetch {
                         places,
-                        right_share: right_share.into(),
-                        lower_share: lower_share.into(),
-                        level_share: share.at_most(1.0).only(wanted).into(),
+                        right_weight: right_weight.into(),
+                        lower_weight: lower_weight.into(),
+                        level_weight: share.at_most(1.0).only(wanted).into(),
                         stride,
                         vector,
                     });
@@ -144,22 +155,22 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     fn transformed<S: Simd>(&self, footprint: &Footprint<S>) -> Footprint<S> {
         let rows @ [first, second] = &self.texture.transform;
-        let at = turn(rows, footprint.at);
+        let at = transform_vector(rows, footprint.at);
         Footprint {
             at: [at[0] + first[2], at[1] + second[2]],
-            across: turn(rows, footprint.across),
-            down: turn(rows, footprint.down),
+            across: transform_vector(rows, footprint.across),
+            down: transform_vector(rows, footprint.down),
         }
     }
 
     #[inline(never)]
-    fn fetch(&self, Reads { list, texels, .. }: &mut Reads) {
+    fn fetch(&self, FetchScratch { list, texels, .. }: &mut FetchScratch) {
         texels.resize(texels.len().max(list.len()), Texels::default());
         let all = &self.mipmap.texels[..];
-        for (read, Texels([upper_pairs, lower_pairs])) in list.iter().zip(texels) {
+        for (fetch, Texels([upper_pairs, lower_pairs])) in list.iter().zip(texels) {
             // Of equal length, so that one bounds check serves both.
-            let (upper, lower) = (&all[..all.len() - read.stride], &all[read.stride..]);
-            for (lane, &place) in read.places.0.iter().enumerate() {
+            let (upper, lower) = (&all[..all.len() - fetch.stride], &all[fetch.stride..]);
+            for (lane, &place) in fetch.places.0.iter().enumerate() {
                 let pair = place as usize..place as usize + 2;
                 upper_pairs[lane].copy_from_slice(&upper[pair.clone()]);
                 lower_pairs[lane].copy_from_slice(&lower[pair]);
@@ -168,21 +179,21 @@ impl<'a> Sampler<'a> {
     }
 
     #[simd]
-    fn mix<S: Simd>(&self, simd: S, reads: &Reads, colors: &mut [Vec3s<S>]) {
+    fn mix<S: Simd>(&self, simd: S, fetches: &FetchScratch, colors: &mut [Vec3s<S>]) {
         // The middle channel is masked but not shifted.
         let [(_, red), (shift, green), (_, blue)] = Mipmap::CHANNELS;
         let unit = Vec3::new(red as f32, (green << shift) as f32, blue as f32).recip();
         let unit = Vec3s::splat(simd, if self.mipmap.squared { unit * unit } else { unit });
         colors.fill(Vec3s::splat(simd, Vec3::ZERO));
-        for (read, Texels(rows)) in reads.list.iter().zip(&reads.texels) {
+        for (fetch, Texels(rows)) in fetches.list.iter().zip(&fetches.texels) {
             let mut mixed = [unit; 2];
             for (mixed, pairs) in mixed.iter_mut().zip(rows) {
                 let (low, high) = pairs.as_flattened().split_at(LANES);
                 let (left, right) = U32s::from_slice(simd, low).deinterleave(U32s::from_slice(simd, high));
-                *mixed = self.unpack(left).lerp(self.unpack(right), read.right_share.load(simd));
+                *mixed = self.unpack(left).lerp(self.unpack(right), fetch.right_weight.load(simd));
             }
-            let (color, so_far) = (mixed[0].lerp(mixed[1], read.lower_share.load(simd)), colors[read.vector]);
-            colors[read.vector] = color.tint_add(unit, -so_far).fma(read.level_share.load(simd), so_far);
+            let (color, so_far) = (mixed[0].lerp(mixed[1], fetch.lower_weight.load(simd)), colors[fetch.vector]);
+            colors[fetch.vector] = color.mul_add(unit, -so_far).fma(fetch.level_weight.load(simd), so_far);
         }
     }
 
@@ -216,13 +227,13 @@ fn to_float<S: Simd>(small: U32s<S>) -> F32s<S> {
 }
 
 #[inline(always)]
-fn turn<S: Simd>([first, second]: &[[f32; 3]; 2], [u, v]: [F32s<S>; 2]) -> [F32s<S>; 2] {
+fn transform_vector<S: Simd>([first, second]: &[[f32; 3]; 2], [u, v]: [F32s<S>; 2]) -> [F32s<S>; 2] {
     [u.fma(first[0], v * first[1]), u.fma(second[0], v * second[1])]
 }
 
 /// Brings any coordinate, even NaN, into 0..1.
 #[inline(always)]
-fn fold<S: Simd>(at: F32s<S>, wrap: Wrap) -> F32s<S> {
+fn wrapped<S: Simd>(at: F32s<S>, wrap: Wrap) -> F32s<S> {
     match wrap {
         Wrap::Repeat => at - at.floor(),
         Wrap::Clamp => at,

@@ -1,45 +1,50 @@
-//! Looking up how much of a lamp reaches a point.
+//! Looking up how much of a light reaches a point.
 
 use glam::{Mat3, Vec3};
 
-use crate::render::geometry::Lens;
+use crate::render::geometry::ScreenProjection;
 use crate::render::screen::SUBPIXELS;
 use crate::simd::*;
 
-/// The nearness of the first surface that a lamp sees through each texel.
+/// The inverse depth of the first surface that a light sees through each texel.
 pub(crate) struct ShadowMap {
-    /// From the camera's eye space to the lamp's.
+    /// From the camera's eye space to the light's.
     pub linear: Mat3,
     pub offset: Vec3,
-    pub lens: Lens,
+    pub projection: ScreenProjection,
     pub size: [u32; 2],
-    pub nearness: Vec<f32>,
+    pub inverse_depth: Vec<f32>,
 }
 
-/// The share of a lamp that reaches each point, by the first map that holds the point. Where none
+/// The share of a light that reaches each point, by the first map that holds the point. Where none
 /// does, nothing casts a shadow.
 #[simd]
-pub(super) fn lit_share<S: Simd>(simd: S, maps: &[ShadowMap], position: Vec3s<S>, face_normal: Vec3s<S>) -> F32s<S> {
-    let mut share = F32s::splat(simd, 1.0);
-    let mut open = Mask::splat(simd, true);
+pub(super) fn shadow_visibility<S: Simd>(
+    simd: S,
+    maps: &[ShadowMap],
+    position: Vec3s<S>,
+    face_normal: Vec3s<S>,
+) -> F32s<S> {
+    let mut visibility = F32s::splat(simd, 1.0);
+    let mut unresolved = Mask::splat(simd, true);
     for map in maps {
         let point = position.transform(&map.linear, map.offset);
-        let lifted = map.lift(simd, point, face_normal.transform(&map.linear, Vec3::ZERO).normalize());
-        let [x, y, nearness, trouble] = map.lens.project(simd, lifted);
+        let biased = map.bias(simd, point, face_normal.transform(&map.linear, Vec3::ZERO).normalize());
+        let [x, y, inverse_depth, outcode] = map.projection.project(simd, biased);
         // In texels, from the first of the four that are mixed each way.
         let (x, y) = (x.fma(1.0 / SUBPIXELS as f32, -1.5), y.fma(1.0 / SUBPIXELS as f32, -1.5));
         let [last_x, last_y] = map.size.map(|side| side as f32 - 3.0);
         let inside =
-            open & trouble.simd_eq(0.0) & x.simd_ge(0.0) & x.simd_lt(last_x) & y.simd_ge(0.0) & y.simd_lt(last_y);
+            unresolved & outcode.simd_eq(0.0) & x.simd_ge(0.0) & x.simd_lt(last_x) & y.simd_ge(0.0) & y.simd_lt(last_y);
         if inside.any_true() {
-            share = inside.select(map.filter(simd, x.only(inside), y.only(inside), nearness), share);
-            open &= !inside;
-            if !open.any_true() {
+            visibility = inside.select(map.pcf(simd, x.only(inside), y.only(inside), inverse_depth), visibility);
+            unresolved &= !inside;
+            if !unresolved.any_true() {
                 break;
             }
         }
     }
-    share
+    visibility
 }
 
 impl ShadowMap {
@@ -48,17 +53,17 @@ impl ShadowMap {
     /// The filter compares the point as if moved up to 2√2 texels across the map. On a face tilted by θ
     /// from the map, that sinks it by up to 2√2 sin θ texels.
     #[inline(always)]
-    fn lift<S: Simd>(&self, simd: S, point: Vec3s<S>, normal: Vec3s<S>) -> Vec3s<S> {
-        let texel = F32s::splat(simd, SUBPIXELS as f32 / self.lens.focal.x);
-        let texel = if self.lens.perspective { texel * -point.z } else { texel };
+    fn bias<S: Simd>(&self, simd: S, point: Vec3s<S>, normal: Vec3s<S>) -> Vec3s<S> {
+        let texel = F32s::splat(simd, SUBPIXELS as f32 / self.projection.focal.x);
+        let texel = if self.projection.perspective { texel * -point.z } else { texel };
         let sine = normal.x.fma(normal.x, normal.y * normal.y).sqrt();
         normal.fma(texel * sine.fma(2.83, 0.5), point)
     }
 
     /// The lit share of a square three texels wide.
     #[inline(always)]
-    fn filter<S: Simd>(&self, simd: S, x: F32s<S>, y: F32s<S>, nearness: F32s<S>) -> F32s<S> {
-        let (width, texels) = (self.size[0] as usize, &self.nearness[..]);
+    fn pcf<S: Simd>(&self, simd: S, x: F32s<S>, y: F32s<S>, inverse_depth: F32s<S>) -> F32s<S> {
+        let (width, texels) = (self.size[0] as usize, &self.inverse_depth[..]);
         let first = y.to_int::<I32s<S>>() * width as i32 + x.to_int::<I32s<S>>();
         let (right, lower, one) = (x - x.floor(), y - y.floor(), F32s::splat(simd, 1.0));
         let mut blocked = F32s::splat(simd, 0.0);
@@ -67,8 +72,9 @@ impl ShadowMap {
                 let place = first[lane] as u32 as usize + row * width;
                 texels[place..place + 4].first_chunk().expect("four were taken")
             });
-            let outer = (one - right).only(a.simd_gt(nearness)) + right.only(d.simd_gt(nearness));
-            blocked = (outer + one.only(b.simd_gt(nearness)) + one.only(c.simd_gt(nearness))).fma(row_weight, blocked);
+            let outer = (one - right).only(a.simd_gt(inverse_depth)) + right.only(d.simd_gt(inverse_depth));
+            blocked = (outer + one.only(b.simd_gt(inverse_depth)) + one.only(c.simd_gt(inverse_depth)))
+                .fma(row_weight, blocked);
         }
         blocked.fma(-1.0 / 9.0, 1.0).at_least(0.0)
     }

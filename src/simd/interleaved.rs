@@ -1,7 +1,7 @@
 //! Several vectors that go through a formula in step.
 //!
 //! Lighting is a long chain in which every link waits for the last, and a CPU looks too few
-//! instructions ahead to find other work by itself. A braid interleaves `N` such chains. Its lanes
+//! instructions ahead to find other work by itself. An interleaved group interleaves `N` such chains. Its lanes
 //! get the very bits that they would get alone.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -13,54 +13,54 @@ use super::lanes::{F32s, Floats, Mask};
 use super::vector::Vec3s;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Braid<S: Simd, const N: usize>(pub [F32s<S>; N]);
+pub(crate) struct Interleaved<S: Simd, const N: usize>(pub [F32s<S>; N]);
 
 #[derive(Clone, Copy)]
-pub(crate) struct BraidMask<S: Simd, const N: usize>([Mask<S>; N]);
+pub(crate) struct InterleavedMask<S: Simd, const N: usize>([Mask<S>; N]);
 
-/// `strands!(N, |nth| value)` is `std::array::from_fn`, which cannot be relied on to be inlined.
-macro_rules! strands {
+/// `unrolled!(N, |nth| value)` is `std::array::from_fn`, which cannot be relied on to be inlined.
+macro_rules! unrolled {
     ($count:expr, |$nth:ident| $value:expr) => {{
         let $nth = 0;
-        let mut strands = [$value; $count];
-        for ($nth, strand) in strands.iter_mut().enumerate().skip(1) {
-            *strand = $value;
+        let mut unrolled = [$value; $count];
+        for ($nth, vector) in unrolled.iter_mut().enumerate().skip(1) {
+            *vector = $value;
         }
-        strands
+        unrolled
     }};
 }
-pub(crate) use strands;
+pub(crate) use unrolled;
 
-/// A braid, or one number for all its lanes.
+/// An interleaved group, or one number for all its lanes.
 pub(crate) trait Operand<S: Simd, const N: usize>: Copy {
-    fn strand(&self, simd: S, nth: usize) -> F32s<S>;
+    fn vector(&self, simd: S, nth: usize) -> F32s<S>;
 }
 
-impl<S: Simd, const N: usize> Operand<S, N> for Braid<S, N> {
+impl<S: Simd, const N: usize> Operand<S, N> for Interleaved<S, N> {
     #[inline(always)]
-    fn strand(&self, _: S, nth: usize) -> F32s<S> {
+    fn vector(&self, _: S, nth: usize) -> F32s<S> {
         self.0[nth]
     }
 }
 
 impl<S: Simd, const N: usize> Operand<S, N> for f32 {
     #[inline(always)]
-    fn strand(&self, simd: S, _: usize) -> F32s<S> {
+    fn vector(&self, simd: S, _: usize) -> F32s<S> {
         F32s::splat(simd, *self)
     }
 }
 
-macro_rules! strand_by_strand {
+macro_rules! vector_by_vector {
     ($($visibility:vis fn $method:ident($($operand:ident),*);)*) => {$(
         #[inline(always)]
         $visibility fn $method(self $(, $operand: impl Operand<S, N>)*) -> Self {
-            Self(strands!(N, |nth| self.0[nth].$method($($operand.strand(self.token(), nth)),*)))
+            Self(unrolled!(N, |nth| self.0[nth].$method($($operand.vector(self.token(), nth)),*)))
         }
     )*};
 }
 
-impl<S: Simd, const N: usize> Braid<S, N> {
-    strand_by_strand! {
+impl<S: Simd, const N: usize> Interleaved<S, N> {
+    vector_by_vector! {
         pub fn fma(factor, addend);
         pub fn at_least(floor);
         pub fn at_most(ceiling);
@@ -80,28 +80,28 @@ impl<S: Simd, const N: usize> Braid<S, N> {
     }
 
     #[inline(always)]
-    pub fn exceeds(self, bar: impl Operand<S, N>) -> BraidMask<S, N> {
-        BraidMask(strands!(N, |nth| self.0[nth].simd_gt(bar.strand(self.token(), nth))))
+    pub fn exceeds(self, bar: impl Operand<S, N>) -> InterleavedMask<S, N> {
+        InterleavedMask(unrolled!(N, |nth| self.0[nth].simd_gt(bar.vector(self.token(), nth))))
     }
 
     /// Zero outside the mask.
     #[inline(always)]
-    pub fn only(self, mask: BraidMask<S, N>) -> Self {
-        Self(strands!(N, |nth| self.0[nth].only(mask.0[nth])))
+    pub fn only(self, mask: InterleavedMask<S, N>) -> Self {
+        Self(unrolled!(N, |nth| self.0[nth].only(mask.0[nth])))
     }
 }
 
-impl<S: Simd, const N: usize> BraidMask<S, N> {
+impl<S: Simd, const N: usize> InterleavedMask<S, N> {
     #[inline(always)]
     pub fn and(self, other: Self) -> Self {
-        Self(strands!(N, |nth| self.0[nth] & other.0[nth]))
+        Self(unrolled!(N, |nth| self.0[nth] & other.0[nth]))
     }
 
     #[inline(always)]
     pub fn any(self) -> bool {
         let mut any = self.0[0];
-        for &strand in &self.0[1..] {
-            any |= strand;
+        for &vector in &self.0[1..] {
+            any |= vector;
         }
         any.any_true()
     }
@@ -109,19 +109,19 @@ impl<S: Simd, const N: usize> BraidMask<S, N> {
 
 /// Braided 3D vectors.
 #[derive(Clone, Copy)]
-pub(crate) struct Braid3<S: Simd, const N: usize> {
-    pub x: Braid<S, N>,
-    pub y: Braid<S, N>,
-    pub z: Braid<S, N>,
+pub(crate) struct InterleavedVec3<S: Simd, const N: usize> {
+    pub x: Interleaved<S, N>,
+    pub y: Interleaved<S, N>,
+    pub z: Interleaved<S, N>,
 }
 
-impl<S: Simd, const N: usize> Braid3<S, N> {
+impl<S: Simd, const N: usize> InterleavedVec3<S, N> {
     #[inline(always)]
     pub fn new(vectors: [Vec3s<S>; N]) -> Self {
         Self {
-            x: Braid(strands!(N, |nth| vectors[nth].x)),
-            y: Braid(strands!(N, |nth| vectors[nth].y)),
-            z: Braid(strands!(N, |nth| vectors[nth].z)),
+            x: Interleaved(unrolled!(N, |nth| vectors[nth].x)),
+            y: Interleaved(unrolled!(N, |nth| vectors[nth].y)),
+            z: Interleaved(unrolled!(N, |nth| vectors[nth].z)),
         }
     }
 
@@ -131,34 +131,34 @@ impl<S: Simd, const N: usize> Braid3<S, N> {
     }
 
     #[inline(always)]
-    pub fn strand(&self, nth: usize) -> Vec3s<S> {
+    pub fn vector(&self, nth: usize) -> Vec3s<S> {
         Vec3s::new(self.x.0[nth], self.y.0[nth], self.z.0[nth])
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> Braid<S, N> {
+    pub fn dot(self, other: Self) -> Interleaved<S, N> {
         self.x.fma(other.x, self.y.fma(other.y, self.z * other.z))
     }
 
     /// `sqrt(self · self + floor)`
     #[inline(always)]
-    pub fn length_over(self, floor: f32) -> Braid<S, N> {
+    pub fn length_over(self, floor: f32) -> Interleaved<S, N> {
         self.x.fma(self.x, self.y.fma(self.y, self.z.fma(self.z, floor))).sqrt()
     }
 
     #[inline(always)]
-    pub fn scale(self, scale: Braid<S, N>) -> Self {
+    pub fn scale(self, scale: Interleaved<S, N>) -> Self {
         Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
     }
 
     /// `self * scale + addend`.
     #[inline(always)]
-    pub fn fma(self, scale: Braid<S, N>, addend: Self) -> Self {
+    pub fn fma(self, scale: Interleaved<S, N>, addend: Self) -> Self {
         Self { x: self.x.fma(scale, addend.x), y: self.y.fma(scale, addend.y), z: self.z.fma(scale, addend.z) }
     }
 }
 
-impl<S: Simd, const N: usize> Sub for Braid3<S, N> {
+impl<S: Simd, const N: usize> Sub for InterleavedVec3<S, N> {
     type Output = Self;
 
     #[inline(always)]
@@ -169,22 +169,22 @@ impl<S: Simd, const N: usize> Sub for Braid3<S, N> {
 
 macro_rules! operators {
     ($($operator:ident $method:ident),*) => {$(
-        impl<S: Simd, const N: usize, T: Operand<S, N>> $operator<T> for Braid<S, N> {
+        impl<S: Simd, const N: usize, T: Operand<S, N>> $operator<T> for Interleaved<S, N> {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: T) -> Self {
-                Self(strands!(N, |nth| self.0[nth].$method(other.strand(self.token(), nth))))
+                Self(unrolled!(N, |nth| self.0[nth].$method(other.vector(self.token(), nth))))
             }
         }
     )*};
 }
 operators!(Add add, Sub sub, Mul mul, Div div);
 
-impl<S: Simd, const N: usize> Neg for Braid<S, N> {
+impl<S: Simd, const N: usize> Neg for Interleaved<S, N> {
     type Output = Self;
 
-    strand_by_strand!(
+    vector_by_vector!(
         fn neg();
     );
 }

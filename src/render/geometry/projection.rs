@@ -1,43 +1,43 @@
 //! Between eye space and the screen.
 //!
-//! The depth buffer holds *nearness*, which is linear on the screen and greater for nearer points:
+//! The depth buffer holds *inverse depth*, which is linear on the screen and greater for nearer points:
 //! 1 / depth under perspective, and -depth otherwise. As a float, the reciprocal has about the same
 //! relative precision at every distance.
 
 use glam::{DVec2, Vec2};
 
+use crate::render::eye_space::EyeSpace;
 use crate::render::screen::SUBPIXELS;
-use crate::scene::View;
 use crate::simd::*;
 
 /// Screen positions here are in subpixels.
-pub(crate) struct Lens {
+pub(crate) struct ScreenProjection {
     pub perspective: bool,
     pub focal: Vec2,
     inverse_focal: Vec2,
     pub centre: Vec2,
     /// The least depth that is drawn.
     pub near: f32,
-    /// The greatest nearness that is not drawn.
+    /// The greatest inverse depth that is not drawn.
     pub beyond_far: f32,
     /// The middle of the picture and of the guard band.
     pub middle: Vec2,
 }
 
-impl Lens {
+impl ScreenProjection {
     /// Triangles are clipped this far from the middle of the picture: 4096 pixels outside the
     /// largest. Coordinates and their differences then stay under 2^23, exact in an `f32`, and an
     /// edge function changes by under 2^30 across a tile.
     pub const GUARD_BAND: f32 = 12288.0 * SUBPIXELS as f32;
 
-    /// The troubles that a vertex may have. They sum over a triangle without being confused.
+    /// The outcodes that a vertex may have. They sum over a triangle without being confused.
     pub const OUTSIDE_GUARD_BAND: f32 = 1.0;
     pub const BEFORE_NEAR: f32 = 4.0;
 
     /// Under perspective. Rounding may put a pixel on the horizon a hair beyond it.
-    pub const LEAST_NEARNESS: f32 = 1e-15;
+    pub const LEAST_INVERSE_DEPTH: f32 = 1e-15;
 
-    pub fn new(view: &View) -> Self {
+    pub fn new(view: &EyeSpace) -> Self {
         let subpixels = |pixels: DVec2| (pixels * f64::from(SUBPIXELS)).as_vec2();
         let far = view.far as f32;
         Self {
@@ -51,13 +51,13 @@ impl Lens {
         }
     }
 
-    /// Gives x and y, snapped; nearness; and the vertex's trouble. The first three mean nothing unless that is 0.
+    /// Gives x and y, snapped; inverse depth; and the vertex's outcode. The first three mean nothing unless that is 0.
     #[inline(always)]
     pub fn project<S: Simd>(&self, simd: S, eye: Vec3s<S>) -> [F32s<S>; 4] {
         let depth = -eye.z;
-        let (x, y, nearness) = if self.perspective {
-            let nearness = depth.recip();
-            (eye.x * nearness, eye.y * nearness, nearness)
+        let (x, y, inverse_depth) = if self.perspective {
+            let inverse_depth = depth.recip();
+            (eye.x * inverse_depth, eye.y * inverse_depth, inverse_depth)
         } else {
             (eye.x, eye.y, eye.z)
         };
@@ -66,40 +66,40 @@ impl Lens {
         let in_band =
             (x - self.middle.x).abs().simd_le(Self::GUARD_BAND) & (y - self.middle.y).abs().simd_le(Self::GUARD_BAND);
         let outside = F32s::splat(simd, Self::OUTSIDE_GUARD_BAND).only(!in_band);
-        [x, y, nearness, depth.simd_ge(self.near).select(outside, F32s::splat(simd, Self::BEFORE_NEAR))]
+        [x, y, inverse_depth, depth.simd_ge(self.near).select(outside, F32s::splat(simd, Self::BEFORE_NEAR))]
     }
 
-    /// The eye-space point at a screen position and nearness.
+    /// The eye-space point at a screen position and inverse depth.
     #[inline(always)]
-    pub fn unproject<S: Simd>(&self, x: F32s<S>, y: F32s<S>, nearness: F32s<S>) -> Vec3s<S> {
+    pub fn unproject<S: Simd>(&self, x: F32s<S>, y: F32s<S>, inverse_depth: F32s<S>) -> Vec3s<S> {
         let x = (x - self.centre.x) * self.inverse_focal.x;
         let y = (y - self.centre.y) * self.inverse_focal.y;
         if self.perspective {
-            let depth = nearness.at_least(Self::LEAST_NEARNESS).recip();
+            let depth = inverse_depth.at_least(Self::LEAST_INVERSE_DEPTH).recip();
             Vec3s::new(x * depth, y * depth, -depth)
         } else {
-            Vec3s::new(x, y, nearness)
+            Vec3s::new(x, y, inverse_depth)
         }
     }
 
-    /// The unit normal, on the viewer's side, of the plane with this nearness and these slopes at a screen position.
+    /// The unit normal, on the viewer's side, of the plane with this inverse depth and these slopes at a screen position.
     #[inline(always)]
     pub fn normal_of_plane<S: Simd>(
         &self,
         x: F32s<S>,
         y: F32s<S>,
-        nearness: F32s<S>,
+        inverse_depth: F32s<S>,
         [per_x, per_y]: [F32s<S>; 2],
     ) -> Vec3s<S> {
-        let at_centre = per_x.fma(-x + self.centre.x, per_y.fma(-y + self.centre.y, nearness));
+        let at_centre = per_x.fma(-x + self.centre.x, per_y.fma(-y + self.centre.y, inverse_depth));
         let toward_viewer = if self.perspective { at_centre } else { F32s::splat(x.token(), 1.0) };
         Vec3s::new(per_x * -self.focal.x, per_y * -self.focal.y, toward_viewer).normalize()
     }
 
-    /// Brings a nearness forward by the length that spans this many subpixels there.
-    pub fn lift(&self, nearness: f32, subpixels: f32) -> f32 {
+    /// Brings a inverse depth forward by the length that spans this many subpixels there.
+    pub fn bias(&self, inverse_depth: f32, subpixels: f32) -> f32 {
         let share = subpixels / self.focal.x;
-        nearness + if self.perspective { nearness * share } else { share }
+        inverse_depth + if self.perspective { inverse_depth * share } else { share }
     }
 
     /// The homogeneous screen position (x w, y w, w), counted from `centre`.

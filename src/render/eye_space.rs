@@ -6,21 +6,12 @@
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
-use super::{Projection, Scene, framing};
-
-/// What a view is drawn for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    Picture,
-    Data,
-    Shadow,
-}
+use crate::scene::{Camera, Pose, Scene};
 
 #[derive(Clone, Debug)]
-pub(crate) struct View {
+pub(crate) struct EyeSpace {
     pub size: [u32; 2],
     pub position: DVec3,
-    pub target: DVec3,
     /// Turns the world's directions into eye space.
     pub rotation: DMat3,
     /// Scene units per eye-space unit.
@@ -35,36 +26,26 @@ pub(crate) struct View {
     pub far: f64,
 }
 
-impl View {
-    /// The scene must be valid.
-    pub fn new(scene: &Scene, size: [u32; 2]) -> Self {
-        let camera = &scene.camera;
-        let pose = framing::fit(scene, size);
+impl EyeSpace {
+    /// `pose` is the camera, fitted to the scene.
+    pub fn new(scene: &Scene, camera: &Camera, pose: &Pose, size: [u32; 2]) -> Self {
+        let perspective = pose.perspective;
         let [closest, farthest] = object_distances(scene, pose.position);
         // The target tells the scale best, as a floor may be vast. But any point of the view axis may be the
         // target: that of an OpenCV pose is 1e-16 away if the pose is nearly the identity, and 1e6 in a survey.
         let distance =
             pose.position.distance(pose.target).clamp((closest / 256.0).max(farthest * 1e-7), 16.0 * farthest);
         let unit = libm::ldexp(1.0, libm::frexp(distance).1);
-        let perspective = !matches!(camera.projection, Projection::Orthographic { .. });
-        let middle = DVec2::from(size.map(f64::from)) / 2.0;
-        let (focal, centre) = match camera.projection {
-            // OpenCV's pixel (0, 0) has its centre at (0, 0), and ours at (0.5, 0.5).
-            Projection::Pinhole { fx, fy, cx, cy } => (DVec2::new(fx, fy), DVec2::new(cx, cy) + 0.5),
-            _ => (DVec2::splat(middle.y / pose.half_height * if perspective { 1.0 } else { unit }), middle),
-        };
-        let [right, top, back] = pose.axes;
         // Depth is kept as its reciprocal, so a very near plane costs no precision.
         let near = camera.near.unwrap_or(if perspective { 1e-5 * distance.min(closest) } else { 0.0 }) / unit;
         Self {
             size,
             position: pose.position,
-            target: pose.target,
-            rotation: DMat3::from_cols(right, top, back).transpose(),
+            rotation: pose.eye_to_scene().transpose(),
             unit,
             perspective,
-            focal: camera.zoom * focal * DVec2::new(1.0, -1.0),
-            centre,
+            focal: pose.focal * DVec2::new(1.0, -1.0) * if perspective { 1.0 } else { unit },
+            centre: pose.centre,
             near: if perspective { near.max(1e-9) } else { near },
             far: camera.far.map_or(f64::INFINITY, |far| far / unit),
         }

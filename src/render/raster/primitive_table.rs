@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::render::geometry::{Part, Side, Source};
+use crate::render::geometry::{ClusterInstance, PrimitiveId, ScenePrimitive};
 use crate::simd::Columns;
 
 #[derive(Default)]
-pub(crate) struct Roster {
-    /// A [`Side`] for each id.
-    pub sides: Columns<1>,
+pub(crate) struct PrimitiveTable {
+    /// A [`PrimitiveId`] for each id.
+    pub ids: Columns<1>,
     /// In the order of their ids.
     pub spans: Vec<Span>,
 }
@@ -16,19 +16,19 @@ pub(crate) struct Roster {
 /// Triangles of one cluster, with consecutive ids.
 #[derive(Clone)]
 pub(crate) struct Span {
-    pub part: Part,
-    pub look: u32,
+    pub item: ClusterInstance,
+    pub material: u32,
     pub ids: Range<u32>,
 }
 
-impl Roster {
+impl PrimitiveTable {
     pub fn clear(&mut self) {
-        self.sides.clear();
+        self.ids.clear();
         self.spans.clear();
     }
 
-    pub fn source(&self, id: u32) -> Source {
+    pub fn source(&self, id: u32) -> ScenePrimitive {
         let span = &self.spans[self.spans.partition_point(|span| span.ids.end <= id)];
-        Source { instance: span.part.instance, side: Side(self.sides.column(0)[id as usize]) }
+        ScenePrimitive { instance: span.item.instance, id: PrimitiveId(self.ids.column(0)[id as usize]) }
     }
 }

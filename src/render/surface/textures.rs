@@ -4,17 +4,17 @@ use glam::Vec3;
 
 use super::planes::Plane;
 use super::point::BATCH;
-use super::sampler::{Footprint, Reads, Sampler};
+use super::sampler::{FetchScratch, Footprint, Sampler};
 use crate::mesh::Style;
 use crate::picture::Encoding;
-use crate::render::geometry::Lens;
+use crate::render::geometry::ScreenProjection;
 use crate::render::screen::SUBPIXELS;
 use crate::scene::{Material, Texture};
 use crate::simd::*;
 
 /// Sixteen points of the screen, each on its triangle, at which planes can be read.
 #[derive(Clone, Copy)]
-pub(crate) struct Spot<S: Simd> {
+pub(crate) struct Interpolator<S: Simd> {
     /// From the planes' origin.
     local: [F32s<S>; 2],
     /// The plane of 1 / w, which all others are divided by.
@@ -22,10 +22,14 @@ pub(crate) struct Spot<S: Simd> {
     w: F32s<S>,
 }
 
-impl<S: Simd> Spot<S> {
+impl<S: Simd> Interpolator<S> {
     #[inline(always)]
     pub fn new(local: [F32s<S>; 2], divisor: Plane<S>) -> Self {
-        Self { local, divisor, w: divisor.at(local[0], local[1]).at_least(Lens::LEAST_NEARNESS).recip() }
+        Self {
+            local,
+            divisor,
+            w: divisor.at(local[0], local[1]).at_least(ScreenProjection::LEAST_INVERSE_DEPTH).recip(),
+        }
     }
 
     #[inline(always)]
@@ -54,7 +58,7 @@ impl<S: Simd> Spot<S> {
 
 /// The factors on a material's colours at sixteen points.
 #[derive(Clone, Copy)]
-pub(crate) struct Tints<S: Simd> {
+pub(crate) struct TexelFactors<S: Simd> {
     pub base: Vec3s<S>,
     pub specular: Vec3s<S>,
     pub emission: Vec3s<S>,
@@ -62,7 +66,7 @@ pub(crate) struct Tints<S: Simd> {
     pub finish: Vec3s<S>,
 }
 
-impl<S: Simd> Tints<S> {
+impl<S: Simd> TexelFactors<S> {
     #[inline(always)]
     pub fn none(simd: S) -> Self {
         let white = Vec3s::splat(simd, Vec3::ONE);
@@ -87,8 +91,8 @@ impl<S: Simd> TintBatch<S> {
     }
 
     #[inline(always)]
-    pub fn get(&self, nth: usize) -> Tints<S> {
-        Tints {
+    pub fn get(&self, nth: usize) -> TexelFactors<S> {
+        TexelFactors {
             base: self.base[nth],
             specular: self.specular[nth],
             emission: self.emission[nth],
@@ -98,7 +102,7 @@ impl<S: Simd> TintBatch<S> {
 }
 
 /// A material's maps, as far as a mesh has the coordinates for them.
-pub(crate) struct Detail<'a> {
+pub(crate) struct TextureBindings<'a> {
     base: Option<Sampler<'a>>,
     specular: Option<Sampler<'a>>,
     emission: Option<Sampler<'a>>,
@@ -111,7 +115,7 @@ pub(crate) struct Detail<'a> {
     pub vertex_alpha: bool,
 }
 
-impl<'a> Detail<'a> {
+impl<'a> TextureBindings<'a> {
     pub fn new(material: &'a Material, style: &Style, bends_normals: bool) -> Self {
         let usable = |map: &'a Option<Texture>| map.as_ref().filter(|_| style.has_uvs);
         let sampler = |map, encoding| usable(map).map(|texture| Sampler::new(texture, encoding));
@@ -165,31 +169,31 @@ impl<'a> Detail<'a> {
         &self,
         simd: S,
         footprints: [&[Footprint<S>]; 2],
-        tints: &mut TintBatch<S>,
-        reads: &mut Reads,
+        texels: &mut TintBatch<S>,
+        fetches: &mut FetchScratch,
     ) {
-        let TintBatch { base, specular, emission, finish, normal } = tints;
+        let TintBatch { base, specular, emission, finish, normal } = texels;
         for (map, colors) in self.maps().into_iter().zip([base, specular, emission, finish, normal]) {
             if let Some(sampler) = map {
-                sampler.sample(simd, footprints[sampler.uv_set()], colors, reads);
+                sampler.sample(simd, footprints[sampler.uv_set()], colors, fetches);
             }
         }
     }
 
     /// As MikkTSpace asks, the normal and tangent are used as interpolated, without normalising.
     #[inline(always)]
-    pub fn bend<S: Simd>(
+    pub fn apply_normal_map<S: Simd>(
         &self,
-        spot: &Spot<S>,
+        interpolator: &Interpolator<S>,
         texel: Vec3s<S>,
         tangents: &[Plane<S>; 4],
         normal: Vec3s<S>,
     ) -> Vec3s<S> {
-        let (simd, normal) = (spot.w.token(), normal * spot.w);
+        let (simd, normal) = (interpolator.w.token(), normal * interpolator.w);
         let scale = Vec3::new(self.normal_scale, self.normal_scale, 1.0);
-        let local = texel.tint_add(Vec3s::splat(simd, 2.0 * scale), Vec3s::splat(simd, -scale));
-        let tangent = spot.read_vector(tangents);
-        let bitangent = normal.cross(tangent) * spot.read(&tangents[3]);
+        let local = texel.mul_add(Vec3s::splat(simd, 2.0 * scale), Vec3s::splat(simd, -scale));
+        let tangent = interpolator.read_vector(tangents);
+        let bitangent = normal.cross(tangent) * interpolator.read(&tangents[3]);
         tangent.fma(local.x, bitangent.fma(local.y, normal * local.z))
     }
 
@@ -197,16 +201,17 @@ impl<'a> Detail<'a> {
     #[inline(always)]
     pub fn alpha<S: Simd>(
         &self,
-        spot: &Spot<S>,
+        interpolator: &Interpolator<S>,
         uvs: &[[Plane<S>; 2]; 2],
         vertex_alpha: &Plane<S>,
-        reads: &mut Reads,
+        fetches: &mut FetchScratch,
     ) -> F32s<S> {
-        let simd = spot.w.token();
-        let mut alpha = if self.vertex_alpha { spot.read(vertex_alpha).saturate() } else { F32s::splat(simd, 1.0) };
+        let simd = interpolator.w.token();
+        let mut alpha =
+            if self.vertex_alpha { interpolator.read(vertex_alpha).saturate() } else { F32s::splat(simd, 1.0) };
         for sampler in self.alphas.iter().flatten() {
             let mut texels = [Vec3s::splat(simd, Vec3::ZERO)];
-            sampler.sample(simd, &[spot.footprint(&uvs[sampler.uv_set()])], &mut texels, reads);
+            sampler.sample(simd, &[interpolator.footprint(&uvs[sampler.uv_set()])], &mut texels, fetches);
             alpha *= texels[0].x;
         }
         alpha

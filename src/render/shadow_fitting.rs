@@ -6,8 +6,9 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{Emitter, Object, Scene, View};
+use super::eye_space::EyeSpace;
 use crate::angle;
+use crate::scene::{Emitter, Object, Scene};
 
 /// Texels left around what a map is fitted to, for the filter and its offset.
 const MARGIN: f64 = 8.0;
@@ -15,7 +16,7 @@ const MARGIN: f64 = 8.0;
 const WIDEST: f64 = 1.5;
 
 /// Finest first. `emitter` is in the scene's space.
-pub(crate) fn shadow_views(scene: &Scene, emitter: Emitter, picture: [u32; 2]) -> Vec<View> {
+pub(crate) fn shadow_views(scene: &Scene, emitter: Emitter, picture: [u32; 2]) -> Vec<EyeSpace> {
     let side = f64::from((2 * picture[0].max(picture[1])).clamp(512, 4096));
     let mut views = Vec::new();
     for group in groups(scene) {
@@ -93,10 +94,10 @@ fn ball(group: &[&Object]) -> (DVec3, f64) {
 
 /// The group's box in a turned space whose origin is `from`.
 fn extent(group: &[&Object], rotation: DMat3, from: DVec3) -> [DVec3; 2] {
-    let reach = |direction: DVec3| {
-        group.iter().fold(f64::NEG_INFINITY, |best, object| object.reach(direction, best)) - direction.dot(from)
+    let support = |direction: DVec3| {
+        group.iter().fold(f64::NEG_INFINITY, |best, object| object.support(direction, best)) - direction.dot(from)
     };
-    [-1.0, 1.0].map(|sign| DVec3::from([0, 1, 2].map(|axis| sign * reach(sign * rotation.row(axis)))))
+    [-1.0, 1.0].map(|sign| DVec3::from([0, 1, 2].map(|axis| sign * support(sign * rotation.row(axis)))))
 }
 
 fn looking_along(direction: DVec3) -> DMat3 {
@@ -105,7 +106,7 @@ fn looking_along(direction: DVec3) -> DMat3 {
     DMat3::from_cols(right, top, back).transpose()
 }
 
-fn parallel_view(group: &[&Object], direction: DVec3, side: f64) -> View {
+fn parallel_view(group: &[&Object], direction: DVec3, side: f64) -> EyeSpace {
     let ((centre, radius), rotation) = (ball(group), looking_along(direction));
     let unit = radius.max(f64::MIN_POSITIVE);
     view(centre, rotation, unit, false, extent(group, rotation, centre).map(|corner| corner.truncate() / unit), side)
@@ -120,14 +121,20 @@ fn slopes(group: &[&Object], position: DVec3, rotation: DMat3) -> Option<[DVec2;
 }
 
 /// A map with square texels over a window of the light's view.
-fn view(position: DVec3, rotation: DMat3, unit: f64, perspective: bool, [least, most]: [DVec2; 2], side: f64) -> View {
+fn view(
+    position: DVec3,
+    rotation: DMat3,
+    unit: f64,
+    perspective: bool,
+    [least, most]: [DVec2; 2],
+    side: f64,
+) -> EyeSpace {
     let focal = (side - 2.0 * MARGIN) / (most - least).max_element().max(1e-6);
-    View {
+    EyeSpace {
         size: ((most - least) * focal + 2.0 * MARGIN)
             .to_array()
             .map(|texels| (texels.ceil() as u32).clamp(8, side as u32)),
         position,
-        target: position - rotation.row(2) * unit,
         rotation,
         unit,
         perspective,

@@ -31,7 +31,7 @@ impl<S: Simd> Edges<S> {
     }
 }
 
-/// Nearness as a function of the way, on the screen, from the first corner.
+/// Inverse depth as a function of the way, on the screen, from the first corner.
 #[derive(Clone, Copy)]
 pub(super) struct DepthPlanes<S: Simd> {
     at_first_corner: F32s<S>,
@@ -46,8 +46,8 @@ impl<S: Simd> DepthPlanes<S> {
     /// it. The clamp keeps a sliver's rounding errors within the bounds that culling relies on.
     #[inline(always)]
     pub fn at(&self, x: F32s<S>, y: F32s<S>) -> F32s<S> {
-        let nearness = self.per_x.fma(x, self.per_y.fma(y, self.at_first_corner));
-        nearness.at_least(self.least).at_most(self.greatest)
+        let inverse_depth = self.per_x.fma(x, self.per_y.fma(y, self.at_first_corner));
+        inverse_depth.at_least(self.least).at_most(self.greatest)
     }
 
     /// One triangle's plane in every lane.
@@ -63,7 +63,7 @@ impl<S: Simd> DepthPlanes<S> {
     }
 }
 
-pub(super) struct Setup<S: Simd> {
+pub(super) struct TriangleSetup<S: Simd> {
     /// The first starts at the first corner.
     pub edges: [Edges<S>; 3],
     pub depth: DepthPlanes<S>,
@@ -72,7 +72,7 @@ pub(super) struct Setup<S: Simd> {
     pub first_id: u32,
 }
 
-impl<S: Simd> Setup<S> {
+impl<S: Simd> TriangleSetup<S> {
     #[inline(always)]
     pub fn new(triangles: &ScreenTriangles<S>, first_id: u32) -> Self {
         let [least, greatest] = triangles.bounds();

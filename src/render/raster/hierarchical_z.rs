@@ -1,25 +1,25 @@
 //! Finding what is hidden behind all that a tile has drawn so far.
 
-use super::visibility::Visibility;
+use super::visibility::VisibilityBuffer;
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, PATCH, Rect, TILE_BLOCKS, cells_between};
 use crate::simd::*;
 
 #[derive(Default)]
-pub(super) struct Horizon {
+pub(super) struct HierarchicalZ {
     /// No sample of each of the tile's 4×4 patches is farther than this. It may be out of date.
     farthest: Stored<f32>,
     /// How many blocks were read, since it was last brought up to date, to find things hidden.
     blocks_read: usize,
 }
 
-impl Horizon {
+impl HierarchicalZ {
     pub fn clear(&mut self) {
         *self = Self { farthest: Stored([f32::NEG_INFINITY; LANES]), blocks_read: 0 };
     }
 
     /// True only if every sample in the rectangle is strictly nearer than `nearest`.
     #[inline(always)]
-    pub fn hides<S: Simd>(&mut self, simd: S, visibility: &Visibility, rect: Rect, nearest: f32) -> bool {
+    pub fn occludes<S: Simd>(&mut self, simd: S, visibility: &VisibilityBuffer, rect: Rect, nearest: f32) -> bool {
         let rect = rect.within(visibility.tile);
         let [left, top, right, bottom] =
             [rect.left, rect.top, rect.right, rect.bottom].map(|at| i32::from(at) / PATCH as i32);
@@ -41,7 +41,7 @@ impl Horizon {
     }
 
     #[simd]
-    fn update<S: Simd>(&mut self, simd: S, visibility: &Visibility) {
+    fn update<S: Simd>(&mut self, simd: S, visibility: &VisibilityBuffer) {
         for (patch, bound) in self.farthest.0.iter_mut().enumerate() {
             let [left, top] = [LANE_COLUMN, LANE_ROW].map(|cell| cell.0[patch] as u16 * PATCH as u16);
             let mut farthest = F32s::splat(simd, f32::INFINITY);
@@ -57,10 +57,10 @@ impl Horizon {
 }
 
 #[inline(always)]
-fn farthest_in<S: Simd>(simd: S, visibility: &Visibility, blocks: std::ops::Range<usize>) -> F32s<S> {
+fn farthest_in<S: Simd>(simd: S, visibility: &VisibilityBuffer, blocks: std::ops::Range<usize>) -> F32s<S> {
     let mut farthest = F32s::splat(simd, f32::INFINITY);
     for samples in &visibility.samples[blocks.start * visibility.per_pixel..blocks.end * visibility.per_pixel] {
-        farthest = farthest.at_most(samples.nearness.load(simd));
+        farthest = farthest.at_most(samples.inverse_depth.load(simd));
     }
     farthest
 }
