@@ -201,6 +201,34 @@ fn output(criterion: &mut Criterion) {
     criterion.bench_function("output/png", |bencher| bencher.iter(|| picture.write_png(std::io::sink()).unwrap()));
 }
 
+/// Colour with data, and small views in one call, each beside what it is to be held against.
+fn outputs_and_views(criterion: &mut Criterion) {
+    let mut scene = Scene::new([Object::new(torus(70_000))]);
+    scene.camera = scene.fitted_camera().unwrap();
+    let mut renderer = Renderer::new();
+    let mut time = |name: &str, scene: &Scene, calls: &[&[View]], outputs: &[Output]| {
+        let pixels: usize = calls[0].iter().map(View::pixel_count).sum();
+        let mut memory: Vec<_> =
+            outputs.iter().map(|&output| (output, vec![0; pixels * output.pixel_bytes()])).collect();
+        let mut draw = |views: &&[View]| {
+            let buffers = memory.iter_mut().map(|(output, bytes)| Buffer::from_bytes(*output, bytes));
+            renderer.render_views(scene, views, buffers).unwrap();
+        };
+        criterion.bench_function(name, |bencher| bencher.iter(|| calls.iter().for_each(&mut draw)));
+    };
+    let five = [Output::Color, Output::Depth, Output::Normals, Output::Ids, Output::Faces];
+    for (size @ [width, height], samples) in [([1024, 768], 4), ([1024, 768], 1), (FULL_HD, 4), (FULL_HD, 1)] {
+        (scene.size, scene.samples) = (size, samples);
+        let name = format!("outputs/{width}x{height}-{samples}-samples");
+        time(&format!("{name}-color"), &scene, &[&[scene.view()]], &five[..1]);
+        time(&format!("{name}-and-four-data"), &scene, &[&[scene.view()]], &five);
+    }
+    let views: Vec<View> =
+        scene.turntable(64).unwrap().into_iter().map(|camera| View::new(camera, [128, 128])).collect();
+    time("views/64-small-in-one-call", &scene, &[&views], &five[..1]);
+    time("views/64-small-in-turn", &scene, &Vec::from_iter(views.chunks(1)), &five[..1]);
+}
+
 fn comparing(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let [expected, actual] = [70_000, 60_000].map(|triangles| {
@@ -230,6 +258,6 @@ fn whole_frames(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = loading, meshes, deforming, geometry, rasterizing, shading, details, scaling, output, comparing, whole_frames
+    targets = loading, meshes, deforming, geometry, rasterizing, shading, details, scaling, output, outputs_and_views, comparing, whole_frames
 }
 criterion_main!(benches);

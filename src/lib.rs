@@ -39,9 +39,9 @@ pub use load::{Limits, Loaded, Loader, load};
 pub use mesh::{Mesh, MeshBuilder, NormalOptions, Normals, Shape, Triangle, Weighting};
 pub use output::write_whole;
 pub use picture::{Canvas, Color, DataImage, MAX_SIDE, PICTURE_REVISION, Picture, PixelFormat};
-pub use render::{Hit, Renderer};
+pub use render::{Buffer, Hit, Output, Renderer};
 pub use scene::{
     Aids, Background, Camera, Cull, Falloff, Filter, Light, Material, Object, Projection, Reflection, Scene, Shading,
-    Texture, Transform, Transparency, Wrap,
+    Texture, Transform, Transparency, View, Wrap,
 };
 pub use simd::SimdLevel;

@@ -123,7 +123,7 @@ fn shrink_odd(larger: &[u32], [width, height]: [usize; 2], y: usize, row: &mut [
 /// Along a side of the larger level, the texels under the nth of the next, and the share of it that each fills.
 fn taps(nth: usize, side: usize) -> [(usize, f32); 3] {
     let half = (side / 2).max(1);
-    let weights = if side % 2 == 0 {
+    let weights = if side.is_multiple_of(2) {
         [0.5, 0.5, 0.0]
     } else {
         [half - nth, half, nth + 1].map(|part| part as f32 / (2 * half + 1) as f32)

@@ -1,46 +1,51 @@
-//! From a scene to pixels.
+//! From a scene to pixels, by tiled deferred shading of a visibility buffer.
 //!
-//! A frame has two parallel phases:
+//! A view ([`passes`]) is set up once ([`frame`]), and has two parallel phases ([`workers`]):
 //!
 //! 1. [`geometry`] culls each mesh's clusters, and lists for each tile what may touch it.
-//! 2. One job per tile finds the nearest triangle at every sample ([`raster`]), and then lights
-//!    each visible fragment once ([`shade`]). A tile's buffers stay in cache throughout.
+//! 2. Each [`tile`] finds the nearest triangle at every sample ([`raster`]), and then lights each visible
+//!    fragment once ([`shade`], by the formulas in [`surface`]). Its buffers stay in cache throughout.
 //!
 //! No result depends on the tile size, or on which thread did what in which order. That is why
 //! the picture is the same at every thread count.
 
-mod data;
 mod eye_space;
 mod frame;
 mod geometry;
 mod normal_lines;
+mod outputs;
+mod overdraw;
+mod passes;
 mod pick;
 mod raster;
 mod screen;
 mod shade;
 mod shadow_fitting;
 mod shadows;
+mod strips;
 mod surface;
-mod tiles;
+mod tile;
+mod views;
 mod workers;
 
 use std::fmt;
 
-use frame::Frame;
+use frame::{Frame, Request};
+use outputs::OutputSet;
+pub use outputs::{Buffer, Output};
+use passes::OutputSlice;
 pub use pick::Hit;
-use tiles::strips_of;
 use workers::Workers;
 
 use crate::error::Result;
-use crate::picture::{Canvas, Picture};
-use crate::scene::Scene;
-use crate::simd::{Cpu, SimdLevel, dispatch};
+use crate::picture::{Canvas, DataImage, Picture, PixelFormat};
+use crate::scene::{Object, Scene, View};
+use crate::simd::{Cpu, SimdLevel};
 
 /// Draws scenes. It keeps its buffers between frames, and works in the caller's rayon pool.
 pub struct Renderer {
-    workers: Workers,
-    /// The memory of the last frame's shadow maps.
-    spare_maps: Vec<Vec<f32>>,
+    /// One, and more once views have been drawn side by side.
+    teams: Vec<Workers>,
 }
 
 impl Default for Renderer {
@@ -52,7 +57,7 @@ impl Default for Renderer {
 impl Renderer {
     /// A renderer that uses the widest instructions this CPU has.
     pub fn new() -> Self {
-        Self { workers: Workers::new(Cpu::widest()), spare_maps: Vec::new() }
+        Self { teams: vec![Workers::new(Cpu::widest())] }
     }
 
     /// A renderer held to one instruction set.
@@ -60,18 +65,19 @@ impl Renderer {
     /// # Errors
     /// If this CPU lacks it.
     pub fn with_simd(level: SimdLevel) -> Result<Self> {
-        Ok(Self { workers: Workers::new(Cpu::new(level)?), ..Self::new() })
+        Ok(Self { teams: vec![Workers::new(Cpu::new(level)?)] })
     }
 
     /// The instruction set in use; never [`SimdLevel::Auto`].
     pub fn simd(&self) -> SimdLevel {
-        self.workers.cpu.level()
+        self.teams[0].cpu.level()
     }
 
     /// Draws a new picture of the scene's size.
     ///
     /// # Errors
-    /// If the scene is not [valid](Scene::validate), or its shadow maps would pass 2 GiB.
+    /// If the scene is not [valid](Scene::validate), its shadow maps would pass 2 GiB, or blended surfaces
+    /// cover the picture more than 1024 times over.
     pub fn render(&mut self, scene: &Scene) -> Result<Picture> {
         let mut picture = Picture::new(scene.size)?;
         self.render_into(scene, picture.canvas())?;
@@ -84,20 +90,35 @@ impl Renderer {
     /// As for [`render`](Self::render). The canvas is then untouched.
     pub fn render_into(&mut self, scene: &Scene, canvas: Canvas<'_>) -> Result<()> {
         scene.validate()?;
-        let extras = normal_lines::normal_lines(scene)?;
-        let mut frame = Frame::for_picture(scene, canvas.size, &extras)?;
-        shadows::cast(&mut self.workers, scene, &mut frame, &mut self.spare_maps)?;
+        let Canvas { bytes, size, row_bytes, format } = canvas;
+        let (view, extras) = (View::new(scene.camera.clone(), size), normal_lines::normal_lines(scene)?);
+        let request = Request { format, ..on_all_threads(scene, &extras, &view) };
+        passes::draw(&mut self.teams[0], request, vec![OutputSlice { output: Output::Color, bytes, row_bytes }])
+    }
 
-        let (cpu, Canvas { bytes, row_bytes, format, .. }) = (self.workers.cpu, canvas);
-        let strips = strips_of(bytes.chunks_mut(row_bytes).map(|row| row.as_chunks_mut().0), frame.pass.grid);
-        let background_only = dispatch!(cpu, simd => shade::background_pixel(simd, scene.background, format));
-        self.workers.run(&frame.pass, &frame.materials, strips, background_only, |shading, visibility, rows| {
-            dispatch!(cpu, simd => shading.shade(simd, &frame, visibility).resolve(simd, scene.background, format, rows));
-        });
-
-        let maps = frame.lighting.casting_mut().iter_mut().flat_map(|lamp| lamp.shadow_maps.drain(..));
-        self.spare_maps = maps.map(|map| map.inverse_depth).rev().collect();
-        Ok(())
+    /// Draws any outputs of any number of views. A view's outputs share its geometry, and small views are
+    /// drawn side by side. The bytes are those that a call for each would give.
+    ///
+    /// ```
+    /// use softshade::{Buffer, Renderer, View};
+    ///
+    /// let scene = softshade::load("scenes/torus.toml")?.scene;
+    /// let views: Vec<View> = scene.turntable(8)?.into_iter().map(|camera| View::new(camera, [64, 48])).collect();
+    /// let (mut color, mut depth) = (vec![[0; 4]; 8 * 64 * 48], vec![0.0; 8 * 64 * 48]);
+    /// Renderer::new().render_views(&scene, &views, [Buffer::color(&mut color), Buffer::depth(&mut depth)])?;
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render); or if a view is not valid, an output comes twice, or a buffer is not
+    /// exactly as long as all the views.
+    pub fn render_views<'a>(
+        &mut self,
+        scene: &Scene,
+        views: &[View],
+        buffers: impl IntoIterator<Item = Buffer<'a>>,
+    ) -> Result<()> {
+        views::draw(&mut self.teams, scene, views, buffers.into_iter().collect())
     }
 
     /// Makes now what the first frame would otherwise have to: normals, tangents and mipmaps. They stay
@@ -107,8 +128,50 @@ impl Renderer {
     /// If the scene is not [valid](Scene::validate).
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         scene.validate()?;
-        Frame::for_picture(scene, scene.size, &[]).map(drop)
+        Frame::new(on_all_threads(scene, &[], &scene.view()), OutputSet::COLOR).map(drop)
     }
+}
+
+/// One data [`Output`] of the scene's own view. Each fails if the scene is not [valid](Scene::validate).
+#[allow(clippy::missing_errors_doc, reason = "said once, above")]
+impl Renderer {
+    /// The distance along the view axis, in scene units.
+    pub fn depth(&mut self, scene: &Scene) -> Result<DataImage<f32>> {
+        self.data_image(scene, Output::Depth)
+    }
+
+    /// The unit normals that shading uses, in the scene's space, on the side that is seen.
+    pub fn normals(&mut self, scene: &Scene) -> Result<DataImage<[f32; 3]>> {
+        self.data_image(scene, Output::Normals)
+    }
+
+    /// The object's place in [`Scene::objects`], from 1.
+    pub fn object_ids(&mut self, scene: &Scene) -> Result<DataImage<u32>> {
+        self.data_image(scene, Output::Ids)
+    }
+
+    /// The face's place in its file or builder, from 1.
+    pub fn face_ids(&mut self, scene: &Scene) -> Result<DataImage<u32>> {
+        self.data_image(scene, Output::Faces)
+    }
+
+    /// All about one pixel, counted from the top left. Outside the picture there is nothing.
+    pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
+        scene.validate()?;
+        pick::pick(&mut self.teams[0], on_all_threads(scene, &[], &scene.view()), pixel)
+    }
+
+    fn data_image<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Result<DataImage<T>> {
+        scene.validate()?;
+        let view = scene.view();
+        let mut values = bytemuck::zeroed_vec(view.pixel_count());
+        self.render_views(scene, &[view], [Buffer::from_bytes(output, bytemuck::cast_slice_mut(&mut values))])?;
+        Ok(DataImage { size: scene.size, values })
+    }
+}
+
+fn on_all_threads<'a>(scene: &'a Scene, extras: &'a [Object], view: &'a View) -> Request<'a> {
+    Request { scene, extras, view, format: PixelFormat::Rgba8, threads: rayon::current_num_threads() }
 }
 
 impl fmt::Debug for Renderer {

@@ -3,7 +3,10 @@
 use glam::{DVec2, DVec3};
 
 use super::eye_space::EyeSpace;
+use super::frame::{Frame, Request};
 use super::geometry::ScenePrimitive;
+use super::outputs::OutputSet;
+use super::workers::Workers;
 use crate::error::Result;
 use crate::mesh::blend;
 use crate::scene::Scene;
@@ -28,19 +31,25 @@ pub struct Hit {
     pub back: bool,
 }
 
+/// Rasterizes the pixel's tile to learn which triangle it shows, and then casts its ray at that one in `f64`.
+pub(super) fn pick(workers: &mut Workers, request: Request<'_>, pixel @ [x, y]: [u32; 2]) -> Result<Option<Hit>> {
+    let Frame { eye, pass, materials, .. } = Frame::new(request, OutputSet::default())?;
+    if x >= eye.size[0] || y >= eye.size[1] {
+        return Ok(None);
+    }
+    let tile = pass.grid.tile(x as usize / pass.grid.tile_side(), y as usize / pass.grid.tile_side());
+    let seen = workers.one_tile(&pass, &materials, tile).primitive_at(x as u16 - tile.left, y as u16 - tile.top);
+    seen.map(|seen| Hit::new(request.scene, &eye, pixel, seen, seen.file_triangle(&pass.instances) as usize))
+        .transpose()
+}
+
 impl Hit {
     /// `triangle` counts in file order.
-    pub(super) fn new(
-        scene: &Scene,
-        view: &EyeSpace,
-        pixel: [u32; 2],
-        source: ScenePrimitive,
-        triangle: usize,
-    ) -> Result<Self> {
-        let object = &scene.objects[source.instance as usize];
+    fn new(scene: &Scene, eye: &EyeSpace, pixel: [u32; 2], seen: ScenePrimitive, triangle: usize) -> Result<Self> {
+        let object = &scene.objects[seen.instance as usize];
         let mesh = &object.mesh.0;
         let cut = &mesh.topology.triangles[triangle];
-        let (start, direction) = view.ray(DVec2::from(pixel.map(f64::from)) + 0.5);
+        let (start, direction) = eye.ray(DVec2::from(pixel.map(f64::from)) + 0.5);
         let [a, b, c] = cut.corners.map(|corner| {
             let position = mesh.positions[mesh.topology.faces.vertex_of_corner[corner as usize] as usize];
             object.transform.0.transform_point3(mesh.origin + position.as_dvec3()) - start
@@ -49,8 +58,8 @@ impl Hit {
         let face_normal = (b - a).cross(c - a);
         let weights = if cut.is_stroke() {
             let (from_ray, along) = (a.reject_from(direction), (b - a).reject_from(direction));
-            let share = (-from_ray.dot(along) / along.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            DVec3::new(1.0 - share, share, 0.0)
+            let fraction = (-from_ray.dot(along) / along.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+            DVec3::new(1.0 - fraction, fraction, 0.0)
         } else {
             // Coverage is snapped and the ray is not, so it may pass a hair outside.
             let volumes = [(b, c), (c, a), (a, b)].map(|(from, to)| direction.dot(from.cross(to - from)));
@@ -59,7 +68,7 @@ impl Hit {
             weights / weights.element_sum()
         };
 
-        let side = if source.id.is_back() { -1.0 } else { 1.0 };
+        let side = if seen.id.is_back() { -1.0 } else { 1.0 };
         let normal = match object.vertex_normals()? {
             _ if cut.is_stroke() => -direction.normalize().as_vec3(),
             Some(normals) => {
@@ -70,13 +79,13 @@ impl Hit {
             None => (face_normal * -direction.dot(face_normal).signum()).normalize_or(-direction.normalize()).as_vec3(),
         };
         Ok(Self {
-            object: source.instance as usize,
+            object: seen.instance as usize,
             face: cut.face as usize,
             triangle: (!cut.is_stroke()).then_some(triangle),
             weights: weights.as_vec3().into(),
             position: (start + a * weights.x + b * weights.y + c * weights.z).into(),
             normal: normal.into(),
-            back: source.id.is_back(),
+            back: seen.id.is_back(),
         })
     }
 }

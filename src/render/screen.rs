@@ -52,6 +52,12 @@ pub(super) fn columns_and_rows<S: Simd>(pixels: U32s<S>) -> [I32s<S>; 2] {
     [pixel & 0b11 | pixel >> 2 & 0b11_1100, pixel >> 2 & 0b11 | pixel >> 6 & 0b11_1100]
 }
 
+/// The same for one pixel.
+#[inline(always)]
+pub(super) fn column_and_row(pixel: u32) -> [usize; 2] {
+    [pixel & 0b11 | pixel >> 2 & 0b11_1100, pixel >> 2 & 0b11 | pixel >> 6 & 0b11_1100].map(|at| at as usize)
+}
+
 /// Where a pixel's samples lie, in subpixels from its top left corner.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SamplePattern {
@@ -98,6 +104,36 @@ impl Rect {
         usize::from(self.bottom - self.top) + 1
     }
 
+    pub fn area(&self) -> usize {
+        self.width() * self.height()
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.left <= other.right && other.left <= self.right && self.top <= other.bottom && other.top <= self.bottom
+    }
+
+    /// Up to four parts, cut between blocks. A single block is its own only part.
+    pub fn quarters(self) -> impl Iterator<Item = Self> {
+        let halves = |first: u16, last: u16| {
+            let block = BLOCK as u16;
+            let cut = ((first / block).midpoint(last / block) + 1) * block;
+            [(first, last.min(cut - 1)), (cut, last)].into_iter().filter(|(first, last)| first <= last)
+        };
+        halves(self.top, self.bottom).flat_map(move |(top, bottom)| {
+            halves(self.left, self.right).map(move |(left, right)| Self { left, top, right, bottom })
+        })
+    }
+
+    /// From a rectangle that is counted from a tile's corner.
+    pub fn on_screen(self, tile: Self) -> Self {
+        Self {
+            left: tile.left + self.left,
+            top: tile.top + self.top,
+            right: tile.left + self.right,
+            bottom: tile.top + self.bottom,
+        }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             left: self.left.min(other.left),
@@ -134,6 +170,8 @@ pub(super) struct Grid {
     pub tile_bits: u32,
     pub columns: usize,
     pub rows: usize,
+    /// How many will draw it.
+    pub threads: usize,
 }
 
 impl Grid {
@@ -144,6 +182,7 @@ impl Grid {
             tile_bits,
             columns: width.div_ceil(1 << tile_bits) as usize,
             rows: height.div_ceil(1 << tile_bits) as usize,
+            threads,
         };
         let largest = TILE.ilog2();
         [largest, largest - 1].map(with).into_iter().find(|grid| grid.len() >= 4 * threads).unwrap_or(with(largest - 2))

@@ -2,33 +2,31 @@
 
 use super::eye_space::EyeSpace;
 use super::frame::Frame;
-use super::geometry::PassKind;
-use super::geometry::{Instance, Pass};
+use super::geometry::{Instance, Pass, PassKind};
 use super::shadow_fitting::shadow_views;
+use super::strips::Attachment;
 use super::surface::ShadowMap;
-use super::tiles::strips_of;
 use super::workers::Workers;
 use crate::error::{Result, require};
 use crate::scene::{Cull, Scene};
+use crate::simd::dispatch;
 
 /// Over all of a frame's maps: 2 GiB, and room for 128 lights at the default picture size.
 const MOST_TEXELS: u64 = 1 << 29;
 
-/// Gives each light that casts shadows its maps. Their memory comes from `spare`.
-pub(super) fn cast(
-    workers: &mut Workers,
-    scene: &Scene,
-    frame: &mut Frame<'_>,
-    spare: &mut Vec<Vec<f32>>,
-) -> Result<()> {
+/// Gives each light that casts shadows its maps.
+pub(super) fn draw_maps(workers: &mut Workers, scene: &Scene, frame: &mut Frame<'_>) -> Result<()> {
     for (nth, views) in plan(scene, frame)?.into_iter().enumerate() {
-        let maps = views
-            .iter()
-            .map(|view| draw(workers, scene, frame, view, spare.pop().unwrap_or_default()))
-            .collect::<Result<_>>()?;
+        let maps = views.iter().map(|view| draw_map(workers, scene, frame, view)).collect();
         frame.lighting.casting_mut()[nth].shadow_maps = maps;
     }
     Ok(())
+}
+
+/// Keeps the maps' memory for the next frame, which most likely wants the same sizes in the same order.
+pub(super) fn recycle_maps(workers: &mut Workers, frame: &mut Frame<'_>) {
+    let maps = frame.lighting.casting_mut().iter_mut().flat_map(|light| light.shadow_maps.drain(..));
+    workers.spare_shadow_maps = maps.map(|map| map.inverse_depth).rev().collect();
 }
 
 /// Each casting light's views. Too many texels are refused before any is drawn.
@@ -36,7 +34,7 @@ fn plan(scene: &Scene, frame: &Frame<'_>) -> Result<Vec<Vec<EyeSpace>>> {
     let (lights, mut texels) = (frame.lighting.casting(), 0);
     let mut planned = Vec::new();
     for light in lights {
-        let views = shadow_views(scene, light.emitter, frame.view.size);
+        let views = shadow_views(scene, light.emitter, frame.eye.size);
         texels += views.iter().map(|view| u64::from(view.size[0]) * u64::from(view.size[1])).sum::<u64>();
         require(
             texels <= MOST_TEXELS,
@@ -53,36 +51,32 @@ fn plan(scene: &Scene, frame: &Frame<'_>) -> Result<Vec<Vec<EyeSpace>>> {
     Ok(planned)
 }
 
-fn draw(
-    workers: &mut Workers,
-    scene: &Scene,
-    frame: &Frame<'_>,
-    view: &EyeSpace,
-    mut inverse_depth: Vec<f32>,
-) -> Result<ShadowMap> {
+fn draw_map(workers: &mut Workers, scene: &Scene, frame: &Frame<'_>, light: &EyeSpace) -> ShadowMap {
     // A face casts its shadow whichever side the light is on.
-    let instances = scene
-        .objects
-        .iter()
-        .zip(&frame.pass.instances)
-        .map(|(object, seen)| Instance::new(object, view, Cull::None, seen.first_style));
-    let pass = Pass::new(view, instances.collect::<Result<_>>()?, 1, PassKind::Shadow);
-    let [width, height] = view.size.map(|side| side as usize);
-    inverse_depth.resize(width * height, 0.0);
-    workers.run(
-        &pass,
-        &frame.materials,
-        strips_of(inverse_depth.chunks_mut(width), pass.grid),
-        pass.projection.beyond_far,
-        |_, visibility, rows| {
-            visibility.copy_inverse_depth(pass.projection.beyond_far, rows);
-        },
-    );
-    Ok(ShadowMap {
-        linear: (view.rotation * frame.view.rotation.transpose() * (frame.view.unit / view.unit)).as_mat3(),
-        offset: view.point_to_eye(frame.view.position).as_vec3(),
+    let seen = scene.objects.iter().zip(&*frame.pass.instances);
+    let instances = seen.map(|(object, seen)| Instance::new(object, None, light, Cull::None, seen.first_material));
+    let (cpu, pass) = (workers.cpu, Pass::new(PassKind::Shadow, light, instances.collect(), frame.pass.grid.threads));
+
+    let mut inverse_depth = workers.spare_shadow_maps.pop().unwrap_or_default();
+    inverse_depth.resize(pass.grid.picture.area(), 0.0);
+    let attachment = Attachment {
+        bytes: bytemuck::cast_slice_mut(&mut inverse_depth),
+        row_bytes: size_of::<f32>() * pass.grid.picture.width(),
+        pixel_bytes: size_of::<f32>(),
+        clear_value: pass.projection.beyond_far.to_ne_bytes(),
+    };
+    workers.run(&pass, vec![attachment], &|scratch, tile, attachments| {
+        dispatch!(cpu, simd => {
+            scratch.rasterizer.draw_opaque(simd, &pass, &frame.materials, tile);
+            attachments[0].clear(simd);
+        });
+        scratch.rasterizer.visibility.copy_inverse_depth(&mut attachments[0].rows);
+    });
+    ShadowMap {
+        linear: (light.rotation * frame.eye.rotation.transpose() * (frame.eye.unit / light.unit)).as_mat3(),
+        offset: light.point_to_eye(frame.eye.position).as_vec3(),
         projection: pass.projection,
-        size: view.size,
+        size: light.size,
         inverse_depth,
-    })
+    }
 }

@@ -1,68 +1,72 @@
-//! Running one pass over a pass on all threads.
+//! Running a pass on several threads.
 
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::geometry::{self, Bins, Pass, ProjectedCluster};
-use super::raster::{MOST_BINS, Rasterizer, VisibilityBuffer};
+use super::raster::{BinnedTile, MOST_BINS, VisibilityBuffer};
 use super::screen::Rect;
-use super::shade::ShadingScratch;
+use super::strips::{Attachment, Rows, strips_of};
 use super::surface::MaterialStates;
-use super::tiles::Strip;
+use super::tile::TileScratch;
 use crate::simd::{Cpu, dispatch, prefetch_all};
+
+/// What a pass does with a tile that something may touch. It must write all of the rows.
+pub(super) type DrawTile<'a> = &'a (dyn Fn(&mut TileScratch, BinnedTile<'_>, &mut [Rows<'_>]) + Sync);
 
 /// Each thread's buffers, kept from pass to pass.
 pub(super) struct Workers {
     pub cpu: Cpu,
     bins: Vec<Bins>,
     projected: Vec<ProjectedCluster>,
-    scratch: Vec<(Rasterizer, ShadingScratch)>,
+    scratch: Vec<TileScratch>,
+    /// The memory of the last frame's shadow maps.
+    pub spare_shadow_maps: Vec<Vec<f32>>,
 }
 
 impl Workers {
     pub fn new(cpu: Cpu) -> Self {
-        Self { cpu, bins: Vec::new(), projected: Vec::new(), scratch: Vec::new() }
+        Self { cpu, bins: Vec::new(), projected: Vec::new(), scratch: Vec::new(), spare_shadow_maps: Vec::new() }
     }
 
-    /// Bins the pass, and then has `finish` turn each tile's visibility into its rows of the output.
-    /// Tiles that nothing touches are filled with `blank`.
-    pub fn run<'a, T: Copy + Send + Sync + 'a>(
-        &mut self,
-        pass: &Pass<'_>,
-        materials: &MaterialStates<'_>,
-        strips: impl Iterator<Item = Strip<'a, T>> + Send,
-        blank: T,
-        finish: impl Fn(&mut ShadingScratch, &VisibilityBuffer, &mut [&mut [T]]) + Sync,
-    ) {
-        self.bin(pass);
-        let strips = Mutex::new(strips);
+    /// Bins the pass, and then draws its tiles, on as many threads as its grid is cut for.
+    pub fn run(&mut self, pass: &Pass<'_>, attachments: Vec<Attachment<'_>>, draw_tile: DrawTile<'_>) {
+        let threads = self.bin(pass);
+        let (cpu, bins) = (self.cpu, &self.bins[..threads]);
+        let strips = Mutex::new(strips_of(attachments, pass.grid));
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let is_empty = |tile: usize| self.bins.iter().all(|bins| bins.of_tile(tile).is_empty());
-        self.scratch.par_iter_mut().with_max_len(1).for_each(|(rasterizer, shading)| {
+        let is_empty = |tile: usize| bins.iter().all(|bins| bins.of_tile(tile).is_empty());
+        self.scratch[..threads].par_iter_mut().with_max_len(1).for_each(|scratch| {
             while let Some(strip) = next_strip() {
-                strip.draw(self.cpu, is_empty, blank, |tile, rows| {
-                    let visibility = dispatch!(self.cpu, simd => {
-                        // The output is far larger than the cache, and can arrive while the tile is drawn.
-                        rows.iter().for_each(|row| prefetch_all(simd, row));
-                        rasterizer.rasterize(simd, pass, materials, &self.bins, tile)
-                    });
-                    finish(shading, visibility, rows);
+                strip.draw(cpu, is_empty, |rect, attachments| {
+                    // The output is far larger than the cache, and can arrive while the tile is drawn.
+                    for row in &attachments[0].rows {
+                        dispatch!(cpu, simd => prefetch_all(simd, row));
+                    }
+                    draw_tile(scratch, BinnedTile { rect, bins }, attachments);
                 });
             }
         });
     }
 
-    pub fn one_tile(&mut self, pass: &Pass<'_>, materials: &MaterialStates<'_>, tile: Rect) -> &VisibilityBuffer {
-        self.bin(pass);
-        dispatch!(self.cpu, simd => self.scratch[0].0.rasterize(simd, pass, materials, &self.bins, tile))
+    /// Bins the pass, and rasterizes just one tile.
+    pub fn one_tile(&mut self, pass: &Pass<'_>, materials: &MaterialStates<'_>, rect: Rect) -> &VisibilityBuffer {
+        let threads = self.bin(pass);
+        let (tile, rasterizer) = (BinnedTile { rect, bins: &self.bins[..threads] }, &mut self.scratch[0].rasterizer);
+        dispatch!(self.cpu, simd => rasterizer.draw_opaque(simd, pass, materials, tile));
+        &rasterizer.visibility
     }
 
-    fn bin(&mut self, pass: &Pass<'_>) {
-        let threads = rayon::current_num_threads().min(MOST_BINS);
-        self.bins.resize_with(threads, Bins::default);
-        self.scratch.resize_with(threads, Default::default);
-        self.projected.resize_with(threads, Default::default);
-        geometry::bin(self.cpu, pass, &mut self.bins, &mut self.projected);
+    /// Gives the number of threads that took part.
+    fn bin(&mut self, pass: &Pass<'_>) -> usize {
+        let threads = pass.grid.threads.min(MOST_BINS);
+        if self.bins.len() < threads {
+            self.bins.resize_with(threads, Default::default);
+            self.projected.resize_with(threads, Default::default);
+            self.scratch.resize_with(threads, Default::default);
+        }
+        geometry::bin(self.cpu, pass, &mut self.bins[..threads], &mut self.projected[..threads]);
+        threads
     }
 }

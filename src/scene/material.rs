@@ -3,7 +3,7 @@
 use super::Texture;
 use crate::error::{Result, require};
 use crate::names::named;
-use crate::picture::Color;
+use crate::picture::{Color, Encoding};
 
 /// The four terms of a surface's colour, and its maps. The default is a light grey with no highlight.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +49,47 @@ pub struct Material {
     pub opacity_map: Option<Texture>,
     /// What an opacity under 1 does.
     pub transparency: Transparency,
+}
+
+macro_rules! texture_slots {
+    ($($slot:ident: $field:ident, $encoding:ident;)*) => {
+        /// A place for a texture in a [`Material`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Slot {
+            $($slot),*
+        }
+
+        impl Slot {
+            pub const ALL: [Self; [$(Self::$slot),*].len()] = [$(Self::$slot),*];
+
+            /// Its field of [`Material`], which is also its key in a scene file.
+            pub fn name(self) -> &'static str {
+                [$(stringify!($field)),*][self as usize]
+            }
+
+            pub fn encoding(self) -> Encoding {
+                [$(Encoding::$encoding),*][self as usize]
+            }
+        }
+
+        impl Material {
+            pub(crate) fn map(&self, slot: Slot) -> Option<&Texture> {
+                match slot {
+                    $(Slot::$slot => self.$field.as_ref()),*
+                }
+            }
+        }
+    };
+}
+
+// A row here has a map checked, bound, interpolated for and sampled. What is left is to use its texel.
+texture_slots! {
+    BaseColor: texture, Srgb;
+    Specular: specular_map, Srgb;
+    Emission: emission_map, Srgb;
+    MetallicRoughness: metallic_roughness_map, Linear;
+    Normal: normal_map, Linear;
+    Opacity: opacity_map, Alpha;
 }
 
 /// What a surface does where its opacity is under 1.
@@ -134,19 +175,6 @@ impl Material {
         Self { specular: specular.into(), shininess, ..self }
     }
 
-    fn maps(&self) -> impl Iterator<Item = (&'static str, &Texture)> {
-        let names = ["texture", "specular_map", "emission_map", "normal_map", "opacity_map", "metallic_roughness_map"];
-        let maps = [
-            &self.texture,
-            &self.specular_map,
-            &self.emission_map,
-            &self.normal_map,
-            &self.opacity_map,
-            &self.metallic_roughness_map,
-        ];
-        names.into_iter().zip(maps).filter_map(|(name, map)| Some((name, map.as_ref()?)))
-    }
-
     pub(crate) fn check(&self) -> Result<()> {
         self.emission.check("emission")?;
         self.ambient.unwrap_or(Color::BLACK).check("ambient")?;
@@ -166,7 +194,7 @@ impl Material {
             "normal_scale",
             format_args!("must be within ±1e6, not {:?}", self.normal_scale),
         )?;
-        self.maps().try_for_each(|(setting, texture)| texture.check(setting))?;
+        Slot::ALL.into_iter().try_for_each(|slot| self.map(slot).map_or(Ok(()), |map| map.check(slot.name())))?;
         require(
             (0.0..=1e6).contains(&self.shininess),
             "shininess",

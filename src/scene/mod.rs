@@ -7,6 +7,7 @@ mod material;
 mod object;
 mod texture;
 mod transform;
+mod view;
 
 use glam::DVec3;
 
@@ -14,10 +15,12 @@ pub use camera::{Camera, Projection};
 pub(crate) use framing::Pose;
 pub(crate) use light::Emitter;
 pub use light::{Falloff, Light};
+pub(crate) use material::Slot;
 pub use material::{Material, Reflection, Transparency};
 pub use object::{Cull, Object, Shading};
 pub use texture::{Filter, Texture, Wrap};
 pub use transform::Transform;
+pub use view::View;
 
 use crate::error::{Result, require};
 use crate::picture::{Color, check_size};
@@ -116,6 +119,11 @@ impl Scene {
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
         let along = |sign: f64| DVec3::AXES.map(|axis| sign * self.support(sign * axis) + 0.0);
         (!self.objects.is_empty()).then(|| [along(-1.0), along(1.0)])
+    }
+
+    /// The scene's own camera and size.
+    pub fn view(&self) -> View {
+        View::new(self.camera.clone(), self.size)
     }
 
     /// The camera with its position, target and lens worked out, so that it stays put when objects change.

@@ -28,6 +28,10 @@ impl<const N: usize> Columns<N> {
         self.len = 0;
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
     #[inline(always)]
     pub fn column(&self, column: usize) -> &[u32] {
         &self.cells[column * self.room..][..self.len]

@@ -11,6 +11,7 @@ mod api;
 mod batch;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod batch_limits;
+mod blending;
 mod camera;
 #[cfg(feature = "cli")]
 mod cli;
@@ -35,6 +36,7 @@ mod reference;
 mod release_1_api;
 #[cfg(feature = "cli")]
 mod release_1_commands;
+mod render_views;
 mod samples;
 mod scene_file;
 #[cfg(all(feature = "cli", unix))]

@@ -1,6 +1,7 @@
 //! One thread's lists of what may touch each tile.
 
-use super::{ClusterInstance, PrimitiveId};
+use super::instance::ClusterInstance;
+use super::instance::PrimitiveId;
 use crate::render::screen::{Grid, Rect, SUBPIXELS};
 use crate::simd::Quad;
 

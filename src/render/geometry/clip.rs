@@ -4,7 +4,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::ScreenProjection;
+use super::projection::ScreenProjection;
 use crate::simd::{LANES, Quad};
 
 /// Each of five planes can add one corner to a convex polygon. Rounding is given room to add more.

@@ -4,9 +4,11 @@
 
 use glam::{Vec2, Vec3};
 
-use super::PassKind;
 use super::instance::{ClusterInstance, Instance, Viewpoint};
-use super::{Pass, ScreenProjection, strokes};
+use super::pass::Pass;
+use super::pass::PassKind;
+use super::projection::ScreenProjection;
+use super::strokes;
 use crate::mesh::{Cluster, ClusterBounds, Primitive};
 use crate::render::screen::{Rect, SUBPIXELS};
 

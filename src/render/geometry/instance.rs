@@ -2,7 +2,6 @@
 
 use glam::{DMat3, Mat3, Vec3};
 
-use crate::error::Result;
 use crate::mesh::{Cluster, MeshData, Normals, Primitive};
 use crate::render::eye_space::EyeSpace;
 use crate::render::screen::SUBPIXELS;
@@ -11,7 +10,7 @@ use crate::simd::{LANES, Triple};
 
 pub(crate) struct Instance<'a> {
     pub mesh: &'a MeshData,
-    /// Absent where the shading reads none.
+    /// Absent where the pass reads none.
     pub normals: Option<Normals>,
     /// From the mesh's space to eye space.
     pub linear: Mat3,
@@ -23,7 +22,7 @@ pub(crate) struct Instance<'a> {
     /// The eye in the mesh's space, where that can be used to cull back faces by the cluster.
     pub viewpoint: Option<Viewpoint>,
     /// Where the material states of this object's styles begin in the frame's list.
-    pub first_style: usize,
+    pub first_material: usize,
     line_width: f32,
     point_size: f32,
 }
@@ -36,31 +35,37 @@ pub(crate) enum Viewpoint {
 }
 
 impl<'a> Instance<'a> {
-    pub fn new(object: &'a Object, view: &EyeSpace, cull: Cull, first_style: usize) -> Result<Self> {
+    pub fn new(
+        object: &'a Object,
+        normals: Option<Normals>,
+        eye: &EyeSpace,
+        cull: Cull,
+        first_material: usize,
+    ) -> Self {
         let mesh = &*object.mesh.0;
-        let to_eye = view.to_eye(&object.transform.0, mesh.origin);
+        let to_eye = eye.to_eye(&object.transform.0, mesh.origin);
         let largest = to_eye.matrix3.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
         let well_shaped = to_eye.matrix3.determinant().abs() > 1e-6 * largest * largest * largest;
         let inverse = if well_shaped { to_eye.matrix3.inverse() } else { DMat3::ZERO };
-        let viewpoint = if view.perspective {
+        let viewpoint = if eye.perspective {
             Viewpoint::At((inverse * -to_eye.translation).as_vec3())
         } else {
             Viewpoint::Along(-inverse.z_axis.normalize_or_zero().as_vec3())
         };
         let cull_back = cull == Cull::Back;
-        Ok(Self {
+        Self {
             mesh,
-            normals: object.vertex_normals()?,
+            normals,
             linear: to_eye.matrix3.as_mat3(),
             offset: to_eye.translation.as_vec3(),
-            normal_matrix: (view.rotation * object.transform.for_normals()).as_mat3(),
+            normal_matrix: (eye.rotation * object.transform.for_normals()).as_mat3(),
             mirrored: object.transform.mirrors(),
             cull_back,
             viewpoint: (cull_back && well_shaped).then_some(viewpoint),
-            first_style,
+            first_material,
             line_width: object.line_width,
             point_size: object.point_size,
-        })
+        }
     }
 
     #[inline(always)]

@@ -4,59 +4,32 @@
 //! touched until a tile finds it unhidden. A larger one, or one that needs clipping, is projected
 //! here once, and its triangles are binned one by one.
 
+mod assembly;
 mod bins;
 mod clip;
 mod cull;
 mod instance;
+mod pass;
 mod projection;
 mod strokes;
 mod triangles;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use glam::Vec2;
 use rayon::prelude::*;
 
+use assembly::for_each_screen_triangle;
 pub(super) use bins::{Bins, Content, Entry};
 use cull::ScreenExtent;
 pub(super) use instance::{ClusterInstance, Instance, PrimitiveId, ScenePrimitive};
+pub(super) use pass::{Pass, PassKind};
 pub(super) use projection::ScreenProjection;
 pub(super) use strokes::for_each_stroke_triangle;
 pub(super) use triangles::{PixelBoxes, ProjectedCluster, ScreenTriangles};
 
-use super::screen::{Grid, SamplePattern};
-use crate::mesh::{Cluster, Primitive, indices};
-use crate::render::eye_space::EyeSpace;
+use super::screen::{Rect, SUBPIXELS};
 use crate::simd::*;
-
-/// What a pass is drawn for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum PassKind {
-    Color,
-    Data,
-    Shadow,
-}
-
-/// The scene's geometry from one viewpoint, and the screen that it falls on.
-pub(super) struct Pass<'a> {
-    pub instances: Vec<Instance<'a>>,
-    pub projection: ScreenProjection,
-    pub samples: SamplePattern,
-    pub grid: Grid,
-    pub kind: PassKind,
-}
-
-impl<'a> Pass<'a> {
-    pub fn new(view: &EyeSpace, instances: Vec<Instance<'a>>, samples: u32, kind: PassKind) -> Self {
-        let grid = Grid::new(view.size, rayon::current_num_threads());
-        Self { instances, projection: ScreenProjection::new(view), samples: SamplePattern::new(samples), grid, kind }
-    }
-
-    #[inline(always)]
-    pub fn cluster(&self, item: ClusterInstance) -> (&Instance<'a>, &'a Cluster) {
-        let instance = &self.instances[item.instance as usize];
-        (instance, &instance.clusters()[item.cluster as usize])
-    }
-}
 
 /// Fills one set of bins per thread.
 pub(super) fn bin(cpu: Cpu, pass: &Pass<'_>, bins: &mut [Bins], scratch: &mut [ProjectedCluster]) {
@@ -84,7 +57,11 @@ pub(super) fn bin(cpu: Cpu, pass: &Pass<'_>, bins: &mut [Bins], scratch: &mut [P
                 match cull::cluster_extent(pass, item) {
                     ScreenExtent::Nothing => {}
                     ScreenExtent::Compact { rect, nearest } => bins.add_cluster(pass.grid, item, rect, nearest),
-                    ScreenExtent::Wide => dispatch!(cpu, simd => bin_triangles(simd, pass, item, projected, bins)),
+                    ScreenExtent::Wide => {
+                        bins.begin_group(item);
+                        let mut add = |corners, id, rect| bins.add_triangle(pass.grid, corners, id, rect);
+                        dispatch!(cpu, simd => for_each_screen_triangle(simd, pass, item, projected, &mut add));
+                    }
                 }
             }
         }
@@ -92,70 +69,28 @@ pub(super) fn bin(cpu: Cpu, pass: &Pass<'_>, bins: &mut [Bins], scratch: &mut [P
     });
 }
 
-#[simd]
-fn bin_triangles<S: Simd>(
-    simd: S,
+/// A bound on the pixels that a cluster's triangles cover in all, from its box alone.
+pub(super) fn most_pixels_covered(pass: &Pass<'_>, item: ClusterInstance) -> u64 {
+    let rect = match cull::cluster_extent(pass, item) {
+        ScreenExtent::Nothing => return 0,
+        ScreenExtent::Compact { rect, .. } => rect,
+        ScreenExtent::Wide => pass.grid.picture,
+    };
+    (rect.area() * pass.cluster(item).1.triangles.len()) as u64
+}
+
+/// The sum of their areas, each held to that of its box in the picture.
+pub(super) fn pixels_covered(
+    cpu: Cpu,
     pass: &Pass<'_>,
     item: ClusterInstance,
     projected: &mut ProjectedCluster,
-    bins: &mut Bins,
-) {
-    let (instance, cluster) = pass.cluster(item);
-    projected.project(simd, &pass.projection, instance, cluster);
-    bins.begin_group(item);
-    if cluster.primitive != Primitive::Triangle {
-        let mut add = |corners, side, rect| bins.add_triangle(pass.grid, corners, side, rect);
-        return for_each_stroke_triangle(simd, pass, item, projected, pass.grid.picture, &mut add);
-    }
-
-    let triangles = indices(&cluster.triangles);
-    for first in triangles.clone().step_by(LANES) {
-        let local_vertices = instance.sixteen_triangles(first);
-        let vertices = |lane: usize| [0, 1, 2].map(|corner| local_vertices[lane][corner]);
-        let (batch, outcodes) = projected.triangles_with_outcodes(simd, local_vertices);
-        let present = lanes_of(triangles.end - first);
-
-        let whole = present & outcodes.simd_eq(0.0).bits();
-        let (drawn, backs) = batch.facing(instance);
-        let boxes = batch.pixel_boxes([pass.samples.first; 2], [pass.samples.last; 2], pass.grid.picture);
-        for lane in set_bits(whole & drawn & boxes.not_empty()) {
-            let corners = vertices(lane).map(|vertex| projected.vertex(vertex));
-            bins.add_triangle(
-                pass.grid,
-                corners,
-                PrimitiveId::new(first + lane, backs >> lane & 1 == 1),
-                boxes.rect(lane),
-            );
-        }
-
-        let crossing = present & !whole & outcodes.simd_lt(3.0 * ScreenProjection::BEFORE_NEAR).bits();
-        for lane in set_bits(crossing) {
-            let eye_space = vertices(lane).map(|vertex| triangles::eye_position(simd, instance, cluster, vertex));
-            let pieces =
-                clip::triangle(&pass.projection, eye_space, vertices(lane).map(|vertex| projected.vertex(vertex)));
-            bin_pieces(simd, pass, instance, &pieces, first + lane, bins);
-        }
-    }
-}
-
-#[simd]
-fn bin_pieces<S: Simd>(
-    simd: S,
-    pass: &Pass<'_>,
-    instance: &Instance<'_>,
-    pieces: &clip::ClippedTriangles,
-    triangle: usize,
-    bins: &mut Bins,
-) {
-    let (batch, _) = ScreenTriangles::gather(simd, |lane, corner| &pieces.corners[lane][corner]);
-    let (drawn, backs) = batch.facing(instance);
-    let boxes = batch.pixel_boxes([pass.samples.first; 2], [pass.samples.last; 2], pass.grid.picture);
-    for lane in set_bits(lanes_of(pieces.count) & drawn & boxes.not_empty()) {
-        bins.add_triangle(
-            pass.grid,
-            pieces.corners[lane],
-            PrimitiveId::new(triangle, backs >> lane & 1 == 1),
-            boxes.rect(lane),
-        );
-    }
+) -> u64 {
+    let mut pixels = 0;
+    let mut add = |corners: [Quad; 3], _, rect: Rect| {
+        let [a, b, c] = corners.map(|corner| Vec2::from_slice(&corner) / SUBPIXELS as f32);
+        pixels += (((b - a).perp_dot(c - a).abs() / 2.0) as u64).min(rect.area() as u64);
+    };
+    dispatch!(cpu, simd => for_each_screen_triangle(simd, pass, item, projected, &mut add));
+    pixels
 }

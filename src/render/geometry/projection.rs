@@ -11,6 +11,7 @@ use crate::render::screen::SUBPIXELS;
 use crate::simd::*;
 
 /// Screen positions here are in subpixels.
+#[derive(Clone, Copy)]
 pub(crate) struct ScreenProjection {
     pub perspective: bool,
     pub focal: Vec2,
@@ -37,17 +38,17 @@ impl ScreenProjection {
     /// Under perspective. Rounding may put a pixel on the horizon a hair beyond it.
     pub const LEAST_INVERSE_DEPTH: f32 = 1e-15;
 
-    pub fn new(view: &EyeSpace) -> Self {
+    pub fn new(eye: &EyeSpace) -> Self {
         let subpixels = |pixels: DVec2| (pixels * f64::from(SUBPIXELS)).as_vec2();
-        let far = view.far as f32;
+        let far = eye.far as f32;
         Self {
-            perspective: view.perspective,
-            focal: subpixels(view.focal),
-            inverse_focal: subpixels(view.focal).recip(),
-            centre: subpixels(view.centre),
-            near: view.near as f32,
-            beyond_far: if view.perspective { (1.0 / far).next_down().max(0.0) } else { (-far).next_down() },
-            middle: subpixels(DVec2::from(view.size.map(f64::from)) / 2.0),
+            perspective: eye.perspective,
+            focal: subpixels(eye.focal),
+            inverse_focal: subpixels(eye.focal).recip(),
+            centre: subpixels(eye.centre),
+            near: eye.near as f32,
+            beyond_far: if eye.perspective { (1.0 / far).next_down().max(0.0) } else { (-far).next_down() },
+            middle: subpixels(DVec2::from(eye.size.map(f64::from)) / 2.0),
         }
     }
 

@@ -2,8 +2,13 @@
 
 use glam::Vec2;
 
+use super::clip;
+use super::instance::ClusterInstance;
+use super::instance::PrimitiveId;
+use super::pass::Pass;
+use super::projection::ScreenProjection;
+use super::triangles::ProjectedCluster;
 use super::triangles::eye_position;
-use super::{ClusterInstance, Pass, PrimitiveId, ProjectedCluster, ScreenProjection, clip};
 use crate::mesh::{Primitive, indices};
 use crate::render::screen::{Rect, SUBPIXEL_BITS};
 use crate::simd::{Quad, Simd};

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::{Instance, ScreenProjection};
+use super::instance::Instance;
+use super::projection::ScreenProjection;
 use crate::mesh::{Cluster, indices};
 use crate::render::screen::{Rect, SUBPIXEL_BITS, SUBPIXELS};
 use crate::simd::*;

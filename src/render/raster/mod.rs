@@ -1,12 +1,18 @@
 //! Finding the nearest triangle at each sample of a tile.
 //!
-//! The tile's entries are drawn front to back, and one whose box is already covered by nearer
-//! samples is skipped. [`triangle_setup`] prepares sixteen triangles at a time. Those of a few pixels are then
-//! drawn one to a lane ([`tiny`]), and the rest a 4×4 block to a vector ([`blocks`]).
+//! 1. Sort the tile's entries front to back.
+//! 2. Draw the opaque ones and the cut-outs into the [`visibility`] buffer. An entry whose box is already
+//!    covered by nearer samples is skipped ([`hierarchical_z`]).
+//! 3. Draw the blended ones against that finished depth buffer, into [`layers`].
+//!
+//! In both, triangles wait in a [`queue`] until there are sixteen for [`triangle_setup`]. Opaque ones of a few
+//! pixels are then drawn one to a lane ([`tiny`]), and the rest a 4×4 block to a vector ([`coarse`], [`fine`]).
 
 mod alpha;
-mod blocks;
+mod coarse;
+mod fine;
 mod hierarchical_z;
+mod layers;
 mod primitive_table;
 mod queue;
 mod target;
@@ -15,9 +21,11 @@ mod triangle_setup;
 mod visibility;
 
 use hierarchical_z::HierarchicalZ;
+pub(super) use layers::{LayerSamples, Layers};
 pub(super) use primitive_table::Span;
-use queue::{Scratch, TriangleQueue};
-pub(super) use visibility::{EMPTY, Layer, Samples, VisibilityBuffer};
+use queue::{QueueScratch, TriangleQueue};
+pub(super) use target::DepthTieBreak;
+pub(super) use visibility::{EMPTY, Samples, VisibilityBuffer};
 
 use super::geometry::{Bins, ClusterInstance, Content, Entry, Pass, ProjectedCluster, for_each_stroke_triangle};
 use super::screen::Rect;
@@ -28,11 +36,20 @@ use crate::simd::*;
 /// One thread's memory for one tile after another.
 #[derive(Default)]
 pub(super) struct Rasterizer {
-    visibility: VisibilityBuffer,
+    pub visibility: VisibilityBuffer,
     projected: ProjectedCluster,
-    scratch: Scratch,
+    scratch: QueueScratch,
     hierarchical_z: HierarchicalZ,
     order: Vec<SortKey>,
+    /// How many of the primitive table's spans are not blended.
+    opaque_spans: usize,
+}
+
+/// A tile on the screen, and every thread's lists of what may touch it.
+#[derive(Clone, Copy)]
+pub(super) struct BinnedTile<'a> {
+    pub rect: Rect,
+    pub bins: &'a [Bins],
 }
 
 /// An entry's place in a tile's order. From the top: 22 bits that fall as its inverse depth rises, 10 for its
@@ -56,59 +73,94 @@ impl SortKey {
 pub(super) const MOST_BINS: usize = 1 << 10;
 
 impl Rasterizer {
+    /// Steps 1 and 2.
     #[simd]
-    pub fn rasterize<S: Simd>(
+    pub fn draw_opaque<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Pass<'_>,
+        materials: &MaterialStates<'_>,
+        tile: BinnedTile<'_>,
+    ) {
+        let position = pass.grid.tiles_under(tile.rect);
+        self.order.clear();
+        for (number, bins) in tile.bins.iter().enumerate() {
+            let listed = bins.of_tile(pass.grid.index(position.left, position.top));
+            self.order.extend(listed.iter().map(|&(place, nearest)| SortKey::new(nearest, number, place)));
+        }
+        let used = self.order.iter().map(|key| key.find(tile.bins).1.rect).reduce(Rect::union);
+        self.visibility.clear(pass, tile.rect, used.unwrap_or(tile.rect));
+        self.hierarchical_z.clear();
+        self.order.sort_unstable();
+        self.draw_entries(simd, pass, materials, tile.bins, false, tile.rect);
+        self.opaque_spans = self.visibility.primitives.spans.len();
+    }
+
+    /// Step 3, for a region counted from the tile's corner, in place of any earlier region's layers. False if
+    /// they are too many to hold. That never happens in a single block.
+    pub fn draw_blended<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Pass<'_>,
+        materials: &MaterialStates<'_>,
+        tile: BinnedTile<'_>,
+        region: Rect,
+    ) -> bool {
+        self.visibility.primitives.truncate(self.opaque_spans);
+        self.visibility.layers.clear(if region.quarters().count() > 1 { Layers::CAPACITY } else { usize::MAX });
+        self.draw_entries(simd, pass, materials, tile.bins, true, region.on_screen(tile.rect));
+        !self.visibility.layers.overflowed
+    }
+
+    /// Draws either the blended entries or the others.
+    #[simd]
+    fn draw_entries<S: Simd>(
         &mut self,
         simd: S,
         pass: &Pass<'_>,
         materials: &MaterialStates<'_>,
         bins: &[Bins],
-        tile: Rect,
-    ) -> &VisibilityBuffer {
-        let Self { visibility, projected, scratch, hierarchical_z, order } = self;
-        let position = pass.grid.tiles_under(tile);
-        order.clear();
-        for (number, bins) in bins.iter().enumerate() {
-            let listed = bins.of_tile(pass.grid.index(position.left, position.top));
-            order.extend(listed.iter().map(|&(place, nearest)| SortKey::new(nearest, number, place)));
-        }
-        visibility.clear(pass, tile, order.iter().map(|key| key.find(bins).1.rect).reduce(Rect::union));
-        hierarchical_z.clear();
-        order.sort_unstable();
-
-        let mut queue = TriangleQueue::new(pass, visibility, scratch);
-        for blending in [false, true].into_iter().take(if materials.any_blend() { 2 } else { 1 }) {
-            for (nth, key) in order.iter().enumerate() {
-                let (Bins { corners, primitive_ids, .. }, &Entry { rect, nearest, item, content }) = key.find(bins);
-                if hierarchical_z.occludes(simd, queue.visibility, rect, nearest) {
-                    continue;
-                }
-                let material_number = materials.number(pass, item);
-                let material = materials.get(material_number);
-                if blending != (material.alpha_mode_in(pass.kind) == AlphaMode::Blend) {
-                    continue;
-                }
-                queue.begin(simd, item, material_number, material);
-                match content {
-                    Content::Whole => {
-                        if let Some(next) = order.get(nth + 1) {
-                            prefetch_cluster(simd, pass, next.find(bins).1.item);
-                        }
-                        push_cluster(simd, pass, item, projected, &mut queue);
+        blended: bool,
+        scissor: Rect,
+    ) {
+        let Self { visibility, projected, scratch, hierarchical_z, order, .. } = self;
+        let mut queue = TriangleQueue::new(pass, visibility, scratch, scissor);
+        for (nth, key) in order.iter().enumerate() {
+            let (Bins { corners, primitive_ids, .. }, &Entry { rect, nearest, item, content }) = key.find(bins);
+            // The cheaper test comes first: hidden entries are many, and blended ones few.
+            if !blended && hierarchical_z.occludes(simd, queue.visibility, rect, nearest) {
+                continue;
+            }
+            let material_number = materials.number(pass, item);
+            let material = materials.get(material_number);
+            if blended != (material.alpha_mode_in(pass.kind) == AlphaMode::Blend)
+                || blended
+                    && (!rect.overlaps(scissor) || hierarchical_z.occludes(simd, queue.visibility, rect, nearest))
+            {
+                continue;
+            }
+            queue.begin(simd, item, material_number, material);
+            match content {
+                Content::Whole => {
+                    if let Some(next) = order.get(nth + 1) {
+                        prefetch_cluster(simd, pass, next.find(bins).1.item);
                     }
-                    Content::Triangles { first, mut chosen } => {
-                        while chosen != 0 {
-                            let triangle = (first + chosen.trailing_zeros()) as usize;
-                            queue.push(&corners[triangle], primitive_ids[triangle]);
-                            chosen &= chosen - 1;
-                        }
+                    push_cluster(simd, pass, item, projected, &mut queue);
+                }
+                Content::Triangles { first, mut chosen } => {
+                    while chosen != 0 {
+                        let triangle = (first + chosen.trailing_zeros()) as usize;
+                        queue.push(&corners[triangle], primitive_ids[triangle]);
+                        chosen &= chosen - 1;
                     }
                 }
-                queue.end(simd);
+            }
+            queue.end(simd);
+            if queue.visibility.layers.overflowed {
+                break;
             }
         }
         queue.flush(simd);
-        &self.visibility
     }
 }
 
@@ -127,17 +179,17 @@ fn push_cluster<S: Simd>(
     projected: &mut ProjectedCluster,
     queue: &mut TriangleQueue<'_>,
 ) {
-    let ((instance, cluster), tile) = (pass.cluster(item), queue.visibility.tile);
+    let ((instance, cluster), scissor) = (pass.cluster(item), queue.scissor);
     projected.project(simd, &pass.projection, instance, cluster);
     if cluster.primitive != Primitive::Triangle {
         let mut push = |corners, primitive_id, _| queue.push(&corners, primitive_id);
-        return for_each_stroke_triangle(simd, pass, item, projected, tile, &mut push);
+        return for_each_stroke_triangle(simd, pass, item, projected, scissor, &mut push);
     }
     let triangles = indices(&cluster.triangles);
     for first in triangles.clone().step_by(LANES) {
         let batch = projected.triangles(simd, instance.sixteen_triangles(first));
         let (drawn, backs) = batch.facing(instance);
-        let boxes = batch.pixel_boxes([pass.samples.first; 2], [pass.samples.last; 2], tile);
+        let boxes = batch.pixel_boxes([pass.samples.first; 2], [pass.samples.last; 2], scissor);
         let chosen = lanes_of(triangles.end - first) & drawn & boxes.not_empty();
         if chosen != 0 {
             queue.append(simd, &batch, first, chosen, backs);

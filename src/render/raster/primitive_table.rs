@@ -27,7 +27,13 @@ impl PrimitiveTable {
         self.spans.clear();
     }
 
-    pub fn source(&self, id: u32) -> ScenePrimitive {
+    /// Keeps only the first so many spans.
+    pub fn truncate(&mut self, spans: usize) {
+        self.spans.truncate(spans);
+        self.ids.truncate(self.spans.last().map_or(0, |span| span.ids.end as usize));
+    }
+
+    pub fn look_up(&self, id: u32) -> ScenePrimitive {
         let span = &self.spans[self.spans.partition_point(|span| span.ids.end <= id)];
         ScenePrimitive { instance: span.item.instance, id: PrimitiveId(self.ids.column(0)[id as usize]) }
     }

@@ -1,21 +1,22 @@
 //! Triangles that wait until there are sixteen to draw.
 
 use super::alpha::AlphaPlanes;
+use super::fine::BlockList;
 use super::primitive_table::Span;
-use super::target::{DepthTieBreak, Target};
+use super::target::{DepthTieBreak, RenderTarget};
 use super::triangle_setup::TriangleSetup;
 use super::visibility::VisibilityBuffer;
-use super::{blocks, tiny};
+use super::{coarse, tiny};
 use crate::render::geometry::{ClusterInstance, Pass, PrimitiveId, ScreenTriangles};
-use crate::render::screen::LANE_NUMBER;
+use crate::render::screen::{LANE_NUMBER, Rect};
 use crate::render::surface::{AlphaMode, FetchScratch, MaterialState};
 use crate::simd::*;
 
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(super) struct QueueScratch {
     /// x, y and inverse depth of each corner in turn.
     waiting: Columns<9>,
-    patches: blocks::BlockList,
+    blocks: BlockList,
     hits: tiny::Hits,
     fetches: FetchScratch,
 }
@@ -23,14 +24,21 @@ pub(super) struct Scratch {
 pub(super) struct TriangleQueue<'a> {
     pass: &'a Pass<'a>,
     pub visibility: &'a mut VisibilityBuffer,
-    scratch: &'a mut Scratch,
+    scratch: &'a mut QueueScratch,
+    /// The part of the tile that is drawn, on the screen. Blocks that it touches are drawn whole.
+    pub scissor: Rect,
     /// Set if the triangles are not opaque. They are then all of the latest span.
-    alpha_mode: Option<&'a MaterialState<'a>>,
+    with_alpha: Option<&'a MaterialState<'a>>,
 }
 
 impl<'a> TriangleQueue<'a> {
-    pub fn new(pass: &'a Pass<'a>, visibility: &'a mut VisibilityBuffer, scratch: &'a mut Scratch) -> Self {
-        Self { pass, visibility, scratch, alpha_mode: None }
+    pub fn new(
+        pass: &'a Pass<'a>,
+        visibility: &'a mut VisibilityBuffer,
+        scratch: &'a mut QueueScratch,
+        scissor: Rect,
+    ) -> Self {
+        Self { pass, visibility, scratch, scissor, with_alpha: None }
     }
 
     /// Says where the next triangles come from.
@@ -44,7 +52,7 @@ impl<'a> TriangleQueue<'a> {
     ) {
         if material.alpha_mode_in(self.pass.kind) != AlphaMode::Opaque {
             self.flush(simd);
-            self.alpha_mode = Some(material);
+            self.with_alpha = Some(material);
         }
         let first = self.visibility.primitives.ids.len() as u32;
         self.visibility.primitives.spans.push(Span { item, material: material_number, ids: first..first });
@@ -72,8 +80,8 @@ impl<'a> TriangleQueue<'a> {
         }
         self.scratch.waiting.append(simd, chosen, rows);
         let fronts = (LANE_NUMBER.load(simd) + first as u32) << 1;
-        let sides = Mask::from_bitmask(simd, backs.into()).select(fronts | 1, fronts);
-        self.visibility.primitives.ids.append(simd, chosen, [sides]);
+        let ids = Mask::from_bitmask(simd, backs.into()).select(fronts | 1, fronts);
+        self.visibility.primitives.ids.append(simd, chosen, [ids]);
     }
 
     /// Closes what [`Self::begin`] began, and draws as many sixteens as there are.
@@ -84,9 +92,9 @@ impl<'a> TriangleQueue<'a> {
             span.ids.end = primitives.ids.len() as u32;
         }
         let waiting = self.scratch.waiting.len();
-        if self.alpha_mode.is_some() {
+        if self.with_alpha.is_some() {
             self.flush(simd);
-            self.alpha_mode = None;
+            self.with_alpha = None;
         } else if waiting >= LANES {
             self.draw(simd, waiting / LANES * LANES);
         }
@@ -100,11 +108,11 @@ impl<'a> TriangleQueue<'a> {
     /// Draws the first so many.
     #[simd]
     fn draw<S: Simd>(&mut self, simd: S, count: usize) {
-        let Scratch { waiting, patches, hits, fetches } = self.scratch;
+        let QueueScratch { waiting, blocks, hits, fetches } = self.scratch;
         let (pass, pattern) = (self.pass, self.pass.samples);
         let VisibilityBuffer { tile, samples, primitives, layers, .. } = self.visibility;
         let tie_break = DepthTieBreak { primitives, instances: &pass.instances };
-        let mut target = Target { tile: *tile, offsets: pattern.offsets, samples, layers, tie_break };
+        let mut target = RenderTarget { tile: *tile, offsets: pattern.offsets, samples, layers, tie_break };
 
         for first in (0..count).step_by(LANES) {
             let (first_id, present) = (primitives.ids.len() - waiting.len() + first, lanes_of(count - first));
@@ -114,7 +122,7 @@ impl<'a> TriangleQueue<'a> {
             }
             let setup = TriangleSetup::new(&triangles, first_id as u32);
 
-            let tiny = if self.alpha_mode.is_none() { present & setup.tiny } else { 0 };
+            let tiny = if self.with_alpha.is_none() { present & setup.tiny } else { 0 };
             if tiny != 0 {
                 for (sample, &offset) in pattern.offsets.iter().enumerate() {
                     let boxes = triangles.pixel_boxes(offset, offset, target.tile);
@@ -125,15 +133,15 @@ impl<'a> TriangleQueue<'a> {
                 continue;
             }
             let mut planes;
-            let alpha = match self.alpha_mode {
+            let alpha = match self.with_alpha {
                 Some(material) => {
                     planes = AlphaPlanes::new(simd, pass, material, &target, (first_id, present), fetches);
                     Some(&mut planes)
                 }
                 None => None,
             };
-            let boxes = triangles.pixel_boxes([pattern.first; 2], [pattern.last; 2], target.tile);
-            blocks::draw(simd, &setup, &boxes, present & !tiny & boxes.not_empty(), alpha, patches, &mut target);
+            let boxes = triangles.pixel_boxes([pattern.first; 2], [pattern.last; 2], self.scissor);
+            coarse::draw(simd, &setup, &boxes, present & !tiny & boxes.not_empty(), alpha, blocks, &mut target);
         }
         waiting.keep_from(simd, count);
     }

@@ -1,6 +1,6 @@
 //! Drawing triangles of a few pixels, one to a lane.
 
-use super::target::Target;
+use super::target::RenderTarget;
 use super::triangle_setup::{Edges, TINY, TriangleSetup};
 use crate::render::geometry::PixelBoxes;
 use crate::render::screen::{LANE_NUMBER, SUBPIXEL_BITS, pixel_numbers};
@@ -19,7 +19,7 @@ pub(super) fn draw<S: Simd>(
     lanes: Bits,
     sample: usize,
     hits: &mut Hits,
-    target: &mut Target<'_>,
+    target: &mut RenderTarget<'_>,
 ) {
     let x = (boxes.left << SUBPIXEL_BITS) + target.offsets[sample][0];
     let y = (boxes.top << SUBPIXEL_BITS) + target.offsets[sample][1];

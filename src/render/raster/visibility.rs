@@ -1,5 +1,6 @@
 //! A tile's depth and triangle id at every sample.
 
+use super::layers::Layers;
 use super::primitive_table::PrimitiveTable;
 use crate::render::geometry::{Pass, ScenePrimitive};
 use crate::render::screen::{BLOCK, BLOCKS_ACROSS, Rect, TILE_BLOCKS, block_and_lane};
@@ -12,13 +13,13 @@ pub(crate) const EMPTY: u32 = u32::MAX;
 pub(crate) struct VisibilityBuffer {
     pub tile: Rect,
     /// The part of the tile, counted from its corner, outside which nothing is drawn or cleared.
-    pub used: Option<Rect>,
+    pub used: Rect,
     pub per_pixel: usize,
     /// For each block in turn, its first samples, its second, and so on.
     pub samples: Vec<Samples>,
     pub primitives: PrimitiveTable,
-    /// Blended samples in front of those, in no order.
-    pub layers: Vec<Layer>,
+    /// Blended samples in front of those.
+    pub layers: Layers,
 }
 
 /// One sample of each pixel of a block.
@@ -28,26 +29,15 @@ pub(crate) struct Samples {
     pub ids: Stored<u32>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Layer {
-    /// Sixteen times the block's number, plus the lane.
-    pub pixel: u16,
-    pub sample: u8,
-    pub inverse_depth: f32,
-    pub alpha: f32,
-    pub id: u32,
-}
-
 impl VisibilityBuffer {
     #[inline(always)]
-    pub(super) fn clear(&mut self, pass: &Pass<'_>, tile: Rect, used: Option<Rect>) {
-        (self.tile, self.used, self.per_pixel) = (tile, used.map(|used| used.within(tile)), pass.samples.count());
+    pub(super) fn clear(&mut self, pass: &Pass<'_>, tile: Rect, used: Rect) {
+        (self.tile, self.used, self.per_pixel) = (tile, used.within(tile), pass.samples.count());
         self.primitives.clear();
-        self.layers.clear();
+        self.layers.clear(0);
         self.samples.resize(TILE_BLOCKS * self.per_pixel, Samples::default());
         let empty = Samples { inverse_depth: Stored([pass.projection.beyond_far; LANES]), ids: Stored([EMPTY; LANES]) };
-        let Some(used) = self.used else { return };
-        for blocks in used.block_rows() {
+        for blocks in self.used.block_rows() {
             self.samples[blocks.start * self.per_pixel..blocks.end * self.per_pixel].fill(empty);
         }
     }
@@ -58,22 +48,21 @@ impl VisibilityBuffer {
     }
 
     /// What the first sample of one of the tile's pixels shows.
-    pub fn source_at(&self, column: u16, row: u16) -> Option<ScenePrimitive> {
-        let used = self.used?;
-        let inside = (used.left..=used.right).contains(&column) && (used.top..=used.bottom).contains(&row);
+    pub fn primitive_at(&self, column: u16, row: u16) -> Option<ScenePrimitive> {
+        let inside = self.used.overlaps(Rect { left: column, top: row, right: column, bottom: row });
         let (block, lane) = block_and_lane(column.into(), row.into());
         let id = self.block(block)[0].ids.0[lane];
-        (inside && id != EMPTY).then(|| self.primitives.source(id))
+        (inside && id != EMPTY).then(|| self.primitives.look_up(id))
     }
 
-    /// Writes the first sample's inverse depth, row by row.
-    pub fn copy_inverse_depth(&self, where_empty: f32, rows: &mut [&mut [f32]]) {
-        rows.iter_mut().for_each(|row| row.fill(where_empty));
-        for block in self.used.into_iter().flat_map(Rect::block_rows).flatten() {
+    /// Writes the first sample's inverse depth into the used part of the tile's rows.
+    pub fn copy_inverse_depth(&self, rows: &mut [&mut [u8]]) {
+        for block in self.used.block_rows().flatten() {
             let (left, top) = (block % BLOCKS_ACROSS * BLOCK, block / BLOCKS_ACROSS * BLOCK);
             for (row, values) in rows[top..].iter_mut().zip(self.block(block)[0].inverse_depth.0.as_chunks::<BLOCK>().0)
             {
-                row[left..].iter_mut().zip(values).for_each(|(place, value)| *place = *value);
+                let places = row.as_chunks_mut().0.iter_mut().skip(left);
+                places.zip(values).for_each(|(place, value)| *place = value.to_ne_bytes());
             }
         }
     }

@@ -1,56 +1,75 @@
-//! Working out the planes of the visible triangles, sixteen at a time.
+//! Attribute setup: the planes of the visible triangles, sixteen at a time.
 
 use glam::Vec3;
 
 use super::tables::{PlaneTable, PlaneTables, SurfacePlanes, WeightPlanes};
 use super::visible_triangles::VisibleTriangles;
 use crate::render::frame::Frame;
-use crate::render::geometry::PassKind;
-use crate::render::geometry::{PrimitiveId, ScreenProjection};
+use crate::render::geometry::{Pass, PassKind, PrimitiveId, ScenePrimitive, ScreenProjection};
+use crate::render::outputs::Output;
 use crate::render::screen::Rect;
-use crate::render::surface::{Barycentrics, Corners, MaterialState, Plane, ShadingMode, SurfacePoint, plane_origin};
+use crate::render::surface::{
+    Barycentrics, Corners, MaterialState, Plane, ShadingMode, SurfacePoint, TextureBindings, plane_origin,
+};
+use crate::scene::Slot;
 use crate::simd::*;
 
+/// A mesh with more normals than this is unlikely to have them in the cache.
+const CACHED_NORMALS: usize = 1 << 16;
+
+/// Fills the tables that a pass will read.
 #[simd]
-pub(super) fn fill<S: Simd>(
+pub(super) fn set_up<S: Simd>(
     simd: S,
     frame: &Frame<'_>,
+    pass: &Pass<'_>,
     tile: Rect,
-    records: &VisibleTriangles,
+    triangles: &VisibleTriangles,
     tables: &mut PlaneTables,
 ) {
-    for run in &records.runs {
-        let (instance, material) = (&frame.pass.instances[run.instance as usize], frame.materials.get(run.material));
+    let set_up = if pass.kind == PassKind::Color { for_color } else { for_data };
+    for run in &triangles.runs {
+        let (instance, material) = (&pass.instances[run.instance as usize], frame.materials.get(run.material));
         if let Some(normals) = instance.normals.as_ref().filter(|normals| normals.values.len() > CACHED_NORMALS) {
             let (values, of_triangle) = (&normals.values[..], normals.of_triangle());
-            // An unlit stroke has no normal, and its place lies past the end.
-            for &side in &records.rows.column(0)[run.records.clone()] {
-                of_triangle[PrimitiveId(side).triangle()]
+            for &id in &triangles.rows.column(0)[run.records.clone()] {
+                // An unlit stroke has no normal, and its place lies past the end.
+                of_triangle[PrimitiveId(id).triangle()]
                     .iter()
-                    .for_each(|&normal| prefetch_at(simd, values, normal as usize));
+                    .for_each(|&place| prefetch_at(simd, values, place as usize));
             }
         }
         for first in run.records.clone().step_by(LANES) {
-            let ([sides, first_vertices, _], present) =
-                (records.rows.load(simd, first), lanes_of(run.records.end - first));
-            let corners = Corners::new(
-                simd,
-                &frame.pass.projection,
-                instance,
-                material.primitive,
-                [sides, first_vertices],
-                present,
-            );
+            let ([ids, first_vertices, _], present) =
+                (triangles.rows.load(simd, first), lanes_of(run.records.end - first));
+            let corners =
+                Corners::new(simd, &pass.projection, instance, material.primitive, [ids, first_vertices], present);
             set_up(simd, frame, material, &corners, plane_origin(tile), first, tables);
         }
     }
 }
 
-/// A mesh with more normals than this is unlikely to have them in the cache.
-const CACHED_NORMALS: usize = 1 << 16;
+/// Fills the lists of numbers that the frame's outputs ask for.
+pub(super) fn list_numbers(frame: &Frame<'_>, triangles: &VisibleTriangles, tables: &mut PlaneTables) {
+    let instances = &frame.pass.instances[..];
+    for (output, numbers) in [Output::Ids, Output::Faces, Output::Triangles].into_iter().zip(&mut tables.numbers) {
+        numbers.clear();
+        for run in triangles.runs.iter().filter(|_| frame.outputs.contains(output)) {
+            let of_mesh = &instances[run.instance as usize].mesh.topology.triangles;
+            let in_file =
+                |&id: &u32| ScenePrimitive { instance: run.instance, id: PrimitiveId(id) }.file_triangle(instances);
+            let in_file = triangles.rows.column(0)[run.records.clone()].iter().map(in_file);
+            match output {
+                Output::Ids => numbers.resize(run.records.end, run.instance + 1),
+                Output::Faces => numbers.extend(in_file.map(|nth| of_mesh[nth as usize].face + 1)),
+                _ => numbers.extend(in_file.map(|nth| if of_mesh[nth as usize].is_stroke() { 0 } else { nth + 1 })),
+            }
+        }
+    }
+}
 
 #[simd]
-fn set_up<S: Simd>(
+fn for_color<S: Simd>(
     simd: S,
     frame: &Frame<'_>,
     material: &MaterialState<'_>,
@@ -96,20 +115,62 @@ fn set_up<S: Simd>(
         };
         tables.weights.store(simd, first, &planes.pack());
     }
-    if material.textures.reads_uvs() {
-        store(simd, &mut tables.uvs, first, &barycentrics, &corners.uvs(simd));
+    for_textures(simd, &material.textures, corners, &barycentrics, first, tables);
+}
+
+#[simd]
+fn for_data<S: Simd>(
+    simd: S,
+    frame: &Frame<'_>,
+    material: &MaterialState<'_>,
+    corners: &Corners<'_, S>,
+    origin: [f32; 2],
+    first: usize,
+    tables: &mut PlaneTables,
+) {
+    let (projection, outputs, zero) = (&frame.pass.projection, frame.outputs, F32s::splat(simd, 0.0));
+    if outputs.has_surface_attributes() {
+        let snapped = corners.barycentrics(simd, projection, origin, true);
+        let attribute = if outputs.has_normals() && material.smooth {
+            snapped.interpolate_vector(corners.vertex_normals(simd))
+        } else {
+            Plane::constants(corners.face_normals())
+        };
+        let inverse_depth = inverse_depth_plane(projection, corners, &snapped);
+        tables.surfaces.store(simd, first, &SurfacePlanes { inverse_depth, attribute }.pack());
+        for_textures(simd, &material.data_textures, corners, &snapped, first, tables);
     }
-    if material.textures.vertex_colors {
-        store(simd, &mut tables.colors, first, &barycentrics, &corners.colors(simd));
+    if [Output::Depth, Output::Positions, Output::Barycentrics].iter().any(|&output| outputs.contains(output)) {
+        let (exact, [a, b, c]) = (corners.barycentrics(simd, projection, origin, false), corners.positions);
+        let range = [-a.z.at_least(b.z).at_least(c.z), -a.z.at_most(b.z).at_most(c.z), zero, zero];
+        tables.exact_depths.store(
+            simd,
+            first,
+            &[inverse_depth_plane(projection, corners, &exact).to_quads(zero), range],
+        );
+        if outputs.contains(Output::Barycentrics) {
+            tables.exact_weights.store(simd, first, &unrolled!(3, |corner| exact.weight(corner).to_quads(zero)));
+        }
     }
-    if let Some(map) = &material.textures.normal {
-        store(simd, &mut tables.tangents, first, &barycentrics, &corners.tangents(simd, map.uv_set()));
+}
+
+#[inline(always)]
+fn for_textures<S: Simd>(
+    simd: S,
+    textures: &TextureBindings<'_>,
+    corners: &Corners<'_, S>,
+    barycentrics: &Barycentrics<S>,
+    first: usize,
+    tables: &mut PlaneTables,
+) {
+    if textures.reads_uvs() {
+        store(simd, &mut tables.uvs, first, barycentrics, &corners.uvs(simd));
     }
-    if frame.pass.kind == PassKind::Data {
-        let plane = inverse_depth_plane(projection, corners, &corners.barycentrics(simd, projection, origin, false))
-            .to_quads(zero.x);
-        let range = [-a.z.at_least(b.z).at_least(c.z), -a.z.at_most(b.z).at_most(c.z), zero.x, zero.x];
-        tables.depths.store(simd, first, &[plane, range]);
+    if textures.vertex_colors {
+        store(simd, &mut tables.colors, first, barycentrics, &corners.colors(simd));
+    }
+    if let Some(map) = textures.get(Slot::Normal) {
+        store(simd, &mut tables.tangents, first, barycentrics, &corners.tangents(simd, map.uv_set()));
     }
 }
 
@@ -142,7 +203,9 @@ fn light_by_group<S: Simd>(
 /// Each corner for Gouraud shading, and for flat shading the centroid three times. The fourth fills an interleaved group.
 #[simd]
 fn points_to_light<S: Simd>(simd: S, material: &MaterialState<'_>, corners: &Corners<'_, S>) -> [SurfacePoint<S>; 4] {
-    let roughness = material.pbr.map_or(0.0, |pbr| pbr.roughness * material.textures.mean_roughness_factor());
+    // A corner has no texel of its own, and takes the mean of the map.
+    let mean_texel = material.textures.get(Slot::MetallicRoughness).map_or(1.0, |map| map.mean_green());
+    let roughness = material.pbr.map_or(0.0, |pbr| pbr.roughness * mean_texel);
     let ([a, b, c], dark) =
         (corners.positions, SurfacePoint { roughness: F32s::splat(simd, roughness), ..SurfacePoint::dark(simd) });
     if material.mode == ShadingMode::Flat {

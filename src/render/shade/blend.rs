@@ -1,78 +1,155 @@
-//! Giving blended fragments their share of a pixel.
+//! Order-independent transparency: giving each blended fragment its weight in a pixel.
 //!
-//! Laying surfaces over one another, front to back, gives each the weight of its alpha times the
-//! transmittance of those before it. That needs no colours, so once it is known, blended fragments
-//! are shaded and summed like all others.
+//! Compositing front to back with the *over* operator gives each surface the weight of its alpha times the
+//! transmittance of those before it. That needs no colours, so once the weights are known, blended fragments
+//! are shaded and summed like all others. For each block:
+//!
+//! 1. Sort its layers by their depth at one sample. Nearly always, that is their order at every sample.
+//! 2. Composite each sample in that order, sixteen pixels at once, and note where depth runs backward.
+//! 3. Only there, where surfaces cross, sort and composite pixel by pixel.
+//! 4. Sum each layer's weights over the samples, into one fragment a pixel.
 
-use super::fragments::UnpackedFragments;
-use crate::render::geometry::Pass;
-use crate::render::raster::{Layer, VisibilityBuffer};
-use crate::render::screen::{TILE, TILE_BLOCKS, TilePlane};
-use crate::simd::{LANES, Stored};
+use super::fragments::Fragments;
+use crate::render::raster::{DepthTieBreak, LayerSamples, Layers};
+use crate::render::screen::{Rect, TILE_BLOCKS};
+use crate::simd::*;
 
 #[derive(Default)]
-pub(super) struct Blender {
-    /// For each sample, the share of the pixel that is left for what lies behind its layers.
-    remaining: Vec<TilePlane<f32>>,
-    /// Where each pixel's layers end in `sorted`.
-    ends: Vec<u32>,
+pub(super) struct Compositor {
+    /// For each sample of each block that has layers, the weight that is left for what lies behind them.
+    pub transmittance: Vec<Stored<f32>>,
+    /// One block's layers, front to back.
     sorted: Vec<Layer>,
+    /// For each of those, each sample's weight.
+    weights: Vec<Stored<f32>>,
+    /// One sample's layers, as places in `sorted`.
+    at_sample: Vec<usize>,
 }
 
-impl Blender {
-    /// Adds the blended fragments. `None` if there are none, and every sample is left its whole share.
-    pub fn weigh(
-        &mut self,
-        pass: &Pass<'_>,
-        visibility: &VisibilityBuffer,
-        fragments: &mut UnpackedFragments,
-    ) -> Option<&[TilePlane<f32>]> {
-        if visibility.layers.is_empty() {
-            return None;
-        }
-        let whole_share = 1.0 / pass.samples.count() as f32;
-        self.remaining.clear();
-        self.remaining.resize(pass.samples.count(), [Stored([whole_share; LANES]); TILE_BLOCKS]);
-        self.sort_by_pixel(&visibility.layers);
+#[derive(Clone, Copy)]
+struct Layer {
+    /// A place in [`Layers::samples`].
+    first_sample: usize,
+    id: u32,
+    inverse_depth: f32,
+}
 
-        let rank = |layer: &Layer| visibility.primitives.source(layer.id).rank(&pass.instances);
-        for layers in self.sorted.chunk_by_mut(|a, b| a.pixel == b.pixel) {
-            layers.sort_unstable_by(|a, b| {
-                a.sample
-                    .cmp(&b.sample)
-                    .then(b.inverse_depth.total_cmp(&a.inverse_depth))
-                    .then_with(|| rank(a).cmp(&rank(b)))
-            });
-            for layer in &mut *layers {
-                let pixel = usize::from(layer.pixel);
-                let remaining = &mut self.remaining[usize::from(layer.sample)][pixel / LANES].0[pixel % LANES];
-                // From here on `alpha` holds the weight. Beside 2 it is rounded as the film rounds, so all stays exact.
-                layer.alpha = (layer.alpha * *remaining + 2.0) - 2.0;
-                *remaining -= layer.alpha;
-            }
-            layers.sort_unstable_by_key(|layer| layer.id);
-            for layers in layers.chunk_by(|a, b| a.id == b.id) {
-                let samples = layers.iter().fold(0, |bits, layer| bits | 1 << layer.sample);
-                let weight: f32 = layers.iter().map(|layer| layer.alpha).sum();
-                if weight > 0.0 {
-                    fragments.push([layers[0].id, layers[0].pixel.into(), samples, weight.to_bits()]);
+impl Compositor {
+    /// Adds the blended fragments of a region of the tile, and finds the transmittance.
+    #[simd]
+    pub fn composite<S: Simd>(
+        &mut self,
+        simd: S,
+        layers: &Layers,
+        region: Rect,
+        per_pixel: usize,
+        tie_break: &DepthTieBreak<'_>,
+        fragments: &mut Fragments,
+    ) {
+        let all = layers.samples();
+        self.transmittance.resize(TILE_BLOCKS * per_pixel, Stored::default());
+        for block in region.block_rows().flatten().filter(|&block| layers.has_any_in(block)) {
+            self.sort(layers, block, per_pixel, tie_break);
+            for sample in 0..per_pixel {
+                let crossed = self.composite_in_order(simd, all, (block, sample, per_pixel), tie_break);
+                for lane in set_bits(crossed) {
+                    self.composite_one_pixel(all, (block, sample, per_pixel), lane, tie_break);
                 }
             }
+            for (nth, layer) in self.sorted.iter().enumerate() {
+                let (mut samples, mut weight) = (U32s::splat(simd, 0), F32s::splat(simd, 0.0));
+                for sample in 0..per_pixel {
+                    let shows = all[layer.first_sample + sample].alpha.load(simd).simd_gt(0.0);
+                    samples = shows.select(samples | (1 << sample), samples);
+                    weight += self.weights[nth * per_pixel + sample].load(simd);
+                }
+                fragments.add(simd, block, U32s::splat(simd, layer.id), samples, weight);
+            }
         }
-        Some(&self.remaining)
     }
 
-    /// A counting sort.
-    fn sort_by_pixel(&mut self, layers: &[Layer]) {
-        self.ends.clear();
-        self.ends.resize(TILE * TILE + 1, 0);
-        layers.iter().for_each(|layer| self.ends[usize::from(layer.pixel) + 1] += 1);
-        (1..self.ends.len()).for_each(|pixel| self.ends[pixel] += self.ends[pixel - 1]);
-        self.sorted.resize(layers.len(), layers[0]);
-        for layer in layers {
-            let end = &mut self.ends[usize::from(layer.pixel)];
-            self.sorted[*end as usize] = *layer;
-            *end += 1;
+    #[inline(always)]
+    fn sort(&mut self, layers: &Layers, block: usize, per_pixel: usize, tie_break: &DepthTieBreak<'_>) {
+        const NEAR_THE_MIDDLE: usize = 5;
+        self.sorted.clear();
+        for (number, id) in layers.in_block(block) {
+            let first_sample = number as usize * per_pixel;
+            let inverse_depth = layers.samples()[first_sample].inverse_depth.0[NEAR_THE_MIDDLE];
+            self.sorted.push(Layer { first_sample, id, inverse_depth });
+        }
+        // They were drawn roughly front to back.
+        self.sorted.reverse();
+        if !self.sorted.is_sorted_by(|a, b| a.inverse_depth > b.inverse_depth) {
+            sort_front_to_back(&mut self.sorted, tie_break);
+        }
+        if self.weights.len() < self.sorted.len() * per_pixel {
+            self.weights.resize(self.sorted.len() * per_pixel, Stored::default());
         }
     }
+
+    /// Gives the lanes in which the order was wrong.
+    #[inline(always)]
+    fn composite_in_order<S: Simd>(
+        &mut self,
+        simd: S,
+        all: &[LayerSamples],
+        (block, sample, per_pixel): (usize, usize, usize),
+        tie_break: &DepthTieBreak<'_>,
+    ) -> Bits {
+        let mut transmittance = F32s::splat(simd, 1.0 / per_pixel as f32);
+        let (mut last_depth, mut last_id) = (F32s::splat(simd, f32::INFINITY), U32s::splat(simd, 0));
+        let mut crossed = 0;
+        for (nth, layer) in self.sorted.iter().enumerate() {
+            let samples = &all[layer.first_sample + sample];
+            let (inverse_depth, alpha) = (samples.inverse_depth.load(simd), samples.alpha.load(simd));
+            let shows = alpha.simd_gt(0.0);
+            if (shows & inverse_depth.simd_ge(last_depth)).any_true() {
+                let (nearer, tied) =
+                    (shows & inverse_depth.simd_gt(last_depth), shows & inverse_depth.simd_eq(last_depth));
+                crossed |= nearer.bits() | tie_break.lanes_won(layer.id, &last_id.into(), tied.bits());
+            }
+            last_depth = shows.select(inverse_depth, last_depth);
+            last_id = shows.select(U32s::splat(simd, layer.id), last_id);
+
+            let weight = (alpha * transmittance + ROUNDER) - ROUNDER;
+            transmittance -= weight;
+            self.weights[nth * per_pixel + sample] = weight.into();
+        }
+        self.transmittance[block * per_pixel + sample] = transmittance.into();
+        crossed
+    }
+
+    #[cold]
+    fn composite_one_pixel(
+        &mut self,
+        all: &[LayerSamples],
+        (block, sample, per_pixel): (usize, usize, usize),
+        lane: usize,
+        tie_break: &DepthTieBreak<'_>,
+    ) {
+        let Self { sorted, weights, at_sample, .. } = self;
+        let samples = |nth: usize| &all[sorted[nth].first_sample + sample];
+        at_sample.clear();
+        at_sample.extend((0..sorted.len()).filter(|&nth| samples(nth).alpha.0[lane] > 0.0));
+        at_sample.sort_unstable_by(|&a, &b| {
+            let by_depth = samples(b).inverse_depth.0[lane].total_cmp(&samples(a).inverse_depth.0[lane]);
+            by_depth.then_with(|| tie_break.rank(sorted[a].id).cmp(&tie_break.rank(sorted[b].id)))
+        });
+        let mut transmittance = 1.0 / per_pixel as f32;
+        for &nth in &*at_sample {
+            let weight = (samples(nth).alpha.0[lane] * transmittance + ROUNDER) - ROUNDER;
+            transmittance -= weight;
+            weights[nth * per_pixel + sample].0[lane] = weight;
+        }
+        self.transmittance[block * per_pixel + sample].0[lane] = transmittance;
+    }
+}
+
+/// Beside 2, a weight is rounded to a multiple of 2⁻²², as the film rounds. So every sum stays exact.
+const ROUNDER: f32 = 2.0;
+
+fn sort_front_to_back(layers: &mut [Layer], tie_break: &DepthTieBreak<'_>) {
+    layers.sort_unstable_by(|a, b| {
+        b.inverse_depth.total_cmp(&a.inverse_depth).then_with(|| tie_break.rank(a.id).cmp(&tie_break.rank(b.id)))
+    });
 }

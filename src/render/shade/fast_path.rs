@@ -25,7 +25,13 @@ pub(super) fn shade<S: Simd>(
 
 /// Paints the aids over the colour, and adds it to the film.
 #[inline(always)]
-pub(super) fn finish<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>, color: Vec3s<S>, film: &mut Film) {
+pub(super) fn write_color<S: Simd>(
+    simd: S,
+    context: &Context<'_>,
+    packet: &Packet<'_>,
+    color: Vec3s<S>,
+    film: &mut Film,
+) {
     let color = if context.frame.paints_aids() { with_aids(simd, context, packet, color) } else { color };
     film.accumulate(simd, packet, color);
 }
@@ -45,7 +51,7 @@ fn interpolate_colors<S: Simd>(
     handles: &[PacketHandle],
     film: &mut Film,
 ) {
-    let over_depth = material.mode == ShadingMode::Gouraud && context.frame.pass.projection.perspective;
+    let over_depth = material.mode == ShadingMode::Gouraud && context.pass.projection.perspective;
     let mut colors = [Vec3s::splat(simd, glam::Vec3::ZERO); BATCH];
     for handles in handles.chunks(BATCH) {
         for (color, handle) in colors.iter_mut().zip(handles) {
@@ -53,7 +59,7 @@ fn interpolate_colors<S: Simd>(
             *color = if over_depth { at.attribute * at.inverse_depth.recip() } else { at.attribute };
         }
         for (&color, handle) in colors.iter().zip(handles) {
-            finish(simd, context, &context.fragments.packet(handle), color, film);
+            write_color(simd, context, &context.fragments.packet(handle), color, film);
         }
     }
 }
@@ -66,7 +72,7 @@ fn light_each_pixel<S: Simd>(
     handles: &[PacketHandle],
     film: &mut Film,
 ) {
-    let projection = &context.frame.pass.projection;
+    let projection = &context.pass.projection;
     let mut points = [SurfacePoint::dark(simd); BATCH];
     for handles in handles.chunks(BATCH) {
         for (point, handle) in points.iter_mut().zip(handles) {
@@ -82,7 +88,7 @@ fn light_each_pixel<S: Simd>(
         }
         context.frame.lighting.all().illuminate(simd, material, &mut points, handles.len(), &[]);
         for (point, handle) in points.iter().zip(handles) {
-            finish(simd, context, &context.fragments.packet(handle), material.color(simd, point), film);
+            write_color(simd, context, &context.fragments.packet(handle), material.color(simd, point), film);
         }
     }
 }

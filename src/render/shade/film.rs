@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::fragments::{Coverage, Packet};
+use super::fragments::Packet;
 use crate::picture::PixelFormat;
-use crate::render::screen::{BLOCK, BLOCKS_ACROSS, TILE_BLOCKS, TilePlane, block_and_lane};
+use crate::render::screen::{BLOCK, BLOCKS_ACROSS, TILE_BLOCKS, TilePlane};
 use crate::scene::Background;
 use crate::simd::*;
 
@@ -70,33 +70,9 @@ impl Film {
         });
     }
 
-    /// Keeps four numbers for each pixel as they are, where a pixel has only one fragment.
-    #[inline(always)]
-    pub(super) fn record<S: Simd>(&mut self, packet: &Packet<'_>, parts: [F32s<S>; 4]) {
-        let whole = Coverage::whole(packet.block.unwrap_or_default(), 1);
-        let Coverage { pixels, weights, .. } = packet.coverage.unwrap_or(&whole);
-        for lane in (0..LANES).filter(|&lane| weights.0[lane] > 0.0) {
-            let pixel = pixels.0[lane] as usize;
-            for (kept, part) in self.sums[pixel / LANES].iter_mut().zip(&parts) {
-                kept.0[pixel % LANES] = part[lane];
-            }
-        }
-    }
-
-    pub fn recorded(&self, column: u16, row: u16) -> Quad {
-        let (block, lane) = block_and_lane(column.into(), row.into());
-        self.sums[block].each_ref().map(|part| part.0[lane])
-    }
-
     /// Lays the pixels over the background, writes all of the tile's rows, and leaves the film blank.
     #[simd]
-    pub fn resolve<S: Simd>(
-        &mut self,
-        simd: S,
-        background: Background,
-        format: PixelFormat,
-        rows: &mut [&mut [[u8; 4]]],
-    ) {
+    pub fn resolve<S: Simd>(&mut self, simd: S, background: Background, format: PixelFormat, rows: &mut [&mut [u8]]) {
         let nothing = [F32s::splat(simd, 0.0); 4];
         let background_only = in_format(over(simd, nothing, background), format);
         for (strip, rows) in rows.chunks_mut(BLOCK).enumerate().take(BLOCKS_ACROSS) {
@@ -104,7 +80,7 @@ impl Film {
             let [encoded, sums, scattered]: [[bool; BLOCKS_ACROSS]; 3] =
                 [&mut self.is_encoded, &mut self.has_sums, &mut self.has_scattered].map(of_strip);
             if [encoded, sums, scattered] == [[false; BLOCKS_ACROSS]; 3] {
-                rows.iter_mut().for_each(|row| row.fill(background_only[0].to_le_bytes()));
+                rows.iter_mut().for_each(|row| row.as_chunks_mut().0.fill(background_only[0].to_le_bytes()));
                 continue;
             }
             let pixels: &mut [_; BLOCKS_ACROSS] = &mut self.encoded.as_chunks_mut().0[strip];
@@ -143,10 +119,10 @@ pub(crate) fn background_pixel<S: Simd>(simd: S, background: Background, format:
 }
 
 #[inline(always)]
-fn copy_strip(blocks: &[Stored<u32>; BLOCKS_ACROSS], rows: &mut [&mut [[u8; 4]]]) {
+fn copy_strip(blocks: &[Stored<u32>; BLOCKS_ACROSS], rows: &mut [&mut [u8]]) {
     for (nth, row) in rows.iter_mut().enumerate() {
         let of_block = |block: &Stored<u32>| block.0.as_chunks::<BLOCK>().0[nth % BLOCK].map(u32::to_le_bytes);
-        let (whole, rest) = row.as_chunks_mut::<BLOCK>();
+        let (whole, rest) = row.as_chunks_mut::<4>().0.as_chunks_mut::<BLOCK>();
         if let Ok(whole) = <&mut [_; BLOCKS_ACROSS]>::try_from(&mut *whole) {
             whole.iter_mut().zip(blocks).for_each(|(pixels, block)| *pixels = of_block(block));
             continue;

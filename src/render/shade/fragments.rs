@@ -1,7 +1,7 @@
 //! From samples to packets of fragments.
 
 use crate::render::raster::{EMPTY, Samples, VisibilityBuffer};
-use crate::render::screen::{LANE_NUMBER, TilePlane};
+use crate::render::screen::{LANE_NUMBER, Rect};
 use crate::simd::*;
 
 /// A block with fewer fragments than this gives them up, to be packed with others.
@@ -44,7 +44,7 @@ pub(super) struct PacketHandle {
 const NONE: u32 = u32::MAX;
 
 /// Each fragment's triangle, pixel, samples and weight.
-pub(super) type UnpackedFragments = Columns<4>;
+type UnpackedFragments = Columns<4>;
 
 /// The records from the previous run's `end` up to this one's have one material.
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ pub(super) struct Fragments {
     triangles: Vec<Stored<u32>>,
     coverage: Vec<Coverage>,
     /// Those not yet in a packet.
-    pub unpacked: UnpackedFragments,
+    unpacked: UnpackedFragments,
     sorting: Vec<[u32; 4]>,
     distinct: Columns<1>,
 }
@@ -73,34 +73,41 @@ impl Fragments {
         self.unpacked.clear();
     }
 
-    /// Adds the opaque fragments. `coverage` gives each sample's share of its pixel, if they are not all equal.
-    pub fn collect<S: Simd>(&mut self, simd: S, visibility: &VisibilityBuffer, coverage: Option<&[TilePlane<f32>]>) {
+    /// Adds a region's opaque fragments. In blocks that have layers, a sample weighs its transmittance.
+    pub fn collect_opaque<S: Simd>(
+        &mut self,
+        simd: S,
+        visibility: &VisibilityBuffer,
+        region: Rect,
+        transmittance: &[Stored<f32>],
+    ) {
         match visibility.per_pixel {
-            1 => self.collect_with::<S, 1>(simd, visibility, coverage),
-            4 => self.collect_with::<S, 4>(simd, visibility, coverage),
-            _ => self.collect_with::<S, 8>(simd, visibility, coverage),
+            1 => self.collect::<S, 1>(simd, visibility, region, transmittance),
+            4 => self.collect::<S, 4>(simd, visibility, region, transmittance),
+            _ => self.collect::<S, 8>(simd, visibility, region, transmittance),
         }
     }
 
     #[simd]
-    fn collect_with<S: Simd, const SAMPLES: usize>(
+    fn collect<S: Simd, const SAMPLES: usize>(
         &mut self,
         simd: S,
         visibility: &VisibilityBuffer,
-        coverage: Option<&[TilePlane<f32>]>,
+        region: Rect,
+        transmittance: &[Stored<f32>],
     ) {
-        let Some(used) = visibility.used else { return };
-        let (equal_share, empty) = (F32s::splat(simd, 1.0 / SAMPLES as f32), U32s::splat(simd, EMPTY));
+        let (full_weight, empty) = (F32s::splat(simd, 1.0 / SAMPLES as f32), U32s::splat(simd, EMPTY));
         let blocks: &[[Samples; SAMPLES]] = visibility.samples.as_chunks().0;
-        for row in used.block_rows() {
+        for row in region.block_rows() {
             for block in row {
                 let (mut ids, mut alike) = ([empty; SAMPLES], Mask::splat(simd, true));
                 for (sample, samples) in blocks[block].iter().enumerate() {
                     ids[sample] = samples.ids.load(simd);
                     alike &= ids[sample].simd_eq(ids[0]);
                 }
-                if coverage.is_none() && (alike & ids[0].simd_ne(empty)).all_true() {
-                    self.issue(simd, ids[0], NONE, Some(block as u8));
+                let behind_layers = visibility.layers.has_any_in(block);
+                if !behind_layers && (alike & ids[0].simd_ne(empty)).all_true() {
+                    self.push_packet(simd, ids[0], NONE, Some(block as u8));
                     continue;
                 }
                 // Each round takes one triangle from every pixel, with all of that triangle's samples.
@@ -115,12 +122,13 @@ impl Fragments {
                     }
                     let (mut samples, mut weights) = (U32s::splat(simd, 0), F32s::splat(simd, 0.0));
                     for (sample, ids) in ids.iter_mut().enumerate() {
-                        let share = match coverage {
-                            Some(coverage) => coverage[sample][block].load(simd),
-                            None => equal_share,
+                        let weight = if behind_layers {
+                            transmittance[block * SAMPLES + sample].load(simd)
+                        } else {
+                            full_weight
                         };
                         let same = ids.simd_eq(triangles);
-                        weights = same.select(weights + share, weights);
+                        weights = same.select(weights + weight, weights);
                         samples = same.select(samples | (1 << sample), samples);
                         *ids = same.select(empty, *ids);
                     }
@@ -130,8 +138,9 @@ impl Fragments {
         }
     }
 
+    /// Adds the fragments of one block that have any weight.
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, block: usize, triangles: U32s<S>, samples: U32s<S>, weights: F32s<S>) {
+    pub fn add<S: Simd>(&mut self, simd: S, block: usize, triangles: U32s<S>, samples: U32s<S>, weights: F32s<S>) {
         let (present, pixels) = (weights.simd_gt(0.0), LANE_NUMBER.load(simd) + (block * LANES) as u32);
         let lanes = present.bits();
         if lanes.count_ones() < WORTH_A_PACKET {
@@ -139,11 +148,11 @@ impl Fragments {
         }
         self.coverage.push(Coverage { pixels: pixels.into(), samples: samples.into(), weights: weights.into() });
         let any = U32s::splat(simd, triangles.reduce_min());
-        self.issue(simd, present.select(triangles, any), self.coverage.len() as u32 - 1, Some(block as u8));
+        self.push_packet(simd, present.select(triangles, any), self.coverage.len() as u32 - 1, Some(block as u8));
     }
 
     #[inline(always)]
-    fn issue<S: Simd>(&mut self, _simd: S, triangles: U32s<S>, coverage: u32, block: Option<u8>) {
+    fn push_packet<S: Simd>(&mut self, _simd: S, triangles: U32s<S>, coverage: u32, block: Option<u8>) {
         let mut handle = PacketHandle { triangle: triangles[0], triangles: NONE, coverage, block, material: 0 };
         if !triangles.simd_eq(handle.triangle).all_true() {
             handle.triangles = self.triangles.len() as u32;
@@ -196,7 +205,7 @@ impl Fragments {
                     weights: weights.only(present).bitcast::<F32s<S>>().into(),
                 });
                 let triangles = present.select(triangles, U32s::splat(simd, triangles[0]));
-                self.issue(simd, triangles, self.coverage.len() as u32 - 1, None);
+                self.push_packet(simd, triangles, self.coverage.len() as u32 - 1, None);
                 let latest = self.handles.len() - 1;
                 self.handles[latest].material = run.material;
             }

@@ -1,15 +1,20 @@
-//! Colouring what the rasterizer found visible.
+//! Deferred shading of what the rasterizer found visible.
 //!
-//! 1. [`fragments`]: a fragment is one triangle's share of one pixel. Collect them, sixteen to a packet.
-//! 2. [`records`] and [`set_up`]: list the triangles that have a fragment, and put their attribute planes in [`tables`].
-//! 3. [`fast_path`] or [`general_path`]: interpolate and light the packets, one material at a time.
-//! 4. [`film`]: add each fragment's colour to its pixel, and turn the sums into sRGB.
+//! 1. [`fragments`]: a fragment is one triangle's share of one pixel. Collect them, sixteen to a packet, with
+//!    [`blend`] weighing those of blended surfaces.
+//! 2. [`visible_triangles`]: give each triangle that has a fragment a *record*, a row in the [`tables`].
+//! 3. [`attributes`]: fill those rows with planes to interpolate.
+//! 4. [`fast_path`] or [`general_path`]: interpolate and light the packets, one material at a time.
+//! 5. [`film`]: add each fragment's colour to its pixel, and resolve the sums into sRGB.
 //!
-//! So hidden surfaces cost no shading, and extra samples cost shading only where triangles meet.
+//! So hidden surfaces cost no shading, and extra samples cost shading only where triangles meet. For the data
+//! outputs, [`data`] takes the place of the last two steps.
 
 mod aids;
 mod attributes;
+mod batch;
 mod blend;
+mod data;
 mod fast_path;
 mod film;
 mod fragments;
@@ -18,7 +23,7 @@ mod shading_point;
 mod tables;
 mod visible_triangles;
 
-use blend::Blender;
+use blend::Compositor;
 use film::Film;
 pub(super) use film::background_pixel;
 use fragments::Fragments;
@@ -27,33 +32,44 @@ use tables::PlaneTables;
 use visible_triangles::VisibleTriangles;
 
 use super::frame::Frame;
-use super::raster::VisibilityBuffer;
+use super::geometry::Pass;
+use super::raster::{DepthTieBreak, VisibilityBuffer};
+use super::screen::Rect;
+use super::strips::Rows;
 use super::surface::FetchScratch;
 use crate::simd::*;
 
 /// One thread's memory for one tile after another.
 #[derive(Default)]
 pub(super) struct ShadingScratch {
-    blender: Blender,
+    compositor: Compositor,
     fragments: Fragments,
-    records: VisibleTriangles,
+    triangles: VisibleTriangles,
     tables: PlaneTables,
     fetches: FetchScratch,
-    film: Film,
+    /// It must be resolved before the next tile.
+    pub film: Film,
 }
 
 impl ShadingScratch {
-    /// The film must be developed before the next tile, unless it holds data.
-    pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, visibility: &VisibilityBuffer) -> &mut Film {
-        let Self { blender, fragments, records, tables, fetches, film } = self;
+    /// Steps 1 and 2, for a region counted from the tile's corner.
+    pub fn find_fragments<S: Simd>(&mut self, simd: S, pass: &Pass<'_>, visibility: &VisibilityBuffer, region: Rect) {
+        let Self { compositor, fragments, triangles, .. } = self;
         fragments.clear();
-        let coverage = blender.weigh(&frame.pass, visibility, &mut fragments.unpacked);
-        fragments.collect(simd, visibility, coverage);
-        records.assign(simd, &frame.pass, visibility, fragments);
-        attributes::fill(simd, frame, visibility.tile, records, tables);
-        fragments.group_by_material(simd, &records.materials, visibility.per_pixel);
+        if !visibility.layers.is_empty() {
+            let tie_break = DepthTieBreak { primitives: &visibility.primitives, instances: &pass.instances };
+            compositor.composite(simd, &visibility.layers, region, visibility.per_pixel, &tie_break, fragments);
+        }
+        fragments.collect_opaque(simd, visibility, region, &compositor.transmittance);
+        triangles.assign_records(simd, pass, visibility, fragments);
+        fragments.group_by_material(simd, &triangles.materials, visibility.per_pixel);
+    }
 
-        let context = Context::new(frame, tables, fragments, visibility.tile);
+    /// Adds the fragments that were found to the film.
+    pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect) {
+        let Self { fragments, triangles, tables, fetches, film, .. } = self;
+        attributes::set_up(simd, frame, &frame.pass, tile, triangles, tables);
+        let context = Context::new(frame, &frame.pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
             let material = frame.materials.get(material);
             if frame.takes_fast_path(material) {
@@ -62,6 +78,17 @@ impl ShadingScratch {
                 general_path::shade(simd, &context, material, handles, fetches, film);
             }
         }
-        film
+    }
+
+    /// Writes all of a tile's data, from the fragments that were found.
+    pub fn write_data<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, attachments: &mut [Rows<'_>]) {
+        let Self { fragments, triangles, tables, fetches, .. } = self;
+        attachments.iter_mut().for_each(|rows| rows.clear(simd));
+        attributes::set_up(simd, frame, &frame.data_pass, tile, triangles, tables);
+        attributes::list_numbers(frame, triangles, tables);
+        let context = Context::new(frame, &frame.data_pass, tables, fragments, tile);
+        for (material, handles) in fragments.by_material() {
+            data::write(simd, &context, frame.materials.get(material), handles, fetches, attachments);
+        }
     }
 }

@@ -5,33 +5,39 @@ use glam::Vec3;
 use super::fragments::{Fragments, Packet};
 use super::tables::{PlaneTables, SurfacePlanes};
 use crate::render::frame::Frame;
+use crate::render::geometry::{Pass, PassKind};
 use crate::render::screen::{
     BLOCK, BLOCKS_ACROSS, LANE_COLUMN, LANE_ROW, Rect, SUBPIXEL_BITS, SUBPIXELS, columns_and_rows,
 };
 use crate::render::surface::plane_origin;
 use crate::simd::*;
 
-/// What all packets of a tile share.
+/// What all packets of a tile step.
 pub(super) struct Context<'a> {
     pub frame: &'a Frame<'a>,
+    pub pass: &'a Pass<'a>,
     pub tables: &'a PlaneTables,
     pub fragments: &'a Fragments,
-    origin: [f32; 2],
+    pub has_shadows: bool,
+    /// Of the planes.
+    pub origin: [f32; 2],
     /// From there to the centre of the tile's first pixel.
     first_centre: [i32; 2],
 }
 
 impl<'a> Context<'a> {
-    pub fn new(frame: &'a Frame<'a>, tables: &'a PlaneTables, fragments: &'a Fragments, tile: Rect) -> Self {
+    pub fn new(
+        frame: &'a Frame<'a>,
+        pass: &'a Pass<'a>,
+        tables: &'a PlaneTables,
+        fragments: &'a Fragments,
+        tile: Rect,
+    ) -> Self {
         let origin = plane_origin(tile);
         let centre = |edge: u16, origin: f32| i32::from(edge) * SUBPIXELS + SUBPIXELS / 2 - origin as i32;
-        Self {
-            frame,
-            tables,
-            fragments,
-            origin,
-            first_centre: [centre(tile.left, origin[0]), centre(tile.top, origin[1])],
-        }
+        let first_centre = [centre(tile.left, origin[0]), centre(tile.top, origin[1])];
+        let has_shadows = pass.kind == PassKind::Color && !frame.lighting.casting().is_empty();
+        Self { frame, pass, tables, fragments, has_shadows, origin, first_centre }
     }
 }
 
@@ -49,27 +55,13 @@ pub(super) struct ShadingPoint<S: Simd> {
 impl<S: Simd> ShadingPoint<S> {
     #[inline(always)]
     pub fn new(simd: S, context: &Context<'_>, packet: &Packet<'_>) -> Self {
-        let [left, top] = context.first_centre;
-        let [x, y] = match packet.coverage {
-            None => {
-                let (block, side) = (i32::from(packet.block.unwrap_or_default()), BLOCK as i32 * SUBPIXELS);
-                [
-                    ((LANE_COLUMN.load(simd) << SUBPIXEL_BITS) + (left + block % BLOCKS_ACROSS as i32 * side))
-                        .to_float(),
-                    ((LANE_ROW.load(simd) << SUBPIXEL_BITS) + (top + block / BLOCKS_ACROSS as i32 * side)).to_float(),
-                ]
-            }
-            Some(coverage) => {
-                let [column, row] = columns_and_rows(coverage.pixels.load(simd));
-                let centres =
-                    [((column << SUBPIXEL_BITS) + left).to_float(), ((row << SUBPIXEL_BITS) + top).to_float()];
-                if context.frame.pass.samples.count() == 1 {
-                    centres
-                } else {
-                    centroid_sample(simd, context, packet, &coverage.samples, centres)
-                }
-            }
-        };
+        let [mut x, mut y] = pixel_centres(simd, context, packet);
+        let count = context.pass.samples.count();
+        if let Some(coverage) = packet.coverage.filter(|_| count > 1)
+            && coverage.samples.load(simd).simd_ne((1 << count) - 1).any_true()
+        {
+            [x, y] = centroid_sample(simd, context, packet, &coverage.samples, [x, y]);
+        }
         let planes = SurfacePlanes::unpack(context.tables.surfaces.load(simd, packet, 0));
         let [a, b, c] = &planes.attribute;
         Self {
@@ -83,7 +75,27 @@ impl<S: Simd> ShadingPoint<S> {
     }
 }
 
-/// Where a pixel's centre lies outside the triangle, moves from there toward the middle of the
+/// In subpixels from the planes' origin.
+#[inline(always)]
+pub(super) fn pixel_centres<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>) -> [F32s<S>; 2] {
+    let [left, top] = context.first_centre;
+    match (packet.block, packet.coverage) {
+        (None, Some(coverage)) => {
+            let [column, row] = columns_and_rows(coverage.pixels.load(simd));
+            [((column << SUBPIXEL_BITS) + left).to_float(), ((row << SUBPIXEL_BITS) + top).to_float()]
+        }
+        (block, _) => {
+            let (block, side) = (i32::from(block.unwrap_or_default()), BLOCK as i32 * SUBPIXELS);
+            let (left, top) = (left + block % BLOCKS_ACROSS as i32 * side, top + block / BLOCKS_ACROSS as i32 * side);
+            [
+                ((LANE_COLUMN.load(simd) << SUBPIXEL_BITS) + left).to_float(),
+                ((LANE_ROW.load(simd) << SUBPIXEL_BITS) + top).to_float(),
+            ]
+        }
+    }
+}
+
+/// Centroid sampling. Where a pixel's centre lies outside the triangle, moves from there toward the middle of the
 /// fragment's samples, as far as the triangle's edge. Shading outside would extrapolate, and make
 /// slivers sparkle.
 #[simd]
@@ -96,7 +108,7 @@ fn centroid_sample<S: Simd>(
 ) -> [F32s<S>; 2] {
     // Across, down, and the number of samples.
     let mut sum = Vec3s::splat(simd, Vec3::ZERO);
-    let offsets = context.frame.pass.samples.offsets;
+    let offsets = context.pass.samples.offsets;
     for (sample, offset) in offsets.iter().enumerate() {
         let [right, down] = offset.map(|along| (along - SUBPIXELS / 2) as f32);
         let counts = F32s::splat(simd, 1.0).only((samples.load(simd) & (1 << sample)).simd_ne(0));
@@ -104,12 +116,12 @@ fn centroid_sample<S: Simd>(
     }
 
     // The multiple of the sum at which the last negative weight reaches zero.
-    let mut share = F32s::splat(simd, 0.0);
+    let mut step = F32s::splat(simd, 0.0);
     for weight in &context.tables.weights.planes::<S, 3>(simd, packet, 0) {
         let at_centre = weight.at(x, y);
         let to_edge = -at_centre / weight.per_x.fma(sum.x, weight.per_y * sum.y);
-        share = to_edge.only(at_centre.simd_lt(0.0)).at_least(share);
+        step = to_edge.only(at_centre.simd_lt(0.0)).at_least(step);
     }
-    let share = share.at_most(sum.z.at_least(1.0).recip()).only(sum.z.simd_lt(offsets.len() as f32));
-    [sum.x.fma(share, x), sum.y.fma(share, y)]
+    let step = step.at_most(sum.z.at_least(1.0).recip()).only(sum.z.simd_lt(offsets.len() as f32));
+    [sum.x.fma(step, x), sum.y.fma(step, y)]
 }

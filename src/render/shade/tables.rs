@@ -53,6 +53,12 @@ impl PlaneTable {
         }
         planes
     }
+
+    /// A whole line of planes, as a call: it is used in many places, and none is hot.
+    #[simd]
+    pub fn four_planes<S: Simd>(&self, simd: S, packet: &Packet<'_>) -> [Plane<S>; 4] {
+        self.planes(simd, packet, 0)
+    }
 }
 
 /// The planes that every fragment needs.
@@ -112,8 +118,12 @@ pub(super) struct PlaneTables {
     pub uvs: PlaneTable,
     pub colors: PlaneTable,
     pub tangents: PlaneTable,
-    /// For flat and Gouraud shading of a detailed look: the diffuse, specular and grazing light of each group of lights.
+    /// For flat and Gouraud shading on the general path: the diffuse, specular and grazing light of each group of lights.
     pub light: Vec<[PlaneTable; 3]>,
-    /// For data: the true plane of inverse depth, and then the least and greatest depth.
-    pub depths: PlaneTable,
+    /// For data, from corners that are not snapped: the plane of inverse depth, and then the least and greatest depth.
+    pub exact_depths: PlaneTable,
+    /// Likewise the three barycentric weights over depth.
+    pub exact_weights: PlaneTable,
+    /// For data: each record's object, face and triangle, from 1.
+    pub numbers: [Vec<u32>; 3],
 }

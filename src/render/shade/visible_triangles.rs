@@ -29,7 +29,7 @@ pub(super) struct Run {
 impl VisibleTriangles {
     /// Gives each triangle that has a fragment a record, material by material, and renumbers the fragments.
     #[simd]
-    pub fn assign<S: Simd>(
+    pub fn assign_records<S: Simd>(
         &mut self,
         simd: S,
         pass: &Pass<'_>,
@@ -53,10 +53,10 @@ impl VisibleTriangles {
                 let ((instance, cluster), ids, before) = (pass.cluster(span.item), indices(&span.ids), rows.len());
                 for first in ids.clone().step_by(LANES) {
                     let marks = U32s::from_slice(simd, &record_of_id[first..first + LANES]);
-                    let ([sides], first_vertex) =
+                    let ([primitive_ids], first_vertex) =
                         (primitives.ids.load(simd, first), U32s::splat(simd, cluster.vertices.start));
                     let visible = marks.simd_eq(0).bits() & lanes_of(ids.end - first);
-                    rows.append(simd, visible, [sides, first_vertex, LANE_NUMBER.load(simd) + first as u32]);
+                    rows.append(simd, visible, [primitive_ids, first_vertex, LANE_NUMBER.load(simd) + first as u32]);
                 }
                 if let Some(normals) = instance.normals.as_ref().filter(|_| rows.len() > before + 4) {
                     prefetch_all(simd, &normals.of_triangle()[indices(&cluster.triangles)]);

@@ -36,17 +36,17 @@ struct Cone {
 
 impl EyeLight {
     /// `None` for an ambient light.
-    pub fn new(light: &Light, view: &EyeSpace) -> Option<Self> {
-        let against = |direction: DVec3| -(view.rotation * direction.normalize()).as_vec3();
+    pub fn new(light: &Light, eye: &EyeSpace) -> Option<Self> {
+        let against = |direction: DVec3| -(eye.rotation * direction.normalize()).as_vec3();
         let local = |position: DVec3, cone| {
             // Falloff counts in scene units.
             let scale = match light.falloff {
                 Falloff::None => 1.0,
-                Falloff::Linear => view.unit,
-                Falloff::Quadratic => view.unit * view.unit,
+                Falloff::Linear => eye.unit,
+                Falloff::Quadratic => eye.unit * eye.unit,
             };
-            let position = view.point_to_eye(position).clamp_length_max(1e18).as_vec3();
-            let range = light.range.map(|range| (range / view.unit) as f32);
+            let position = eye.point_to_eye(position).clamp_length_max(1e18).as_vec3();
+            let range = light.range.map(|range| (range / eye.unit) as f32);
             (LightKind::Local { position, falloff: light.falloff, range, cone }, scale)
         };
         let (kind, scale) = match light.emitter {

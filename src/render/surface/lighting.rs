@@ -23,11 +23,11 @@ pub(crate) struct Lighting {
 
 impl Lighting {
     /// The shadow maps are still to be drawn.
-    pub fn new(scene: &Scene, pose: &Pose, view: &EyeSpace, with_shadows: bool) -> Self {
+    pub fn new(scene: &Scene, pose: &Pose, eye: &EyeSpace, with_shadows: bool) -> Self {
         let described = scene.lights_in_effect(pose);
         let casts = |light: &Light| with_shadows && light.shadows;
         let lights_that = |cast: bool| {
-            described.iter().filter(move |light| casts(light) == cast).filter_map(|light| EyeLight::new(light, view))
+            described.iter().filter(move |light| casts(light) == cast).filter_map(|light| EyeLight::new(light, eye))
         };
         let mut lights: Vec<EyeLight> = lights_that(false).collect();
         let first_casting = lights.len();
@@ -37,7 +37,7 @@ impl Lighting {
             .filter(|light| light.emitter == Emitter::Ambient)
             .map(|light| light.color.0 * light.intensity);
         Self {
-            perspective: view.perspective,
+            perspective: eye.perspective,
             studio: scene.lights.is_empty(),
             lights,
             first_casting,

@@ -7,11 +7,11 @@ use glam::Vec3;
 
 use super::phong::Highlight;
 use super::point::SurfacePoint;
-use super::textures::{TexelFactors, TextureBindings};
-use crate::mesh::{Primitive, Style};
-use crate::render::geometry::PassKind;
-use crate::render::geometry::{ClusterInstance, Pass};
-use crate::scene::{Material, Object, Reflection, Shading, Transparency};
+use super::textures::{AlphaSources, TexelFactors, TextureBindings};
+use crate::mesh::{Normals, Primitive, Style};
+use crate::render::geometry::{ClusterInstance, Pass, PassKind};
+use crate::render::outputs::{Output, OutputSet};
+use crate::scene::{Material, Object, Reflection, Shading, Slot, Transparency};
 use crate::simd::*;
 
 /// A frame's distinct material states.
@@ -25,26 +25,30 @@ pub(crate) struct MaterialStates<'a> {
 }
 
 impl<'a> MaterialStates<'a> {
-    /// Gives the instance's `first_style`. Makes now what the mesh will need, so that no tile has to.
-    pub fn add(&mut self, object: &'a Object, kind: PassKind, ambient_light: Vec3) -> usize {
+    /// Gives the instance's `first_material`. Makes now what the mesh will need, so that no tile has to.
+    pub fn add(
+        &mut self,
+        object: &'a Object,
+        normals: Option<&Normals>,
+        outputs: OutputSet,
+        ambient_light: Vec3,
+    ) -> usize {
         let (first, mesh) = (self.of_style.len(), &*object.mesh.0);
         for style in &mesh.topology.clusters.styles {
             let source = object.material(style.material);
             let key = (Arc::as_ptr(source).addr(), object.shading, Style { material: 0, ..*style });
             let number = *self.known.entry(key).or_insert_with(|| {
-                self.list.push(MaterialState::new(source, object.shading, style, kind, ambient_light));
+                self.list.push(MaterialState::new(source, object.shading, style, outputs, ambient_light));
                 self.list.len() as u32 - 1
             });
             self.of_style.push(number);
-            self.any_blend |= self.get(number).alpha_mode == AlphaMode::Blend;
 
-            let textures = &self.get(number).textures;
-            if textures.reads_uvs() || textures.reads_uvs_for_alpha() {
+            let MaterialState { textures, data_textures, alpha, alpha_mode, .. } = &self.list[number as usize];
+            self.any_blend |= *alpha_mode == AlphaMode::Blend;
+            if textures.reads_uvs() || data_textures.reads_uvs() || alpha.reads_uvs() {
                 mesh.topology.uvs();
             }
-            if let Some(map) = &textures.normal
-                && let Ok(Some(normals)) = object.vertex_normals()
-            {
+            if let Some((map, normals)) = textures.get(Slot::Normal).or(data_textures.get(Slot::Normal)).zip(normals) {
                 normals.tangents(mesh, map.uv_set());
             }
         }
@@ -54,7 +58,7 @@ impl<'a> MaterialStates<'a> {
     #[inline(always)]
     pub fn number(&self, pass: &Pass<'_>, item: ClusterInstance) -> u32 {
         let (instance, cluster) = pass.cluster(item);
-        self.of_style[instance.first_style + cluster.style as usize]
+        self.of_style[instance.first_material + cluster.style as usize]
     }
 
     pub fn get(&self, number: u32) -> &MaterialState<'a> {
@@ -89,15 +93,17 @@ pub(crate) enum AlphaMode {
 pub(crate) struct MaterialState<'a> {
     pub mode: ShadingMode,
     pub primitive: Primitive,
-    /// Whether vertex normals are interpolated, where the method leaves that open.
+    /// Whether vertex normals are interpolated, where the mode leaves that open.
     pub smooth: bool,
     pub textures: TextureBindings<'a>,
-    pub opacity: f32,
+    /// Those that the frame's data outputs read.
+    pub data_textures: TextureBindings<'a>,
+    pub alpha: AlphaSources<'a>,
     alpha_mode: AlphaMode,
     emission: Vec3,
     /// Already multiplied by the ambient light.
     ambient: Vec3,
-    diffuse: Vec3,
+    pub diffuse: Vec3,
     specular: Vec3,
     pub(super) highlight: Option<Highlight>,
     /// Set for the metallic-roughness model.
@@ -111,11 +117,10 @@ pub(crate) struct PbrParameters {
 }
 
 impl<'a> MaterialState<'a> {
-    fn new(source: &'a Material, shading: Shading, style: &Style, kind: PassKind, ambient_light: Vec3) -> Self {
+    fn new(source: &'a Material, shading: Shading, style: &Style, outputs: OutputSet, ambient_light: Vec3) -> Self {
         let smooth = style.lit && shading.reads_vertex_normals();
         let is_surface = style.primitive == Primitive::Triangle;
         let mode = match shading {
-            _ if kind == PassKind::Data => ShadingMode::Normals,
             // A stroke has no face to take a normal from.
             _ if !is_surface && !smooth => ShadingMode::Unlit,
             Shading::Normals => ShadingMode::Normals,
@@ -125,21 +130,30 @@ impl<'a> MaterialState<'a> {
             Shading::Phong => ShadingMode::Phong,
             Shading::Derivative => ShadingMode::Derivative,
         };
-        let textures =
-            TextureBindings::new(source, style, is_surface && matches!(shading, Shading::Phong | Shading::Normals));
-        let whole = source.opacity == 1.0 && !textures.vertex_alpha && !textures.reads_uvs_for_alpha();
+        let takes_normal_map = is_surface && matches!(shading, Shading::Phong | Shading::Normals);
+        let textures = TextureBindings::new(source, style, |slot| {
+            outputs.contains(Output::Color) && (slot != Slot::Normal || takes_normal_map)
+        });
+        let mut data_textures = TextureBindings::new(source, style, |slot| match slot {
+            Slot::BaseColor => outputs.contains(Output::Albedo),
+            Slot::Normal => outputs.has_normals() && takes_normal_map,
+            _ => false,
+        });
+        data_textures.uv_sets[0] |= outputs.contains(Output::Uv) && style.has_uvs;
+        let alpha = AlphaSources::new(source, style);
         let ambient = source.ambient.unwrap_or(source.diffuse).0 * ambient_light;
         Self {
             mode,
             primitive: style.primitive,
             smooth,
             textures,
-            opacity: source.opacity,
+            data_textures,
             alpha_mode: match source.transparency {
-                Transparency::Cutout(threshold) if !whole => AlphaMode::Cutout(threshold),
-                Transparency::Blend if !whole => AlphaMode::Blend,
+                Transparency::Cutout(threshold) if !alpha.is_one() => AlphaMode::Cutout(threshold),
+                Transparency::Blend if !alpha.is_one() => AlphaMode::Blend,
                 _ => AlphaMode::Opaque,
             },
+            alpha,
             emission: source.emission.0,
             ambient: if mode == ShadingMode::Unlit { source.diffuse.0 } else { ambient },
             diffuse: source.diffuse.0,
@@ -167,15 +181,17 @@ impl<'a> MaterialState<'a> {
     /// The colour of a point that has been illuminated, unclamped.
     #[inline(always)]
     pub fn color<S: Simd>(&self, simd: S, point: &SurfacePoint<S>) -> Vec3s<S> {
-        self.phong_color(simd, point, &TexelFactors::none(simd))
+        self.phong_color(simd, point, TexelFactors::NONE)
     }
 
     #[inline(always)]
-    pub fn phong_color<S: Simd>(&self, simd: S, point: &SurfacePoint<S>, texels: &TexelFactors<S>) -> Vec3s<S> {
+    pub fn phong_color<S: Simd>(&self, simd: S, point: &SurfacePoint<S>, texels: TexelFactors<'_, S>) -> Vec3s<S> {
         let matte = point.diffuse_light.mul_add(Vec3s::splat(simd, self.diffuse), Vec3s::splat(simd, self.ambient));
-        let (specular, emission) =
-            (Vec3s::splat(simd, self.specular) * texels.specular, Vec3s::splat(simd, self.emission) * texels.emission);
-        matte.mul_add(texels.base, point.specular_light.mul_add(specular, emission))
+        let (specular, emission) = (
+            Vec3s::splat(simd, self.specular) * texels.get(simd, Slot::Specular),
+            Vec3s::splat(simd, self.emission) * texels.get(simd, Slot::Emission),
+        );
+        matte.mul_add(texels.get(simd, Slot::BaseColor), point.specular_light.mul_add(specular, emission))
     }
 
     /// The same for the metallic-roughness model, whose terms [`pbr`](super::pbr) gives.
@@ -185,16 +201,21 @@ impl<'a> MaterialState<'a> {
         simd: S,
         pbr: PbrParameters,
         point: &SurfacePoint<S>,
-        texels: &TexelFactors<S>,
+        texels: TexelFactors<'_, S>,
     ) -> Vec3s<S> {
-        const DIELECTRIC: f32 = 0.04;
-        let (metallic, base) = (texels.finish.z * pbr.metallic, Vec3s::splat(simd, self.diffuse) * texels.base);
-        let matte = point.diffuse_light.mul_add(base, Vec3s::splat(simd, self.ambient) * texels.base);
-        let dielectric = Vec3s::splat(simd, Vec3::splat(DIELECTRIC));
-        let head_on = (base - dielectric).fma(metallic, dielectric);
-        let gloss = point
-            .specular_light
-            .mul_add(head_on, Vec3s::splat(simd, self.emission).mul_add(texels.emission, point.grazing_light));
-        matte.fma((-metallic + 1.0) * (1.0 - DIELECTRIC), gloss)
+        const DIELECTRIC_F0: f32 = 0.04;
+        let (metallic, base) = (
+            texels.get(simd, Slot::MetallicRoughness).z * pbr.metallic,
+            Vec3s::splat(simd, self.diffuse) * texels.get(simd, Slot::BaseColor),
+        );
+        let matte =
+            point.diffuse_light.mul_add(base, Vec3s::splat(simd, self.ambient) * texels.get(simd, Slot::BaseColor));
+        let dielectric = Vec3s::splat(simd, Vec3::splat(DIELECTRIC_F0));
+        let f0 = (base - dielectric).fma(metallic, dielectric);
+        let gloss = point.specular_light.mul_add(
+            f0,
+            Vec3s::splat(simd, self.emission).mul_add(texels.get(simd, Slot::Emission), point.grazing_light),
+        );
+        matte.fma((-metallic + 1.0) * (1.0 - DIELECTRIC_F0), gloss)
     }
 }

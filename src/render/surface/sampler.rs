@@ -5,17 +5,10 @@
 
 use glam::Vec3;
 
+use super::interpolator::Footprint;
 use crate::picture::{Encoding, Level, Mipmap};
 use crate::scene::{Filter, Texture, Wrap};
 use crate::simd::*;
-
-/// Texture coordinates, and their change from one pixel to the next. Each pair is u, v.
-#[derive(Clone, Copy)]
-pub(crate) struct Footprint<S: Simd> {
-    pub at: [F32s<S>; 2],
-    pub across: [F32s<S>; 2],
-    pub down: [F32s<S>; 2],
-}
 
 /// Memory for [`Sampler::sample`].
 #[derive(Default)]

@@ -1,186 +1,70 @@
 //! What varies within a material: its textures, and the mesh's colours.
 
+use std::ops::{Index, IndexMut};
+
 use glam::Vec3;
 
+use super::interpolator::{Footprint, Interpolator};
 use super::planes::Plane;
 use super::point::BATCH;
-use super::sampler::{FetchScratch, Footprint, Sampler};
+use super::sampler::{FetchScratch, Sampler};
 use crate::mesh::Style;
 use crate::picture::Encoding;
-use crate::render::geometry::ScreenProjection;
-use crate::render::screen::SUBPIXELS;
-use crate::scene::{Material, Texture};
+use crate::scene::{Material, Slot, Transparency};
 use crate::simd::*;
 
-/// Sixteen points of the screen, each on its triangle, at which planes can be read.
-#[derive(Clone, Copy)]
-pub(crate) struct Interpolator<S: Simd> {
-    /// From the planes' origin.
-    local: [F32s<S>; 2],
-    /// The plane of 1 / w, which all others are divided by.
-    divisor: Plane<S>,
-    w: F32s<S>,
-}
-
-impl<S: Simd> Interpolator<S> {
-    #[inline(always)]
-    pub fn new(local: [F32s<S>; 2], divisor: Plane<S>) -> Self {
-        Self {
-            local,
-            divisor,
-            w: divisor.at(local[0], local[1]).at_least(ScreenProjection::LEAST_INVERSE_DEPTH).recip(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn read(&self, plane: &Plane<S>) -> F32s<S> {
-        plane.at(self.local[0], self.local[1]) * self.w
-    }
-
-    /// From the first three.
-    #[inline(always)]
-    pub fn read_vector(&self, planes: &[Plane<S>; 4]) -> Vec3s<S> {
-        Vec3s::new(self.read(&planes[0]), self.read(&planes[1]), self.read(&planes[2]))
-    }
-
-    #[inline(always)]
-    pub fn footprint(&self, [u, v]: &[Plane<S>; 2]) -> Footprint<S> {
-        let at = [self.read(u), self.read(v)];
-        // The quotient rule needs no neighbouring lanes, which may hold other triangles.
-        let per_pixel = self.w * SUBPIXELS as f32;
-        let across =
-            [at[0].fma(-self.divisor.per_x, u.per_x) * per_pixel, at[1].fma(-self.divisor.per_x, v.per_x) * per_pixel];
-        let down =
-            [at[0].fma(-self.divisor.per_y, u.per_y) * per_pixel, at[1].fma(-self.divisor.per_y, v.per_y) * per_pixel];
-        Footprint { at, across, down }
-    }
-}
-
-/// The factors on a material's colours at sixteen points.
-#[derive(Clone, Copy)]
-pub(crate) struct TexelFactors<S: Simd> {
-    pub base: Vec3s<S>,
-    pub specular: Vec3s<S>,
-    pub emission: Vec3s<S>,
-    /// Roughness in y, and metallic in z.
-    pub finish: Vec3s<S>,
-}
-
-impl<S: Simd> TexelFactors<S> {
-    #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        let white = Vec3s::splat(simd, Vec3::ONE);
-        Self { base: white, specular: white, emission: white, finish: white }
-    }
-}
-
-/// What a material's maps show at a batch of points. Those that it lacks stay white.
-pub(crate) struct TintBatch<S: Simd> {
-    pub base: [Vec3s<S>; BATCH],
-    specular: [Vec3s<S>; BATCH],
-    emission: [Vec3s<S>; BATCH],
-    pub finish: [Vec3s<S>; BATCH],
-    pub normal: [Vec3s<S>; BATCH],
-}
-
-impl<S: Simd> TintBatch<S> {
-    #[inline(always)]
-    pub fn white(simd: S) -> Self {
-        let white = [Vec3s::splat(simd, Vec3::ONE); BATCH];
-        Self { base: white, specular: white, emission: white, finish: white, normal: white }
-    }
-
-    #[inline(always)]
-    pub fn get(&self, nth: usize) -> TexelFactors<S> {
-        TexelFactors {
-            base: self.base[nth],
-            specular: self.specular[nth],
-            emission: self.emission[nth],
-            finish: self.finish[nth],
-        }
-    }
-}
-
-/// A material's maps, as far as a mesh has the coordinates for them.
+/// The maps and vertex attributes that shading reads, as far as a mesh has the coordinates for them.
 pub(crate) struct TextureBindings<'a> {
-    base: Option<Sampler<'a>>,
-    specular: Option<Sampler<'a>>,
-    emission: Option<Sampler<'a>>,
-    finish: Option<Sampler<'a>>,
-    pub normal: Option<Sampler<'a>>,
-    normal_scale: f32,
-    /// The factors of opacity: the texture's alpha, and the opacity map.
-    alphas: [Option<Sampler<'a>>; 2],
+    samplers: [Option<Sampler<'a>>; Slot::ALL.len()],
+    /// Which sets of texture coordinates are interpolated.
+    pub uv_sets: [bool; 2],
     pub vertex_colors: bool,
-    pub vertex_alpha: bool,
+    normal_scale: f32,
 }
 
 impl<'a> TextureBindings<'a> {
-    pub fn new(material: &'a Material, style: &Style, bends_normals: bool) -> Self {
-        let usable = |map: &'a Option<Texture>| map.as_ref().filter(|_| style.has_uvs);
-        let sampler = |map, encoding| usable(map).map(|texture| Sampler::new(texture, encoding));
-        let has_alpha = |texture: &&Texture| texture.image.is_translucent();
-        let may_see_through = material.transparency != crate::scene::Transparency::Opaque;
-        let alpha = |texture: &'a Texture| {
-            Sampler::new(texture, if has_alpha(&texture) { Encoding::Alpha } else { Encoding::Linear })
+    /// Vertex colours go with the base colour. Alpha is the rasterizer's matter.
+    pub fn new(material: &'a Material, style: &Style, wanted: impl Fn(Slot) -> bool) -> Self {
+        let bind = |slot: Slot| {
+            let texture =
+                material.map(slot).filter(|_| style.has_uvs && slot.encoding() != Encoding::Alpha && wanted(slot));
+            texture.map(|texture| Sampler::new(texture, slot.encoding()))
         };
+        let samplers = Slot::ALL.map(bind);
         Self {
-            base: sampler(&material.texture, Encoding::Srgb),
-            specular: sampler(&material.specular_map, Encoding::Srgb),
-            emission: sampler(&material.emission_map, Encoding::Srgb),
-            finish: sampler(&material.metallic_roughness_map, Encoding::Linear),
-            normal: if bends_normals { sampler(&material.normal_map, Encoding::Linear) } else { None },
+            uv_sets: [0, 1].map(|set| samplers.iter().flatten().any(|sampler| sampler.uv_set() == set)),
+            samplers,
+            vertex_colors: material.vertex_colors && style.has_colors && wanted(Slot::BaseColor),
             normal_scale: material.normal_scale,
-            alphas: [usable(&material.texture).filter(has_alpha), usable(&material.opacity_map)]
-                .map(|map| map.filter(|_| may_see_through).map(alpha)),
-            vertex_colors: material.vertex_colors && style.has_colors,
-            vertex_alpha: material.vertex_colors && style.has_alpha && may_see_through,
         }
     }
 
-    /// The maps that shading reads.
-    fn maps(&self) -> [&Option<Sampler<'a>>; 5] {
-        [&self.base, &self.specular, &self.emission, &self.finish, &self.normal]
+    #[inline(always)]
+    pub fn get(&self, slot: Slot) -> Option<&Sampler<'a>> {
+        self.samplers[slot as usize].as_ref()
     }
 
     pub fn reads_uvs(&self) -> bool {
-        self.maps().iter().any(|map| map.is_some())
+        self.uv_sets != [false; 2]
     }
 
-    pub fn reads_uv_set(&self, set: usize) -> bool {
-        self.maps().into_iter().flatten().any(|map| map.uv_set() == set)
-    }
-
-    pub fn has_base_map(&self) -> bool {
-        self.base.is_some()
-    }
-
-    pub fn reads_uvs_for_alpha(&self) -> bool {
-        self.alphas.iter().any(Option::is_some)
-    }
-
-    /// The factor on roughness where light is evaluated away from the pixels: the mean of its map.
-    pub fn mean_roughness_factor(&self) -> f32 {
-        self.finish.as_ref().map_or(1.0, Sampler::mean_green)
-    }
-
-    /// From the footprints in each set of texture coordinates.
-    pub fn read_maps<S: Simd>(
+    /// Samples every map, from the footprints in each set of texture coordinates.
+    pub fn sample<S: Simd>(
         &self,
         simd: S,
         footprints: [&[Footprint<S>]; 2],
-        texels: &mut TintBatch<S>,
+        texels: &mut TexelBatch<S>,
         fetches: &mut FetchScratch,
     ) {
-        let TintBatch { base, specular, emission, finish, normal } = texels;
-        for (map, colors) in self.maps().into_iter().zip([base, specular, emission, finish, normal]) {
-            if let Some(sampler) = map {
+        for (sampler, colors) in self.samplers.iter().zip(&mut texels.0) {
+            if let Some(sampler) = sampler {
                 sampler.sample(simd, footprints[sampler.uv_set()], colors, fetches);
             }
         }
     }
 
-    /// As MikkTSpace asks, the normal and tangent are used as interpolated, without normalising.
+    /// Tangent-space normal mapping. As MikkTSpace asks, the normal and tangent are used as interpolated,
+    /// without normalising. The normal comes still divided by w.
     #[inline(always)]
     pub fn apply_normal_map<S: Simd>(
         &self,
@@ -196,20 +80,101 @@ impl<'a> TextureBindings<'a> {
         let bitangent = normal.cross(tangent) * interpolator.read(&tangents[3]);
         tangent.fma(local.x, bitangent.fma(local.y, normal * local.z))
     }
+}
 
-    /// `uvs` holds u and v of each set.
+/// What each slot shows at a batch of points. One with no map stays white.
+pub(crate) struct TexelBatch<S: Simd>([[Vec3s<S>; BATCH]; Slot::ALL.len()]);
+
+impl<S: Simd> TexelBatch<S> {
     #[inline(always)]
-    pub fn alpha<S: Simd>(
+    pub fn white(simd: S) -> Self {
+        Self([[Vec3s::splat(simd, Vec3::ONE); _]; _])
+    }
+
+    #[inline(always)]
+    pub fn factors(&self, nth: usize) -> TexelFactors<'_, S> {
+        TexelFactors(Some((self, nth)))
+    }
+}
+
+impl<S: Simd> Index<Slot> for TexelBatch<S> {
+    type Output = [Vec3s<S>; BATCH];
+
+    #[inline(always)]
+    fn index(&self, slot: Slot) -> &Self::Output {
+        &self.0[slot as usize]
+    }
+}
+
+impl<S: Simd> IndexMut<Slot> for TexelBatch<S> {
+    #[inline(always)]
+    fn index_mut(&mut self, slot: Slot) -> &mut Self::Output {
+        &mut self.0[slot as usize]
+    }
+}
+
+/// The factors on a material's values at sixteen points.
+#[derive(Clone, Copy)]
+pub(crate) struct TexelFactors<'a, S: Simd>(Option<(&'a TexelBatch<S>, usize)>);
+
+impl<S: Simd> TexelFactors<'_, S> {
+    pub const NONE: Self = Self(None);
+
+    #[inline(always)]
+    pub fn get(&self, simd: S, slot: Slot) -> Vec3s<S> {
+        match self.0 {
+            Some((batch, nth)) => batch[slot][nth],
+            None => Vec3s::splat(simd, Vec3::ONE),
+        }
+    }
+}
+
+/// The factors of a material's alpha.
+pub(crate) struct AlphaSources<'a> {
+    pub opacity: f32,
+    /// The base colour's alpha, and the opacity map.
+    maps: [Option<Sampler<'a>>; 2],
+    pub vertex_alpha: bool,
+}
+
+impl<'a> AlphaSources<'a> {
+    pub fn new(material: &'a Material, style: &Style) -> Self {
+        let counts = material.transparency != Transparency::Opaque;
+        let bind = |slot: Slot| {
+            let texture = material.map(slot).filter(|_| counts && style.has_uvs)?;
+            match texture.image.is_translucent() {
+                true => Some(Sampler::new(texture, Encoding::Alpha)),
+                false => (slot == Slot::Opacity).then(|| Sampler::new(texture, Encoding::Linear)),
+            }
+        };
+        Self {
+            opacity: material.opacity,
+            maps: [Slot::BaseColor, Slot::Opacity].map(bind),
+            vertex_alpha: counts && material.vertex_colors && style.has_alpha,
+        }
+    }
+
+    pub fn reads_uvs(&self) -> bool {
+        self.maps.iter().any(Option::is_some)
+    }
+
+    pub fn is_one(&self) -> bool {
+        self.opacity == 1.0 && !self.vertex_alpha && !self.reads_uvs()
+    }
+
+    /// The product of all but the opacity. `uvs` holds u and v of each set.
+    #[inline(always)]
+    pub fn factor<S: Simd>(
         &self,
+        simd: S,
         interpolator: &Interpolator<S>,
         uvs: &[[Plane<S>; 2]; 2],
         vertex_alpha: &Plane<S>,
         fetches: &mut FetchScratch,
     ) -> F32s<S> {
-        let simd = interpolator.w.token();
         let mut alpha =
             if self.vertex_alpha { interpolator.read(vertex_alpha).saturate() } else { F32s::splat(simd, 1.0) };
-        for sampler in self.alphas.iter().flatten() {
+        for sampler in self.maps.iter().flatten() {
             let mut texels = [Vec3s::splat(simd, Vec3::ZERO)];
             sampler.sample(simd, &[interpolator.footprint(&uvs[sampler.uv_set()])], &mut texels, fetches);
             alpha *= texels[0].x;

@@ -1,0 +1,47 @@
+//! One tile, from its bins to its pixels. This is the place to start following a pixel.
+
+use super::frame::Frame;
+use super::outputs::Output;
+use super::raster::{BinnedTile, Rasterizer};
+use super::screen::Rect;
+use super::shade::ShadingScratch;
+use super::strips::Rows;
+use crate::simd::Simd;
+
+/// One thread's memory for one tile after another.
+#[derive(Default)]
+pub(super) struct TileScratch {
+    pub rasterizer: Rasterizer,
+    shading: ShadingScratch,
+}
+
+impl TileScratch {
+    /// `attachments` holds the tile's rows of each of the frame's outputs, colour first.
+    pub fn draw<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, attachments: &mut [Rows<'_>]) {
+        let (color, data) = attachments.split_at_mut(frame.outputs.contains(Output::Color).into());
+        if let [color] = color {
+            self.rasterizer.draw_opaque(simd, &frame.pass, &frame.materials, tile);
+            self.blend_and_shade(simd, frame, tile, self.rasterizer.visibility.used);
+            self.shading.film.resolve(simd, frame.background, frame.format, &mut color.rows[..tile.rect.height()]);
+        }
+        if !data.is_empty() {
+            if !frame.data_shares_fragments() {
+                self.rasterizer.draw_opaque(simd, &frame.data_pass, &frame.materials, tile);
+                let visibility = &self.rasterizer.visibility;
+                self.shading.find_fragments(simd, &frame.data_pass, visibility, visibility.used);
+            }
+            self.shading.write_data(simd, frame, tile.rect, data);
+        }
+    }
+
+    /// Adds a region of the tile to the film. If its blended layers are too many to hold, takes it in quarters.
+    fn blend_and_shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, region: Rect) {
+        if frame.materials.any_blend()
+            && !self.rasterizer.draw_blended(simd, &frame.pass, &frame.materials, tile, region)
+        {
+            return region.quarters().for_each(|quarter| self.blend_and_shade(simd, frame, tile, quarter));
+        }
+        self.shading.find_fragments(simd, &frame.pass, &self.rasterizer.visibility, region);
+        self.shading.shade(simd, frame, tile.rect);
+    }
+}

@@ -1,0 +1,83 @@
+//! A list of views: large ones in turn on all threads, and small ones side by side.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::frame::Request;
+use super::normal_lines::normal_lines;
+use super::outputs::Buffer;
+use super::passes::{self, OutputSlice};
+use super::workers::Workers;
+use crate::error::{Result, require};
+use crate::picture::PixelFormat;
+use crate::scene::{Scene, View};
+
+/// Up to this many pixels, a frame's serial start and its waits for the last tile outweigh what threads gain by
+/// sharing it.
+const SMALL_VIEW: usize = 640 * 480;
+/// Views side by side each have shadow maps of their own: up to this many texels in all.
+const SIDE_BY_SIDE_SHADOW_TEXELS: usize = 1 << 26;
+
+/// `teams` holds the workers that use all threads, and then as many more as there have been views side by side.
+pub(super) fn draw(
+    teams: &mut Vec<Workers>,
+    scene: &Scene,
+    views: &[View],
+    mut buffers: Vec<Buffer<'_>>,
+) -> Result<()> {
+    buffers.sort_by_key(|buffer| buffer.output);
+    check(scene, views, &buffers)?;
+    if buffers.is_empty() {
+        return Ok(());
+    }
+    let (extras, threads) = (&normal_lines(scene)?, rayon::current_num_threads());
+    let draw = |workers: &mut Workers, threads, (view, targets)| {
+        passes::draw(workers, Request { scene, extras, view, format: PixelFormat::Rgba8, threads }, targets)
+    };
+    let mut jobs = views.iter().map(|view| (view, buffers.iter_mut().map(|buffer| split_off(buffer, view)).collect()));
+
+    // The first makes the normals and mipmaps, which takes all threads.
+    jobs.next().map_or(Ok(()), |job| draw(&mut teams[0], threads, job))?;
+    let lanes = threads.min(jobs.len());
+    let shadow_texels: usize = teams[0].spare_shadow_maps.iter().map(Vec::len).sum();
+    let side_by_side = 2 * lanes > threads
+        && views.iter().all(|view| view.pixel_count() <= SMALL_VIEW)
+        && lanes * shadow_texels <= SIDE_BY_SIDE_SHADOW_TEXELS;
+    if !side_by_side {
+        return jobs.try_for_each(|job| draw(&mut teams[0], threads, job));
+    }
+
+    let (cpu, jobs) = (teams[0].cpu, Mutex::new(jobs));
+    let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    teams.resize_with(teams.len().max(lanes), || Workers::new(cpu));
+    let teams = teams[..lanes].par_iter_mut().with_max_len(1);
+    teams.try_for_each(|workers| std::iter::from_fn(next_job).try_for_each(|job| draw(workers, 1, job)))
+}
+
+/// The buffers must be sorted.
+fn check(scene: &Scene, views: &[View], buffers: &[Buffer<'_>]) -> Result<()> {
+    scene.validate()?;
+    for (number, view) in (1..).zip(views) {
+        view.check().map_err(|error| error.within(format_args!("view.{number}")))?;
+    }
+    let pixels: usize = views.iter().map(View::pixel_count).sum();
+    for (nth, Buffer { output, bytes }) in buffers.iter().enumerate() {
+        require(nth == 0 || buffers[nth - 1].output != *output, "buffers", format_args!("hold {output} twice"))?;
+        let held = bytes.len() as f64 / output.pixel_bytes() as f64;
+        require(
+            bytes.len() == pixels * output.pixel_bytes(),
+            "buffers",
+            format_args!("must hold the views' {pixels} pixels, and that for {output} holds {held}"),
+        )?;
+    }
+    Ok(())
+}
+
+/// Takes a view's part from the front.
+fn split_off<'a>(buffer: &mut Buffer<'a>, view: &View) -> OutputSlice<'a> {
+    let [width, height] = view.size.map(|side| side as usize);
+    let row_bytes = width * buffer.output.pixel_bytes();
+    let bytes = buffer.bytes.split_off_mut(..row_bytes * height).expect("its length was checked");
+    OutputSlice { output: buffer.output, bytes, row_bytes }
+}
