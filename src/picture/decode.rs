@@ -6,7 +6,7 @@ use std::path::Path;
 use image::{DynamicImage, ImageFormat, ImageReader};
 
 use super::png::REVISION_KEYWORD;
-use super::{Picture, check_size};
+use super::{Picture, check_size, exr};
 use crate::error::{Error, Result};
 
 /// A picture file's pixels, whatever its colour type.
@@ -21,15 +21,26 @@ pub(crate) struct Decoded {
 type Fault = Box<dyn std::error::Error>;
 
 impl Decoded {
+    /// For comparing, where it would be wrong to pass over later frames, pages or light beyond white.
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::read(path, cause))?;
-        let encoded = Encoded::new(path, &bytes)?;
-        check_size(encoded.size).map_err(|cause| unreadable(path, cause.into()))?;
-        if encoded.frames > 1 {
-            return Err(unreadable(path, format!("it is an animation of {} frames", encoded.frames).into()));
-        }
-        encoded.decode()
+        open(path, |format| match format {
+            ImageFormat::Gif | ImageFormat::Tiff | ImageFormat::OpenExr => {
+                Err("GIF, TIFF and EXR are read as textures, but not compared; use PNG".into())
+            }
+            _ => Ok(()),
+        })
     }
+}
+
+pub(super) fn open(path: &Path, admit: fn(ImageFormat) -> std::result::Result<(), Fault>) -> Result<Decoded> {
+    let bytes = std::fs::read(path).map_err(|cause| Error::read(path, cause))?;
+    let encoded = Encoded::new(path, &bytes)?;
+    admit(encoded.format).map_err(|cause| unreadable(path, cause))?;
+    check_size(encoded.size).map_err(|cause| unreadable(path, cause.into()))?;
+    if encoded.frames > 1 {
+        return Err(unreadable(path, format!("it is an animation of {} frames", encoded.frames).into()));
+    }
+    encoded.decode()
 }
 
 /// A picture file whose size is known, so that it can be refused before it is decoded.
@@ -50,14 +61,20 @@ impl<'a> Encoded<'a> {
                 return Err("it is a Git LFS pointer; fetch the file with `git lfs pull`".into());
             }
             let named_tga = ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
-            let format =
-                image::guess_format(bytes).ok().or(named_tga).ok_or("it is no PNG, JPEG, WebP, BMP, TGA or PNM")?;
+            let format = image::guess_format(bytes)
+                .ok()
+                .or(named_tga)
+                .ok_or("it is no PNG, JPEG, WebP, BMP, TGA, PNM, TIFF, EXR or GIF")?;
             let (frames, revision) = match format {
                 ImageFormat::Png => png_frames_and_revision(bytes)?,
                 ImageFormat::Jpeg if !jpeg_is_whole(bytes) => return Err("it is cut short".into()),
                 _ => (1, None),
             };
-            let size: [u32; 2] = reader(bytes, format).into_dimensions()?.into();
+            let size: [u32; 2] = match format {
+                ImageFormat::OpenExr => exr::size(bytes)?,
+                ImageFormat::Gif => gif::Decoder::new(bytes).map(|gif| [gif.width(), gif.height()].map(u32::from))?,
+                _ => reader(bytes, format).into_dimensions()?.into(),
+            };
             if size.iter().any(|side| !(1..=1 << 20).contains(side)) {
                 return Err(format!("it claims to be {}x{}", size[0], size[1]).into());
             }
@@ -67,8 +84,27 @@ impl<'a> Encoded<'a> {
     }
 
     pub fn decode(self) -> Result<Decoded> {
-        let image: DynamicImage =
-            reader(self.bytes, self.format).decode().map_err(|cause| unreadable(self.path, cause.into()))?;
+        let shallow = |picture| Decoded { picture, deep: None, revision: None };
+        match self.format {
+            ImageFormat::OpenExr => exr::decode(self.bytes, self.size).map(shallow),
+            ImageFormat::Gif => decode_gif(self.bytes, self.size).map(shallow),
+            _ => self.decode_with_image_crate(),
+        }
+        .map_err(|cause| unreadable(self.path, cause))
+    }
+
+    fn decode_with_image_crate(&self) -> std::result::Result<Decoded, Fault> {
+        let mut reader = reader(self.bytes, self.format);
+        if self.format == ImageFormat::Tiff {
+            // Its tiles and tables state sizes of their own. This is room for float pixels three times over.
+            let mut limits = image::Limits::no_limits();
+            limits.max_alloc = Some(48 * u64::from(self.size[0]) * u64::from(self.size[1]) + (16 << 20));
+            reader.limits(limits);
+        }
+        let mut image: DynamicImage = reader.decode()?;
+        if self.format == ImageFormat::Tga && !tga_has_alpha(self.bytes) {
+            image.as_mut_rgba8().into_iter().flat_map(|image| image.pixels_mut()).for_each(|pixel| pixel[3] = u8::MAX);
+        }
         let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
         let deep = is_deep.then(|| image.to_rgba16().as_chunks().0.to_vec());
         let size = [image.width(), image.height()];
@@ -101,8 +137,43 @@ fn png_frames_and_revision(bytes: &[u8]) -> std::result::Result<(u32, Option<u32
     ))
 }
 
-/// Whether the last scan has an end. The decoder would fill in what is missing.
-fn jpeg_is_whole(bytes: &[u8]) -> bool {
-    let [scan, end] = [b"\xff\xda", b"\xff\xd9"].map(|marker| memchr::memmem::rfind(bytes, marker));
-    end > scan
+/// Whether the first picture's segments lead to its end marker. The decoder would fill in what is missing.
+///
+/// Markers also turn up in a thumbnail before the picture, and in the video that phones put after it.
+fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
+    while let Some(start) = memchr::memchr(0xff, bytes) {
+        bytes = &bytes[start + 1..];
+        match *bytes {
+            [0xd9, ..] => return true,
+            // Stuffing, fill, and the markers that have no length.
+            [0x00 | 0x01 | 0xd0..=0xd8 | 0xff, ..] => {}
+            [_, high, low, ..] => {
+                bytes = bytes.get(1 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
+            }
+            _ => break,
+        }
+    }
+    false
+}
+
+/// The image descriptor's low bits count the bits of alpha. With none, a fourth byte is padding.
+fn tga_has_alpha(bytes: &[u8]) -> bool {
+    bytes.get(17).is_some_and(|descriptor| descriptor & 0xf != 0)
+}
+
+/// The first frame, on a clear canvas.
+fn decode_gif(bytes: &[u8], size: [u32; 2]) -> std::result::Result<Picture, Fault> {
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    options.check_frame_consistency(true);
+    let mut decoder = options.read_info(bytes)?;
+    let frame = decoder.next_frame_info()?.ok_or("it has no frame")?;
+    let [left, top, width, height] = [frame.left, frame.top, frame.width, frame.height].map(usize::from);
+    let mut frame = vec![[0; 4]; width * height];
+    decoder.read_into_buffer(frame.as_flattened_mut())?;
+    let mut pixels = vec![[0; 4]; size[0] as usize * size[1] as usize];
+    for (row, drawn) in pixels.chunks_mut(size[0] as usize).skip(top).zip(frame.chunks(width.max(1))) {
+        row[left..left + width].copy_from_slice(drawn);
+    }
+    Ok(Picture { size, pixels })
 }

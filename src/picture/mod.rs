@@ -4,6 +4,7 @@ mod canvas;
 mod color;
 mod data;
 mod decode;
+mod exr;
 mod mipmap;
 mod png;
 
@@ -48,12 +49,13 @@ impl Picture {
         Ok(Self { size, pixels: vec![[0; 4]; size[0] as usize * size[1] as usize] })
     }
 
-    /// Reads a PNG, JPEG, WebP, BMP, TGA or PNM file. Deeper values are rounded to 8 bits.
+    /// Reads a PNG, JPEG, WebP, BMP, TGA, PNM, TIFF or EXR file, or a GIF's first frame. Deeper values are rounded
+    /// to 8 bits, and an EXR's linear light is clipped to white.
     ///
     /// # Errors
     /// If it is unreadable, cut short, an animated PNG, or over [`MAX_SIDE`] along a side.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Decoded::open(path.as_ref()).map(|decoded| decoded.picture)
+        decode::open(path.as_ref(), |_| Ok(())).map(|decoded| decoded.picture)
     }
 
     pub(crate) fn from_parts(size: [u32; 2], pixels: Vec<[u8; 4]>) -> Self {
