@@ -1,10 +1,12 @@
-//! Any bytes load or are refused, and never panic. `FORMAT=ply cargo +nightly fuzz run load` picks the parser.
+//! Any bytes load and render or are refused, and never panic.
+//!
+//! `FORMAT=ply cargo +nightly fuzz run load` picks the parser.
 
 #![no_main]
 
 use std::sync::LazyLock;
 
-use softshade::{Limits, Loader, NormalOptions};
+use softshade::{Limits, Loader, NormalOptions, Renderer};
 
 static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FORMAT").unwrap_or_default());
 
@@ -19,7 +21,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     } else {
         loader.load_bytes(format!("model.{}", *FORMAT), bytes)
     };
-    for object in loaded.iter().flat_map(|loaded| &loaded.scene.objects) {
+    let Ok(loaded) = loaded else { return };
+    let (mut scene, mut renderer) = (loaded.scene, Renderer::new());
+    for object in &scene.objects {
         object.mesh.normals(NormalOptions::default()).unwrap();
+    }
+    // A scene that loads may still be refused, as for a camera that sees nothing.
+    scene.size = [24, 16];
+    _ = renderer.render(&scene);
+    _ = renderer.face_ids(&scene);
+    if !loaded.cameras.is_empty() || !loaded.lights.is_empty() {
+        scene.camera = loaded.cameras.into_iter().next().map_or(scene.camera, |(_, camera)| camera);
+        scene.lights = loaded.lights;
+        _ = renderer.render(&scene);
     }
 });
