@@ -34,9 +34,13 @@ pub fn run(args: &Args) -> Result<()> {
     if args.json {
         let object = |(number, object): (u32, &Object)| json!({ "number": number, "name": object.name, "triangles": object.mesh.triangle_count() });
         let objects: Vec<_> = (1..).zip(&scene.objects).map(object).collect();
-        return print(
-            json!({ "triangles": triangles, "vertices": vertices, "bounds": [min, max], "objects": objects, "cameras": cameras, "light_count": loaded.lights.len(), "warnings": warnings }),
-        );
+        let animations: Vec<_> =
+            loaded.animations.iter().map(|(name, seconds)| json!({ "name": name, "seconds": seconds })).collect();
+        return print(json!({
+            "triangles": triangles, "vertices": vertices, "bounds": [min, max], "objects": objects,
+            "cameras": cameras, "light_count": loaded.lights.len(), "animations": animations,
+            "properties": loaded.properties, "unused": loaded.unused, "warnings": warnings,
+        }));
     }
     let size = [0, 1, 2].map(|axis| max[axis] - min[axis]);
     // Meshes hold about seven digits of their own size, and more would be noise.
@@ -57,6 +61,12 @@ pub fn run(args: &Args) -> Result<()> {
     if !loaded.lights.is_empty() {
         print(format_args!("lights     {}", loaded.lights.len()))?;
     }
+    for (name, seconds) in &loaded.animations {
+        let name = if name.is_empty() { "unnamed" } else { name };
+        print(format_args!("animation  {}, {} s", name.escape_debug(), trimmed(*seconds, 3)))?;
+    }
+    loaded.properties.iter().try_for_each(|name| print(format_args!("property   {}", name.escape_debug())))?;
+    loaded.unused.iter().try_for_each(|part| print(format_args!("unused     {part}")))?;
     warnings.iter().try_for_each(|warning| print(format_args!("warning    {warning}")))
 }
 

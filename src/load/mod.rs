@@ -5,6 +5,7 @@ mod gltf;
 mod limits;
 mod model;
 mod mtl;
+mod number_maps;
 mod obj;
 mod ply;
 mod references;
@@ -59,6 +60,8 @@ pub struct Loaded {
     pub animations: Vec<(String, f64)>,
     /// The names of a PLY's properties that have no part in the picture, such as a scanner's `confidence`.
     pub properties: Vec<String>,
+    /// The sound parts of a glTF that have no part in the picture, in words: occlusion maps, spare attributes and scenes.
+    pub unused: Vec<String>,
     /// The MTL files that an OBJ's materials came from.
     pub(crate) libraries: Vec<PathBuf>,
 }
@@ -121,7 +124,7 @@ impl Loader {
     }
 
     fn finish(&self, mut sources: Sources, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
-        let Model { mut scene, cameras, lights, animations, properties } = match Format::of(path, &bytes)? {
+        let Model { mut scene, cameras, lights, animations, properties, unused } = match Format::of(path, &bytes)? {
             Format::Scene => scene_file::read(&mut sources, path, &bytes, None, read_model)?.into(),
             _ => read_model(&mut sources, path, bytes)?,
         };
@@ -133,12 +136,14 @@ impl Loader {
             let bytes = sources.read(template)?;
             scene = scene_file::read(&mut sources, template, &bytes, Some(scene), read_model)?;
         }
+        number_maps::restore(&sources, &mut scene);
         Ok(Loaded {
             scene,
             cameras,
             lights,
             animations,
             properties,
+            unused,
             warnings: sources.warnings,
             files: sources.files,
             libraries: sources.libraries,

@@ -16,11 +16,19 @@ pub(super) struct Model {
     pub lights: Vec<Light>,
     pub animations: Vec<(String, f64)>,
     pub properties: Vec<String>,
+    pub unused: Vec<String>,
 }
 
 impl From<Scene> for Model {
     fn from(scene: Scene) -> Self {
-        Self { scene, cameras: Vec::new(), lights: Vec::new(), animations: Vec::new(), properties: Vec::new() }
+        Self {
+            scene,
+            cameras: Vec::new(),
+            lights: Vec::new(),
+            animations: Vec::new(),
+            properties: Vec::new(),
+            unused: Vec::new(),
+        }
     }
 }
 

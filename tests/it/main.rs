@@ -25,12 +25,16 @@ mod finish;
 mod formats;
 mod gallery;
 mod gltf;
+mod gltf_limits;
+mod gltf_reading;
 mod golden;
 mod lighting;
+mod mutations;
 mod normals;
 mod obj;
 #[cfg(all(feature = "cli", unix))]
 mod outputs;
+mod picture_files;
 mod random_scenes;
 mod reference;
 mod release_1_api;

@@ -3,6 +3,7 @@
 use super::buffers::Buffers;
 use super::document::{Accessor, Checked, Document, pick};
 use crate::load::scalar::Scalar;
+use crate::load::sources::excerpt;
 
 /// Each element's first `N` numbers. Those that it lacks are 1, as a colour's alpha is.
 pub(super) fn read<const N: usize, T>(
@@ -39,7 +40,7 @@ pub(super) fn read<const N: usize, T>(
             elements(view, accessor.byte_offset, accessor.count, size, stride)?.map(element).collect()
         }
         // No bytes back these zeros, so the file's own size bounds them.
-        None if accessor.count > 64 * buffers.total_bytes() => {
+        None if accessor.count > 64 * buffers.total_bytes => {
             return Err(fault("states more elements than the file could describe"));
         }
         None => (0..accessor.count).map(|_| convert([0.0; N])).collect(),
@@ -56,6 +57,21 @@ pub(super) fn read<const N: usize, T>(
         }
     }
     Ok(values)
+}
+
+/// The last number of a scalar accessor, without reading the rest.
+pub(super) fn last(document: &Document, buffers: &Buffers<'_>, number: usize) -> Option<f64> {
+    let accessor = document.accessors.get(number)?;
+    let (view, scalar) = (accessor.buffer_view?, scalar(accessor.component_type).ok()?);
+    let stride = document.buffer_views.get(view)?.byte_stride.max(scalar.size());
+    let offset = accessor.count.checked_sub(1)?.checked_mul(stride)?.checked_add(accessor.byte_offset)?;
+    scalar.read(buffers.view(view).ok()?.get(offset..)?, false)
+}
+
+/// How many elements reading it takes.
+pub(super) fn cost(document: &Document, number: usize) -> Checked<u64> {
+    let accessor = pick(&document.accessors, number, "accessor")?;
+    Ok(accessor.count.max(accessor.sparse.as_ref().map_or(0, |sparse| sparse.count)) as u64)
 }
 
 pub(super) fn normalized(accessor: &Accessor, value: f64) -> f64 {
@@ -85,6 +101,6 @@ pub(super) fn width(accessor: &Accessor) -> Checked<usize> {
         "VEC3" => 3,
         "VEC4" => 4,
         "MAT4" => 16,
-        other => return Err(format!("has an accessor of the unusable type {other:?}")),
+        other => return Err(format!("has an accessor of the unusable type {}", excerpt(other))),
     })
 }

@@ -1,13 +1,14 @@
 //! Where a glTF's bytes are: in a GLB's chunk, in a data URI, or in a file beside it. Never at a URL.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::compression;
 use super::document::{Checked, Document, pick};
+use super::meshopt;
 use crate::error::{Error, Result};
 use crate::load::sources::Sources;
 
@@ -53,6 +54,8 @@ pub(super) struct Buffers<'a> {
     whole: Vec<Cow<'a, [u8]>>,
     /// By view.
     decompressed: Vec<Option<Vec<u8>>>,
+    /// Of both.
+    pub total_bytes: usize,
 }
 
 impl<'a> Buffers<'a> {
@@ -63,14 +66,20 @@ impl<'a> Buffers<'a> {
         embedded: Option<&'a [u8]>,
     ) -> Result<Self> {
         let fault = |cause| Error::malformed(path, None, cause);
-        let mut buffers = Self { document, whole: Vec::new(), decompressed: Vec::new() };
+        let mut buffers = Self { document, whole: Vec::new(), decompressed: Vec::new(), total_bytes: 0 };
+        let used: HashSet<usize> = document
+            .buffer_views
+            .iter()
+            .map(|view| view.extensions.meshopt.as_ref().map_or(view.buffer, |packed| packed.buffer))
+            .collect();
         for (number, buffer) in document.buffers.iter().enumerate() {
-            let plainly_used = document
-                .buffer_views
-                .iter()
-                .any(|view| view.extensions.meshopt.as_ref().map_or(view.buffer, |packed| packed.buffer) == number);
             buffers.whole.push(
-                match buffer.uri.as_deref().filter(|_| plainly_used).map(|uri| (uri, locate(sources, path, uri))) {
+                match buffer
+                    .uri
+                    .as_deref()
+                    .filter(|_| used.contains(&number))
+                    .map(|uri| (uri, locate(sources, path, uri)))
+                {
                     None => embedded.filter(|_| number == 0).unwrap_or_default().into(),
                     Some((_, Location::Inline(bytes))) => bytes.map_err(fault)?.into(),
                     Some((_, Location::File(Some(file)))) => sources.read_again(&file)?.into(),
@@ -86,11 +95,13 @@ impl<'a> Buffers<'a> {
                 sources.unpack(path, (packed.count as u64).saturating_mul(packed.byte_stride as u64))?;
                 buffers
                     .slice(packed.buffer, packed.byte_offset, packed.byte_length)
-                    .and_then(|bytes| compression::meshopt(packed, bytes))
+                    .and_then(|bytes| meshopt::decode(packed, bytes))
                     .map_err(fault)
             });
             buffers.decompressed.push(decompressed.transpose()?);
         }
+        let decompressed = buffers.decompressed.iter().flatten().map(Vec::len);
+        buffers.total_bytes = buffers.whole.iter().map(|buffer| buffer.len()).chain(decompressed).sum();
         Ok(buffers)
     }
 
@@ -99,10 +110,6 @@ impl<'a> Buffers<'a> {
         self.decompressed[number]
             .as_deref()
             .map_or_else(|| self.slice(view.buffer, view.byte_offset, view.byte_length), Ok)
-    }
-
-    pub fn total_bytes(&self) -> usize {
-        self.whole.iter().map(|buffer| buffer.len()).chain(self.decompressed.iter().flatten().map(Vec::len)).sum()
     }
 
     fn slice(&self, buffer: usize, offset: usize, length: usize) -> Checked<&[u8]> {

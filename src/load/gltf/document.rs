@@ -2,16 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-/// Declares objects in which every key may be left out.
-macro_rules! objects {
-    ($($name:ident { $($(#[$attribute:meta])* $key:ident: $kind:ty),* $(,)? })*) => {$(
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        pub(super) struct $name { $($(#[$attribute])* pub $key: $kind),* }
-    )*};
-}
+use super::json::objects;
+use crate::load::sources::excerpt;
 
 /// From a name such as `POSITION` to an accessor.
 pub(super) type Attributes = BTreeMap<String, usize>;
@@ -24,24 +18,26 @@ objects! {
         scene: Option<usize>, scenes: Vec<Scene>, nodes: Vec<Node>, meshes: Vec<Mesh>, skins: Vec<Skin>,
         cameras: Vec<Camera>, materials: Vec<Material>, textures: Vec<Texture>, images: Vec<Image>,
         samplers: Vec<Sampler>, accessors: Vec<Accessor>, buffer_views: Vec<View>, buffers: Vec<Buffer>,
-        extensions: DocumentExtensions,
+        animations: Vec<Animation>, extensions: DocumentExtensions,
     }
-    DocumentExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
+    DocumentExtensions { punctual as "KHR_lights_punctual": Lights }
     Lights { lights: Vec<Light> }
-    Light { r#type: String, color: Option<[f32; 3]>, intensity: Option<f32>, spot: Spot }
+    Light { r#type: String, color: Vec<f32>, intensity: Option<f32>, range: f64, spot: Spot }
     Spot { inner_cone_angle: f64, outer_cone_angle: Option<f64> }
     Camera { name: Option<String>, perspective: Option<Lens>, orthographic: Option<Lens> }
-    Lens { yfov: f64, ymag: f64, znear: f64, zfar: Option<f64> }
+    Lens { yfov: f64, aspect_ratio: f64, xmag: f64, ymag: f64, znear: f64, zfar: Option<f64> }
+    Animation { name: String, samplers: Vec<AnimationSampler> }
+    AnimationSampler { input: usize }
 
-    Scene { nodes: Vec<usize> }
+    Scene { name: Option<String>, nodes: Vec<usize> }
     Node {
         name: Option<String>, children: Vec<usize>, mesh: Option<usize>, skin: Option<usize>, camera: Option<usize>,
         matrix: Option<[f64; 16]>, translation: [f64; 3], rotation: Option<[f64; 4]>, scale: Option<[f64; 3]>,
         weights: Option<Vec<f32>>, extensions: NodeExtensions,
     }
     NodeExtensions {
-        #[serde(rename = "KHR_lights_punctual")] punctual: Option<NodeLight>,
-        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        punctual as "KHR_lights_punctual": Option<NodeLight>,
+        instancing as "EXT_mesh_gpu_instancing": Option<Instancing>,
     }
     NodeLight { light: usize }
     Instancing { attributes: Attributes }
@@ -52,32 +48,35 @@ objects! {
         attributes: Attributes, indices: Option<usize>, material: Option<usize>, mode: Option<u32>,
         targets: Vec<Attributes>, extensions: PrimitiveExtensions,
     }
-    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    PrimitiveExtensions { draco as "KHR_draco_mesh_compression": Option<Draco> }
     Draco { buffer_view: usize, attributes: Attributes }
 
     Material {
         name: String, pbr_metallic_roughness: Pbr, normal_texture: Option<TextureUse>,
-        emissive_texture: Option<TextureUse>, emissive_factor: [f32; 3], alpha_mode: String,
-        alpha_cutoff: Option<f32>, double_sided: bool, extensions: MaterialExtensions,
+        emissive_texture: Option<TextureUse>, emissive_factor: Vec<f32>, occlusion_texture: Option<IgnoredAny>,
+        alpha_mode: String, alpha_cutoff: Option<f32>, double_sided: bool, extensions: MaterialExtensions,
     }
     Pbr {
-        base_color_factor: Option<[f32; 4]>, base_color_texture: Option<TextureUse>, metallic_factor: Option<f32>,
+        base_color_factor: Vec<f32>, base_color_texture: Option<TextureUse>, metallic_factor: Option<f32>,
         roughness_factor: Option<f32>, metallic_roughness_texture: Option<TextureUse>,
     }
     MaterialExtensions {
-        #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
-        #[serde(rename = "KHR_materials_emissive_strength")] emissive: EmissiveStrength,
-        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<SpecularGlossiness>,
+        unlit as "KHR_materials_unlit": Option<IgnoredAny>,
+        emissive as "KHR_materials_emissive_strength": EmissiveStrength,
+        specular_glossiness as "KHR_materials_pbrSpecularGlossiness": Option<SpecularGlossiness>,
     }
     EmissiveStrength { emissive_strength: Option<f32> }
-    SpecularGlossiness { diffuse_factor: Option<[f32; 4]>, diffuse_texture: Option<TextureUse>, glossiness_factor: Option<f32> }
+    SpecularGlossiness {
+        diffuse_factor: Vec<f32>, diffuse_texture: Option<TextureUse>, glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<IgnoredAny>,
+    }
     TextureUse { index: usize, tex_coord: usize, scale: Option<f32>, extensions: TextureUseExtensions }
-    TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: TextureTransform }
+    TextureUseExtensions { transform as "KHR_texture_transform": TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize> }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions }
-    TextureExtensions { #[serde(rename = "EXT_texture_webp")] webp: TextureSource }
+    TextureExtensions { webp as "EXT_texture_webp": TextureSource }
     TextureSource { source: Option<usize> }
-    Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32 }
+    Sampler { mag_filter: u32, min_filter: u32, wrap_s: u32, wrap_t: u32 }
     Image { uri: Option<String>, buffer_view: Option<usize> }
 
     Accessor {
@@ -87,7 +86,7 @@ objects! {
     Sparse { count: usize, indices: SparsePart, values: SparsePart }
     SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32 }
     View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, extensions: ViewExtensions }
-    ViewExtensions { #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt> }
+    ViewExtensions { meshopt as "EXT_meshopt_compression" | "KHR_meshopt_compression": Option<Meshopt> }
     Meshopt { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, count: usize, mode: String, filter: String }
     Buffer { uri: Option<String> }
 }
@@ -103,5 +102,18 @@ pub(super) type Checked<T> = Result<T, String>;
 
 /// Follows an index.
 pub(super) fn pick<'a, T>(list: &'a [T], index: usize, kind: &str) -> Checked<&'a T> {
-    list.get(index).ok_or_else(|| format!("names {kind} {index}, but there are {}", list.len()))
+    list.get(index).ok_or_else(|| format!("names {kind} {}, but there are {}", index.cast_signed(), list.len()))
+}
+
+/// Exporters add an alpha to a colour that has none, and drop it from one that has.
+pub(super) fn color<const N: usize>(written: &[f32], default: f32) -> [f32; N] {
+    std::array::from_fn(|part| written.get(part).copied().unwrap_or(default))
+}
+
+/// An item of one of the document's lists, for a message.
+pub(super) fn label(kind: &str, number: usize, name: Option<&str>) -> String {
+    match name.filter(|name| !name.is_empty()) {
+        Some(name) => format!("{kind} {}", excerpt(name)),
+        None => format!("{kind} {}", number.cast_signed()),
+    }
 }

@@ -1,65 +1,120 @@
 //! The node tree.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use super::accessors;
 use super::buffers::Buffers;
-use super::document::{Checked, Document, Node, pick};
+use super::document::{Checked, Document, Node, label, pick};
+use crate::error::{Error, Result};
+use crate::load::limits::within;
+use crate::load::sources::Sources;
 
 pub(super) struct Tree {
     /// For every node, in the scene or not: a skin's joints may lie outside it.
     pub world: Vec<DAffine3>,
-    /// The nodes of the scene, depth first.
-    pub shown: Vec<usize>,
-    pub depth: u64,
+    /// The nodes of the scene, depth first, and where they are. One with several parents is there under each.
+    pub shown: Vec<(usize, DAffine3)>,
+    /// The scene's number.
+    pub scene: usize,
 }
 
 impl Tree {
-    pub fn new(document: &Document) -> Checked<Self> {
-        let nodes = &document.nodes;
-        let mut has_parent = vec![false; nodes.len()];
-        for &child in nodes.iter().flat_map(|node| &node.children) {
-            pick(nodes, child, "node")?;
-            if std::mem::replace(&mut has_parent[child], true) {
-                return Err(format!("gives node {child} two parents"));
-            }
-        }
-        let roots: Vec<usize> = (0..nodes.len()).filter(|&node| !has_parent[node]).collect();
+    pub fn new(sources: &mut Sources, path: &Path, document: &Document) -> Result<Self> {
+        let fault = |cause| Error::malformed(path, None, cause);
+        let (nodes, graph) = (&document.nodes, Graph::new(&document.nodes).map_err(fault)?);
+        let shared = graph.shared.iter().map(|&node| label("node", node, nodes[node].name.as_deref()));
+        sources.warn_of(path, "found more than one parent of", &Vec::from_iter(shared));
+        within(path, "node_depth", graph.depth, sources.limits.node_depth)?;
+        // Each level of shared nodes can double their places.
+        let place_count = graph.roots.iter().fold(0, |sum: usize, &root| sum.saturating_add(graph.sizes[root]));
+        within(path, "objects", (place_count - nodes.len()) as u64, sources.limits.objects)?;
 
-        let mut tree = Self { world: vec![DAffine3::IDENTITY; nodes.len()], shown: Vec::new(), depth: 0 };
-        let (all, mut depths) = (depth_first(nodes, &roots), vec![1; nodes.len()]);
-        if all.len() < nodes.len() {
-            return Err("has nodes that are their own ancestors".into());
-        }
-        for number in all {
-            tree.world[number] *= local(&nodes[number]);
-            tree.depth = tree.depth.max(depths[number]);
-            for &child in &nodes[number].children {
-                (tree.world[child], depths[child]) = (tree.world[number], depths[number] + 1);
-            }
+        let (mut places, mut first_place) = (Vec::with_capacity(place_count), vec![usize::MAX; nodes.len()]);
+        let mut pending: Vec<_> = graph.roots.iter().rev().map(|&root| (root, DAffine3::IDENTITY)).collect();
+        while let Some((node, parent)) = pending.pop() {
+            let world = parent * local(&nodes[node]);
+            first_place[node] = first_place[node].min(places.len());
+            places.push((node, world));
+            pending.extend(graph.children[node].iter().rev().map(|&child| (child, world)));
         }
 
-        let scene = match document.scene {
-            _ if document.scenes.is_empty() => &roots,
-            number => &pick(&document.scenes, number.unwrap_or(0), "scene")?.nodes,
-        };
-        scene.iter().try_for_each(|&node| pick(nodes, node, "node").map(drop))?;
-        tree.shown = depth_first(nodes, scene);
-        Ok(tree)
+        let mut scene = document.scene.unwrap_or(0);
+        if scene >= document.scenes.len() && !document.scenes.is_empty() {
+            sources.warn(path, format!("drew scene 0, as there is no {}", label("scene", scene, None)), 1);
+            scene = 0;
+        }
+        // Each place once, even where a scene lists a node beside its ancestor.
+        let (mut shown, mut seen) = (Vec::new(), vec![false; places.len()]);
+        for &top in document.scenes.get(scene).map_or(&graph.roots, |scene| &scene.nodes) {
+            let mut place = *pick(&first_place, top, "node").map_err(fault)?;
+            let end = place + graph.sizes[top];
+            while place < end {
+                if std::mem::replace(&mut seen[place], true) {
+                    place += graph.sizes[places[place].0];
+                } else {
+                    shown.push(places[place]);
+                    place += 1;
+                }
+            }
+        }
+        Ok(Self { world: first_place.iter().map(|&place| places[place].1).collect(), shown, scene })
     }
 }
 
-/// Each node once, even where a scene lists one beside its ancestor.
-fn depth_first(nodes: &[Node], roots: &[usize]) -> Vec<usize> {
-    let (mut order, mut seen) = (Vec::new(), vec![false; nodes.len()]);
-    let mut pending: Vec<usize> = roots.iter().rev().copied().collect();
-    while let Some(node) = pending.pop() {
-        if !std::mem::replace(&mut seen[node], true) {
-            order.push(node);
-            pending.extend(nodes[node].children.iter().rev());
+/// How the nodes hang together. glTF asks for trees, but some exporters share a node to make instances.
+struct Graph {
+    /// By node, without repeats.
+    children: Vec<Vec<usize>>,
+    /// By node: itself and its descendants, each once for every way down to it.
+    sizes: Vec<usize>,
+    roots: Vec<usize>,
+    /// The nodes that are listed as a child more than once.
+    shared: BTreeSet<usize>,
+    depth: u64,
+}
+
+impl Graph {
+    fn new(nodes: &[Node]) -> Checked<Self> {
+        let (mut children, mut parent_counts) = (vec![Vec::new(); nodes.len()], vec![0usize; nodes.len()]);
+        let (mut last_parent, mut shared) = (vec![None; nodes.len()], BTreeSet::new());
+        for (parent, node) in nodes.iter().enumerate() {
+            for &child in &node.children {
+                if pick(&last_parent, child, "node")?.is_some() {
+                    shared.insert(child);
+                }
+                if last_parent[child].replace(parent) != Some(parent) {
+                    children[parent].push(child);
+                    parent_counts[child] += 1;
+                }
+            }
         }
+        let roots: Vec<usize> = (0..nodes.len()).filter(|&node| parent_counts[node] == 0).collect();
+
+        // Kahn's topological sort, which never reaches a node in a cycle.
+        let (mut order, mut ready) = (Vec::new(), roots.clone());
+        while let Some(node) = ready.pop() {
+            order.push(node);
+            for &child in &children[node] {
+                parent_counts[child] -= 1;
+                ready.extend((parent_counts[child] == 0).then_some(child));
+            }
+        }
+        if order.len() < nodes.len() {
+            return Err("has nodes that are their own ancestors".into());
+        }
+        let (mut sizes, mut heights) = (vec![1usize; nodes.len()], vec![1; nodes.len()]);
+        for &node in order.iter().rev() {
+            for &child in &children[node] {
+                sizes[node] = sizes[node].saturating_add(sizes[child]);
+                heights[node] = heights[node].max(heights[child] + 1);
+            }
+        }
+        let depth = heights.into_iter().max().unwrap_or(0);
+        Ok(Self { children, sizes, roots, shared, depth })
     }
-    order
 }
 
 pub(super) fn affine(columns: [f64; 16]) -> DAffine3 {
@@ -78,7 +133,7 @@ fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAffin
     DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, translation.into())
 }
 
-const COPY_ATTRIBUTES: [&str; 3] = ["SCALE", "ROTATION", "TRANSLATION"];
+pub(super) const COPY_ATTRIBUTES: [&str; 3] = ["SCALE", "ROTATION", "TRANSLATION"];
 
 /// How many times `EXT_mesh_gpu_instancing` places the node's mesh.
 pub(super) fn copy_count(document: &Document, node: &Node) -> Checked<u64> {
@@ -87,9 +142,7 @@ pub(super) fn copy_count(document: &Document, node: &Node) -> Checked<u64> {
         .instancing
         .iter()
         .flat_map(|instancing| COPY_ATTRIBUTES.map(|name| instancing.attributes.get(name)));
-    attributes
-        .flatten()
-        .try_fold(1, |most, &accessor| Ok(most.max(pick(&document.accessors, accessor, "accessor")?.count as u64)))
+    attributes.flatten().try_fold(1, |most, &accessor| Ok(most.max(accessors::cost(document, accessor)?)))
 }
 
 pub(super) fn copies(document: &Document, buffers: &Buffers<'_>, node: &Node) -> Checked<Vec<DAffine3>> {

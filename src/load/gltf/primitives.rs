@@ -1,187 +1,97 @@
-//! From a primitive to a mesh, in the default pose of its morphs and its skin.
+//! From a primitive in a pose to a mesh.
 
-use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2};
 
 use super::accessors;
+use super::attributes::Reader;
 use super::buffers::Buffers;
-use super::compression::DracoMesh;
-use super::document::{Checked, Document, Mesh, Node, Primitive, pick};
-use super::nodes::{Tree, affine};
+use super::document::{Attributes, Checked, Document, Primitive};
+use super::materials::Surface;
+use super::pose::{Joint, Vertices};
 use crate::load::model::Draft;
 use crate::mesh::{Faces, Smoothing};
 use crate::picture::unit_range;
-use crate::scene::Transform;
 
 pub(super) struct Posed<'a> {
+    /// Its mesh's number.
+    pub mesh: usize,
     pub primitive: &'a Primitive,
     pub skin: Option<usize>,
-    morph_weights: &'a [f32],
+    pub morph_weights: &'a [f32],
 }
 
 impl<'a> Posed<'a> {
-    pub fn new(primitive: &'a Primitive, node: &'a Node, mesh: &'a Mesh) -> Self {
-        let skin =
-            node.skin.filter(|_| ["JOINTS_0", "WEIGHTS_0"].iter().all(|name| primitive.attributes.contains_key(*name)));
-        Self { primitive, skin, morph_weights: node.weights.as_ref().unwrap_or(&mesh.weights) }
+    /// About how many triangles, lines or points it has.
+    pub fn face_count(&self, document: &Document) -> Checked<u64> {
+        let corners = self.primitive.indices.as_ref().or(self.primitive.attributes.get("POSITION"));
+        let corners = corners.map_or(Ok(0), |&accessor| accessors::cost(document, accessor))?;
+        Ok(if self.primitive.mode.unwrap_or(4) == 4 { corners / 3 } else { corners })
     }
 
-    /// About how many triangles, lines or points it has, and how many bytes are read for it.
-    pub fn cost(&self, document: &Document) -> Checked<(u64, u64)> {
-        let count =
-            |accessor: &usize| pick(&document.accessors, *accessor, "accessor").map(|accessor| accessor.count as u64);
-        let primitive = self.primitive;
-        let corners = primitive.indices.as_ref().or(primitive.attributes.get("POSITION")).map_or(Ok(0), count)?;
+    /// How many elements are read for it, and at least one for each accessor.
+    pub fn element_count(&self, document: &Document) -> Checked<u64> {
         let morphs = self.morphs().flat_map(|(target, _)| target.values());
-        let elements = primitive
-            .attributes
-            .values()
-            .chain(&primitive.indices)
-            .chain(morphs)
-            .try_fold(0u64, |sum, accessor| count(accessor).map(|count| sum.saturating_add(count)))?;
-        Ok((if primitive.mode.unwrap_or(4) == 4 { corners / 3 } else { corners }, elements.saturating_mul(12)))
+        let mut all = self.primitive.attributes.values().chain(&self.primitive.indices).chain(morphs);
+        all.try_fold(0u64, |sum, &accessor| Ok(sum.saturating_add(accessors::cost(document, accessor)?.max(1))))
     }
 
-    fn morphs(&self) -> impl Iterator<Item = (&super::document::Attributes, f64)> {
-        self.primitive
-            .targets
-            .iter()
-            .zip(self.morph_weights)
-            .filter(|(_, weight)| **weight != 0.0)
-            .map(|(target, &weight)| (target, weight.into()))
+    pub fn morphs(&self) -> impl Iterator<Item = (&'a Attributes, f64)> + use<'a> {
+        let weighted = self.primitive.targets.iter().zip(self.morph_weights);
+        weighted.filter(|(_, weight)| **weight != 0.0).map(|(target, &weight)| (target, weight.into()))
     }
 
-    /// `uv_sets` are the two that its material uses.
+    /// Also names the attributes that were too short to use.
     pub fn draft(
         &self,
         document: &Document,
-        tree: &Tree,
         buffers: &Buffers<'_>,
-        uv_sets: [usize; 2],
-    ) -> Checked<Draft> {
-        let draco = self
-            .primitive
-            .extensions
-            .draco
-            .as_ref()
-            .map(|draco| DracoMesh::decode(buffers.view(draco.buffer_view)?, self.cost(document)?.1 / 12));
-        let mut reader =
-            Reader { document, buffers, primitive: self.primitive, draco: draco.transpose()?, count: None };
-        let mut positions = reader.attribute("POSITION", DVec3::from)?;
-        reader.count = Some(positions.len());
+        surface: &Surface,
+        joints: Option<&[Joint]>,
+    ) -> Checked<(Draft, Vec<String>)> {
+        let (mut reader, positions) = Reader::new(document, buffers, self.primitive, self.element_count(document)?)?;
         if positions.is_empty() {
-            return Ok(Draft::new(positions, Faces::new(vec![0], Vec::new())));
+            return Ok((Draft::new(positions, Faces::new(vec![0], Vec::new())), Vec::new()));
         }
-        let mut normals = reader.attribute("NORMAL", DVec3::from)?;
-        let mut reshaped = self.skin.is_some();
-        for (target, weight) in self.morphs() {
-            for (name, values) in [("POSITION", &mut positions), ("NORMAL", &mut normals)] {
-                let shifts = target
-                    .get(name)
-                    .map_or(Ok(Vec::new()), |&accessor| accessors::read(document, buffers, accessor, DVec3::from))?;
-                values.iter_mut().zip(shifts).for_each(|(value, shift)| *value += shift * weight);
-            }
-            reshaped = true;
-        }
-        for (vertex, placement) in self.skinning(&reader, tree)?.into_iter().enumerate() {
-            positions[vertex] = placement.transform_point3(positions[vertex]);
-            normals
-                .get_mut(vertex)
-                .into_iter()
-                .for_each(|normal| *normal = Transform(placement).for_normals() * *normal);
-        }
+        let tangents = reader.attribute("TANGENT", |[x, y, z, sign]| (DVec3::new(x, y, z), sign as f32))?;
+        let (tangents, handedness) = tangents.into_iter().unzip();
+        let mut vertices =
+            Vertices { positions, normals: reader.attribute("NORMAL", DVec3::from)?, tangents, handedness };
+        self.morphs().try_for_each(|(target, weight)| vertices.morph(&reader, target, weight))?;
 
-        let mut faces = faces(self.primitive.mode.unwrap_or(4), &reader.indices(positions.len())?)?;
+        let mut faces = faces(self.primitive.mode.unwrap_or(4), &reader.indices()?)?;
+        if let Some(joints) = joints {
+            rewind_mirrored(&mut faces, &vertices.skin(&mut reader, joints)?);
+        }
         faces.smoothing = vec![Smoothing::Faceted; faces.len()];
-        faces.normals = faces.per_vertex(normals.iter().map(|normal| normal.as_vec3()).collect::<Vec<Vec3>>());
+        faces.normals = faces.per_vertex(vertices.normals.iter().map(|normal| normal.as_vec3()).collect());
+        let tangents = vertices.tangents.iter().zip(vertices.handedness);
+        faces.tangents =
+            tangents.map(|(tangent, sign)| [tangent.x as f32, tangent.y as f32, tangent.z as f32, sign]).collect();
         // glTF's v runs down from the top, and ours up from the bottom.
-        let uvs =
+        let mut uvs =
             |set: usize| reader.attribute(&format!("TEXCOORD_{set}"), |[u, v]| Vec2::new(u as f32, (1.0 - v) as f32));
-        faces.uvs = faces.per_vertex(uvs(uv_sets[0])?);
-        if uv_sets[1] != uv_sets[0] {
-            faces.second_uvs = uvs(uv_sets[1])?;
+        let [first_set, second_set] = surface.uv_sets;
+        faces.uvs = faces.per_vertex(uvs(first_set)?);
+        if second_set != first_set {
+            faces.second_uvs = uvs(second_set)?;
         }
         faces.colors = reader.attribute("COLOR_0", |color: [f64; 4]| color.map(|part| unit_range(part as f32)))?;
-        // A new shape gets new tangents.
-        if !reshaped {
-            faces.tangents = reader.attribute("TANGENT", |tangent: [f64; 4]| tangent.map(|part| part as f32))?;
+        // glTF's default material is opaque, and the studio's, which stands in for it, blends.
+        if surface.material.is_none() {
+            faces.colors.iter_mut().for_each(|color| color[3] = 1.0);
         }
-        Ok(Draft::new(positions, faces))
-    }
-
-    /// Each vertex's blend of its joints' transforms. Empty without a skin.
-    fn skinning(&self, reader: &Reader<'_>, tree: &Tree) -> Checked<Vec<DAffine3>> {
-        let Some(skin) = self.skin else { return Ok(Vec::new()) };
-        let skin = pick(&reader.document.skins, skin, "skin")?;
-        let unbinds = skin
-            .inverse_bind_matrices
-            .map_or(Ok(Vec::new()), |accessor| accessors::read(reader.document, reader.buffers, accessor, affine))?;
-        let joint = |(nth, &node): (usize, &usize)| {
-            Ok(*pick(&tree.world, node, "node")? * unbinds.get(nth).copied().unwrap_or_default())
-        };
-        let joints: Vec<DAffine3> = skin.joints.iter().enumerate().map(joint).collect::<Checked<_>>()?;
-
-        let mut sums = vec![(DMat3::ZERO, DVec3::ZERO, 0.0); reader.count.unwrap_or(0)];
-        for set in (0..).take_while(|set| self.primitive.attributes.contains_key(&format!("JOINTS_{set}"))) {
-            let [named, weights] =
-                ["JOINTS", "WEIGHTS"].map(|name| reader.attribute(&format!("{name}_{set}"), |four: [f64; 4]| four));
-            for ((linear, offset, total), (named, weights)) in sums.iter_mut().zip(named?.into_iter().zip(weights?)) {
-                for (joint, weight) in named.into_iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
-                    let joint = pick(&joints, joint as usize, "joint")?;
-                    (*linear, *offset, *total) =
-                        (*linear + joint.matrix3 * weight, *offset + joint.translation * weight, *total + weight);
-                }
-            }
-        }
-        let mean = |(linear, offset, total): (DMat3, DVec3, f64)| {
-            if total > 0.0 {
-                DAffine3::from_mat3_translation(linear / total, offset / total)
-            } else {
-                DAffine3::IDENTITY
-            }
-        };
-        Ok(sums.into_iter().map(mean).collect())
+        Ok((Draft::new(vertices.positions, faces), reader.too_short))
     }
 }
 
-/// Reads a primitive's attributes from accessors or from Draco data alike.
-struct Reader<'a> {
-    document: &'a Document,
-    buffers: &'a Buffers<'a>,
-    primitive: &'a Primitive,
-    draco: Option<DracoMesh>,
-    /// The number of vertices, once known.
-    count: Option<usize>,
-}
-
-impl Reader<'_> {
-    /// Empty if there is none.
-    fn attribute<const N: usize, T>(&self, name: &str, convert: impl Fn([f64; N]) -> T) -> Checked<Vec<T>> {
-        let Some(&accessor) = self.primitive.attributes.get(name) else { return Ok(Vec::new()) };
-        let values = match self
-            .draco
-            .as_ref()
-            .zip(self.primitive.extensions.draco.as_ref().and_then(|draco| draco.attributes.get(name)))
+/// A mirror turns a triangle's corners clockwise. One skin may mirror only some, as for a left glove made from a right.
+fn rewind_mirrored(faces: &mut Faces, mirrored: &[bool]) {
+    for face in 0..faces.len() {
+        let corners = faces.corners(face);
+        if let corners @ [_, _, _] = &mut faces.vertex_of_corner[corners]
+            && corners.iter().filter(|&&vertex| mirrored[vertex as usize]).count() >= 2
         {
-            Some((draco, &id)) => draco.read(id, pick(&self.document.accessors, accessor, "accessor")?, convert)?,
-            None => accessors::read(self.document, self.buffers, accessor, convert)?,
-        };
-        match self.count {
-            Some(count) if values.len() < count => {
-                Err(format!("has a primitive with {count} positions and only {} of {name}", values.len()))
-            }
-            _ => Ok(values),
-        }
-    }
-
-    fn indices(&self, count: usize) -> Checked<Vec<u32>> {
-        let indices = match (&self.draco, self.primitive.indices) {
-            (Some(draco), _) => draco.indices(),
-            (None, Some(accessor)) => accessors::read(self.document, self.buffers, accessor, |[index]| index as u32)?,
-            (None, None) => (0..count as u32).collect(),
-        };
-        match indices.iter().find(|&&index| index as usize >= count) {
-            Some(index) => Err(format!("has a primitive that names vertex {index}, but there are {count}")),
-            None => Ok(indices),
+            corners.swap(1, 2);
         }
     }
 }

@@ -1,0 +1,65 @@
+//! Seeded damage that gets past a parser's first checks. `formats` damages every model format byte by byte.
+
+use image::ImageFormat;
+use serde_json::{Value, json};
+use softshade::*;
+
+use crate::gltf_reading::{bumpy, skinned, staged};
+use crate::picture_files::{exr, gif, ramp};
+
+/// Whether it gave a picture. A panic fails the test.
+fn draws(renderer: &mut Renderer, glb: Vec<u8>) -> bool {
+    let mut limits = Limits::default();
+    (limits.triangles, limits.unpacked_bytes) = (10_000, 1 << 20);
+    let Ok(Loaded { mut scene, cameras, lights, .. }) = Loader::new().with_limits(limits).load_bytes("m.glb", glb)
+    else {
+        return false;
+    };
+    scene.size = [24, 16];
+    let drawn = renderer.render(&scene).is_ok();
+    assert_eq!(renderer.face_ids(&scene).is_ok(), drawn);
+    (scene.camera, scene.lights) = (cameras.first().map_or(scene.camera, |(_, camera)| camera.clone()), lights);
+    renderer.render(&scene).is_ok()
+}
+
+fn numbers(value: &mut Value) -> Vec<&mut Value> {
+    match value {
+        Value::Array(items) => items.iter_mut().flat_map(numbers).collect(),
+        Value::Object(items) => items.values_mut().flat_map(numbers).collect(),
+        Value::Number(_) => vec![value],
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn a_gltf_with_any_numbers_gives_a_picture_or_an_error() {
+    let (mut random, mut renderer, mut drawn) = (fastrand::Rng::with_seed(5), Renderer::new(), 0);
+    let mut whole = staged(skinned(bumpy([1.0, 0.0, 0.0, 1.0]), json!({ "scale": [-1, 1, 1] })));
+    (whole.primitive()["targets"], whole.json["nodes"][0]["weights"]) =
+        (json!([{ "POSITION": 2, "TANGENT": 2 }]), json!([0.5]));
+    whole.json["animations"] = json!([{ "samplers": [{ "input": 2 }] }]);
+    for _ in 0..400 {
+        let mut gltf = whole.clone();
+        for _ in 0..random.u8(1..3) {
+            let number = random.choice([-1.0, 0.0, 1.0, 2.0, 3.0, 5.0, 0.5, 1e-40, 4e9, 1e18, 1e300]);
+            *random.choice(numbers(&mut gltf.json)).unwrap() = json!(number);
+        }
+        *random.choice(&mut gltf.data).unwrap() = random.u8(..);
+        drawn += usize::from(draws(&mut renderer, gltf.glb()));
+    }
+    assert!(drawn > 80, "only {drawn} were drawn");
+}
+
+#[test]
+fn a_damaged_texture_gives_a_picture_or_an_error() {
+    let (mut random, mut renderer, mut drawn) = (fastrand::Rng::with_seed(6), Renderer::new(), 0);
+    for whole in [ramp(ImageFormat::Jpeg), ramp(ImageFormat::Tiff), ramp(ImageFormat::Png), exr([0.5; 4]), gif()] {
+        for _ in 0..100 {
+            let (mut gltf, mut bytes) = (bumpy([1.0, 0.0, 0.0, 1.0]), whole.clone());
+            (0..random.u8(1..4)).for_each(|_| *random.choice(&mut bytes).unwrap() = random.u8(..));
+            gltf.json["images"] = json!([{ "bufferView": gltf.view(&bytes) }]);
+            drawn += usize::from(draws(&mut renderer, gltf.glb()));
+        }
+    }
+    assert!(drawn > 400, "only {drawn} were drawn");
+}
