@@ -1,7 +1,7 @@
 //! Several vectors that go through a formula in step.
 //!
 //! Lighting is a long chain in which every link waits for the last, and a CPU looks too few
-//! instructions ahead to find other work by itself. An interleaved group interleaves `N` such chains. Its lanes
+//! instructions ahead to find other work by itself. So `N` such chains are interleaved. Their lanes
 //! get the very bits that they would get alone.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};

@@ -92,8 +92,8 @@ impl Polygon {
             if from_inside != (height(to.eye) >= 0.0) {
                 // Always from the inside out, so that both triangles on an edge cut it at the same point.
                 let (inside, outside) = if from_inside { (from.eye, to.eye) } else { (to.eye, from.eye) };
-                let share = height(inside) / (height(inside) - height(outside));
-                kept.push(Corner { eye: inside + (outside - inside) * share, projected: None });
+                let fraction = height(inside) / (height(inside) - height(outside));
+                kept.push(Corner { eye: inside + (outside - inside) * fraction, projected: None });
             }
         }
         kept

@@ -1,7 +1,7 @@
 //! Between eye space and the screen.
 //!
 //! The depth buffer holds *inverse depth*, which is linear on the screen and greater for nearer points:
-//! 1 / depth under perspective, and -depth otherwise. As a float, the reciprocal has about the same
+//! 1 / depth under perspective, and -depth otherwise. It is a reversed Z with no far plane. As a float, the reciprocal has about the same
 //! relative precision at every distance.
 
 use glam::{DVec2, Vec2};
@@ -31,7 +31,7 @@ impl ScreenProjection {
     /// edge function changes by under 2^30 across a tile.
     pub const GUARD_BAND: f32 = 12288.0 * SUBPIXELS as f32;
 
-    /// The outcodes that a vertex may have. They sum over a triangle without being confused.
+    /// The outcodes that a vertex may have. They are floats, and sum over a triangle without being confused.
     pub const OUTSIDE_GUARD_BAND: f32 = 1.0;
     pub const BEFORE_NEAR: f32 = 4.0;
 
@@ -97,10 +97,10 @@ impl ScreenProjection {
         Vec3s::new(per_x * -self.focal.x, per_y * -self.focal.y, toward_viewer).normalize()
     }
 
-    /// Brings a inverse depth forward by the length that spans this many subpixels there.
+    /// Depth bias: brings an inverse depth forward by the length that spans this many subpixels there.
     pub fn bias(&self, inverse_depth: f32, subpixels: f32) -> f32 {
-        let share = subpixels / self.focal.x;
-        inverse_depth + if self.perspective { inverse_depth * share } else { share }
+        let fraction = subpixels / self.focal.x;
+        inverse_depth + if self.perspective { inverse_depth * fraction } else { fraction }
     }
 
     /// The homogeneous screen position (x w, y w, w), counted from `centre`.

@@ -1,4 +1,4 @@
-//! Finding what is hidden behind all that a tile has drawn so far.
+//! Occlusion culling: finding what is hidden behind all that a tile has drawn so far.
 
 use super::visibility::VisibilityBuffer;
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, PATCH, Rect, TILE_BLOCKS, cells_between};

@@ -1,4 +1,4 @@
-//! The four kinds of shading, from a triangle's record to a fragment's colour, for plain looks.
+//! The four shading modes, for a Phong material of one colour where no shadow falls.
 
 use super::aids;
 use super::film::Film;

@@ -68,7 +68,7 @@ impl EyeLight {
         })
     }
 
-    /// The share of the light that no shadow takes away.
+    /// The fraction of the light that no shadow takes away.
     #[inline(always)]
     pub fn shadow_visibility<S: Simd>(&self, simd: S, position: Vec3s<S>, face_normal: Vec3s<S>) -> F32s<S> {
         shadow::shadow_visibility(simd, &self.shadow_maps, position, face_normal)
@@ -116,7 +116,7 @@ impl EyeLight {
     }
 }
 
-/// A light's light at some points, with l the unit vector toward it.
+/// What one light brings to some points, with l the unit vector toward it.
 pub(super) struct LightSample<S: Simd, const N: usize> {
     pub color: InterleavedVec3<S, N>,
     /// The product of these two is l.
@@ -124,7 +124,7 @@ pub(super) struct LightSample<S: Simd, const N: usize> {
     inverse_distance: Interleaved<S, N>,
     /// normal · l
     pub n_dot_l: Interleaved<S, N>,
-    /// The share that is left after falloff and cone.
+    /// The fraction that is left after falloff and cone.
     pub attenuation: Interleaved<S, N>,
     /// The product of those two, or zero where the light is behind the surface.
     pub irradiance: Interleaved<S, N>,

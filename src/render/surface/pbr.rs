@@ -1,12 +1,14 @@
 //! The metallic-roughness BRDF of the glTF specification, times π so that white light on white is white.
 //!
-//! With Schlick's factor s = (1 - v·h)⁵ and the specular lobe D V, it comes to
+//! It is Lambert's diffuse term under a Cook-Torrance microfacet lobe, with the GGX distribution D, Smith's
+//! visibility term V, and Schlick's Fresnel term. With Schlick's weight s = (1 - v·h)⁵, it comes to
 //!
 //! ```text
 //! 0.96 (1 - metallic) base (1 - s)  +  F₀ π D V (1 - s)  +  π D V s,    F₀ = mix(0.04, base, metallic)
 //! ```
 //!
-//! The three terms' light is summed apart from their colours, as diffuse, specular and grazing light.
+//! The three terms' light is summed apart from their colours, as diffuse, specular and grazing light. So it
+//! can be evaluated at the corners, for flat and Gouraud shading, and still meet a texture at each pixel.
 
 use glam::Vec3;
 
@@ -17,26 +19,30 @@ use crate::simd::*;
 /// A perfect mirror would show a light of no size in no pixel.
 pub(super) const LEAST_ROUGHNESS: f32 = 0.05;
 
-/// Adds one light's light.
+/// Adds one light.
 #[inline(always)]
 pub(super) fn reflect<S: Simd, const N: usize>(
     light: &LightSample<S, N>,
     roughness: Interleaved<S, N>,
     points: &mut LightAccumulator<S, N>,
 ) {
-    let (to_light, to_viewer) = (light.n_dot_l.at_least(0.0), points.n_dot_v.at_least(1e-4));
-    // (v·h)² and (n·h)².
-    let half_turn = (light.half_length_squared(points) * 0.25).at_least(1e-8);
-    let along_half = ((to_light + to_viewer) * (to_light + to_viewer) / (half_turn * 4.0)).at_most(1.0);
+    // The half vector's cosines follow from the others: |l + v| = 2 v·h, and n·h = (n·l + n·v) / |l + v|.
+    let (n_dot_l, n_dot_v) = (light.n_dot_l.at_least(0.0), points.n_dot_v.at_least(1e-4));
+    let v_dot_h_squared = (light.half_length_squared(points) * 0.25).at_least(1e-8);
+    let n_dot_h_squared = ((n_dot_l + n_dot_v) * (n_dot_l + n_dot_v) / (v_dot_h_squared * 4.0)).at_most(1.0);
 
+    // GGX: π D = α² / ggx².
     let alpha = roughness * roughness;
     let (alpha_squared, rest) = (alpha * alpha, alpha.fma(-alpha, 1.0));
-    let spread = along_half.fma(alpha_squared, -along_half + 1.0);
-    let shadowing = (to_light + (to_light * to_light).fma(rest, alpha_squared).sqrt())
-        * (to_viewer + (to_viewer * to_viewer).fma(rest, alpha_squared).sqrt());
-    let lobe = alpha_squared / (spread * spread * shadowing);
+    let ggx = n_dot_h_squared.fma(alpha_squared, -n_dot_h_squared + 1.0);
 
-    let grazing = fifth_power(-half_turn.sqrt() + 1.0);
+    // Smith, with masking and shadowing apart: V = 1 / smith.
+    let smith = (n_dot_l + (n_dot_l * n_dot_l).fma(rest, alpha_squared).sqrt())
+        * (n_dot_v + (n_dot_v * n_dot_v).fma(rest, alpha_squared).sqrt());
+    let lobe = alpha_squared / (ggx * ggx * smith);
+
+    // Schlick.
+    let grazing = fifth_power(-v_dot_h_squared.sqrt() + 1.0);
     let head_on = light.irradiance.fma(-grazing, light.irradiance);
     points.diffuse_light = light.color.fma(head_on, points.diffuse_light);
     points.specular_light = light.color.fma(head_on * lobe, points.specular_light);

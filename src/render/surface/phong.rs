@@ -1,11 +1,11 @@
-//! How a surface answers a light: the diffuse and the specular term.
+//! Lambert's diffuse term, and the highlight of Blinn-Phong or Phong.
 
 use super::light::LightSample;
 use super::point::LightAccumulator;
 use crate::scene::Reflection;
 use crate::simd::*;
 
-/// Adds one light's light. A highlight comes with its [`Highlight::least_n_dot_l`].
+/// Adds one light. A highlight comes with its [`Highlight::least_n_dot_l`].
 #[inline(always)]
 pub(super) fn reflect<S: Simd, const N: usize>(
     light: &LightSample<S, N>,

@@ -16,7 +16,8 @@ pub(crate) struct SurfacePoint<S: Simd> {
     pub normal: Vec3s<S>,
     pub diffuse_light: Vec3s<S>,
     pub specular_light: Vec3s<S>,
-    /// These two are for the metallic-roughness model.
+    /// These two are for the metallic-roughness model. Grazing light is the specular light that Fresnel's term
+    /// leaves untinted by F₀.
     pub grazing_light: Vec3s<S>,
     pub roughness: F32s<S>,
 }

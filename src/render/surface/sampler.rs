@@ -1,7 +1,8 @@
-//! Reading a texture, sixteen points to a vector.
+//! Trilinear texture filtering, sixteen points to a vector.
 //!
-//! All the texels of a batch are located, then fetched, then mixed. The fetches so come close together,
-//! and wait for memory side by side.
+//! 1. `locate`: find each point's level of detail, and list a bilinear fetch for each mip level that it needs.
+//! 2. `fetch`: load the texels. All of a batch's loads come close together, and wait for memory side by side.
+//! 3. `mix`: interpolate within each level, and then between levels.
 
 use glam::Vec3;
 
@@ -118,9 +119,9 @@ impl<'a> Sampler<'a> {
         let (finest, coarsest) = (finest.to_int::<I32s<S>>(), coarsest.ceil().to_int::<I32s<S>>());
         for number in finest.reduce_min()..coarsest.reduce_max() + 1 {
             for (vector, lod) in lods.iter().enumerate() {
-                // A lane takes all of its finer level, and then a share of the next.
-                let share = lod.level.load(simd) - (number - 1) as f32;
-                let wanted = share.simd_gt(0.0) & share.simd_lt(2.0);
+                // A lane takes all of its finer level, and then a fraction of the next.
+                let weight = lod.level.load(simd) - (number - 1) as f32;
+                let wanted = weight.simd_gt(0.0) & weight.simd_lt(2.0);
                 if wanted.any_true() {
                     let Level { size: [width, height], start } = levels[number as usize];
                     let (column, right_weight) = split(lod.at[0].load(simd), width as f32, wrap[0], lod.nearest);
@@ -136,7 +137,7 @@ impl<'a> Sampler<'a> {
                         places,
                         right_weight: right_weight.into(),
                         lower_weight: lower_weight.into(),
-                        level_weight: share.at_most(1.0).only(wanted).into(),
+                        level_weight: weight.at_most(1.0).only(wanted).into(),
                         stride,
                         vector,
                     });
@@ -199,7 +200,7 @@ impl<'a> Sampler<'a> {
     }
 }
 
-/// The texel before a place along one axis, with the border as 0, and the share of the one after.
+/// The texel before a place along one axis, with the border as 0, and the weight of the one after.
 #[inline(always)]
 fn split<S: Simd>(at: F32s<S>, texels: f32, wrap: Wrap, nearest: Bits) -> (U32s<S>, F32s<S>) {
     let mut place = at.fma(texels, 0.5);

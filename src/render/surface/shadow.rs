@@ -16,7 +16,7 @@ pub(crate) struct ShadowMap {
     pub inverse_depth: Vec<f32>,
 }
 
-/// The share of a light that reaches each point, by the first map that holds the point. Where none
+/// The fraction of a light that reaches each point, by the first map that holds the point. Where none
 /// does, nothing casts a shadow.
 #[simd]
 pub(super) fn shadow_visibility<S: Simd>(
@@ -48,7 +48,7 @@ pub(super) fn shadow_visibility<S: Simd>(
 }
 
 impl ShadowMap {
-    /// Moves a point off its face just far enough that the face cannot shade it.
+    /// Normal-offset bias: moves a point off its face just far enough that the face cannot shade it.
     ///
     /// The filter compares the point as if moved up to 2√2 texels across the map. On a face tilted by θ
     /// from the map, that sinks it by up to 2√2 sin θ texels.
@@ -60,7 +60,7 @@ impl ShadowMap {
         normal.fma(texel * sine.fma(2.83, 0.5), point)
     }
 
-    /// The lit share of a square three texels wide.
+    /// Percentage-closer filtering: the lit fraction of a square three texels wide.
     #[inline(always)]
     fn pcf<S: Simd>(&self, simd: S, x: F32s<S>, y: F32s<S>, inverse_depth: F32s<S>) -> F32s<S> {
         let (width, texels) = (self.size[0] as usize, &self.inverse_depth[..]);
