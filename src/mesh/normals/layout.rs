@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::face_normals::FaceNormal;
 use super::fans::{FanFinder, Member, Surroundings};
+use super::options::NormalOptions;
 use super::points::{CornersByPoint, weld};
-use super::rules::{NormalOptions, Rule};
+use super::rules::Rule;
 use super::weighting::{Directions, FanSummer};
 use crate::mesh::{Faces, MeshData};
 use crate::simd::Quad;

@@ -9,6 +9,7 @@
 mod face_normals;
 mod fans;
 mod layout;
+mod options;
 mod points;
 mod rules;
 mod weighting;
@@ -18,8 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use face_normals::face_normals;
 use layout::Layout;
-pub use rules::NormalOptions;
-pub use weighting::Weighting;
+pub use options::{NormalOptions, Weighting};
 
 use glam::Vec3;
 

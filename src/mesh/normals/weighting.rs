@@ -6,24 +6,9 @@ use glam::{DVec3, Vec3};
 
 use super::face_normals::FaceNormal;
 use super::fans::{Member, neighbours};
+use super::options::Weighting;
 use crate::angle;
 use crate::mesh::MeshData;
-use crate::names::named;
-
-/// How much each face around a vertex counts toward its normal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Weighting {
-    /// Each distinct direction once, so that cutting a flat side into more faces changes nothing.
-    #[default]
-    Unique,
-    /// By the face's angle at the vertex.
-    Angle,
-    /// By the face's area, so that large faces stay flat and small bevels take the bend.
-    Area,
-}
-
-named!(Weighting, "weighting", { "unique" => Unique, "angle" => Angle, "area" => Area });
 
 /// Sums one fan after another.
 pub(super) struct FanSummer<'a> {
