@@ -82,9 +82,11 @@ impl Clusters {
         let style_of = |triangle: u32| Style::of(faces, triangles[triangle as usize].face as usize);
         let centre = |triangle| vertices_of(triangle).map(|vertex| positions[vertex as usize] / 3.0).iter().sum();
 
+        // Once for each face, not for each of its triangles: it takes a look at every corner.
+        let keys: Vec<u32> = (0..faces.len()).into_par_iter().map(|face| Style::of(faces, face).sort_key()).collect();
         let mut order: Vec<Keyed> = (0..triangles.len() as u32)
             .into_par_iter()
-            .map(|nth| spatial_order::keyed(style_of(nth).sort_key(), nth))
+            .map(|nth| spatial_order::keyed(keys[triangles[nth as usize].face as usize], nth))
             .collect();
         order.par_sort_unstable();
         let (mut styles, mut lengths, mut style_of_group) = (Vec::new(), Vec::new(), Vec::new());

@@ -4,6 +4,7 @@ mod bounds;
 mod builder;
 mod clusters;
 mod faces;
+mod monotone;
 mod normals;
 mod shapes;
 mod spatial_order;
@@ -154,6 +155,11 @@ impl Mesh {
     pub fn normals(&self, options: NormalOptions) -> Result<Normals> {
         options.check()?;
         Ok(self.0.normal_cache.get(&self.0, options))
+    }
+
+    /// The number of distinct materials that faces use.
+    pub(crate) fn material_count(&self) -> usize {
+        self.0.topology.clusters.styles.chunk_by(|a, b| a.material == b.material).count()
     }
 
     /// The number of distinct positions that faces use.
