@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::sources::{excerpt, text};
+use super::foreign::Foreign;
 use super::statements::Statements;
 use super::stl;
+use super::text::{beginning, text};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,9 +25,19 @@ impl Format {
         let start = text(&bytes[..bytes.len().min(1 << 16)]);
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let first_line = start.trim_start().lines().next().unwrap_or_default().trim();
+        let is_stl = stl::has_binary_length(bytes);
+        let (signed, named) = (Foreign::by_signature(&start), Foreign::by_extension(&extension));
+        let is_binary = start.contains('\0');
+        // The guesses below could mistake binary data or an archive for a format of ours.
+        if let Some(foreign) =
+            signed.or(named.filter(|_| is_binary && !bytes.starts_with(b"glTF") && !bytes.starts_with(b"ply")))
+            && !is_stl
+        {
+            return refuse(foreign.refusal());
+        }
         Ok(match extension.as_str() {
             _ if bytes.is_empty() => return refuse("is empty, so there is nothing to draw".into()),
-            "stl" if stl::has_binary_length(bytes) => Self::Stl,
+            "stl" if is_stl => Self::Stl,
             _ if first_line.starts_with("version https://git-lfs") => {
                 return refuse("is a Git LFS pointer; fetch the file with `git lfs pull`".into());
             }
@@ -38,16 +49,15 @@ impl Format {
             "ply" => Self::Ply,
             "3mf" => Self::ThreeMf,
             "gltf" | "glb" => Self::Gltf,
-            _ if stl::has_binary_length(bytes) || first_line.to_lowercase().starts_with("solid") => Self::Stl,
+            _ if is_stl || first_line.to_lowercase().starts_with("solid") => Self::Stl,
             _ if bytes.starts_with(b"PK\x03\x04") => Self::ThreeMf,
             _ if first_line.starts_with('{') => Self::Gltf,
             _ if start.contains("[[object]]") => Self::Scene,
             _ if Statements::new(&start).any(|statement| statement.split().0 == "v") => Self::Obj,
             _ => {
-                return refuse(format!(
-                    "is no OBJ, STL, PLY, 3MF, glTF or scene file: it begins {}",
-                    excerpt(first_line)
-                ));
+                let content = beginning(if is_binary { "\0" } else { first_line });
+                let unknown = || format!("is no OBJ, STL, PLY, 3MF, glTF or scene file: {content}");
+                return refuse(named.map_or_else(unknown, Foreign::refusal));
             }
         })
     }

@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 pub struct Limits {
     /// Triangles, lines and points, with each instance counted. The default is 500 million.
     pub triangles: u64,
-    /// Objects, such as glTF nodes with a mesh, with each instance counted. The default is 2 million.
+    /// Objects, such as glTF primitives, with each instance counted. In a 3MF or a scene file, an instance
+    /// counts once for each material that its mesh uses. The default is 2 million.
     pub objects: u64,
     /// Pixels in one texture. The default is 16384 × 16384, and four times that is the most that works.
     pub texture_pixels: u64,

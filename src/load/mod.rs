@@ -1,5 +1,6 @@
 //! Reading model and scene files into a [`Scene`].
 
+mod foreign;
 mod format;
 mod gltf;
 mod limits;
@@ -9,11 +10,13 @@ mod number_maps;
 mod obj;
 mod ply;
 mod references;
+mod root;
 mod scalar;
 mod scene_file;
 mod sources;
 mod statements;
 mod stl;
+mod text;
 mod three_mf;
 
 use std::path::{Path, PathBuf};
@@ -21,7 +24,8 @@ use std::path::{Path, PathBuf};
 use format::Format;
 pub use limits::Limits;
 use model::Model;
-use references::Finder;
+use references::{Finder, Scope};
+use root::Root;
 use sources::Sources;
 
 use crate::error::{Error, Result, Warning};
@@ -101,7 +105,7 @@ impl Loader {
     /// # Errors
     /// As for [`load`].
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Loaded> {
-        let mut sources = self.sources(Finder::Anywhere)?;
+        let mut sources = self.sources(Scope::Anywhere)?;
         let bytes = sources.read(path.as_ref())?;
         self.finish(sources, path.as_ref(), bytes)
     }
@@ -114,13 +118,13 @@ impl Loader {
     /// As for [`load`].
     pub fn load_bytes(&self, name: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Result<Loaded> {
         let path = self.root.clone().unwrap_or_default().join(name);
-        self.finish(self.sources(Finder::Nowhere)?, &path, bytes.into())
+        self.finish(self.sources(Scope::Nowhere)?, &path, bytes.into())
     }
 
-    fn sources(&self, without_root: Finder) -> Result<Sources> {
+    fn sources(&self, without_root: Scope) -> Result<Sources> {
         let root =
-            self.root.as_ref().map(|root| root.canonicalize().map_err(|cause| Error::read(root, cause))).transpose()?;
-        Ok(Sources::new(root.map_or(without_root, Finder::Within), self.limits))
+            self.root.as_ref().map(|root| Root::new(root).map_err(|cause| Error::read(root, cause))).transpose()?;
+        Ok(Sources::new(Finder::new(root.map_or(without_root, Scope::Within)), self.limits))
     }
 
     fn finish(&self, mut sources: Sources, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
@@ -129,8 +133,8 @@ impl Loader {
             _ => read_model(&mut sources, path, bytes)?,
         };
         if let Some(template) = &self.template {
-            if matches!(sources.finder, Finder::Nowhere) {
-                sources.finder = Finder::Anywhere;
+            if matches!(sources.finder.scope, Scope::Nowhere) {
+                sources.finder.scope = Scope::Anywhere;
             }
             sources.forget_triangles();
             let bytes = sources.read(template)?;
@@ -155,7 +159,7 @@ fn read_model(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Mode
     let model = match Format::of(path, &bytes)? {
         Format::Obj => Model::new(vec![obj::read(sources, path, bytes)?]),
         Format::Stl => Model::new(vec![stl::read(sources, path, bytes)?]).with_z_up(),
-        Format::Ply => Model::new(vec![ply::read(sources, path, bytes)?]),
+        Format::Ply => ply::read(sources, path, bytes)?,
         Format::ThreeMf => Model::new(three_mf::read(sources, path, &bytes)?).with_z_up(),
         Format::Gltf => gltf::read(sources, path, &bytes)?,
         Format::Scene => {

@@ -105,3 +105,15 @@ impl Draft {
         Ok(Object { name: path.file_name().unwrap_or_default().to_string_lossy().into(), ..Object::new(mesh) })
     }
 }
+
+/// Closes the gaps between material numbers, all under `count`, and gives each new number's old one.
+/// Every instance of an object holds a list of materials, which should be no longer than it need be.
+pub(super) fn renumber_materials(of_face: &mut [u32], count: usize) -> Vec<usize> {
+    let mut is_used = vec![false; count];
+    of_face.iter().for_each(|&old| is_used[old as usize] = true);
+    let used: Vec<usize> = (0..count).filter(|&old| is_used[old]).collect();
+    if used.len() < count {
+        of_face.iter_mut().for_each(|number| *number = used.partition_point(|&old| old < *number as usize) as u32);
+    }
+    used
+}

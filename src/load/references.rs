@@ -1,25 +1,40 @@
 //! Finding the file that another one names, perhaps on another system.
 
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
 
-use super::sources::excerpt;
+use super::root::Root;
+use super::text::excerpt;
 use crate::error::{Error, Result};
 
 /// Where files may be read from.
-pub(super) enum Finder {
+pub(super) enum Scope {
     Anywhere,
-    /// A canonical path. Outside it, a file that exists looks just like one that does not.
-    Within(PathBuf),
+    /// Outside it, a file or folder that exists looks just like one that does not.
+    Within(Root),
     Nowhere,
 }
 
+pub(super) struct Finder {
+    pub scope: Scope,
+    /// By canonical folder, and then by name in lower case. Each folder is listed once.
+    listings: Mutex<HashMap<PathBuf, HashMap<String, OsString>>>,
+}
+
 impl Finder {
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, listings: Mutex::default() }
+    }
+
     /// Tries the name as written, and then its last part beside `referrer`: exporters write the paths
-    /// of their own machine.
+    /// of their own machine. MeshLab writes `<this>` for the referrer's own name.
     pub fn find(&self, referrer: &Path, written: &str) -> Option<PathBuf> {
-        let name = written.trim().trim_matches(['"', '\'']);
-        self.find_as_written(referrer, name)
+        let own_name = referrer.file_stem().unwrap_or_default().to_string_lossy();
+        let name = written.trim().trim_matches(['"', '\'']).replacen("<this>", &own_name, 2);
+        self.find_as_written(referrer, &name)
             .or_else(|| self.find_as_written(referrer, name.rsplit(['/', '\\']).next()?))
     }
 
@@ -31,50 +46,72 @@ impl Finder {
         if name.starts_with("//") {
             return None;
         }
-        let found = Path::new(&name)
-            .components()
-            .try_fold(referrer.with_file_name(""), |folder, part| self.in_any_case(&folder, part.as_ref()));
-        found.filter(|path| self.allows(path) && path.is_file())
+        // `path` is spelt as the user knows it, and `place` is where that leads.
+        let mut path = referrer.with_file_name("");
+        let mut place = match &self.scope {
+            Scope::Anywhere => path.clone(),
+            Scope::Within(root) => root.locate(&path)?,
+            Scope::Nowhere => return None,
+        };
+        for part in Path::new(&name).components() {
+            if let Some(next) = self.step(&place, part) {
+                path.push(part);
+                place = next;
+            } else {
+                let spelling = self.in_any_case(&place, part.as_os_str())?;
+                place = self.step(&place, Component::Normal(&spelling))?;
+                path.push(spelling);
+            }
+        }
+        (self.allows(&place) && path.is_file()).then_some(path)
     }
 
     /// Names something that was not found, for a message.
     pub fn sought(&self, written: &str) -> String {
-        match self {
-            Self::Within(root) => format!("{} within {}", excerpt(written), root.display()),
-            Self::Anywhere | Self::Nowhere => excerpt(written),
+        match &self.scope {
+            Scope::Within(root) => format!("{} within {}", excerpt(written), root.folder.display()),
+            Scope::Anywhere | Scope::Nowhere => excerpt(written),
         }
     }
 
     pub fn admit(&self, path: &Path) -> Result<()> {
-        match self {
-            Self::Within(root) if !self.allows(path) => Err(Error::read(
-                path,
-                io::Error::new(io::ErrorKind::NotFound, format!("there is no such file within {}", root.display())),
-            )),
+        match &self.scope {
+            Scope::Within(root) if !root.locate(path).is_some_and(|place| root.holds(&place)) => {
+                let backs_out = path.components().any(|part| part == Component::ParentDir);
+                let hint = if backs_out { ", and `..` is not followed out of other folders" } else { "" };
+                let cause = format!("there is no such file within {}{hint}", root.folder.display());
+                Err(Error::read(path, io::Error::new(io::ErrorKind::NotFound, cause)))
+            }
             _ => Ok(()),
         }
     }
 
-    fn allows(&self, path: &Path) -> bool {
-        match self {
-            Self::Anywhere => true,
-            Self::Within(root) => path.canonicalize().is_ok_and(|path| path.starts_with(root)),
-            Self::Nowhere => false,
+    fn allows(&self, place: &Path) -> bool {
+        match &self.scope {
+            Scope::Anywhere => true,
+            Scope::Within(root) => root.holds(place),
+            Scope::Nowhere => false,
         }
     }
 
-    fn in_any_case(&self, folder: &Path, part: &Path) -> Option<PathBuf> {
-        if folder.join(part).exists() {
-            return Some(folder.join(part));
+    fn step(&self, place: &Path, part: Component<'_>) -> Option<PathBuf> {
+        match &self.scope {
+            Scope::Within(root) => root.step(place, part),
+            Scope::Anywhere | Scope::Nowhere => Some(place.join(part)).filter(|next| next.exists()),
         }
-        let wanted = part.to_string_lossy().to_lowercase();
-        let listing = Some(folder.join(".")).filter(|folder| self.allows(folder))?.read_dir().ok()?;
-        // The least, because the order of a listing differs between systems.
-        let name = listing
-            .flatten()
-            .map(|entry| entry.file_name())
-            .filter(|name| name.to_string_lossy().to_lowercase() == wanted)
-            .min();
-        Some(folder.join(name?))
+    }
+
+    fn in_any_case(&self, folder: &Path, name: &OsStr) -> Option<OsString> {
+        let folder = self.allows(folder).then(|| folder.join("."))?.canonicalize().ok()?;
+        let lower = |name: &OsStr| name.to_string_lossy().to_lowercase();
+        let mut listings = self.listings.lock().ok()?;
+        let listing = listings.entry(folder).or_insert_with_key(|folder| {
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            let mut names: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
+            // The least wins, because the order of a listing differs between systems.
+            names.sort_unstable();
+            names.into_iter().rev().map(|name| (lower(&name), name)).collect()
+        });
+        listing.get(&lower(name)).cloned()
     }
 }

@@ -1,7 +1,6 @@
 //! The files behind one load, and what there was to say about them.
 
-use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +8,8 @@ use rayon::prelude::*;
 
 use super::limits::{Limits, within};
 use super::references::Finder;
+use super::text::list;
+pub(super) use super::text::{excerpt, short_name, text};
 use crate::error::{Error, Result, Warning};
 use crate::picture::{Decoded, Encoded};
 use crate::scene::Texture;
@@ -19,6 +20,8 @@ pub(super) struct Sources {
     pub files: Vec<PathBuf>,
     pub libraries: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
+    known_files: HashSet<PathBuf>,
+    place_of_warning: HashMap<(PathBuf, String), usize>,
     /// `None` for a file that has been warned of.
     textures: HashMap<PathBuf, Option<Texture>>,
     unpacked_bytes: u64,
@@ -32,6 +35,8 @@ impl Sources {
             limits,
             files: Vec::new(),
             warnings: Vec::new(),
+            known_files: HashSet::new(),
+            place_of_warning: HashMap::new(),
             textures: HashMap::new(),
             unpacked_bytes: 0,
             triangles: 0,
@@ -41,7 +46,7 @@ impl Sources {
 
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.finder.admit(path)?;
-        if !self.files.iter().any(|known| known == path) {
+        if self.known_files.insert(path.into()) {
             self.files.push(path.into());
         }
         fs::read(path).map_err(|cause| Error::read(path, cause))
@@ -73,20 +78,19 @@ impl Sources {
 
     /// Adds to the count of a kind of warning. A count of zero says nothing.
     pub fn warn(&mut self, path: &Path, message: impl Into<String>, count: usize) {
-        let message = message.into();
-        match self.warnings.iter_mut().find(|known| known.path == path && known.message == message) {
-            Some(known) => known.count += count,
-            None if count > 0 => self.warnings.push(Warning { path: path.into(), message, count }),
-            None => {}
+        if count > 0 {
+            let place =
+                *self.place_of_warning.entry((path.into(), message.into())).or_insert_with_key(|(path, message)| {
+                    self.warnings.push(Warning { path: path.clone(), message: message.clone(), count: 0 });
+                    self.warnings.len() - 1
+                });
+            self.warnings[place].count += count;
         }
     }
 
-    /// Warns once of all the things of a kind, naming the first.
+    /// Warns once of all the things of a kind, by name.
     pub fn warn_of(&mut self, path: &Path, kind: &str, things: &[impl AsRef<str>]) {
-        if let Some(first) = things.first() {
-            let others = if things.len() > 1 { ", among others" } else { "" };
-            self.warn(path, format!("{kind} {}{others}", first.as_ref()), things.len());
-        }
+        self.warn(path, format!("{kind} {}", list(things)), things.len());
     }
 
     /// Accounts for memory that is about to be filled from fewer bytes than it takes.
@@ -145,22 +149,4 @@ impl Sources {
     pub fn texture(&self, path: &Path) -> Option<Texture> {
         self.textures.get(path)?.clone()
     }
-}
-
-/// UTF-8, or what a byte order mark says. Other bytes become U+FFFD, the same way in every file.
-pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
-/// A short, printable quotation from a file, for a message.
-pub(super) fn excerpt(text: &str) -> String {
-    const MOST: usize = 60;
-    let start: String =
-        text.chars().take(MOST).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect();
-    format!("\"{start}{}\"", if text.chars().nth(MOST).is_some() { "…" } else { "" })
-}
-
-/// The first 256 bytes of a name. Each instance of an object holds a copy of its name.
-pub(super) fn short_name(name: &str) -> String {
-    name[..name.floor_char_boundary(256)].into()
 }

@@ -79,5 +79,5 @@ pub(super) fn number(word: &str) -> Option<f64> {
 pub(super) fn not_a_number(word: &str) -> String {
     let has_decimal_comma = !word.ends_with(',') && word.replacen(',', ".", 1).parse::<f64>().is_ok();
     let hint = if has_decimal_comma { "; it has a decimal comma, so export the file again with points" } else { "" };
-    format!("{} is not a number{hint}", super::sources::excerpt(word))
+    format!("{} is not a number{hint}", super::text::excerpt(word))
 }

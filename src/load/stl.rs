@@ -7,8 +7,9 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::model::{CAD_CREASE_ANGLE, Draft};
-use super::sources::{Sources, excerpt, text};
+use super::sources::Sources;
 use super::statements::{Statements, not_a_number, number};
+use super::text::{beginning, text};
 use crate::error::{Error, Result};
 use crate::mesh::Faces;
 use crate::scene::Object;
@@ -40,8 +41,9 @@ pub(super) fn has_binary_length(bytes: &[u8]) -> bool {
 fn binary(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<(Vec<DVec3>, Faces)> {
     let stated = stated_facets(bytes).ok_or_else(|| Error::malformed(path, None, "is cut short within its header"))?;
     let (facets, leftover) = bytes[HEADER..].as_chunks::<FACET>();
-    // A program that streams its facets may never go back to count them.
-    let count = if stated == 0 && leftover.is_empty() { facets.len() } else { stated };
+    // Programs miscount, or stream their facets and never go back to count them. Zeros past the count are padding.
+    let unpadded = facets.iter().rposition(|facet| *facet != [0; FACET]).map_or(0, |last| last + 1);
+    let count = if leftover.is_empty() { unpadded.max(stated).min(facets.len()) } else { stated };
     let Some(facets) = facets.get(..count) else {
         return Err(Error::malformed(
             path,
@@ -49,7 +51,11 @@ fn binary(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<(Vec<DVec3
             format_args!("is cut short: it states {stated} triangles and holds {}", facets.len()),
         ));
     };
-    sources.warn(path, "ignored a count of zero in the header", usize::from(count != stated));
+    let miscount = format!("drew the {count} triangles that it holds, though its header states {stated}");
+    sources.warn(path, miscount, usize::from(count != stated));
+    // Materialise Magics puts a default colour in the header.
+    let has_colors = memchr::memmem::find(&bytes[..HEADER], b"COLOR=").is_some();
+    sources.warn(path, "ignored the colours of its facets (`COLOR=`)", usize::from(has_colors));
     sources.warn(
         path,
         "ignored a triangle's worth or more of bytes after the last",
@@ -89,7 +95,7 @@ fn ascii(sources: &mut Sources, path: &Path, text: &str) -> Result<(Vec<DVec3>, 
             return Err(Error::malformed(
                 path,
                 None,
-                format_args!("is not an STL file: it begins {}", excerpt(&statement.text)),
+                format_args!("is not an STL file: {}", beginning(&statement.text)),
             ));
         }
         last_line = statement.line;

@@ -17,6 +17,10 @@ pub fn refusal(name: &str, bytes: impl Into<Vec<u8>>) -> String {
     Loader::new().load_bytes(name, bytes).expect_err("it should be refused").to_string()
 }
 
+pub fn warnings(loaded: &Loaded) -> String {
+    loaded.warnings.iter().map(|warning| format!("{warning}\n")).collect()
+}
+
 /// Culled, so that a wrong winding shows.
 #[track_caller]
 pub fn assert_is_the_wedge(mut scene: Scene, case: &str) {
@@ -95,7 +99,7 @@ fn ply_reads_as_programs_write_it() {
 }
 
 /// The colour at the origin, of a file that covers it.
-fn color_of(loaded: Loaded) -> [u8; 4] {
+pub fn color_of(loaded: Loaded) -> [u8; 4] {
     let mut scene = flat_view([1, 1], loaded.scene.objects);
     scene.lights = vec![Light::ambient()];
     middle(&render(&scene))
@@ -215,7 +219,7 @@ fn content_tells_the_format_where_the_name_does_not() {
             "{name}"
         );
     }
-    assert_mentions(&refusal("m.fbx", "Kaydara FBX Binary"), &["m.fbx", "Kaydara"]);
+    assert_mentions(&refusal("m.fbx", "Kaydara FBX Binary"), &["m.fbx", "FBX"]);
 }
 
 #[test]
@@ -260,6 +264,7 @@ fn a_damaged_file_gives_a_picture_or_an_error() {
 fn a_broken_file_is_refused_with_its_cause_and_no_count_is_believed() {
     let mut boastful = binary_stl("part");
     boastful[80..84].fill(0xff);
+    boastful.push(0);
     let looped = r#"<object id="1"><components><component objectid="2"/></components></object><object id="2"><components><component objectid="1"/></components></object>"#;
     let three_mf = |xml: String| archive(&[("a.model", xml)]);
     let cases: [(&str, Vec<u8>, &[&str]); 9] = [
@@ -354,4 +359,75 @@ fn a_ply_with_two_kinds_of_face_is_refused() {
     let text =
         format!("ply\nformat ascii 1.0\nelement vertex 1\n{xyz}{list}{rgb}{list}end_header\n0 0 0\n1 0 9 9 9\n1 0\n");
     assert_mentions(&Folder::new().with("m.ply", text).refusal("m.ply"), &["m.ply", "element face"]);
+}
+
+#[test]
+fn a_binary_stl_of_whole_triangles_is_drawn_whole_whatever_its_count() {
+    for count in [0, 5, 36, u32::MAX] {
+        let mut bytes = binary_stl("solid COLOR=");
+        bytes[80..84].copy_from_slice(&count.to_le_bytes());
+        let loaded = from_bytes("m.stl", bytes);
+        assert_mentions(&warnings(&loaded), &["the 12 triangles", &format!("states {count}"), "COLOR="]);
+        assert_is_the_wedge(loaded.scene, "miscounted");
+    }
+    let padded = from_bytes("m.stl", [binary_stl("part"), vec![0; 100]].concat());
+    assert_eq!(padded.scene.objects[0].mesh.triangle_count(), 12);
+}
+
+#[test]
+fn other_formats_are_refused_by_name_with_a_way_out_and_without_noise() {
+    let cases: [(&str, &[u8], &[&str]); 10] = [
+        ("m.obj", b"Kaydara FBX Binary  \0\x1a\0", &["an FBX", "assimp export"]),
+        ("m", b"; FBX 7.4.0 project file", &["an FBX"]),
+        ("m.stl", b"ISO-10303-21;\nHEADER;", &["a STEP", "FreeCAD"]),
+        ("m", b"PXR-USDC\0\x08", &["a USD", "Blender"]),
+        ("m.USDZ", b"PK\x03\x04\0\0", &["a USD"]),
+        ("m.xml", b"<?xml version=\"1.0\"?>\n<COLLADA>", &["a COLLADA"]),
+        ("m.blend", b"\x28\xb5\x2f\xfd\0\nv \x01", &["a Blender", "GLB"]),
+        ("m", b"\x89PNG\r\n\x1a\n\0", &["binary data"]),
+        ("m.obj", b"\x64\x86\x03\0\xff\xfe", &["binary data"]),
+        ("m.ply", b"\xff\xd8\xff\xe0", &["binary data"]),
+    ];
+    for (name, bytes, expected) in cases {
+        let message = refusal(name, bytes);
+        assert_mentions(&message, expected);
+        assert!(message.chars().all(|c| c == ' ' || c.is_ascii_graphic()), "{message:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn no_path_reveals_whether_a_folder_outside_the_root_exists() {
+    use std::os::unix::fs::symlink;
+    let model = format!("{VERTICES}{FACES}");
+    let folder =
+        Folder::new().with("root/m.obj", &model).with("root/t.toml", "[image]").with("root/in/own.mtl", "newmtl a");
+    symlink("../private", folder.path("root/door")).unwrap();
+    symlink("../private/../root", folder.path("root/round")).unwrap();
+    symlink("root", folder.path("alias")).unwrap();
+    let rooted = Loader::new().with_root(folder.path("root"));
+    let outcomes = || {
+        let ways = ["../private/../root", "../PRIVATE/../root", "door/../root", "round"];
+        let absolute = folder.path("private/../root").to_string_lossy().into_owned();
+        let mut outcomes = Vec::new();
+        for way in ways.into_iter().chain([absolute.as_str()]) {
+            let there = folder.path("root").join(way);
+            let loads = [
+                rooted.load(there.join("m.obj")),
+                rooted.clone().with_template(there.join("t.toml")).load(folder.path("root/m.obj")),
+                rooted.load_bytes("a.obj", format!("mtllib {way}/in/own.mtl\n{model}")),
+                rooted.load_bytes("a.toml", format!("[[object]]\nmesh = '{way}/m.obj'")),
+            ];
+            outcomes.extend(loads.map(|load| load.map(|loaded| warnings(&loaded)).map_err(|error| error.to_string())));
+        }
+        outcomes
+    };
+    let without = outcomes();
+    std::fs::create_dir(folder.path("private")).unwrap();
+    assert_eq!(outcomes(), without);
+
+    // The caller's own ways to the root stay open.
+    for (root, input) in [("root", "alias"), ("alias", "root/in/.."), ("private/../root", "private/../root")] {
+        Loader::new().with_root(folder.path(root)).load(folder.path(input).join("m.obj")).unwrap();
+    }
 }

@@ -35,6 +35,8 @@ mod obj;
 #[cfg(all(feature = "cli", unix))]
 mod outputs;
 mod picture_files;
+mod ply;
+mod polygons;
 mod random_scenes;
 mod reference;
 mod release_1_api;
@@ -47,6 +49,7 @@ mod scene_file;
 mod signals;
 mod support;
 mod textures;
+mod three_mf;
 #[cfg(feature = "cli")]
 mod views;
 #[cfg(all(feature = "preview", target_os = "linux"))]

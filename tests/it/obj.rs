@@ -2,6 +2,8 @@
 
 use softshade::*;
 
+use crate::compare::{painted, png};
+use crate::formats::warnings;
 use crate::support::*;
 
 pub const VERTICES: &str = "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1.5 0\nv 0 0 1\nv 2 0 1\nv 2 1 1\nv 0 1.5 1\n";
@@ -193,4 +195,51 @@ fn a_file_large_enough_to_be_parsed_in_parts_keeps_every_face_and_what_it_names(
             assert_eq!(corners[1], ([face as f32, 1.0, 0.0].into(), normal.into()));
         }
     }
+}
+
+#[test]
+fn materials_are_opaque_if_every_one_says_d_0() {
+    assert_eq!((material("d 0").opacity, material("d 0\nnewmtl other").opacity), (1.0, 0.0));
+    let folder = Folder::new().with("m.obj", red_wedge()).with("m.mtl", "newmtl red\nd 0.0");
+    assert_mentions(&warnings(&folder.load("m.obj")), &["`d 0`"]);
+}
+
+#[test]
+fn metallic_and_roughness_maps_act_as_their_values_do() {
+    let grey = |side, level| png(&painted([side, side], |_, _| [level, level, level, 255]));
+    let with = |statements: &str| {
+        let obj = red_wedge().replace(FACES, "vt 0 0\nf 5/1 6/1 7/1 8/1\nf 2/1 3/1 7/1 6/1");
+        let folder = Folder::new().with("m.obj", obj).with("m.mtl", format!("{RED}{statements}"));
+        folder.with("r.png", grey(2, 102)).with("m.png", grey(3, 204)).picture("m.obj")
+    };
+    for (maps, values) in [
+        ("map_Pr r.png\nmap_Pm m.png", "Pr 0.4\nPm 0.8"),
+        ("map_Pr r.png\nPm 0.8", "Pr 0.4\nPm 0.8"),
+        ("map_Pm m.png\nPm 0", "Pm 0.8"),
+        ("map_Pr m.png\nmap_Pm m.png\nPr 0.5", "Pr 0.4\nPm 0.8"),
+    ] {
+        assert_eq!(count_differences(&with(maps), &with(values), 1), 0, "{maps}");
+    }
+}
+
+#[test]
+fn ignored_statements_are_named_unless_they_change_nothing() {
+    let said = |statements: &str| {
+        warnings(&Folder::new().with("m.obj", red_wedge()).with("m.mtl", format!("{RED}{statements}")).load("m.obj"))
+    };
+    assert_mentions(&said("Tf 1 0.5 0\nmap_Ns a.png\ndisp a.png\nPc 1"), &["Tf", "map_Ns", "disp", "Pc"]);
+    assert_eq!(said("Tf 1 1 1\nNi 1.45\nPc 0\nPcr 0.03\naniso 0.0\nnewmtl unused\ndisp a.png"), "");
+}
+
+#[test]
+fn a_warning_names_all_that_fit_and_counts_the_rest() {
+    let said = |count: usize| {
+        let faces: String = (0..count).map(|nth| format!("usemtl idle{nth}\nusemtl m{nth}\nf 1 2 3\n")).collect();
+        let loaded = Folder::new().with("m.obj", format!("{VERTICES}{faces}")).load("m.obj");
+        assert_eq!(loaded.scene.objects[0].materials.len(), 1 + count);
+        loaded.warnings[0].message.clone()
+    };
+    assert_eq!(said(3), r#"no library defines the material "m0", "m1", "m2""#);
+    let long = said(5000);
+    assert!(long.len() < 2100 && long.ends_with(&format!(" and {} more", 5000 - long.matches('"').count() / 2)));
 }

@@ -2,6 +2,8 @@
 
 use softshade::*;
 
+use crate::compare::{painted, png};
+use crate::formats::color_of;
 use crate::obj::{FACES, VERTICES};
 use crate::support::*;
 
@@ -29,6 +31,7 @@ fn every_key_reaches_the_scene() {
         position = [1, 2, 2]
         direction = [-1, -2, -2]
         falloff = "quadratic"
+        range = 9
         cone = [8, 16]
         [[object]]
         shape = "torus"
@@ -51,7 +54,7 @@ fn every_key_reaches_the_scene() {
         ([0.0, 0.0, 1.0], Some(0.1), Some(100.0), Projection::Perspective { fov: 50.0 });
     assert_eq!(scene.camera, camera);
     let spot = Light::spot([1.0, 2.0, 2.0], [-1.0, -2.0, -2.0], [8.0, 16.0]).with_falloff(Falloff::Quadratic);
-    assert_eq!(scene.lights, [spot.with_color([1.0, 0.0, 1.0]).with_intensity(5.0)]);
+    assert_eq!(scene.lights, [spot.with_color([1.0, 0.0, 1.0]).with_intensity(5.0).with_range(9.0)]);
 
     let object = &scene.objects[0];
     let mut clay = Material::matte([0.7, 0.35, 0.2]).with_highlight(Color::WHITE, 12.0);
@@ -83,7 +86,7 @@ fn a_template_puts_the_input_in_place_of_its_empty_object() {
     let scene = Loader::new().with_template(folder.path("s.toml")).load(folder.path("models/wedge.obj")).unwrap().scene;
     assert_eq!(scene.objects.iter().map(|object| &object.name).collect::<Vec<_>>(), ["plane", "wedge.obj", "cube"]);
     assert_eq!((scene.size, scene.objects[1].shading), ([9, 9], Shading::Flat));
-    assert_mentions(&folder.refusal("s.toml"), &["s.toml:5:", "template"]);
+    assert_mentions(&folder.refusal("s.toml"), &["s.toml:5:", "mesh = ", "--scene"]);
 }
 
 #[test]
@@ -108,6 +111,7 @@ fn a_fault_is_reported_with_its_line_and_cause() {
         ("[camera]\nposition = [1, 2, 3]\nazimuth = 3", &[":5:", "keep one"]),
         ("[material.'a.b']\n\ndiffuse = [-1, 0, 0]", &[":5:", "diffuse"]),
         ("[light]\ntype = 'ambient'", &[":3:", "[[light]]"]),
+        ("[[light]]\ntype = 'ambient'\nrange = 2", &[":5:", "range"]),
         ("[[light]]\ntype = 'point'", &[":3:", "position"]),
         ("[[light]]\ntype = 'ambient'\n[[light]]\ntype = 'ambient'\ncone = [1, 2]", &[":7:", "cone"]),
     ] {
@@ -139,5 +143,42 @@ fn habits_from_other_programs_are_named() {
     ] {
         let folder = Folder::new().with("s.toml", format!("{text}\n[[object]]\nshape = 'cube'"));
         assert_mentions(&folder.refusal("s.toml"), &["s.toml:2", mention]);
+    }
+}
+
+fn in_template(folder: Folder, model: &str, keys: &str) -> Loaded {
+    let folder = folder.with("t.toml", format!("[material.look]\n{keys}\n[[object]]\nmaterial = 'look'"));
+    Loader::new().with_template(folder.path("t.toml")).load(folder.path(model)).unwrap()
+}
+
+#[test]
+fn unlit_vertex_colours_show_as_they_are() {
+    let color = |vertex: &str, keys: &str| {
+        let model = format!("v -9 -9 0 {vertex}\nv 9 -9 0 {vertex}\nv 0 9 0 {vertex}\nf 1 2 3");
+        color_of(in_template(Folder::new().with("m.obj", model), "m.obj", keys))
+    };
+    assert_eq!(color("1 0.4 0", "unlit = true"), [255, 102, 0, 255]);
+    assert_pixel(color("", "unlit = true"), [0.7; 3]);
+    assert_pixel(color("1 0 0", "unlit = true\nvertex_colors = false"), [0.7; 3]);
+}
+
+#[test]
+fn an_inheriting_material_changes_only_the_keys_that_it_gives() {
+    let folder = Folder::new()
+        .with("m.obj", format!("mtllib m.mtl\n{VERTICES}usemtl a\n{FACES}usemtl b\nf 1 2 3"))
+        .with("m.mtl", "newmtl a\nKd 1 0 0\nKs 1 1 1\nnewmtl b\nmap_Kd -s 2 2 -clamp on t.png")
+        .with("t.png", png(&painted([1, 1], |_, _| [0, 0, 255, 255])));
+    let own = folder.load("m.obj").scene.objects.remove(0).materials;
+    let keys = "inherit = true\nshininess = 7\nuv_scale = 3\nfilter = 'nearest'\nmin_filter = 'bilinear'";
+    let changed = in_template(folder, "m.obj", keys).scene.objects.remove(0).materials;
+    assert_eq!(changed.len(), 3);
+    for (own, changed) in own.iter().zip(changed) {
+        let mut expected = Material::clone(own);
+        expected.shininess = 7.0;
+        if let Some(texture) = &mut expected.texture {
+            (texture.filter, texture.min_filter) = (Filter::Nearest, Some(Filter::Bilinear));
+            texture.transform = [[6.0, 0.0, 0.0], [0.0, 6.0, 0.0]];
+        }
+        assert_eq!(*changed, expected);
     }
 }

@@ -14,6 +14,8 @@ pub(crate) struct Map {
     /// `None` if it was not found.
     pub path: Option<PathBuf>,
     pub strength: f32,
+    /// Options that would have changed the look.
+    pub ignored: Vec<&'static str>,
     scale: [f32; 2],
     offset: [f32; 2],
     clamp: bool,
@@ -22,8 +24,15 @@ pub(crate) struct Map {
 impl Map {
     /// Options stand before or after a name that may hold spaces. `None` if there is no name.
     pub fn parse(statement: &str, finder: &Finder, library: &Path, model: &Path) -> Option<Self> {
-        let mut map =
-            Self { written: String::new(), path: None, strength: 1.0, scale: [1.0; 2], offset: [0.0; 2], clamp: false };
+        let mut map = Self {
+            written: String::new(),
+            path: None,
+            strength: 1.0,
+            ignored: Vec::new(),
+            scale: [1.0; 2],
+            offset: [0.0; 2],
+            clamp: false,
+        };
         // Each word keeps the space after it, so that a name is put together as it was.
         let mut words = statement.split_inclusive([' ', '\t']).peekable();
         while let Some(word) = words.next() {
@@ -51,6 +60,11 @@ impl Map {
                 "-o" => map.offset.iter_mut().zip(numbers).for_each(|(part, number)| *part = number),
                 "-bm" => map.strength = numbers.first().map_or(1.0, |strength| strength.clamp(-1e3, 1e3)),
                 "-clamp" => map.clamp = value.is_some_and(|value| value.trim().eq_ignore_ascii_case("on")),
+                "-mm" if ![0.0, 1.0].starts_with(&numbers) => map.ignored.push("-mm"),
+                "-t" if numbers.iter().any(|&number| number != 0.0) => map.ignored.push("-t"),
+                "-imfchan" if value.is_some_and(|value| !matches!(value.trim(), "l" | "m")) => {
+                    map.ignored.push("-imfchan")
+                }
                 _ => {}
             }
         }

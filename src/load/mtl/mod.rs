@@ -2,17 +2,20 @@
 //!
 //! tobj's reader panics on the legal `Kd 0.5`, and loses a whole library over one rare line.
 
+mod derived;
 mod maps;
 
 use std::path::Path;
 
 use glam::Vec3;
 
-use super::sources::{Sources, text};
+use super::sources::Sources;
 use super::statements::{Statements, not_a_number, number, without_comment};
+use super::text::{excerpt, text};
 use crate::error::{Error, Result};
 use crate::picture::Color;
 use crate::scene::{Material, Reflection, Texture};
+pub(super) use derived::Derived;
 use maps::Map;
 
 /// A material as its file states it.
@@ -30,18 +33,29 @@ pub(super) struct Entry {
     dissolve: Option<f32>,
     transparency: Option<f32>,
     /// In the order of [`MAP_KEYWORDS`].
-    maps: [Option<Map>; 6],
+    maps: [Option<Map>; 8],
+    transmission: Option<Vec3>,
+    /// The statements that are not read: each keyword, and the rest of its line.
+    unread: Vec<(String, String)>,
 }
 
-const MAP_KEYWORDS: [&[&str]; 6] =
-    [&["map_kd"], &["map_ks"], &["map_ke"], &["map_d"], &["norm", "map_kn"], &["bump", "map_bump"]];
+const MAP_KEYWORDS: [&[&str]; 8] = [
+    &["map_kd"],
+    &["map_ks"],
+    &["map_ke"],
+    &["map_d"],
+    &["norm", "map_kn"],
+    &["bump", "map_bump"],
+    &["map_pr"],
+    &["map_pm"],
+];
 
 pub(super) fn read(sources: &mut Sources, path: &Path, model: &Path) -> Result<Vec<Entry>> {
     let bytes = sources.read(path)?;
     let mut entries: Vec<Entry> = Vec::new();
     for statement in Statements::new(&text(&bytes)) {
-        let (keyword, rest) = statement.split();
-        let keyword = keyword.to_ascii_lowercase();
+        let (written, rest) = statement.split();
+        let keyword = written.to_ascii_lowercase();
         if keyword == "newmtl" {
             entries.push(Entry { name: rest.into(), ..Entry::default() });
         } else if let Some(entry) = entries.last_mut()
@@ -49,7 +63,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, model: &Path) -> Result<V
         {
             entry.maps[kind] = Map::parse(rest, &sources.finder, path, model);
         } else if let Some(entry) = entries.last_mut()
-            && !entry.set(&keyword, rest).map_err(|cause| Error::malformed(path, statement.line, cause))?
+            && !entry.set(written, rest).map_err(|cause| Error::malformed(path, statement.line, cause))?
         {
             sources.warn(path, format!("skipped a `{keyword}` line that holds no usable value"), 1);
         }
@@ -57,10 +71,18 @@ pub(super) fn read(sources: &mut Sources, path: &Path, model: &Path) -> Result<V
     Ok(entries)
 }
 
+/// Some exporters write `d 0` for opaque. Nobody means every material to be invisible.
+pub(super) fn mend_invisibility(sources: &mut Sources, model: &Path, entries: &mut [Entry]) {
+    if entries.iter().all(|entry| entry.dissolve == Some(0.0)) {
+        entries.iter_mut().for_each(|entry| entry.dissolve = Some(1.0));
+        sources.warn(model, "drew its materials opaque, though every one says `d 0`", usize::from(!entries.is_empty()));
+    }
+}
+
 impl Entry {
     /// `false` if the keyword is known and its value cannot be used.
     fn set(&mut self, keyword: &str, rest: &str) -> std::result::Result<bool, String> {
-        let (color, scalar) = match keyword {
+        let (color, scalar) = match keyword.to_ascii_lowercase().as_str() {
             "ke" => (Some(&mut self.emission), None),
             "ka" => (Some(&mut self.ambient), None),
             "kd" => (Some(&mut self.diffuse), None),
@@ -71,7 +93,11 @@ impl Entry {
             "pr" => (None, Some(&mut self.roughness)),
             "d" => (None, Some(&mut self.dissolve)),
             "tr" => (None, Some(&mut self.transparency)),
-            _ => return Ok(true),
+            "tf" if !rest.contains(|c: char| c == ',' || c.is_alphabetic()) => (Some(&mut self.transmission), None),
+            _ => {
+                self.unread.push((keyword.into(), without_comment(rest).into()));
+                return Ok(true);
+            }
         };
         let words = || without_comment(rest).split_ascii_whitespace().filter(|word| *word != "-halo");
         // Skipping these would quietly lose every colour in the file.
@@ -92,13 +118,45 @@ impl Entry {
         self.maps.iter().flatten()
     }
 
+    /// The statements that are not read and would have changed the look. Exporters write the neutral ones
+    /// on everything.
+    pub fn ignored(&self) -> impl Iterator<Item = String> {
+        let matters = |(keyword, value): &&(String, String)| match keyword.to_ascii_lowercase().as_str() {
+            // Only these two illumination models refract.
+            "ni" => matches!(self.illumination, Some(6.0 | 7.0)) && number(value) != Some(1.0),
+            // They qualify other statements.
+            "pcr" | "anisor" | "sharpness" => false,
+            "map_ka" => self.maps[0].as_ref().is_none_or(|diffuse| !value.contains(&diffuse.written)),
+            _ => !value.split_ascii_whitespace().all(|word| number(word) == Some(0.0)),
+        };
+        // To the specification, `Tf 1 1 1` lets all light through, and to Maya and 3ds Max none. So it is not read.
+        let neutral = [0.0, 1.0, self.dissolve.unwrap_or(1.0)].map(Vec3::splat);
+        let filter = self.transmission.filter(|filter| !neutral.contains(filter)).map(|_| "Tf");
+        let options = self.maps().flat_map(|map| map.ignored.iter().copied());
+        self.unread
+            .iter()
+            .filter(matters)
+            .map(|(keyword, _)| keyword.as_str())
+            .chain(filter)
+            .chain(options)
+            .map(excerpt)
+    }
+
     /// The textures must have been read.
-    pub fn material(&self, sources: &Sources, has_vertex_colors: bool) -> Material {
+    pub fn material(
+        &self,
+        sources: &mut Sources,
+        derived: &mut Derived,
+        model: &Path,
+        has_vertex_colors: bool,
+    ) -> Result<Material> {
         let picture = |map: &Map| sources.texture(map.path.as_ref()?);
-        let [texture, specular_map, emission_map, opacity_map, normals, _] =
+        let [texture, specular_map, emission_map, opacity_map, normals, _, roughness_map, metallic_map] =
             self.maps.each_ref().map(|map| map.as_ref().and_then(|map| Some(map.place(picture(map)?))));
-        let [.., norm, bump] = &self.maps;
-        let bumps = || bump.as_ref().and_then(|map| Some(map.place(maps::as_normal_map(picture(map)?))));
+        let [.., norm, bump, map_pr, map_pm] = &self.maps;
+        let found = [roughness_map.as_ref().and(map_pr.as_ref()), metallic_map.as_ref().and(map_pm.as_ref())];
+        let metallic_roughness_map = derived.metallic_roughness_map(sources, model, found)?;
+        let bumps = || derived.normal_map(sources, bump.as_ref()?);
         // Pix4D writes no colour beside a map, and Maya writes black. Both mean the map as it is.
         let under = |color: Option<Vec3>, map: &Option<Map>, found: &Option<Texture>, without: Vec3| match color
             .filter(|&color| color != Vec3::ZERO)
@@ -125,12 +183,18 @@ impl Entry {
             texture,
             specular_map,
             emission_map,
+            metallic_roughness_map,
             ..plain
         };
-        if self.metallic.or(self.roughness).is_some() {
+        // As with colours, a factor that is absent or zero leaves its map as it is.
+        let factor = |factor: Option<f32>, map: Option<Texture>| {
+            map.map_or(factor, |_| factor.filter(|&share| share > 0.0).or(Some(1.0)))
+        };
+        let (metallic, roughness) = (factor(self.metallic, metallic_map), factor(self.roughness, roughness_map));
+        if metallic.or(roughness).is_some() {
             material.reflection = Reflection::Pbr;
-            material.metallic = self.metallic.map_or(material.metallic, |share| share.min(1.0));
-            material.roughness = self.roughness.map_or(material.roughness, |share| share.min(1.0));
+            material.metallic = metallic.map_or(material.metallic, |share| share.min(1.0));
+            material.roughness = roughness.map_or(material.roughness, |share| share.min(1.0));
         }
         // Exporters write `Ka 1 1 1` or `Ka 0 0 0` on everything. Neither may wash out or blacken the colour.
         material.ambient =
@@ -140,6 +204,6 @@ impl Entry {
         if material.shininess >= 1.0 && self.illumination.is_none_or(|model| model >= 2.0) {
             material.specular = specular;
         }
-        material
+        Ok(material)
     }
 }

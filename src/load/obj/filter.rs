@@ -8,8 +8,8 @@ use std::fmt::Write;
 use glam::DVec3;
 
 use super::indexed::Indexed;
-use crate::load::sources::excerpt;
 use crate::load::statements::{Statements, not_a_number, number, without_comment};
+use crate::load::text::excerpt;
 use crate::mesh::Smoothing;
 
 /// How to rewrite `v` lines. Only a look at the whole file can tell.

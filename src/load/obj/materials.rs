@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::load::mtl::{self, Entry};
-use crate::load::sources::{Sources, excerpt};
+use crate::load::model::renumber_materials;
+use crate::load::mtl::{self, Derived, Entry};
+use crate::load::sources::Sources;
 use crate::load::statements::without_comment;
+use crate::load::text::excerpt;
 use crate::scene::Material;
 
 /// The names in order of first use, numbered from 1. Number 0 is for faces that name none.
@@ -29,6 +31,14 @@ impl MaterialNames {
         })
     }
 
+    /// Forgets the names that no face takes. Number 0 keeps its meaning.
+    pub fn keep_used(&mut self, of_face: &mut Vec<u32>) {
+        of_face.push(0);
+        let used = renumber_materials(of_face, self.names.len() + 1);
+        of_face.pop();
+        self.names = used[1..].iter().map(|number| std::mem::take(&mut self.names[number - 1])).collect();
+    }
+
     /// The material of each number.
     pub fn resolve<'a>(
         &self,
@@ -48,6 +58,7 @@ impl MaterialNames {
             }
         }
         let already_explained = entries.is_empty() && sources.warnings.len() > warnings_before;
+        mtl::mend_invisibility(sources, model, &mut entries);
 
         // Where a name is defined twice, the first wins.
         let index = |key: fn(&str) -> String| {
@@ -55,7 +66,7 @@ impl MaterialNames {
         };
         let (exactly, loosely) = (index(str::to_owned), index(loose));
         // Scanners write one material and never name it.
-        let unnamed = entries.first().filter(|_| entries.len() == 1 && self.names.is_empty());
+        let unnamed = entries.first().filter(|_| entries.len() == 1 && self.numbers.is_empty());
         let named: Vec<Option<&Entry>> =
             self.names.iter().map(|name| exactly.get(name).or_else(|| loosely.get(&loose(name))).copied()).collect();
         if !already_explained {
@@ -69,20 +80,26 @@ impl MaterialNames {
             sources.warn_of(model, "no library defines the material", &undefined);
         }
         let used = || std::iter::once(unnamed).chain(named.iter().copied());
+        let mut seen = HashSet::new();
+        let distinct: Vec<&Entry> = used().flatten().filter(|&entry| seen.insert(std::ptr::from_ref(entry))).collect();
+        let ignored: Vec<String> = distinct.iter().flat_map(|entry| entry.ignored()).collect();
+        sources.warn_of(model, "ignored the material statement", &ignored);
         sources.read_optional_textures(
             model,
-            used().flatten().flat_map(Entry::maps).map(|map| (map.written.as_str(), map.path.as_deref())),
+            distinct.into_iter().flat_map(Entry::maps).map(|map| (map.written.as_str(), map.path.as_deref())),
         )?;
 
         let names =
             std::iter::once(unnamed.map_or("", |entry| &entry.name)).chain(self.names.iter().map(String::as_str));
-        let material = |entry: Option<&Entry>| {
-            entry.map_or_else(
-                || Material::studio_for(has_vertex_colors),
-                |entry| entry.material(sources, has_vertex_colors),
-            )
+        let mut derived = Derived::default();
+        let material = |(entry, name): (Option<&Entry>, &str)| {
+            let material = match entry {
+                Some(entry) => entry.material(sources, &mut derived, model, has_vertex_colors)?,
+                None => Material::studio_for(has_vertex_colors),
+            };
+            Ok(Arc::new(Material { name: name.into(), ..material }))
         };
-        Ok(used().zip(names).map(|(entry, name)| Arc::new(Material { name: name.into(), ..material(entry) })).collect())
+        used().zip(names).map(material).collect()
     }
 }
 
@@ -93,7 +110,7 @@ fn loose(name: &str) -> String {
 
 /// A line holds one name, perhaps with spaces in it, or several names.
 fn find_libraries<'a>(sources: &mut Sources, model: &Path, lines: impl Iterator<Item = &'a String>) -> Vec<PathBuf> {
-    let mut libraries = Vec::new();
+    let (mut libraries, mut files) = (Vec::new(), HashSet::new());
     let (mut seen, mut lost) = (HashSet::new(), Vec::new());
     for line in lines.filter(|line| !without_comment(line).is_empty() && seen.insert(*line)) {
         let names = without_comment(line);
@@ -108,7 +125,9 @@ fn find_libraries<'a>(sources: &mut Sources, model: &Path, lines: impl Iterator<
         }
         for (name, path) in found {
             match path {
-                Some(path) if !libraries.contains(&path) => libraries.push(path),
+                Some(path) if files.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) => {
+                    libraries.push(path)
+                }
                 Some(_) => {}
                 None => lost.push(sources.finder.sought(name)),
             }

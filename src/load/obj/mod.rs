@@ -13,8 +13,9 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::model::Draft;
-use super::sources::{Sources, excerpt, text};
+use super::sources::Sources;
 use super::statements::Statements;
+use super::text::{beginning, text};
 use crate::error::{Error, Result};
 use crate::mesh::{ABSENT, Faces, Mesh, Smoothing};
 use crate::picture::{srgb_to_linear, unit_range};
@@ -65,7 +66,7 @@ fn clean<'a>(path: &Path, text: &'a str) -> Result<(Vec<Stretch<'a>>, Recipe)> {
             _ if only_free_form => "has only free-form curves or surfaces; export it as a mesh".into(),
 
             Some(first) if stretches[0].unknown > 0 => {
-                format!("is not an OBJ file: it begins {}", excerpt(&first.text))
+                format!("is not an OBJ file: {}", beginning(&first.text))
             }
             _ => "has nothing to draw".into(),
         };
@@ -168,5 +169,6 @@ fn apply_notes(faces: &mut Faces, stretches: &[Stretch]) -> MaterialNames {
             faces.smoothing.push(smoothing);
         }
     }
+    names.keep_used(&mut faces.materials);
     names
 }

@@ -18,10 +18,18 @@ pub(super) struct Colors {
 
 impl Colors {
     pub fn of(element: &Element) -> Self {
-        let channel = |name: &str| element.find(&[name, &format!("diffuse_{name}"), &name[..1]]);
-        let channels = (|| Some([channel("red")?, channel("green")?, channel("blue")?]))();
+        let channels = element.take([
+            &["red", "diffuse_red", "r"],
+            &["green", "diffuse_green", "g"],
+            &["blue", "diffuse_blue", "b"],
+        ]);
+        let alpha = channels.and_then(|_| element.take_one(&["alpha", "diffuse_alpha", "a"]));
         let in_bytes = channels.is_some_and(|[red, ..]| element.properties[red].scalar.size() == 1);
-        Self { channels, alpha: channel("alpha"), in_bytes, values: Vec::new() }
+        Self { channels, alpha, in_bytes, values: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
     }
 
     pub fn push(&mut self, row: &Row) {

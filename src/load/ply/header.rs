@@ -1,10 +1,11 @@
 //! A PLY's header. Blank lines, free text and any encoding are all met in real ones.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::load::scalar::Scalar;
-use crate::load::sources::{excerpt, text};
+use crate::load::text::{beginning, excerpt, short_name, text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layout {
@@ -19,6 +20,7 @@ pub(super) struct Property {
     pub scalar: Scalar,
     /// Set for a list: the type of its length.
     pub length: Option<Scalar>,
+    is_read: Cell<bool>,
 }
 
 pub(super) struct Element {
@@ -31,6 +33,17 @@ impl Element {
     /// The place of the first property with one of these names.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
         names.iter().find_map(|name| self.properties.iter().position(|property| property.name == *name))
+    }
+
+    /// Finds properties that are of use only together, each by any of its names, and notes that they are read.
+    pub fn take<const N: usize>(&self, names: [&[&str]; N]) -> Option<[usize; N]> {
+        let places: Vec<usize> = names.iter().map(|names| self.find(names)).collect::<Option<_>>()?;
+        places.iter().for_each(|&place| self.properties[place].is_read.set(true));
+        places.try_into().ok()
+    }
+
+    pub fn take_one(&self, names: &[&str]) -> Option<usize> {
+        self.take([names]).map(|[place]| place)
     }
 }
 
@@ -56,11 +69,7 @@ impl Header {
             rest = rest.get(end + 1 + usize::from(paired && !bare_returns)..).unwrap_or_default();
             header.lines += 1;
             if header.lines == 1 && !line.trim().eq_ignore_ascii_case("ply") {
-                return Err(Error::malformed(
-                    path,
-                    None,
-                    format_args!("is not a PLY file: it begins {}", excerpt(&line)),
-                ));
+                return Err(Error::malformed(path, None, format_args!("is not a PLY file: {}", beginning(&line))));
             }
             if line.trim().eq_ignore_ascii_case("end_header") {
                 return Ok((header, rest));
@@ -72,6 +81,17 @@ impl Header {
                 Error::malformed(path, header.lines, format_args!("cannot make sense of {}", excerpt(&line)))
             })?;
         }
+    }
+
+    /// Those that nothing has [taken](Element::take): a vertex's by name, and others' as `element.name`.
+    pub fn spare_properties(&self) -> Vec<String> {
+        let mut spare = Vec::new();
+        for element in self.elements.iter().filter(|element| element.count > 0) {
+            let prefix = if element.name == "vertex" { String::new() } else { short_name(&element.name) + "." };
+            let unread = element.properties.iter().filter(|property| !property.is_read.get());
+            spare.extend(unread.map(|property| format!("{prefix}{}", property.name)));
+        }
+        spare
     }
 
     fn take(&mut self, line: &str) -> Option<()> {
@@ -95,7 +115,12 @@ impl Header {
     }
 
     fn add(&mut self, name: &str, scalar: Scalar, length: Option<Scalar>) -> Option<()> {
-        self.elements.last_mut()?.properties.push(Property { name: name.into(), scalar, length });
+        self.elements.last_mut()?.properties.push(Property {
+            name: name.into(),
+            scalar,
+            length,
+            is_read: Cell::new(false),
+        });
         Some(())
     }
 }

@@ -3,58 +3,66 @@
 mod body;
 mod colors;
 mod header;
+mod materials;
+mod splats;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::model::Draft;
+use super::model::{Draft, Model};
 use super::sources::Sources;
 use crate::error::{Error, Result};
 use crate::mesh::{ABSENT, Faces};
-use crate::scene::{Material, Object};
+use crate::scene::Object;
+use crate::simd::Quad;
 use body::{Body, Row};
 use colors::Colors;
 use header::{Element, Header};
+use splats::Splats;
 
-pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Object> {
+pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
     let (header, body) = Header::parse(path, &bytes)?;
+    if splats::are_compressed(&header) {
+        let cause = "holds compressed Gaussian splats; export them again as an uncompressed PLY, as SuperSplat can";
+        return Err(Error::malformed(path, None, cause));
+    }
     let mut body = Body::new(path, &header, body);
     let vertex_count =
         header.elements.iter().find(|element| element.name == "vertex").map_or(0, |element| element.count);
     if header.elements.iter().filter(|element| element.name == "face" && element.count > 0).count() > 1 {
         return Err(Error::malformed(path, None, "its header has more than one `element face`"));
     }
+    let joins_vertices = |element: &Element| ["face", "tristrips", "edge"].contains(&element.name.as_str());
+    let is_cloud = !header.elements.iter().any(|element| element.count > 0 && joins_vertices(element));
     let mut parts = Parts::new(vertex_count);
     for element in &header.elements {
         match element.name.as_str() {
             "vertex" if parts.positions.is_empty() && element.count == vertex_count => {
-                parts.vertices(path, &mut body, element)?
+                parts.vertices(path, &mut body, element, is_cloud)?
             }
             "face" | "tristrips" if element.count > 0 => parts.faces(path, &mut body, element)?,
             "edge" => parts.edges(&mut body, element)?,
             _ => body.rows(element, |_| Ok(()))?,
         }
     }
+    sources.warn(path, "ignored values past those that the header lists for a line", body.long_lines);
     drop(bytes);
     sources.warn(path, "skipped a face with no vertices", parts.empty_faces);
-    let draft = parts.into_draft();
-    let has_uvs = !draft.faces.uvs.values.is_empty();
-    let object = draft.into_object(sources, path)?;
-    if header.textures.is_empty() || !has_uvs {
-        return Ok(object);
-    }
+    sources.warn(
+        path,
+        "drew Gaussian splats as points, without the faintest",
+        usize::from(!parts.splat_colors.is_empty()),
+    );
+    let colored = [&parts.vertex_colors, &parts.face_colors].map(|colors| !colors.is_empty());
+    sources.warn(path, "ignored the faces' colours, as the vertices have their own", usize::from(colored == [true; 2]));
 
-    let paths: Vec<_> =
-        header.textures.iter().map(|written| (written.as_str(), sources.finder.find(path, written))).collect();
-    sources.read_optional_textures(path, paths.iter().map(|(written, path)| (*written, path.as_deref())))?;
-    // Scanners store a picture's colours a second time at the vertices.
-    let textured = |texture| Arc::new(Material { vertex_colors: false, ..Material::textured(texture) });
-    let material = |(_, path): &(_, Option<_>)| {
-        path.as_deref().and_then(|path| sources.texture(path)).map_or_else(|| object.materials[0].clone(), textured)
-    };
-    Ok(Object { materials: paths.iter().map(material).collect(), ..object })
+    let has_colors = colored.contains(&true) || !parts.splat_colors.is_empty();
+    let colored_edges = if parts.edge_colors.is_empty() { 0 } else { parts.edges.len() };
+    let mut draft = parts.into_draft();
+    let materials = materials::assign(sources, path, &header.textures, &mut draft.faces, has_colors, colored_edges)?;
+    let object = Object { materials, ..draft.into_object(sources, path)? };
+    Ok(Model { properties: header.spare_properties(), ..Model::new(vec![object]) })
 }
 
 struct Parts {
@@ -64,6 +72,8 @@ struct Parts {
     uvs: Vec<Vec2>,
     vertex_colors: Colors,
     face_colors: Colors,
+    edge_colors: Colors,
+    splat_colors: Vec<Quad>,
     faces: Faces,
     edges: Vec<[u32; 2]>,
     empty_faces: usize,
@@ -80,44 +90,49 @@ impl Parts {
             uvs: Vec::new(),
             vertex_colors,
             face_colors,
+            edge_colors: Colors::default(),
+            splat_colors: Vec::new(),
             faces,
             edges: Vec::new(),
             empty_faces: 0,
         }
     }
 
-    fn vertices(&mut self, path: &Path, body: &mut Body<'_>, element: &Element) -> Result<()> {
-        let triple = |[x, y, z]: [&[&str]; 3]| Some([element.find(x)?, element.find(y)?, element.find(z)?]);
-        let position = triple([&["x"], &["y"], &["z"]])
+    fn vertices(&mut self, path: &Path, body: &mut Body<'_>, element: &Element, is_cloud: bool) -> Result<()> {
+        let position = element
+            .take([&["x"], &["y"], &["z"]])
             .ok_or_else(|| Error::malformed(path, None, "its vertices lack x, y or z"))?;
-        let normal = triple([&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]]);
-        let uv = element.find(&["s", "u", "texture_u", "texture_s"]).zip(element.find(&[
-            "t",
-            "v",
-            "texture_v",
-            "texture_t",
-        ]));
+        if is_cloud && let Some(splats) = Splats::of(element) {
+            return body.rows(element, |row| {
+                if let Some(color) = splats.color(row) {
+                    self.positions.push(position.map(|part| row.get(part)).into());
+                    self.splat_colors.push(color);
+                }
+                Ok(())
+            });
+        }
+        let normal = element.take([&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]]);
+        let uv = element.take([&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]]);
         self.vertex_colors = Colors::of(element);
         body.rows(element, |row| {
             self.positions.push(position.map(|part| row.get(part)).into());
             self.normals.extend(normal.map(|normal| Vec3::from(normal.map(|part| row.get(part) as f32))));
-            self.uvs.extend(uv.map(|(u, v)| Vec2::new(row.get(u) as f32, row.get(v) as f32)));
+            self.uvs.extend(uv.map(|[u, v]| Vec2::new(row.get(u) as f32, row.get(v) as f32)));
             self.vertex_colors.push(row);
             Ok(())
         })
     }
 
     fn faces(&mut self, path: &Path, body: &mut Body<'_>, element: &Element) -> Result<()> {
-        let vertices = element
-            .find(&["vertex_indices", "vertex_index"])
-            .or_else(|| element.properties.iter().position(|property| property.length.is_some()));
+        let first_list = element.properties.iter().find(|property| property.length.is_some());
+        let vertices = element.take_one(&["vertex_indices", "vertex_index", first_list.map_or("", |list| &list.name)]);
         let vertices = vertices.ok_or_else(|| Error::malformed(path, None, "its faces have no list of vertices"))?;
         if element.name == "tristrips" {
             return body.rows(element, |row| {
                 row.list(vertices).split(|&index| index == -1.0).try_for_each(|strip| self.strip(strip))
             });
         }
-        let (uvs, texture) = (element.find(&["texcoord"]), element.find(&["texnumber"]));
+        let (uvs, texture) = (element.take_one(&["texcoord"]), element.take_one(&["texnumber"]));
         if self.faces.len() == 0 {
             self.face_colors = Colors::of(element);
         }
@@ -157,9 +172,16 @@ impl Parts {
     }
 
     fn edges(&mut self, body: &mut Body<'_>, element: &Element) -> Result<()> {
-        let ends = element.find(&["vertex1"]).zip(element.find(&["vertex2"]));
+        let ends = element.take([&["vertex1"], &["vertex2"]]);
+        let is_first = self.edges.is_empty();
+        if is_first {
+            self.edge_colors = Colors::of(element);
+        }
         body.rows(element, |row| {
-            let Some((from, to)) = ends else { return Ok(()) };
+            let Some([from, to]) = ends else { return Ok(()) };
+            if is_first {
+                self.edge_colors.push(row);
+            }
             self.edges.push([vertex(row.get(from), self.vertex_count)?, vertex(row.get(to), self.vertex_count)?]);
             Ok(())
         })
@@ -170,6 +192,7 @@ impl Parts {
         if faces.len() == 0 && edges.is_empty() {
             faces = Faces::from_polygons((0..positions.len() as u32).map(|vertex| [vertex]));
         }
+        let first_edge = faces.len();
         for edge in edges {
             faces.vertex_of_corner.extend(edge);
             faces.starts.push(faces.vertex_of_corner.len() as u32);
@@ -178,7 +201,7 @@ impl Parts {
         if faces.uvs.values.is_empty() {
             faces.uvs = faces.per_vertex(uvs);
         }
-        faces.colors = self.vertex_colors.into_linear();
+        faces.colors = if self.splat_colors.is_empty() { self.vertex_colors.into_linear() } else { self.splat_colors };
 
         let face_colors = self.face_colors.into_linear();
         if faces.colors.is_empty() && !face_colors.is_empty() {
@@ -189,6 +212,15 @@ impl Parts {
             faces.colors = (0..faces.len()).flat_map(of_face).collect();
             positions = faces.vertex_of_corner.iter().map(|&vertex| positions[vertex as usize]).collect();
             faces.vertex_of_corner = (0..positions.len() as u32).collect();
+        }
+        // A coloured edge gets two vertices of its own.
+        for (edge, color) in (first_edge..).zip(self.edge_colors.into_linear()) {
+            faces.colors.resize(positions.len(), [1.0; 4]);
+            for corner in faces.corners(edge) {
+                let shared = std::mem::replace(&mut faces.vertex_of_corner[corner], positions.len() as u32);
+                positions.push(positions[shared as usize]);
+                faces.colors.push(color);
+            }
         }
         Draft::new(positions, faces)
     }

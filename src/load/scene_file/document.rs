@@ -51,7 +51,7 @@ impl Document<'_> {
         } else if line.split_once('=').is_some_and(|(_, value)| value.trim_start().starts_with('#')) {
             "a colour needs quotes, as in \"#rrggbb\"; without them the # starts a comment".into()
         } else {
-            format!("{message}, in {}", crate::load::sources::excerpt(line))
+            format!("{message}, in {}", crate::load::text::excerpt(line))
         }
     }
 }

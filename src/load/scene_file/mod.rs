@@ -1,22 +1,22 @@
 //! Scene files, in TOML.
 
 mod document;
+mod files;
 mod materials;
 mod objects;
 mod tables;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::model::Model;
-use super::sources::{Sources, text};
-use crate::error::{Error, Result};
+use super::sources::Sources;
+use super::text::text;
+use crate::error::Result;
 use crate::scene::{Background, Scene};
 use document::Document;
+use files::ReadModel;
 use objects::{ObjectTable, Placer};
 use tables::SceneTable;
-
-pub(super) type ReadModel = fn(&mut Sources, &Path, Vec<u8>) -> Result<Model>;
 
 /// With an `input`, the file is a template, and its object with no geometry stands for the input's objects.
 pub(super) fn read(
@@ -58,11 +58,4 @@ fn build(
     scene.objects =
         Placer::new(sources, path, materials, read_model).place_all(table.object, input.map(|input| input.objects))?;
     Ok(scene)
-}
-
-/// The file that a key names.
-fn find(sources: &Sources, scene_file: &Path, key: &str, written: &str) -> Result<PathBuf> {
-    let missing =
-        || Error::invalid(key, format_args!("names {}, and there is no such file", sources.finder.sought(written)));
-    sources.finder.find_as_written(scene_file, written).ok_or_else(missing)
 }

@@ -3,18 +3,19 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::ReadModel;
+use super::files::{self, ReadModel};
+use super::materials::Paint;
 use super::values::{OneOr, Read, given};
 use crate::error::{Error, Result, require};
 use crate::load::limits::within;
 use crate::load::sources::Sources;
+use crate::load::text::short_name;
 use crate::mesh::{Mesh, Shape, Weighting};
 use crate::names::nearest;
-use crate::scene::{Cull, Material, Object, Scene, Shading, Transform, check_vector};
+use crate::scene::{Cull, Object, Scene, Shading, Transform, check_vector};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an [[object]] table")]
@@ -46,20 +47,22 @@ impl ObjectTable {
 pub(super) struct Placer<'a> {
     sources: &'a mut Sources,
     scene_file: &'a Path,
-    materials: BTreeMap<String, Arc<Material>>,
+    materials: BTreeMap<String, Paint>,
     read_model: ReadModel,
     models: HashMap<PathBuf, Vec<Object>>,
     shapes: HashMap<(Shape, [u32; 2]), Mesh>,
+    /// Objects so far, each counted once for every material that its mesh uses.
+    placed: u64,
 }
 
 impl<'a> Placer<'a> {
     pub fn new(
         sources: &'a mut Sources,
         scene_file: &'a Path,
-        materials: BTreeMap<String, Arc<Material>>,
+        materials: BTreeMap<String, Paint>,
         read_model: ReadModel,
     ) -> Self {
-        Self { sources, scene_file, materials, read_model, models: HashMap::new(), shapes: HashMap::new() }
+        Self { sources, scene_file, materials, read_model, models: HashMap::new(), shapes: HashMap::new(), placed: 0 }
     }
 
     pub fn place_all(mut self, mut tables: Vec<ObjectTable>, input: Option<Vec<Object>>) -> Result<Vec<Object>> {
@@ -72,13 +75,12 @@ impl<'a> Placer<'a> {
             objects.extend(
                 self.place(table, input.as_deref()).map_err(|error| error.within(format_args!("object.{number}")))?,
             );
-            within(self.scene_file, "objects", objects.len() as u64, self.sources.limits.objects)?;
         }
         Ok(objects)
     }
 
     fn place(&mut self, table: ObjectTable, input: Option<&[Object]>) -> Result<Vec<Object>> {
-        let material = table.material.as_deref().map(|name| self.material(name)).transpose()?;
+        table.material.iter().try_for_each(|name| self.check_material(name))?;
         require(table.segments.is_none() || table.shape.is_some(), "segments", "needs a `shape`")?;
         let mut model = Scene::new(match (table.mesh, given(table.shape), input) {
             (Some(_), Some(_), _) => {
@@ -88,9 +90,15 @@ impl<'a> Placer<'a> {
             (None, Some(shape), _) => vec![self.shape(shape, given(table.segments))?],
             (None, None, Some(input)) => copy(self.sources, self.scene_file, input)?,
             (None, None, None) => {
-                return Err(Error::invalid("mesh", "or `shape` is missing; only a template may leave out both"));
+                let cause =
+                    "is missing: add `mesh = \"FILE\"` or a `shape`, or give this file to `--scene` as a template";
+                return Err(Error::invalid("mesh", cause));
             }
         });
+
+        // One copy more than the limit is no more memory than the model took to load.
+        self.placed += model.objects.iter().map(|object| object.mesh.material_count() as u64).sum::<u64>();
+        within(self.scene_file, "objects", self.placed, self.sources.limits.objects)?;
 
         let scale = given(table.scale).map_or([1.0; 3], OneOr::spread);
         let (rotate, translate) = (given(table.rotate).unwrap_or_default(), given(table.translate).unwrap_or_default());
@@ -104,6 +112,7 @@ impl<'a> Placer<'a> {
         let (shading, cull) = (given(table.shading), given(table.cull));
         let (crease_angle, weighting) = (given(table.crease_angle), given(table.weighting));
         let (line_width, point_size) = (given(table.line_width), given(table.point_size));
+        let mut paint = table.material.and_then(|name| self.materials.get_mut(&name));
         for object in &mut model.objects {
             object.line_width = line_width.unwrap_or(object.line_width);
             object.point_size = point_size.unwrap_or(object.point_size);
@@ -112,19 +121,19 @@ impl<'a> Placer<'a> {
             object.cull = cull.unwrap_or(object.cull);
             object.normals.crease_angle = crease_angle.or(object.normals.crease_angle);
             object.normals.weighting = weighting.or(object.normals.weighting);
-            if let Some(material) = &material {
-                object.materials = vec![material.clone()];
+            if let Some(paint) = &mut paint {
+                paint.apply(object);
             }
             if let Some(name) = &table.name {
-                object.name.clone_from(name);
+                object.name = short_name(name);
             }
             object.check()?;
         }
         Ok(model.objects)
     }
 
-    fn material(&self, name: &str) -> Result<Arc<Material>> {
-        self.materials.get(name).cloned().ok_or_else(|| {
+    fn check_material(&self, name: &str) -> Result<()> {
+        self.materials.get(name).map(drop).ok_or_else(|| {
             let hint = nearest(name, self.materials.keys().map(String::as_str))
                 .map(|known| format!("; the nearest is {known:?}"));
             Error::invalid(
@@ -135,7 +144,7 @@ impl<'a> Placer<'a> {
     }
 
     fn model(&mut self, written: &str) -> Result<Vec<Object>> {
-        let path = super::find(self.sources, self.scene_file, "mesh", written)?;
+        let path = files::find(self.sources, self.scene_file, "mesh", written)?;
         let identity = path.canonicalize().map_err(|cause| Error::read(&path, cause))?;
         if let Some(objects) = self.models.get(&identity) {
             return copy(self.sources, self.scene_file, objects);

@@ -128,6 +128,7 @@ pub(super) struct LightTable {
     position: Option<Read<[f64; 3]>>,
     direction: Option<Read<[f64; 3]>>,
     falloff: Option<Read<Falloff>>,
+    range: Option<Read<f64>>,
     cone: Option<Read<[f64; 2]>>,
     shadows: Option<bool>,
 }
@@ -137,10 +138,11 @@ impl LightTable {
         use LightKind::{Ambient, Directional, Point, Spot};
         let kind = given(self.r#type)
             .ok_or_else(|| Error::invalid("type", "is missing: ambient, directional, point or spot"))?;
-        let keys: [(&str, bool, &[LightKind]); 5] = [
+        let keys: [(&str, bool, &[LightKind]); 6] = [
             ("position", self.position.is_some(), &[Point, Spot]),
             ("direction", self.direction.is_some(), &[Directional, Spot]),
             ("falloff", self.falloff.is_some(), &[Point, Spot]),
+            ("range", self.range.is_some(), &[Point, Spot]),
             ("cone", self.cone.is_some(), &[Spot]),
             ("shadows", self.shadows == Some(true), &[Directional, Point, Spot]),
         ];
@@ -164,6 +166,7 @@ impl LightTable {
             color: given(self.color).unwrap_or(light.color),
             intensity: given(self.intensity).unwrap_or(light.intensity),
             falloff: given(self.falloff).unwrap_or(light.falloff),
+            range: given(self.range),
             shadows: self.shadows.unwrap_or(light.shadows),
             ..light
         })

@@ -10,6 +10,7 @@ use crate::picture::Color;
 use crate::scene::Background;
 
 /// A value read with messages of our own: serde's speak of Rust's types.
+#[derive(Clone, Copy)]
 pub(super) struct Read<T>(pub T);
 
 pub(super) trait FromValue: Sized {
@@ -60,6 +61,7 @@ impl<T: FromValue, const N: usize> FromValue for [T; N] {
 }
 
 /// One number, or a list.
+#[derive(Clone, Copy)]
 pub(super) enum OneOr<T, const N: usize> {
     One(T),
     List([T; N]),

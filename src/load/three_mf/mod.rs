@@ -1,19 +1,25 @@
 //! 3MF: a ZIP archive of XML parts, whose build items place objects that may be made of others.
 
 mod part;
+mod placement;
+mod slicer;
+mod xml;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{Cursor, Read};
 use std::path::Path;
+use std::rc::Rc;
 
-use glam::DAffine3;
 use zip::ZipArchive;
 
 use super::limits::within;
-use super::sources::{Sources, excerpt, text};
+use super::sources::Sources;
+use super::text::{excerpt, text};
 use crate::error::{Error, Result};
 use crate::scene::{Object, Transform};
-use part::{Part, Placement};
+use part::Part;
+use placement::{Placement, key};
+use slicer::Volumes;
 
 pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<Vec<Object>> {
     let archive = ZipArchive::new(Cursor::new(bytes))
@@ -21,16 +27,18 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<V
     let entries =
         (0..archive.len()).filter_map(|nth| Some((key(archive.name_for_index(nth)?.ok()?.as_ref()), nth))).collect();
     let mut package = Package { sources, path, archive, entries, parts: HashMap::new() };
-    let root = package.root()?;
+    let root: Rc<str> = package.root()?.into();
+    let volumes = package.slicer_notes()?;
 
     // Depth first, with a stack of our own: a stranger's file may nest deeper than the thread's.
-    let items = package.part(&root)?.items.clone();
-    let mut pending: Vec<(Placement, String, u64)> =
+    let items = package.part(&root, volumes)?.items.clone();
+    let mut pending: Vec<(Placement, Rc<str>, u64)> =
         items.into_iter().rev().map(|item| (item, root.clone(), 1)).collect();
-    let (mut objects, mut visits) = (Vec::new(), 0);
+    let (mut objects, mut visits, mut materials) = (Vec::new(), 0, 0);
+    let mut aids = BTreeSet::new();
     while let Some((placement, referrer, depth)) = pending.pop() {
         within(path, "node_depth", depth, package.sources.limits.node_depth)?;
-        let part = placement.part.as_deref().map_or(referrer, key);
+        let part = placement.part.unwrap_or(referrer);
         let missing = || {
             Error::malformed(
                 path,
@@ -38,15 +46,18 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<V
                 format_args!("names object {}, which {part} does not hold", excerpt(&placement.object)),
             )
         };
-        let resource = package.part(&part)?.objects.get(&placement.object).ok_or_else(missing)?.clone();
+        let resource =
+            package.part(&part, Volumes::default())?.objects.get(&*placement.object).ok_or_else(missing)?.clone();
         visits += resource.components.len() as u64 + 1;
         within(path, "objects", visits / 2, package.sources.limits.objects)?;
         // Slicers keep modifiers and support blockers as parts of type `other`.
         if resource.is_aid && depth > 1 {
-            package.sources.warn(path, "skipped a part that only steers the slicer", 1);
+            aids.insert(resource.name.clone());
             continue;
         }
         if let Some(object) = &resource.object {
+            materials += object.materials.len() as u64;
+            within(path, "objects", materials, package.sources.limits.objects)?;
             package.sources.count_triangles(path, object.mesh.triangle_count() as u64)?;
             objects.push(object.clone().with_transform(Transform(placement.transform)));
         }
@@ -58,16 +69,9 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<V
             resource.components.iter().rev().map(|component| (within_parent(component), part.clone(), depth + 1)),
         );
     }
+    let aids: Vec<String> = aids.iter().map(|name| format!("part {}", excerpt(name))).collect();
+    package.sources.warn_of(path, slicer::LEFT_OUT, &aids);
     Ok(objects)
-}
-
-/// Part names compare without case, escapes or a leading slash.
-fn key(name: &str) -> String {
-    percent_encoding::percent_decode_str(name)
-        .decode_utf8_lossy()
-        .replace('\\', "/")
-        .trim_start_matches('/')
-        .to_lowercase()
 }
 
 struct Package<'a> {
@@ -85,10 +89,38 @@ impl Package<'_> {
         Ok(part::start_part(&text(&relationships)).map_or("3d/3dmodel.model".into(), |name| key(&name)))
     }
 
-    fn part(&mut self, name: &str) -> Result<&Part> {
+    /// Reads which volumes are printed, and warns of the colours that are not read.
+    fn slicer_notes(&mut self) -> Result<Volumes> {
+        let mut volumes = Volumes::default();
+        for name in slicer::VOLUME_LISTS {
+            if let Err(cause) = volumes.read(&text(&self.unpack_optional(name)?)) {
+                let message = format!("may draw modifiers as solids, as {name} is damaged: {}", excerpt(&cause));
+                self.sources.warn(self.path, message, 1);
+            }
+        }
+        for name in slicer::PRINT_SETTINGS {
+            let bytes = self.unpack_optional(name)?;
+            let present = slicer::COLOR_SETTINGS.into_iter().filter(|key| text(&bytes).contains(key));
+            let present: Vec<String> = present.map(|key| format!("`{key}`")).collect();
+            self.sources.warn_of(self.path, slicer::IGNORED_COLORS, &present);
+        }
+        Ok(volumes)
+    }
+
+    /// Empty if the part is absent or, with a warning, damaged.
+    fn unpack_optional(&mut self, name: &str) -> Result<Vec<u8>> {
+        match self.entries.contains_key(name).then(|| self.unpack(name)) {
+            Some(Err(Error::Malformed { cause, .. })) => self.sources.warn(self.path, cause, 1),
+            Some(unpacked) => return unpacked,
+            None => {}
+        }
+        Ok(Vec::new())
+    }
+
+    fn part(&mut self, name: &str, volumes: Volumes) -> Result<&Part> {
         if !self.parts.contains_key(name) {
             let bytes = self.unpack(name)?;
-            self.parts.insert(name.into(), Part::parse(self.sources, self.path, name, &text(&bytes))?);
+            self.parts.insert(name.into(), Part::parse(self.sources, self.path, name, &text(&bytes), volumes)?);
         }
         Ok(&self.parts[name])
     }
@@ -106,11 +138,4 @@ impl Package<'_> {
         entry.take(size.saturating_add(1)).read_to_end(&mut bytes).map_err(|cause| fault(&cause))?;
         if bytes.len() as u64 > size { Err(fault(&"it is larger than the archive states")) } else { Ok(bytes) }
     }
-}
-
-/// 3MF writes a 4×3 matrix row by row, for row vectors. Those are our columns.
-fn transform(written: Option<&str>) -> Option<DAffine3> {
-    let Some(written) = written else { return Some(DAffine3::IDENTITY) };
-    let numbers: Vec<f64> = written.split_ascii_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
-    Some(DAffine3::from_cols_array(&numbers.try_into().ok()?))
 }

@@ -1,34 +1,30 @@
 //! One XML part of a 3MF archive, read as a stream: a part may hold millions of elements.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
+use glam::DVec3;
+use quick_xml::NsReader;
+use quick_xml::events::Event;
 
+use super::placement::Placement;
+use super::slicer::{self, Volumes};
+use super::xml::{Checked, Tag};
 use crate::error::{Error, Result};
-use crate::load::model::{CAD_CREASE_ANGLE, Draft};
-use crate::load::sources::{Sources, excerpt, short_name};
+use crate::load::model::{CAD_CREASE_ANGLE, Draft, renumber_materials};
+use crate::load::sources::Sources;
 use crate::load::statements::{not_a_number, number};
+use crate::load::text::{excerpt, short_name};
 use crate::mesh::Faces;
 use crate::picture::Color;
 use crate::scene::{Material, Object};
 
-/// A build item or a component.
-#[derive(Clone)]
-pub(super) struct Placement {
-    pub object: String,
-    /// Set if the object is in another part.
-    pub part: Option<String>,
-    pub transform: DAffine3,
-}
-
 #[derive(Default)]
 pub(super) struct Resource {
+    pub name: Rc<str>,
     pub object: Option<Object>,
     pub components: Vec<Placement>,
     pub is_aid: bool,
@@ -42,11 +38,12 @@ pub(super) struct Part {
 
 /// The name of the main part, from the package's relationships.
 pub(super) fn start_part(relationships: &str) -> Option<String> {
-    let mut reader = Reader::from_str(relationships);
+    let mut reader = NsReader::from_str(relationships);
     loop {
         match reader.read_event().ok()? {
-            Event::Start(tag) | Event::Empty(tag) => {
-                if let [Some(kind), Some(target)] = attributes(&tag, ["Type", "Target"]).ok()?
+            Event::Start(start) | Event::Empty(start) => {
+                let tag = Tag { start: &start, namespaces: reader.resolver() };
+                if let [Some(kind), Some(target)] = tag.attributes(["Type", "Target"]).ok()?
                     && kind.ends_with("/3dmodel")
                 {
                     return Some(target.into());
@@ -58,31 +55,40 @@ pub(super) fn start_part(relationships: &str) -> Option<String> {
     }
 }
 
-type Checked<T> = std::result::Result<T, String>;
-
 impl Part {
-    pub fn parse(sources: &mut Sources, path: &Path, name: &str, xml: &str) -> Result<Self> {
-        let mut reader = Reader::from_str(xml);
+    pub fn parse(sources: &mut Sources, path: &Path, name: &str, xml: &str, volumes: Volumes) -> Result<Self> {
+        let mut reader = NsReader::from_str(xml);
         reader.config_mut().expand_empty_elements = true;
-        let mut parser = Parser::default();
-        loop {
-            let step = match reader.read_event() {
-                Ok(Event::Start(tag)) => parser.start(&tag),
-                Ok(Event::End(tag)) if tag.local_name().as_ref() == "model" => break,
-                Ok(Event::End(tag)) if tag.local_name().as_ref() == "object" => parser.end_object(),
-                Ok(Event::Eof) => Err("it is cut short, or is no 3MF model".into()),
-                Ok(_) => Ok(()),
-                Err(cause) => Err(cause.to_string()),
-            };
-            if let Err(cause) = step {
-                let line =
-                    1 + xml.bytes().take(reader.buffer_position() as usize).filter(|&byte| byte == b'\n').count();
-                return Err(Error::malformed(path, None, format_args!("line {line} of {}: {cause}", excerpt(name))));
-            }
+        let mut parser = Parser { volumes, ..Parser::default() };
+        if let Err(cause) = parser.read(&mut reader) {
+            let line = 1 + xml.bytes().take(reader.buffer_position() as usize).filter(|&byte| byte == b'\n').count();
+            return Err(Error::malformed(path, None, format_args!("line {line} of {}: {cause}", excerpt(name))));
         }
         sources.warn_of_unusable_faces(path, parser.unusable_faces);
-        sources.warn(path, "drew a triangle with a texture, or several colours, in one colour", parser.simplified);
+        parser.skipped.report(sources, path);
         Ok(parser.part)
+    }
+}
+
+/// What a part holds that is not drawn.
+#[derive(Default)]
+struct Skipped {
+    aids: Vec<String>,
+    elements: BTreeSet<String>,
+    textures: Vec<String>,
+    paint: BTreeSet<&'static str>,
+    blended_triangles: usize,
+    plain_triangles: usize,
+}
+
+impl Skipped {
+    fn report(self, sources: &mut Sources, path: &Path) {
+        sources.warn_of(path, slicer::LEFT_OUT, &self.aids);
+        sources.warn_of(path, slicer::IGNORED_COLORS, &Vec::from_iter(self.paint));
+        sources.warn_of(path, "ignored the element", &Vec::from_iter(self.elements));
+        sources.warn_of(path, "ignored the texture", &self.textures);
+        sources.warn(path, "drew a triangle with several colours in its first corner's", self.blended_triangles);
+        sources.warn(path, "drew a triangle without its texture or colour", self.plain_triangles);
     }
 }
 
@@ -94,14 +100,16 @@ struct Parser {
     palette: String,
     open: OpenObject,
     unusable_faces: usize,
-    simplified: usize,
+    volumes: Volumes,
+    skipped: Skipped,
 }
 
 #[derive(Default)]
 struct OpenObject {
     id: String,
-    name: String,
     resource: Resource,
+    /// Set if Cura marks it as one.
+    aid: Option<&'static str>,
     /// The palette and place of its own colour.
     default: (String, usize),
     positions: Vec<DVec3>,
@@ -112,48 +120,91 @@ struct OpenObject {
 }
 
 impl Parser {
-    fn start(&mut self, tag: &BytesStart<'_>) -> Checked<()> {
-        match tag.local_name().as_ref() {
+    fn read(&mut self, reader: &mut NsReader<&[u8]>) -> Checked<()> {
+        let (mut model_namespace, mut setting) = (None, None);
+        loop {
+            match reader.read_event().map_err(|cause| cause.to_string())? {
+                Event::Start(start) => {
+                    let tag = Tag { start: &start, namespaces: reader.resolver() };
+                    if tag.is_foreign(model_namespace.get_or_insert_with(|| tag.namespace().to_owned())) {
+                        self.skipped.elements.insert(excerpt(start.name().into_inner()));
+                        reader.read_to_end(start.name()).map_err(|cause| cause.to_string())?;
+                    } else if start.local_name().as_ref() == "metadata" {
+                        setting =
+                            tag.attributes(["name"])?.into_iter().flatten().find_map(|name| slicer::cura_aid(&name));
+                    } else {
+                        self.start(&tag)?;
+                    }
+                }
+                Event::Text(value) if setting.is_some() && value.trim().eq_ignore_ascii_case("true") => {
+                    self.open.aid = setting;
+                }
+                Event::End(end) => match end.local_name().as_ref() {
+                    "metadata" => setting = None,
+                    "object" => self.end_object()?,
+                    "model" => return Ok(()),
+                    _ => {}
+                },
+                Event::Eof => return Err("it is cut short, or is no 3MF model".into()),
+                _ => {}
+            }
+        }
+    }
+
+    fn start(&mut self, tag: &Tag<'_>) -> Checked<()> {
+        match tag.start.local_name().as_ref() {
             "vertex" => {
                 let coordinate = |word: Option<Cow<'_, str>>| {
                     let word = word.ok_or("a vertex lacks x, y or z")?;
                     number(word.trim()).ok_or_else(|| not_a_number(&word))
                 };
-                let [x, y, z] = attributes(tag, ["x", "y", "z"])?.map(coordinate);
+                let [x, y, z] = tag.attributes(["x", "y", "z"])?.map(coordinate);
                 self.open.positions.push(DVec3::new(x?, y?, z?));
             }
             "triangle" => self.triangle(tag)?,
             "model" => check_extensions(tag)?,
-            "basematerials" | "colorgroup" => self.palette = attributes(tag, ["id"])?.into_iter().flatten().collect(),
-            "base" | "color" => {
+            "basematerials" | "colorgroup" => self.palette = tag.attributes(["id"])?.into_iter().flatten().collect(),
+            kind @ ("base" | "color") => {
                 let written =
-                    attributes(tag, ["displaycolor", "color"])?.into_iter().flatten().next().unwrap_or_default();
-                let material = paint(written.trim()).ok_or_else(|| format!("{} is no colour", excerpt(&written)))?;
+                    tag.attributes(["displaycolor", "color"])?.into_iter().flatten().next().unwrap_or_default();
+                let mut material =
+                    paint(written.trim()).ok_or_else(|| format!("{} is no colour", excerpt(&written)))?;
+                // A colour group's alpha only mixes it with the layers beneath.
+                if kind == "color" {
+                    material.opacity = 1.0;
+                }
                 self.palettes.entry(self.palette.clone()).or_default().push(Arc::new(material));
             }
             "object" => {
-                let [id, name, kind, palette, place] = attributes(tag, ["id", "name", "type", "pid", "pindex"])?
+                let [id, name, kind, palette, place] = tag
+                    .attributes(["id", "name", "type", "pid", "pindex"])?
                     .map(|value| value.unwrap_or_default().into_owned());
                 let name = short_name(&if name.is_empty() { format!("object {id}") } else { name });
-                let resource = Resource { is_aid: kind == "other", ..Resource::default() };
+                let resource = Resource { name: name.into(), is_aid: kind == "other", ..Resource::default() };
                 self.open = OpenObject {
                     id,
-                    name,
                     resource,
                     default: (palette, place.parse().unwrap_or(0)),
                     ..OpenObject::default()
                 };
             }
-            "component" => self.open.resource.components.push(placement(tag)?),
-            "item" => self.part.items.push(placement(tag)?),
+            "component" => self.open.resource.components.push(Placement::of(tag)?),
+            "item" => self.part.items.push(Placement::of(tag)?),
+            "texture2d" => {
+                self.skipped.textures.extend(tag.attributes(["path"])?.iter().flatten().map(|path| excerpt(path)))
+            }
+            kind if matches!(kind, "compositematerials" | "multiproperties") || kind.ends_with("displayproperties") => {
+                self.skipped.elements.insert(excerpt(kind));
+            }
             _ => {}
         }
         Ok(())
     }
 
-    fn triangle(&mut self, tag: &BytesStart<'_>) -> Checked<()> {
+    fn triangle(&mut self, tag: &Tag<'_>) -> Checked<()> {
         let open = &mut self.open;
-        let [a, b, c, palette, first, second, third] = attributes(tag, ["v1", "v2", "v3", "pid", "p1", "p2", "p3"])?;
+        let [a, b, c, palette, first, second, third, bambu_paint, prusa_paint] =
+            tag.attributes(["v1", "v2", "v3", "pid", "p1", "p2", "p3", "paint_color", "slic3rpe:mmu_segmentation"])?;
         let vertex = |word: Option<Cow<'_, str>>| {
             let word = word.unwrap_or_default();
             let in_range = word.trim().parse().ok().filter(|&vertex: &u32| (vertex as usize) < open.positions.len());
@@ -163,11 +214,18 @@ impl Parser {
         };
         open.triangles.push([vertex(a)?, vertex(b)?, vertex(c)?]);
 
-        let palette = palette.as_deref().unwrap_or(&open.default.0);
+        // Without `p1`, a triangle takes its object's default, whatever its `pid` (core specification, 4.1.4.1).
+        let own = palette.as_deref().filter(|_| first.is_some() || open.default.0.is_empty());
+        let palette = own.unwrap_or(&open.default.0);
         let place = first.as_deref().and_then(|place| place.parse().ok()).unwrap_or(open.default.1);
         let material = self.palettes.get(palette).and_then(|palette| palette.get(place));
-        let blends = [second, third].iter().any(|other| other.is_some() && *other != first);
-        self.simplified += usize::from(blends || material.is_none() && !palette.is_empty());
+        if material.is_none() {
+            self.skipped.plain_triangles += usize::from(!palette.is_empty());
+        } else if first.is_some() && [second, third].iter().flatten().any(|other| Some(other) != first.as_ref()) {
+            self.skipped.blended_triangles += 1;
+        }
+        self.skipped.paint.extend(bambu_paint.map(|_| "`paint_color`"));
+        self.skipped.paint.extend(prusa_paint.map(|_| "`slic3rpe:mmu_segmentation`"));
         let number =
             *open.numbers.entry(material.map_or(0, |material| Arc::as_ptr(material).addr())).or_insert_with(|| {
                 open.materials.push(material.cloned().unwrap_or_else(|| Arc::new(Material::studio())));
@@ -178,11 +236,24 @@ impl Parser {
     }
 
     fn end_object(&mut self) -> Checked<()> {
-        let OpenObject { id, name, mut resource, positions, triangles, material_of_triangle, materials, .. } =
+        let OpenObject { id, mut resource, positions, mut triangles, mut material_of_triangle, materials, aid, .. } =
             std::mem::take(&mut self.open);
-        if resource.components.iter().any(|component| component.part.is_none() && component.object == id) {
+        if resource.components.iter().any(|component| component.part.is_none() && *component.object == id) {
             return Err(format!("object {} is a component of itself", excerpt(&id)));
         }
+        let (volumes, aids) = (self.volumes.take(&id), &mut self.skipped.aids);
+        aids.extend(aid.map(|kind| format!("{kind} {}", excerpt(&resource.name))));
+        if aid.is_some() || !triangles.is_empty() && !slicer::printed_parts(&volumes, [&*id].into_iter(), aids)[0] {
+            triangles.clear();
+        }
+        let printed = slicer::printed_triangles(&volumes, triangles.len(), aids);
+        retain(&mut triangles, &printed);
+        retain(&mut material_of_triangle, &printed);
+        let printed = slicer::printed_parts(&volumes, resource.components.iter().map(|part| &*part.object), aids);
+        retain(&mut resource.components, &printed);
+
+        let used = renumber_materials(&mut material_of_triangle, materials.len());
+        let materials = used.into_iter().map(|number| materials[number].clone()).collect();
         let faces = Faces {
             materials: material_of_triangle,
             default_crease_angle: CAD_CREASE_ANGLE,
@@ -190,29 +261,11 @@ impl Parser {
         };
         let draft = Draft::new(positions, faces);
         self.unusable_faces += draft.unusable_faces();
-        resource.object = draft.build().map(|mesh| Object { name, materials, ..Object::new(mesh) });
+        resource.object =
+            draft.build().map(|mesh| Object { name: resource.name.to_string(), materials, ..Object::new(mesh) });
         self.part.objects.insert(id, Rc::new(resource));
         Ok(())
     }
-}
-
-/// Finds attributes by their names without prefix.
-fn attributes<'a, const N: usize>(tag: &'a BytesStart<'_>, names: [&str; N]) -> Checked<[Option<Cow<'a, str>>; N]> {
-    let mut values = [const { None }; N];
-    for attribute in tag.attributes().with_checks(false) {
-        let attribute = attribute.map_err(|cause| cause.to_string())?;
-        if let Some(place) = names.iter().position(|name| *name == attribute.key.local_name().as_ref()) {
-            values[place] =
-                Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| cause.to_string())?);
-        }
-    }
-    Ok(values)
-}
-
-fn placement(tag: &BytesStart<'_>) -> Checked<Placement> {
-    let [object, part, transform] = attributes(tag, ["objectid", "path", "transform"])?;
-    let transform = super::transform(transform.as_deref()).ok_or("a transform needs twelve numbers")?;
-    Ok(Placement { object: object.unwrap_or_default().into(), part: part.map(Into::into), transform })
 }
 
 /// `#RRGGBB` or `#RRGGBBAA`.
@@ -224,13 +277,18 @@ fn paint(written: &str) -> Option<Material> {
     Some(Material { diffuse: color.parse::<Color>().ok()?, opacity, ..Material::studio() })
 }
 
-fn check_extensions(model: &BytesStart<'_>) -> Checked<()> {
-    let [required] = attributes(model, ["requiredextensions"])?;
+fn check_extensions(model: &Tag<'_>) -> Checked<()> {
+    let [required] = model.attributes(["requiredextensions"])?;
     for prefix in required.unwrap_or_default().split_ascii_whitespace().take(16) {
-        let [namespace] = attributes(model, [prefix])?.map(Option::unwrap_or_default);
+        let [namespace] = model.attributes([&format!("xmlns:{prefix}")])?.map(Option::unwrap_or_default);
         if !["/production/", "/material/"].iter().any(|known| namespace.contains(known)) {
             return Err(format!("it requires the extension {}, which softshade lacks", namespace.escape_debug()));
         }
     }
     Ok(())
+}
+
+fn retain<T>(items: &mut Vec<T>, wanted: &[bool]) {
+    let mut wanted = wanted.iter();
+    items.retain(|_| wanted.next() == Some(&true));
 }

@@ -1,0 +1,78 @@
+//! PLY beyond plain meshes.
+
+use softshade::*;
+
+use crate::compare::{painted, png};
+use crate::formats::{assert_is_the_wedge, color_of, from_bytes, refusal, warnings};
+use crate::samples::*;
+use crate::support::*;
+
+fn element(name: &str, count: usize, kind: &str, properties: &str) -> String {
+    let properties: String = properties.split(' ').map(|name| format!("property {kind} {name}\n")).collect();
+    format!("element {name} {count}\n{properties}")
+}
+
+fn ply(elements: &[String], body: &str) -> String {
+    format!("ply\nformat ascii 1.0\n{}end_header\n{body}", elements.concat())
+}
+
+#[test]
+fn a_row_ends_with_its_line() {
+    let text = ascii_ply();
+    let (header, body) = text.split_at(text.find("0 0 0").unwrap());
+    for (case, body, warns) in [
+        ("surplus values", body.replace('\n', " 9 1 1\n"), true),
+        ("surplus values and bare returns", body.replace('\n', " 9\r"), true),
+        ("one line", body.replace('\n', " "), false),
+        ("a line for each value", body.replace(' ', "\r\n"), false),
+    ] {
+        let loaded = from_bytes("m.ply", header.to_owned() + &body);
+        assert_eq!(warnings(&loaded).contains("values past"), warns, "{case}");
+        assert_is_the_wedge(loaded.scene, case);
+    }
+    assert_mentions(&refusal("m.ply", text.replace("2 0 0\n", "2 0\n")), &["m.ply:11:", "fewer values"]);
+}
+
+#[test]
+fn splats_are_points_in_their_mean_colour_without_the_faint() {
+    let vertices = element("vertex", 2, "float", "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0");
+    let loaded = from_bytes("m.ply", ply(&[vertices], "0 0 1 0 0 0 -2.2 1\n0 0 0 9 -0.3545 -9 -2.19 1\n"));
+    assert_mentions(&warnings(&loaded), &["Gaussian splats as points"]);
+    assert_eq!(loaded.properties, ["scale_0"]);
+    assert_eq!(color_of(loaded), [255, 102, 0, 255]);
+    let packed = [element("chunk", 1, "float", "min_x"), element("vertex", 1, "uint", "packed_position")];
+    assert_mentions(&refusal("m.ply", ply(&packed, "0\n0")), &["compressed Gaussian splats"]);
+}
+
+#[test]
+fn edges_take_their_own_colours_and_leave_the_faces_theirs() {
+    let vertices = element("vertex", 3, "float", "x y z");
+    let faces = element("face", 1, "list uchar int", "vertex_indices");
+    let edges = element("edge", 2, "uchar", "vertex1 vertex2 red green blue");
+    let (corners, lines) = ("-9 0 0\n9 0 0\n0 9 0\n", "1 2 0 0 255\n0 1 255 102 0\n");
+    let alone = ply(&[vertices.clone(), edges.clone()], &format!("{corners}{lines}"));
+    assert_eq!(color_of(from_bytes("m.ply", alone)), [255, 102, 0, 255]);
+    let face = "-9 -9 0\n9 -9 0\n0 9 0\n3 0 1 2\n";
+    let both = ply(&[vertices.clone(), faces.clone(), edges], &format!("{face}{lines}"));
+    assert_eq!(color_of(from_bytes("m.ply", both)), color_of(from_bytes("m.ply", ply(&[vertices, faces], face))));
+}
+
+#[test]
+fn spare_properties_are_listed_without_a_warning() {
+    let elements = [element("vertex", 1, "float", "x y z confidence nx"), element("camera", 1, "float", "focal")];
+    let loaded = from_bytes("m.ply", ply(&elements, "0 0 0 1 1\n35\n"));
+    assert_eq!(loaded.properties, ["confidence", "nx", "camera.focal"]);
+    assert_eq!(loaded.warnings, []);
+}
+
+#[test]
+fn meshlabs_this_is_the_models_name_and_unused_textures_are_not_carried() {
+    let textures = "comment TextureFile <this>_0.png\ncomment TextureFile <this>_1.png\n".into();
+    let elements =
+        [textures, element("vertex", 3, "float", "x y z s t"), element("face", 1, "list uchar int", "vertex_indices")];
+    let folder = Folder::new()
+        .with("scan.ply", ply(&elements, "-9 -9 0 0 0\n9 -9 0 0 0\n0 9 0 0 0\n3 0 1 2"))
+        .with("scan_0.png", png(&painted([1, 1], |_, _| [255, 0, 0, 255])));
+    let loaded: Loaded = folder.load("scan.ply");
+    assert_eq!((loaded.scene.objects[0].materials.len(), color_of(loaded)), (1, [255, 0, 0, 255]));
+}
