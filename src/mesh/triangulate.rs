@@ -11,9 +11,9 @@ use super::faces::Faces;
 use super::monotone::{self, turn};
 
 /// Ear clipping takes quadratic time, so larger faces are swept.
-const MOST_CLIPPED_CORNERS: usize = 1 << 12;
+const MOST_CLIPPED_CORNERS: usize = 1 << 14;
 /// Ear clipping copes better with an outline that crosses itself, and is worth the wait up to here.
-const MOST_CROSSED_CORNERS: usize = 1 << 14;
+const MOST_CROSSED_CORNERS: usize = 1 << 15;
 
 /// A line is kept as its corners a, b, a, and a point as a, a, a.
 #[derive(Clone, Copy, Debug)]

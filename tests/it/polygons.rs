@@ -45,7 +45,7 @@ fn huge_concave_faces_are_covered_exactly() {
     const REPEATS: usize = 10_000;
     let along = |cell: &[[f32; 2]]| {
         let cells = (0..REPEATS).flat_map(|nth| cell.iter().map(move |&[x, y]| [x + 8.0 * nth as f32, y]));
-        cells.chain([[8.0 * REPEATS as f32, 9.0], [-1.0, 9.0]]).collect::<Vec<_>>()
+        cells.chain([[8.0 * REPEATS as f32, 0.0], [8.0 * REPEATS as f32, 9.0], [-1.0, 9.0]]).collect::<Vec<_>>()
     };
     let comb = along(&[[0.0, 0.0], [0.0, -900.0], [4.0, -900.0], [4.0, 0.0], [4.0, 0.0], [6.0, 0.0]]);
     let keyholes = along(&[[2.0, 0.0], [2.0, 2.0], [2.0, 5.0], [5.0, 5.0], [5.0, 2.0], [2.0, 2.0], [2.0, 0.0]]);
@@ -63,6 +63,6 @@ fn huge_concave_faces_are_covered_exactly() {
 #[test]
 fn a_huge_face_that_crosses_itself_still_gives_a_mesh() {
     let mut random = fastrand::Rng::with_seed(2);
-    let corners: Vec<[f32; 3]> = (0..20_000).map(|_| [random.f32(), random.f32(), 0.0]).collect();
+    let corners: Vec<[f32; 3]> = (0..40_000).map(|_| [random.f32(), random.f32(), 0.0]).collect();
     assert_eq!(polygon(&corners).triangle_count(), corners.len() - 2);
 }
