@@ -75,8 +75,8 @@ impl<S: Simd> Vec3s<S> {
 
     /// From `self` at 0 to `other` at 1.
     #[inline(always)]
-    pub fn lerp(self, other: Self, share: F32s<S>) -> Self {
-        (other - self).fma(share, self)
+    pub fn lerp(self, other: Self, fraction: F32s<S>) -> Self {
+        (other - self).fma(fraction, self)
     }
 
     /// `self * factors + addend`, part by part.

@@ -26,7 +26,7 @@ pub(super) struct Coverage {
     pub pixels: Stored<u32>,
     /// One bit for each sample at which the triangle is visible.
     pub samples: Stored<u32>,
-    /// Each fragment's share of its pixel.
+    /// Each fragment's weight in its pixel.
     pub weights: Stored<f32>,
 }
 
@@ -254,7 +254,7 @@ impl Fragments {
 }
 
 impl Coverage {
-    /// What a packet without shares stands for.
+    /// What a packet without coverage stands for.
     pub fn whole(block: u8, samples_per_pixel: usize) -> Self {
         Self {
             pixels: Stored(LANE_NUMBER.0.map(|lane| u32::from(block) * LANES as u32 + lane)),
