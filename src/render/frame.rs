@@ -57,7 +57,7 @@ impl<'a> Frame<'a> {
 
     /// Whether the colour pass finds the very fragments that the data pass would.
     pub fn data_shares_fragments(&self) -> bool {
-        self.pass.kind == PassKind::Color && self.pass.samples.count() == 1 && !self.materials.any_blend()
+        self.pass.kind == PassKind::Color && self.pass.sample_pattern.count() == 1 && !self.materials.any_blend()
     }
 
     /// Whether a material is one Phong colour, under light that no shadow breaks.

@@ -63,12 +63,12 @@ pub(super) fn column_and_row(pixel: u32) -> [usize; 2] {
 pub(super) struct SamplePattern {
     pub offsets: &'static [[i32; 2]],
     /// The least and greatest offset, which are the same in x and y.
-    pub first: i32,
-    pub last: i32,
+    pub min_offset: i32,
+    pub max_offset: i32,
 }
 
 impl SamplePattern {
-    pub const MOST: usize = 8;
+    pub const MAX_SAMPLES: usize = 8;
 
     /// The standard patterns of Direct3D and Vulkan.
     pub fn new(samples: u32) -> Self {
@@ -77,8 +77,8 @@ impl SamplePattern {
             4 => &[[96, 32], [224, 96], [32, 160], [160, 224]],
             _ => &[[144, 80], [112, 176], [208, 144], [80, 48], [48, 208], [16, 112], [176, 240], [240, 16]],
         };
-        let first = offsets.iter().fold(SUBPIXELS, |least, offset| least.min(offset[0]));
-        Self { offsets, first, last: SUBPIXELS - first }
+        let min_offset = offsets.iter().fold(SUBPIXELS, |least, offset| least.min(offset[0]));
+        Self { offsets, min_offset, max_offset: SUBPIXELS - min_offset }
     }
 
     pub fn count(&self) -> usize {

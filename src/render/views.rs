@@ -39,19 +39,19 @@ pub(super) fn draw(
 
     // The first makes the normals and mipmaps, which takes all threads.
     jobs.next().map_or(Ok(()), |job| draw(&mut teams[0], threads, job))?;
-    let lanes = threads.min(jobs.len());
+    let at_once = threads.min(jobs.len());
     let shadow_texels: usize = teams[0].spare_shadow_maps.iter().map(Vec::len).sum();
-    let side_by_side = 2 * lanes > threads
+    let side_by_side = 2 * at_once > threads
         && views.iter().all(|view| view.pixel_count() <= SMALL_VIEW)
-        && lanes * shadow_texels <= SIDE_BY_SIDE_SHADOW_TEXELS;
+        && at_once * shadow_texels <= SIDE_BY_SIDE_SHADOW_TEXELS;
     if !side_by_side {
         return jobs.try_for_each(|job| draw(&mut teams[0], threads, job));
     }
 
     let (cpu, jobs) = (teams[0].cpu, Mutex::new(jobs));
     let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
-    teams.resize_with(teams.len().max(lanes), || Workers::new(cpu));
-    let teams = teams[..lanes].par_iter_mut().with_max_len(1);
+    teams.resize_with(teams.len().max(at_once), || Workers::new(cpu));
+    let teams = teams[..at_once].par_iter_mut().with_max_len(1);
     teams.try_for_each(|workers| std::iter::from_fn(next_job).try_for_each(|job| draw(workers, 1, job)))
 }
 

@@ -88,7 +88,7 @@ impl<const N: usize> Columns<N> {
         }
     }
 
-    /// Drops all rows before `first`, after which fewer than sixteen may remain.
+    /// Drops all rows before `first`, after which fewer than sixteen must remain.
     #[inline(always)]
     pub fn keep_from<S: Simd>(&mut self, simd: S, first: usize) {
         let (rows, count) = (self.load(simd, first), self.len - first);

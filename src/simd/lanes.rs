@@ -9,6 +9,11 @@ pub(crate) type I32s<S> = fearless_simd::i32x16<S>;
 pub(crate) type U32s<S> = fearless_simd::u32x16<S>;
 pub(crate) type Mask<S> = fearless_simd::mask32x16<S>;
 
+/// Whether the sixteen lanes fill just one register.
+pub(crate) const fn is_one_register<S: Simd>() -> bool {
+    S::f32s::LEN == LANES
+}
+
 /// One bit per lane, lane 0 lowest.
 pub(crate) type Bits = u32;
 
@@ -109,9 +114,9 @@ fn emulated_fma<S: Simd>(value: F32s<S>, factor: F32s<S>, addend: F32s<S>) -> F3
 }
 
 pub(crate) trait Integers<S: Simd>: Sized {
-    fn greater(self, other: impl SimdInto<Self, S>) -> Self;
+    fn at_least(self, other: impl SimdInto<Self, S>) -> Self;
 
-    fn lesser(self, other: impl SimdInto<Self, S>) -> Self;
+    fn at_most(self, other: impl SimdInto<Self, S>) -> Self;
 
     /// The lanes whose top bit is set.
     fn sign_bits(self) -> Bits;
@@ -125,12 +130,12 @@ macro_rules! integers {
         #[allow(clippy::disallowed_methods, reason = "integers have no NaN or -0")]
         impl<S: Simd> Integers<S> for $lanes<S> {
             #[inline(always)]
-            fn greater(self, other: impl SimdInto<Self, S>) -> Self {
+            fn at_least(self, other: impl SimdInto<Self, S>) -> Self {
                 self.max(other)
             }
 
             #[inline(always)]
-            fn lesser(self, other: impl SimdInto<Self, S>) -> Self {
+            fn at_most(self, other: impl SimdInto<Self, S>) -> Self {
                 self.min(other)
             }
 

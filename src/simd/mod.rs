@@ -21,12 +21,14 @@ pub(crate) use columns::Columns;
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd_macros::simd;
 pub(crate) use interleaved::{Interleaved, InterleavedVec3, unrolled};
-pub(crate) use lanes::{Bits, F32s, Floats, I32s, Integers, LANES, Mask, MaskBits, Stored, U32s, lanes_of, set_bits};
+pub(crate) use lanes::{
+    Bits, F32s, Floats, I32s, Integers, LANES, Mask, MaskBits, Stored, U32s, is_one_register, lanes_of, set_bits,
+};
 pub use level::SimdLevel;
 pub(crate) use level::{Cpu, dispatch};
 pub(crate) use pow::{Exponent, log2};
 pub(crate) use prefetch::{prefetch_all, prefetch_at};
-pub(crate) use srgb::{linear_from_srgb, srgb_level};
+pub(crate) use srgb::{encode_srgb8, linear_from_srgb};
 pub(crate) use table::{PointTable, Triple};
 pub(crate) use transpose::{
     Quad, add_quads, gather, gather_quads, gather_several, gather_with, look_up, scatter, scatter_with, splat_quad,

@@ -9,7 +9,7 @@ use super::vector::Vec3s;
 
 /// The nearest of the 256 levels to a value in 0..1. The curve is right to 0.02 of a level.
 #[inline(always)]
-pub(crate) fn srgb_level<S: Simd>(linear: F32s<S>) -> U32s<S> {
+pub(crate) fn encode_srgb8<S: Simd>(linear: F32s<S>) -> U32s<S> {
     // A minimax fit of 255 * (1.055 x^(1/2.4) - 0.055), in √x, where the curve is much tamer.
     // Its even and odd powers are summed apart, so that neither waits for the root.
     let even = polynomial(linear, [-11.164_742, -618.589_2, -3_012.332_8, -1_927.259_3]);
@@ -44,7 +44,7 @@ mod tests {
                 let linear =
                     if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) };
                 for cpu in Cpu::available() {
-                    assert_eq!(dispatch!(cpu, simd => srgb_level(F32s::splat(simd, linear as f32))[0]), level);
+                    assert_eq!(dispatch!(cpu, simd => encode_srgb8(F32s::splat(simd, linear as f32))[0]), level);
                 }
             }
         }

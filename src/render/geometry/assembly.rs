@@ -36,7 +36,11 @@ pub(super) fn for_each_screen_triangle<S: Simd>(
         // Trivially accepted.
         let inside = present & outcodes.simd_eq(0.0).bits();
         let (drawn, backs) = batch.facing(instance);
-        let boxes = batch.pixel_boxes([pass.samples.first; 2], [pass.samples.last; 2], pass.grid.picture);
+        let boxes = batch.pixel_boxes(
+            [pass.sample_pattern.min_offset; 2],
+            [pass.sample_pattern.max_offset; 2],
+            pass.grid.picture,
+        );
         for lane in set_bits(inside & drawn & boxes.not_empty()) {
             take(corners(lane), PrimitiveId::new(first + lane, backs >> lane & 1 == 1), boxes.rect(lane));
         }
@@ -68,7 +72,8 @@ fn take_clipped<S: Simd>(
 ) {
     let (batch, _) = ScreenTriangles::gather(simd, |lane, corner| &clipped.corners[lane][corner]);
     let (drawn, backs) = batch.facing(instance);
-    let boxes = batch.pixel_boxes([pass.samples.first; 2], [pass.samples.last; 2], pass.grid.picture);
+    let boxes =
+        batch.pixel_boxes([pass.sample_pattern.min_offset; 2], [pass.sample_pattern.max_offset; 2], pass.grid.picture);
     for lane in set_bits(lanes_of(clipped.count) & drawn & boxes.not_empty()) {
         take(clipped.corners[lane], PrimitiveId::new(triangle, backs >> lane & 1 == 1), boxes.rect(lane));
     }

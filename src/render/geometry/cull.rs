@@ -94,8 +94,8 @@ fn screen_extent(
 
     let subpixels = SUBPIXELS as f32;
     let (least, greatest) = (
-        (middle - radius - pass.samples.last as f32) / subpixels,
-        (middle + radius - pass.samples.first as f32) / subpixels,
+        (middle - radius - pass.sample_pattern.max_offset as f32) / subpixels,
+        (middle + radius - pass.sample_pattern.min_offset as f32) / subpixels,
     );
     let last_pixel = Vec2::new(pass.grid.picture.right.into(), pass.grid.picture.bottom.into());
     if greatest.cmplt(Vec2::ZERO).any() || least.cmpgt(last_pixel).any() {

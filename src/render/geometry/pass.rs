@@ -21,7 +21,7 @@ pub(crate) struct Pass<'a> {
     /// In the order of the scene's objects.
     pub instances: Arc<Vec<Instance<'a>>>,
     pub projection: ScreenProjection,
-    pub samples: SamplePattern,
+    pub sample_pattern: SamplePattern,
     pub grid: Grid,
 }
 
@@ -32,14 +32,14 @@ impl<'a> Pass<'a> {
             kind,
             instances: Arc::new(instances),
             projection: ScreenProjection::new(eye),
-            samples: SamplePattern::new(1),
+            sample_pattern: SamplePattern::new(1),
             grid: Grid::new(eye.size, threads),
         }
     }
 
     /// The colour pass over the same geometry.
     pub fn in_color(&self, samples: u32) -> Self {
-        Self { kind: PassKind::Color, samples: SamplePattern::new(samples), ..self.clone() }
+        Self { kind: PassKind::Color, sample_pattern: SamplePattern::new(samples), ..self.clone() }
     }
 
     #[inline(always)]

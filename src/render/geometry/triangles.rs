@@ -110,10 +110,10 @@ impl<S: Simd> ScreenTriangles<S> {
     pub fn pixel_boxes(&self, first: [i32; 2], last: [i32; 2], within: Rect) -> PixelBoxes<S> {
         let [least, greatest] = self.bounds();
         PixelBoxes {
-            left: pixel(least.x, last[0] - (SUBPIXELS - 1)).greater(i32::from(within.left)),
-            top: pixel(least.y, last[1] - (SUBPIXELS - 1)).greater(i32::from(within.top)),
-            right: pixel(greatest.x, first[0]).lesser(i32::from(within.right)),
-            bottom: pixel(greatest.y, first[1]).lesser(i32::from(within.bottom)),
+            left: pixel(least.x, last[0] - (SUBPIXELS - 1)).at_least(i32::from(within.left)),
+            top: pixel(least.y, last[1] - (SUBPIXELS - 1)).at_least(i32::from(within.top)),
+            right: pixel(greatest.x, first[0]).at_most(i32::from(within.right)),
+            bottom: pixel(greatest.y, first[1]).at_most(i32::from(within.bottom)),
         }
     }
 }

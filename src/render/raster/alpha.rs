@@ -24,7 +24,7 @@ struct Varying<S: Simd> {
 }
 
 impl<'a, S: Simd> AlphaPlanes<'a, S> {
-    /// The triangles must be of the tile's latest span.
+    /// The triangles must be of the tile's latest range.
     #[simd]
     pub fn new(
         simd: S,
@@ -37,7 +37,7 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
         let (sources, primitives) = (&material.alpha, target.tie_break.primitives);
         let mut planes = Self { mode: material.alpha_mode_in(pass.kind), sources, varying: None, fetches };
         if sources.reads_uvs() || sources.vertex_alpha {
-            let (instance, cluster) = pass.cluster(primitives.spans[primitives.spans.len() - 1].item);
+            let (instance, cluster) = pass.cluster(primitives.ranges[primitives.ranges.len() - 1].item);
             let rows = [primitives.ids.load(simd, first_id)[0], U32s::splat(simd, cluster.vertices.start)];
             let corners = Corners::new(simd, &pass.projection, instance, cluster.primitive, rows, present);
             let origin = plane_origin(target.tile);

@@ -39,7 +39,7 @@ pub(super) fn draw<S: Simd>(
     let (mut at_start, mut to_reject_corner) = ([left; 3], [left; 3]);
     for (nth, edge) in setup.edges.iter().enumerate() {
         at_start[nth] = edge_at_best_sample(simd, edge, [left, top], target.offsets, &mut list.sample_deltas[nth]);
-        to_reject_corner[nth] = edge.per_x.greater(0) + edge.per_y.greater(0);
+        to_reject_corner[nth] = edge.per_x.at_least(0) + edge.per_y.at_least(0);
     }
     let from_corner = [(left << SUBPIXEL_BITS) - setup.edges[0].from_x, (top << SUBPIXEL_BITS) - setup.edges[0].from_y];
     let first_block = ((top - i32::from(target.tile.top)) >> BLOCK_BITS) * BLOCKS_ACROSS as i32
@@ -101,7 +101,7 @@ fn edge_at_best_sample<S: Simd>(
     edge: &Edges<S>,
     [column, row]: [I32s<S>; 2],
     offsets: &[[i32; 2]],
-    sample_deltas: &mut [Stored<i32>; SamplePattern::MOST],
+    sample_deltas: &mut [Stored<i32>; SamplePattern::MAX_SAMPLES],
 ) -> I32s<S> {
     const HALF: i32 = SUBPIXELS / 2;
     /// Within a tile the value changes by under 2^30, so one beyond that keeps its sign throughout.
@@ -123,12 +123,12 @@ fn edge_at_best_sample<S: Simd>(
     }
 
     let mut best = I32s::splat(simd, i32::MIN);
-    for (gain, [x, y]) in sample_deltas.iter_mut().zip(offsets) {
+    for (delta, [x, y]) in sample_deltas.iter_mut().zip(offsets) {
         let exact = (rest & (SUBPIXELS - 1)) + edge.per_x * (x - HALF) + edge.per_y * (y - HALF);
-        (*gain, best) = ((exact >> SUBPIXEL_BITS).into(), best.greater(exact >> SUBPIXEL_BITS));
+        (*delta, best) = ((exact >> SUBPIXEL_BITS).into(), best.at_least(exact >> SUBPIXEL_BITS));
     }
-    for gain in &mut sample_deltas[..offsets.len()] {
-        *gain = (best - gain.load(simd)).into();
+    for delta in &mut sample_deltas[..offsets.len()] {
+        *delta = (best - delta.load(simd)).into();
     }
     at_centre + best
 }

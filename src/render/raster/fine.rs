@@ -16,7 +16,7 @@ pub(super) struct BlockList {
     /// Sixteen times a place in `patches`, plus the block's place in that patch.
     pub blocks: Columns<1>,
     /// For each edge of each triangle, how much less its function is at each sample than at the best.
-    pub sample_deltas: Box<[[Stored<i32>; SamplePattern::MOST]; 3]>,
+    pub sample_deltas: Box<[[Stored<i32>; SamplePattern::MAX_SAMPLES]; 3]>,
 }
 
 /// 4×4 blocks of one triangle's box.
@@ -85,7 +85,8 @@ fn draw_with_alpha<S: Simd>(
 ) {
     let RenderTarget { samples, layers, tie_break, offsets, .. } = target;
     let (count, first_corner) = (offsets.len(), &setup.edges[0]);
-    let mut layer = [LayerSamples { inverse_depth: Stored::default(), alpha: Stored::default() }; SamplePattern::MOST];
+    let mut layer =
+        [LayerSamples { inverse_depth: Stored::default(), alpha: Stored::default() }; SamplePattern::MAX_SAMPLES];
     for &listed in list.blocks.column(0) {
         let block @ Block { number, triangle, .. } = Block::new(&list.patches, listed);
         let (depth, id) = (setup.depth.broadcast(simd, triangle), setup.first_id + triangle as u32);
@@ -151,7 +152,7 @@ impl<'a> Block<'a> {
     fn coverage<S: Simd>(
         &self,
         simd: S,
-        sample_deltas: Option<&[[Stored<i32>; SamplePattern::MOST]; 3]>,
+        sample_deltas: Option<&[[Stored<i32>; SamplePattern::MAX_SAMPLES]; 3]>,
         sample: usize,
     ) -> Mask<S> {
         let mut outside = I32s::splat(simd, 0);

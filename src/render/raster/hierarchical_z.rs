@@ -59,7 +59,7 @@ impl HierarchicalZ {
 #[inline(always)]
 fn farthest_in<S: Simd>(simd: S, visibility: &VisibilityBuffer, blocks: std::ops::Range<usize>) -> F32s<S> {
     let mut farthest = F32s::splat(simd, f32::INFINITY);
-    for samples in &visibility.samples[blocks.start * visibility.per_pixel..blocks.end * visibility.per_pixel] {
+    for samples in &visibility.samples[blocks.start * visibility.sample_count..blocks.end * visibility.sample_count] {
         farthest = farthest.at_most(samples.inverse_depth.load(simd));
     }
     farthest

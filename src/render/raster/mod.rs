@@ -22,10 +22,10 @@ mod visibility;
 
 use hierarchical_z::HierarchicalZ;
 pub(super) use layers::{LayerSamples, Layers};
-pub(super) use primitive_table::Span;
+pub(super) use primitive_table::PrimitiveRange;
 use queue::{QueueScratch, TriangleQueue};
 pub(super) use target::DepthTieBreak;
-pub(super) use visibility::{EMPTY, Samples, VisibilityBuffer};
+pub(super) use visibility::{EMPTY, SampleBlock, VisibilityBuffer};
 
 use super::geometry::{Bins, ClusterInstance, Content, Entry, Pass, ProjectedCluster, for_each_stroke_triangle};
 use super::screen::Rect;
@@ -41,8 +41,8 @@ pub(super) struct Rasterizer {
     scratch: QueueScratch,
     hierarchical_z: HierarchicalZ,
     order: Vec<SortKey>,
-    /// How many of the primitive table's spans are not blended.
-    opaque_spans: usize,
+    /// How many of the primitive table's ranges are not blended.
+    opaque_ranges: usize,
 }
 
 /// A tile on the screen, and every thread's lists of what may touch it.
@@ -59,6 +59,7 @@ struct SortKey(u64);
 
 impl SortKey {
     fn new(nearest: f32, bins: usize, place: u32) -> Self {
+        // The usual order-preserving key of a float, reversed: negative ones keep their bits, and the others flip.
         let falling = nearest.to_bits() ^ if nearest.is_sign_negative() { 0 } else { u32::MAX >> 1 };
         Self(((falling as usize / MOST_BINS * MOST_BINS + bins) as u64) << 32 | u64::from(place))
     }
@@ -93,7 +94,7 @@ impl Rasterizer {
         self.hierarchical_z.clear();
         self.order.sort_unstable();
         self.draw_entries(simd, pass, materials, tile.bins, false, tile.rect);
-        self.opaque_spans = self.visibility.primitives.spans.len();
+        self.opaque_ranges = self.visibility.primitives.ranges.len();
     }
 
     /// Step 3, for a region counted from the tile's corner, in place of any earlier region's layers. False if
@@ -106,7 +107,7 @@ impl Rasterizer {
         tile: BinnedTile<'_>,
         region: Rect,
     ) -> bool {
-        self.visibility.primitives.truncate(self.opaque_spans);
+        self.visibility.primitives.truncate(self.opaque_ranges);
         self.visibility.layers.clear(if region.quarters().count() > 1 { Layers::CAPACITY } else { usize::MAX });
         self.draw_entries(simd, pass, materials, tile.bins, true, region.on_screen(tile.rect));
         !self.visibility.layers.overflowed
@@ -189,7 +190,8 @@ fn push_cluster<S: Simd>(
     for first in triangles.clone().step_by(LANES) {
         let batch = projected.triangles(simd, instance.sixteen_triangles(first));
         let (drawn, backs) = batch.facing(instance);
-        let boxes = batch.pixel_boxes([pass.samples.first; 2], [pass.samples.last; 2], scissor);
+        let boxes =
+            batch.pixel_boxes([pass.sample_pattern.min_offset; 2], [pass.sample_pattern.max_offset; 2], scissor);
         let chosen = lanes_of(triangles.end - first) & drawn & boxes.not_empty();
         if chosen != 0 {
             queue.append(simd, &batch, first, chosen, backs);

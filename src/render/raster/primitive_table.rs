@@ -10,12 +10,12 @@ pub(crate) struct PrimitiveTable {
     /// A [`PrimitiveId`] for each id.
     pub ids: Columns<1>,
     /// In the order of their ids.
-    pub spans: Vec<Span>,
+    pub ranges: Vec<PrimitiveRange>,
 }
 
 /// Triangles of one cluster, with consecutive ids.
 #[derive(Clone)]
-pub(crate) struct Span {
+pub(crate) struct PrimitiveRange {
     pub item: ClusterInstance,
     pub material: u32,
     pub ids: Range<u32>,
@@ -24,17 +24,17 @@ pub(crate) struct Span {
 impl PrimitiveTable {
     pub fn clear(&mut self) {
         self.ids.clear();
-        self.spans.clear();
+        self.ranges.clear();
     }
 
-    /// Keeps only the first so many spans.
-    pub fn truncate(&mut self, spans: usize) {
-        self.spans.truncate(spans);
-        self.ids.truncate(self.spans.last().map_or(0, |span| span.ids.end as usize));
+    /// Keeps only the first so many ranges.
+    pub fn truncate(&mut self, ranges: usize) {
+        self.ranges.truncate(ranges);
+        self.ids.truncate(self.ranges.last().map_or(0, |range| range.ids.end as usize));
     }
 
     pub fn look_up(&self, id: u32) -> ScenePrimitive {
-        let span = &self.spans[self.spans.partition_point(|span| span.ids.end <= id)];
-        ScenePrimitive { instance: span.item.instance, id: PrimitiveId(self.ids.column(0)[id as usize]) }
+        let range = &self.ranges[self.ranges.partition_point(|range| range.ids.end <= id)];
+        ScenePrimitive { instance: range.item.instance, id: PrimitiveId(self.ids.column(0)[id as usize]) }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::alpha::AlphaPlanes;
 use super::fine::BlockList;
-use super::primitive_table::Span;
+use super::primitive_table::PrimitiveRange;
 use super::target::{DepthTieBreak, RenderTarget};
 use super::triangle_setup::TriangleSetup;
 use super::visibility::VisibilityBuffer;
@@ -27,7 +27,7 @@ pub(super) struct TriangleQueue<'a> {
     scratch: &'a mut QueueScratch,
     /// The part of the tile that is drawn, on the screen. Blocks that it touches are drawn whole.
     pub scissor: Rect,
-    /// Set if the triangles are not opaque. They are then all of the latest span.
+    /// Set if the triangles are not opaque. They are then all of the latest range.
     with_alpha: Option<&'a MaterialState<'a>>,
 }
 
@@ -55,7 +55,7 @@ impl<'a> TriangleQueue<'a> {
             self.with_alpha = Some(material);
         }
         let first = self.visibility.primitives.ids.len() as u32;
-        self.visibility.primitives.spans.push(Span { item, material: material_number, ids: first..first });
+        self.visibility.primitives.ranges.push(PrimitiveRange { item, material: material_number, ids: first..first });
     }
 
     #[inline(always)]
@@ -88,8 +88,8 @@ impl<'a> TriangleQueue<'a> {
     #[inline(always)]
     pub fn end<S: Simd>(&mut self, simd: S) {
         let primitives = &mut self.visibility.primitives;
-        if let Some(span) = primitives.spans.last_mut() {
-            span.ids.end = primitives.ids.len() as u32;
+        if let Some(range) = primitives.ranges.last_mut() {
+            range.ids.end = primitives.ids.len() as u32;
         }
         let waiting = self.scratch.waiting.len();
         if self.with_alpha.is_some() {
@@ -109,7 +109,7 @@ impl<'a> TriangleQueue<'a> {
     #[simd]
     fn draw<S: Simd>(&mut self, simd: S, count: usize) {
         let QueueScratch { waiting, blocks, hits, fetches } = self.scratch;
-        let (pass, pattern) = (self.pass, self.pass.samples);
+        let (pass, pattern) = (self.pass, self.pass.sample_pattern);
         let VisibilityBuffer { tile, samples, primitives, layers, .. } = self.visibility;
         let tie_break = DepthTieBreak { primitives, instances: &pass.instances };
         let mut target = RenderTarget { tile: *tile, offsets: pattern.offsets, samples, layers, tie_break };
@@ -140,7 +140,7 @@ impl<'a> TriangleQueue<'a> {
                 }
                 None => None,
             };
-            let boxes = triangles.pixel_boxes([pattern.first; 2], [pattern.last; 2], self.scissor);
+            let boxes = triangles.pixel_boxes([pattern.min_offset; 2], [pattern.max_offset; 2], self.scissor);
             coarse::draw(simd, &setup, &boxes, present & !tiny & boxes.not_empty(), alpha, blocks, &mut target);
         }
         waiting.keep_from(simd, count);

@@ -2,7 +2,7 @@
 
 use super::layers::Layers;
 use super::primitive_table::PrimitiveTable;
-use super::visibility::{EMPTY, Samples};
+use super::visibility::{EMPTY, SampleBlock};
 use crate::render::geometry::Instance;
 use crate::render::screen::Rect;
 use crate::simd::*;
@@ -12,7 +12,7 @@ pub(super) struct RenderTarget<'a> {
     pub tile: Rect,
     /// Of each sample, in subpixels from its pixel's corner.
     pub offsets: &'a [[i32; 2]],
-    pub samples: &'a mut [Samples],
+    pub samples: &'a mut [SampleBlock],
     pub layers: &'a mut Layers,
     pub tie_break: DepthTieBreak<'a>,
 }
@@ -45,7 +45,7 @@ impl DepthTieBreak<'_> {
     }
 }
 
-impl Samples {
+impl SampleBlock {
     /// The covered lanes in which a triangle lies in front.
     #[inline(always)]
     pub(super) fn depth_test<S: Simd>(

@@ -51,10 +51,10 @@ pub(super) fn draw<S: Simd>(
         row_start = [row_start[0] + a.per_y, row_start[1] + b.per_y, row_start[2] + c.per_y];
     }
 
-    let (samples, per_pixel) = (&mut target.samples[sample..], target.offsets.len());
+    let (samples, sample_count) = (&mut target.samples[sample..], target.offsets.len());
     for ((&pixel, &inverse_depth), &id) in hits.column(0).iter().zip(hits.column(1)).zip(hits.column(2)) {
         let (block, lane) = (pixel as usize / LANES, pixel as usize % LANES);
-        samples[block * per_pixel].draw_one(lane, f32::from_bits(inverse_depth), id, &target.tie_break);
+        samples[block * sample_count].draw_one(lane, f32::from_bits(inverse_depth), id, &target.tie_break);
     }
 }
 

@@ -42,7 +42,7 @@ pub(super) struct DepthPlanes<S: Simd> {
 }
 
 impl<S: Simd> DepthPlanes<S> {
-    /// The one formula for depth. It is never accumulated, so no tile or block boundary shows in
+    /// The one formula for the depth test. It is never accumulated, so no tile or block boundary shows in
     /// it. The clamp keeps a sliver's rounding errors within the bounds that culling relies on.
     #[inline(always)]
     pub fn at(&self, x: F32s<S>, y: F32s<S>) -> F32s<S> {

@@ -14,9 +14,9 @@ pub(crate) struct VisibilityBuffer {
     pub tile: Rect,
     /// The part of the tile, counted from its corner, outside which nothing is drawn or cleared.
     pub used: Rect,
-    pub per_pixel: usize,
+    pub sample_count: usize,
     /// For each block in turn, its first samples, its second, and so on.
-    pub samples: Vec<Samples>,
+    pub samples: Vec<SampleBlock>,
     pub primitives: PrimitiveTable,
     /// Blended samples in front of those.
     pub layers: Layers,
@@ -24,7 +24,7 @@ pub(crate) struct VisibilityBuffer {
 
 /// One sample of each pixel of a block.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Samples {
+pub(crate) struct SampleBlock {
     pub inverse_depth: Stored<f32>,
     pub ids: Stored<u32>,
 }
@@ -32,19 +32,20 @@ pub(crate) struct Samples {
 impl VisibilityBuffer {
     #[inline(always)]
     pub(super) fn clear(&mut self, pass: &Pass<'_>, tile: Rect, used: Rect) {
-        (self.tile, self.used, self.per_pixel) = (tile, used.within(tile), pass.samples.count());
+        (self.tile, self.used, self.sample_count) = (tile, used.within(tile), pass.sample_pattern.count());
         self.primitives.clear();
         self.layers.clear(0);
-        self.samples.resize(TILE_BLOCKS * self.per_pixel, Samples::default());
-        let empty = Samples { inverse_depth: Stored([pass.projection.beyond_far; LANES]), ids: Stored([EMPTY; LANES]) };
+        self.samples.resize(TILE_BLOCKS * self.sample_count, SampleBlock::default());
+        let empty =
+            SampleBlock { inverse_depth: Stored([pass.projection.beyond_far; LANES]), ids: Stored([EMPTY; LANES]) };
         for blocks in self.used.block_rows() {
-            self.samples[blocks.start * self.per_pixel..blocks.end * self.per_pixel].fill(empty);
+            self.samples[blocks.start * self.sample_count..blocks.end * self.sample_count].fill(empty);
         }
     }
 
     #[inline(always)]
-    pub fn block(&self, block: usize) -> &[Samples] {
-        &self.samples[block * self.per_pixel..][..self.per_pixel]
+    pub fn block(&self, block: usize) -> &[SampleBlock] {
+        &self.samples[block * self.sample_count..][..self.sample_count]
     }
 
     /// What the first sample of one of the tile's pixels shows.

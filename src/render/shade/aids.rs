@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::tables::WeightPlanes;
+use super::tables::BarycentricPlanes;
 use crate::render::screen::SUBPIXELS;
 use crate::scene::Aids;
 use crate::simd::*;
@@ -16,12 +16,12 @@ const WIRE: Vec3 = Vec3::new(0.0, 0.02, 0.12);
 pub(super) fn paint<S: Simd>(
     simd: S,
     aids: Aids,
-    planes: &WeightPlanes<S>,
+    planes: &BarycentricPlanes<S>,
     [x, y]: [F32s<S>; 2],
     mut color: Vec3s<S>,
 ) -> Vec3s<S> {
     if aids.backfaces {
-        color = Vec3s::select(planes.sides.simd_lt(0.0), Vec3s::splat(simd, MAGENTA), color);
+        color = Vec3s::select(planes.facing.simd_lt(0.0), Vec3s::splat(simd, MAGENTA), color);
     }
     if aids.wireframe {
         // Each triangle paints its half of a line one pixel wide, so wires are depth-tested for free.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::tables::{PlaneTable, PlaneTables, SurfacePlanes, WeightPlanes};
+use super::tables::{BarycentricPlanes, PlaneTable, PlaneTables, SurfacePlanes};
 use super::visible_triangles::VisibleTriangles;
 use crate::render::frame::Frame;
 use crate::render::geometry::{Pass, PassKind, PrimitiveId, ScenePrimitive, ScreenProjection};
@@ -106,14 +106,14 @@ fn for_color<S: Simd>(
     let inverse_depth = inverse_depth_plane(projection, corners, &barycentrics);
     tables.surfaces.store(simd, first, &SurfacePlanes { inverse_depth, attribute }.pack());
 
-    if frame.pass.samples.count() > 1 || frame.paints_aids() {
+    if frame.pass.sample_pattern.count() > 1 || frame.paints_aids() {
         let edges = if frame.aids.wireframe { corners.polygon_edges() } else { Default::default() };
-        let planes = WeightPlanes {
+        let planes = BarycentricPlanes {
             weights: [barycentrics.weight(0), barycentrics.weight(1), barycentrics.weight(2)],
             polygon_edges: [edges[0].load(simd), edges[1].load(simd), edges[2].load(simd)],
-            sides: corners.sides,
+            facing: corners.facing,
         };
-        tables.weights.store(simd, first, &planes.pack());
+        tables.barycentrics.store(simd, first, &planes.pack());
     }
     for_textures(simd, &material.textures, corners, &barycentrics, first, tables);
 }
@@ -149,7 +149,7 @@ fn for_data<S: Simd>(
             &[inverse_depth_plane(projection, corners, &exact).to_quads(zero), range],
         );
         if outputs.contains(Output::Barycentrics) {
-            tables.exact_weights.store(simd, first, &unrolled!(3, |corner| exact.weight(corner).to_quads(zero)));
+            tables.exact_barycentrics.store(simd, first, &unrolled!(3, |corner| exact.weight(corner).to_quads(zero)));
         }
     }
 }
@@ -191,7 +191,7 @@ fn light_by_group<S: Simd>(
     for (lights, tables) in lighting.groups().zip(tables) {
         lights.illuminate(simd, material, &mut points, 3, &[]);
         for (term, table) in tables.iter_mut().enumerate().take(material.light_terms()) {
-            let mut at_corners = [[corners.sides; 4]; 3];
+            let mut at_corners = [[corners.facing; 4]; 3];
             for (light, point) in at_corners.iter_mut().zip(&points) {
                 *light = [point.diffuse_light, point.specular_light, point.grazing_light][term].extend(point.roughness);
             }

@@ -1,8 +1,7 @@
 //! A few packets' way from attribute planes to a textured surface.
 
-use super::fast_path::derivative_normal;
 use super::fragments::PacketHandle;
-use super::shading_point::{Context, ShadingPoint};
+use super::shading_point::{Context, ShadingPoint, derivative_normal};
 use crate::render::surface::{
     BATCH, FetchScratch, Footprint, Interpolator, Plane, SurfacePoint, TexelBatch, TextureBindings,
 };
@@ -28,7 +27,7 @@ impl<S: Simd> Batch<S> {
             points: [SurfacePoint::dark(simd); _],
             interpolators: [Interpolator::new([zero; 2], Plane::constant(zero)); _],
             face_normals: [Vec3s::new(zero, zero, zero); _],
-            footprints: [[Footprint { at: [zero; 2], across: [zero; 2], down: [zero; 2] }; _]; _],
+            footprints: [[Footprint { uv: [zero; 2], ddx: [zero; 2], ddy: [zero; 2] }; _]; _],
             texels: TexelBatch::white(simd),
         }
     }

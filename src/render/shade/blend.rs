@@ -9,6 +9,7 @@
 //! 3. Only there, where surfaces cross, sort and composite pixel by pixel.
 //! 4. Sum each layer's weights over the samples, into one fragment a pixel.
 
+use super::film::ROUNDER;
 use super::fragments::Fragments;
 use crate::render::raster::{DepthTieBreak, LayerSamples, Layers};
 use crate::render::screen::{Rect, TILE_BLOCKS};
@@ -42,26 +43,26 @@ impl Compositor {
         simd: S,
         layers: &Layers,
         region: Rect,
-        per_pixel: usize,
+        sample_count: usize,
         tie_break: &DepthTieBreak<'_>,
         fragments: &mut Fragments,
     ) {
         let all = layers.samples();
-        self.transmittance.resize(TILE_BLOCKS * per_pixel, Stored::default());
+        self.transmittance.resize(TILE_BLOCKS * sample_count, Stored::default());
         for block in region.block_rows().flatten().filter(|&block| layers.has_any_in(block)) {
-            self.sort(layers, block, per_pixel, tie_break);
-            for sample in 0..per_pixel {
-                let crossed = self.composite_in_order(simd, all, (block, sample, per_pixel), tie_break);
+            self.sort(layers, block, sample_count, tie_break);
+            for sample in 0..sample_count {
+                let crossed = self.composite_in_order(simd, all, (block, sample, sample_count), tie_break);
                 for lane in set_bits(crossed) {
-                    self.composite_one_pixel(all, (block, sample, per_pixel), lane, tie_break);
+                    self.composite_one_pixel(all, (block, sample, sample_count), lane, tie_break);
                 }
             }
             for (nth, layer) in self.sorted.iter().enumerate() {
                 let (mut samples, mut weight) = (U32s::splat(simd, 0), F32s::splat(simd, 0.0));
-                for sample in 0..per_pixel {
+                for sample in 0..sample_count {
                     let shows = all[layer.first_sample + sample].alpha.load(simd).simd_gt(0.0);
                     samples = shows.select(samples | (1 << sample), samples);
-                    weight += self.weights[nth * per_pixel + sample].load(simd);
+                    weight += self.weights[nth * sample_count + sample].load(simd);
                 }
                 fragments.add(simd, block, U32s::splat(simd, layer.id), samples, weight);
             }
@@ -69,11 +70,11 @@ impl Compositor {
     }
 
     #[inline(always)]
-    fn sort(&mut self, layers: &Layers, block: usize, per_pixel: usize, tie_break: &DepthTieBreak<'_>) {
+    fn sort(&mut self, layers: &Layers, block: usize, sample_count: usize, tie_break: &DepthTieBreak<'_>) {
         const NEAR_THE_MIDDLE: usize = 5;
         self.sorted.clear();
         for (number, id) in layers.in_block(block) {
-            let first_sample = number as usize * per_pixel;
+            let first_sample = number as usize * sample_count;
             let inverse_depth = layers.samples()[first_sample].inverse_depth.0[NEAR_THE_MIDDLE];
             self.sorted.push(Layer { first_sample, id, inverse_depth });
         }
@@ -82,8 +83,8 @@ impl Compositor {
         if !self.sorted.is_sorted_by(|a, b| a.inverse_depth > b.inverse_depth) {
             sort_front_to_back(&mut self.sorted, tie_break);
         }
-        if self.weights.len() < self.sorted.len() * per_pixel {
-            self.weights.resize(self.sorted.len() * per_pixel, Stored::default());
+        if self.weights.len() < self.sorted.len() * sample_count {
+            self.weights.resize(self.sorted.len() * sample_count, Stored::default());
         }
     }
 
@@ -93,10 +94,10 @@ impl Compositor {
         &mut self,
         simd: S,
         all: &[LayerSamples],
-        (block, sample, per_pixel): (usize, usize, usize),
+        (block, sample, sample_count): (usize, usize, usize),
         tie_break: &DepthTieBreak<'_>,
     ) -> Bits {
-        let mut transmittance = F32s::splat(simd, 1.0 / per_pixel as f32);
+        let mut transmittance = F32s::splat(simd, 1.0 / sample_count as f32);
         let (mut last_depth, mut last_id) = (F32s::splat(simd, f32::INFINITY), U32s::splat(simd, 0));
         let mut crossed = 0;
         for (nth, layer) in self.sorted.iter().enumerate() {
@@ -113,9 +114,9 @@ impl Compositor {
 
             let weight = (alpha * transmittance + ROUNDER) - ROUNDER;
             transmittance -= weight;
-            self.weights[nth * per_pixel + sample] = weight.into();
+            self.weights[nth * sample_count + sample] = weight.into();
         }
-        self.transmittance[block * per_pixel + sample] = transmittance.into();
+        self.transmittance[block * sample_count + sample] = transmittance.into();
         crossed
     }
 
@@ -123,7 +124,7 @@ impl Compositor {
     fn composite_one_pixel(
         &mut self,
         all: &[LayerSamples],
-        (block, sample, per_pixel): (usize, usize, usize),
+        (block, sample, sample_count): (usize, usize, usize),
         lane: usize,
         tie_break: &DepthTieBreak<'_>,
     ) {
@@ -135,18 +136,15 @@ impl Compositor {
             let by_depth = samples(b).inverse_depth.0[lane].total_cmp(&samples(a).inverse_depth.0[lane]);
             by_depth.then_with(|| tie_break.rank(sorted[a].id).cmp(&tie_break.rank(sorted[b].id)))
         });
-        let mut transmittance = 1.0 / per_pixel as f32;
+        let mut transmittance = 1.0 / sample_count as f32;
         for &nth in &*at_sample {
             let weight = (samples(nth).alpha.0[lane] * transmittance + ROUNDER) - ROUNDER;
             transmittance -= weight;
-            weights[nth * per_pixel + sample].0[lane] = weight;
+            weights[nth * sample_count + sample].0[lane] = weight;
         }
-        self.transmittance[block * per_pixel + sample].0[lane] = transmittance;
+        self.transmittance[block * sample_count + sample].0[lane] = transmittance;
     }
 }
-
-/// Beside 2, a weight is rounded to a multiple of 2⁻²², as the film rounds. So every sum stays exact.
-const ROUNDER: f32 = 2.0;
 
 fn sort_front_to_back(layers: &mut [Layer], tie_break: &DepthTieBreak<'_>) {
     layers.sort_unstable_by(|a, b| {

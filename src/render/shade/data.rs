@@ -49,7 +49,7 @@ pub(super) fn write<S: Simd>(
                         continue;
                     }
                     Output::Uv => {
-                        let [u, v] = batch.footprints[0][nth].at;
+                        let [u, v] = batch.footprints[0][nth].uv;
                         store(rows, packet, &interleave([u.to_array(), v.to_array()]));
                         continue;
                     }
@@ -87,7 +87,7 @@ fn exact_position<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>) 
 #[simd]
 fn exact_barycentrics<S: Simd>(simd: S, context: &Context<'_>, primitive: Primitive, packet: &Packet<'_>) -> Vec3s<S> {
     let [x, y] = pixel_centres(simd, context, packet);
-    let [a, b, c] = context.tables.exact_weights.planes(simd, packet, 0);
+    let [a, b, c] = context.tables.exact_barycentrics.planes(simd, packet, 0);
     let (a, b, c, zero) = (a.at(x, y), b.at(x, y), c.at(x, y), F32s::splat(simd, 0.0));
     match primitive {
         Primitive::Triangle => {

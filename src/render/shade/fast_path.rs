@@ -1,11 +1,9 @@
 //! The four shading modes, for a Phong material of one colour where no shadow falls.
 
-use super::aids;
 use super::film::Film;
-use super::fragments::{Packet, PacketHandle};
-use super::shading_point::{Context, ShadingPoint};
-use super::tables::{SurfacePlanes, WeightPlanes};
-use crate::render::geometry::ScreenProjection;
+use super::fragments::PacketHandle;
+use super::output_merger::write_color;
+use super::shading_point::{Context, ShadingPoint, derivative_normal};
 use crate::render::surface::{BATCH, MaterialState, ShadingMode, SurfacePoint};
 use crate::simd::*;
 
@@ -23,26 +21,7 @@ pub(super) fn shade<S: Simd>(
     }
 }
 
-/// Paints the aids over the colour, and adds it to the film.
-#[inline(always)]
-pub(super) fn write_color<S: Simd>(
-    simd: S,
-    context: &Context<'_>,
-    packet: &Packet<'_>,
-    color: Vec3s<S>,
-    film: &mut Film,
-) {
-    let color = if context.frame.paints_aids() { with_aids(simd, context, packet, color) } else { color };
-    film.accumulate(simd, packet, color);
-}
-
-#[simd]
-fn with_aids<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>, color: Vec3s<S>) -> Vec3s<S> {
-    let planes = WeightPlanes::unpack(context.tables.weights.load(simd, packet, 0));
-    aids::paint(simd, context.frame.aids, &planes, ShadingPoint::new(simd, context, packet).local, color)
-}
-
-/// The light was evaluated when the record was made.
+/// The light was evaluated in attribute setup.
 #[simd]
 fn interpolate_colors<S: Simd>(
     simd: S,
@@ -91,31 +70,4 @@ fn light_each_pixel<S: Simd>(
             write_color(simd, context, &context.fragments.packet(handle), material.color(simd, point), film);
         }
     }
-}
-
-/// dP/dx × dP/dy, turned toward the viewer. The differences are those from this pixel's position P
-/// to its neighbours' on the same triangle's plane, even where they lie past its edge.
-#[inline(always)]
-pub(super) fn derivative_normal<S: Simd>(
-    projection: &ScreenProjection,
-    point: &ShadingPoint<S>,
-    position: Vec3s<S>,
-) -> Vec3s<S> {
-    let SurfacePlanes { attribute: [x, y, z], inverse_depth, .. } = &point.planes;
-    let (step_x, step_y) = (Vec3s::new(x.per_x, y.per_x, z.per_x), Vec3s::new(x.per_y, y.per_y, z.per_y));
-    let (across, down) = if projection.perspective {
-        // P = A / n, where the attribute A and the inverse depth n are linear on the screen. So
-        //     P(next) - P = (A + ΔA) / (n + Δn) - A / n = (ΔA - P Δn) / (n + Δn).
-        // The last form subtracts no nearly equal positions, and its divisor only scales the normal.
-        let depth = -position.z;
-        let here = point.attribute * depth;
-        (here.fma(-inverse_depth.per_x, step_x), here.fma(-inverse_depth.per_y, step_y))
-    } else {
-        (step_x, step_y)
-    };
-    // The steps are per subpixel. Bring them near unit length, or their product's square could underflow.
-    let scale = F32s::splat(position.x.token(), projection.focal.x);
-    let normal = (across * scale).cross(down * scale);
-    let toward_viewer = if projection.perspective { -normal.dot(position) } else { normal.z };
-    Vec3s::select(toward_viewer.simd_lt(0.0), -normal, normal)
 }

@@ -8,6 +8,10 @@ use crate::render::screen::{BLOCK, BLOCKS_ACROSS, TILE_BLOCKS, TilePlane};
 use crate::scene::Background;
 use crate::simd::*;
 
+/// Magic-number rounding: adding and then subtracting this makes a value in 0..1 a multiple of 2⁻²². Sums of
+/// those are exact, so their order cannot matter.
+pub(super) const ROUNDER: f32 = 2.0;
+
 /// A tile's pixels. Sums are in linear light: red, green and blue times coverage, then coverage.
 pub(crate) struct Film {
     /// Finished pixels. A block that one packet fills goes straight here.
@@ -46,11 +50,10 @@ impl Film {
             return;
         };
         let weight = coverage.weights.load(simd);
-        // Beside 2, a float is a multiple of 2^-22. Sums of those are exact, so their order cannot matter.
         // A fragment that fills its pixel is left as it would be in a whole block.
-        let two = F32s::splat(simd, 2.0).only(weight.simd_lt(1.0));
-        let two = Vec3s::new(two, two, two);
-        let parts = (color.saturate().fma(weight, two) - two).extend(weight);
+        let rounder = F32s::splat(simd, ROUNDER).only(weight.simd_lt(1.0));
+        let rounder = Vec3s::new(rounder, rounder, rounder);
+        let parts = (color.saturate().fma(weight, rounder) - rounder).extend(weight);
         if packet.block.is_none() {
             return self.add_scattered(simd, &coverage.pixels, parts);
         }
@@ -71,25 +74,28 @@ impl Film {
     }
 
     /// Lays the pixels over the background, writes all of the tile's rows, and leaves the film blank.
+    ///
+    /// A row of blocks that is empty is filled, and one that is all encoded is copied. In any other, each block's
+    /// sums are composited and encoded.
     #[simd]
     pub fn resolve<S: Simd>(&mut self, simd: S, background: Background, format: PixelFormat, rows: &mut [&mut [u8]]) {
         let nothing = [F32s::splat(simd, 0.0); 4];
         let background_only = in_format(over(simd, nothing, background), format);
-        for (strip, rows) in rows.chunks_mut(BLOCK).enumerate().take(BLOCKS_ACROSS) {
-            let of_strip = |flags: &mut [bool; TILE_BLOCKS]| std::mem::take(&mut flags.as_chunks_mut().0[strip]);
+        for (block_row, rows) in rows.chunks_mut(BLOCK).enumerate().take(BLOCKS_ACROSS) {
+            let of_row = |flags: &mut [bool; TILE_BLOCKS]| std::mem::take(&mut flags.as_chunks_mut().0[block_row]);
             let [encoded, sums, scattered]: [[bool; BLOCKS_ACROSS]; 3] =
-                [&mut self.is_encoded, &mut self.has_sums, &mut self.has_scattered].map(of_strip);
+                [&mut self.is_encoded, &mut self.has_sums, &mut self.has_scattered].map(of_row);
             if [encoded, sums, scattered] == [[false; BLOCKS_ACROSS]; 3] {
                 rows.iter_mut().for_each(|row| row.as_chunks_mut().0.fill(background_only[0].to_le_bytes()));
                 continue;
             }
-            let pixels: &mut [_; BLOCKS_ACROSS] = &mut self.encoded.as_chunks_mut().0[strip];
+            let pixels: &mut [_; BLOCKS_ACROSS] = &mut self.encoded.as_chunks_mut().0[block_row];
             if encoded == [true; BLOCKS_ACROSS] && format == PixelFormat::Rgba8 {
-                copy_strip(pixels, rows);
+                copy_block_row(pixels, rows);
                 continue;
             }
             for (across, pixels) in pixels.iter_mut().enumerate() {
-                let block = strip * BLOCKS_ACROSS + across;
+                let block = block_row * BLOCKS_ACROSS + across;
                 let mut parts = nothing;
                 if scattered[across] {
                     parts = gather_quads(simd, &self.scattered[block]);
@@ -107,7 +113,7 @@ impl Film {
                 }
                 .into();
             }
-            copy_strip(pixels, rows);
+            copy_block_row(pixels, rows);
         }
     }
 }
@@ -119,7 +125,7 @@ pub(crate) fn background_pixel<S: Simd>(simd: S, background: Background, format:
 }
 
 #[inline(always)]
-fn copy_strip(blocks: &[Stored<u32>; BLOCKS_ACROSS], rows: &mut [&mut [u8]]) {
+fn copy_block_row(blocks: &[Stored<u32>; BLOCKS_ACROSS], rows: &mut [&mut [u8]]) {
     for (nth, row) in rows.iter_mut().enumerate() {
         let of_block = |block: &Stored<u32>| block.0.as_chunks::<BLOCK>().0[nth % BLOCK].map(u32::to_le_bytes);
         let (whole, rest) = row.as_chunks_mut::<4>().0.as_chunks_mut::<BLOCK>();
@@ -149,7 +155,7 @@ fn over<S: Simd>(simd: S, sums @ [.., coverage]: [F32s<S>; 4], background: Backg
 /// Each pixel's four bytes, red lowest.
 #[inline(always)]
 fn encode<S: Simd>(color: Vec3s<S>, alpha: U32s<S>) -> U32s<S> {
-    srgb_level(color.x) | srgb_level(color.y) << 8 | srgb_level(color.z) << 16 | alpha << 24
+    encode_srgb8(color.x) | encode_srgb8(color.y) << 8 | encode_srgb8(color.z) << 16 | alpha << 24
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! From samples to packets of fragments.
 
-use crate::render::raster::{EMPTY, Samples, VisibilityBuffer};
+use crate::render::raster::{EMPTY, SampleBlock, VisibilityBuffer};
 use crate::render::screen::{LANE_NUMBER, Rect};
 use crate::simd::*;
 
@@ -16,7 +16,7 @@ pub(super) struct Packet<'a> {
     pub triangles: Option<&'a Stored<u32>>,
     /// Set if the lanes are the pixels of one block.
     pub block: Option<u8>,
-    /// Absent if they are all there is of those pixels.
+    /// Absent if the packet covers its block fully.
     pub coverage: Option<&'a Coverage>,
 }
 
@@ -25,7 +25,7 @@ pub(super) struct Coverage {
     /// Sixteen times the block's number, plus the lane.
     pub pixels: Stored<u32>,
     /// One bit for each sample at which the triangle is visible.
-    pub samples: Stored<u32>,
+    pub sample_masks: Stored<u32>,
     /// Each fragment's weight in its pixel.
     pub weights: Stored<f32>,
 }
@@ -33,10 +33,11 @@ pub(super) struct Coverage {
 /// A [`Packet`] at rest. Most need no lanes of their own, and so leave the cache alone.
 #[derive(Clone, Copy)]
 pub(super) struct PacketHandle {
+    /// The first lane's: the rasterizer's id, until records are assigned.
     triangle: u32,
     /// Places in the lists of [`Fragments`], or `NONE`.
-    triangles: u32,
-    coverage: u32,
+    triangles_index: u32,
+    coverage_index: u32,
     block: Option<u8>,
     material: u32,
 }
@@ -81,7 +82,7 @@ impl Fragments {
         region: Rect,
         transmittance: &[Stored<f32>],
     ) {
-        match visibility.per_pixel {
+        match visibility.sample_count {
             1 => self.collect::<S, 1>(simd, visibility, region, transmittance),
             4 => self.collect::<S, 4>(simd, visibility, region, transmittance),
             _ => self.collect::<S, 8>(simd, visibility, region, transmittance),
@@ -97,7 +98,7 @@ impl Fragments {
         transmittance: &[Stored<f32>],
     ) {
         let (full_weight, empty) = (F32s::splat(simd, 1.0 / SAMPLES as f32), U32s::splat(simd, EMPTY));
-        let blocks: &[[Samples; SAMPLES]] = visibility.samples.as_chunks().0;
+        let blocks: &[[SampleBlock; SAMPLES]] = visibility.samples.as_chunks().0;
         for row in region.block_rows() {
             for block in row {
                 let (mut ids, mut alike) = ([empty; SAMPLES], Mask::splat(simd, true));
@@ -114,7 +115,7 @@ impl Fragments {
                 loop {
                     let mut triangles = empty;
                     for &ids in &ids {
-                        triangles = triangles.lesser(ids);
+                        triangles = triangles.at_most(ids);
                     }
                     let present = triangles.simd_ne(empty);
                     if !present.any_true() {
@@ -146,16 +147,22 @@ impl Fragments {
         if lanes.count_ones() < WORTH_A_PACKET {
             return self.unpacked.append(simd, lanes, [triangles, pixels, samples, weights.to_bits()]);
         }
-        self.coverage.push(Coverage { pixels: pixels.into(), samples: samples.into(), weights: weights.into() });
+        self.coverage.push(Coverage { pixels: pixels.into(), sample_masks: samples.into(), weights: weights.into() });
         let any = U32s::splat(simd, triangles.reduce_min());
         self.push_packet(simd, present.select(triangles, any), self.coverage.len() as u32 - 1, Some(block as u8));
     }
 
     #[inline(always)]
     fn push_packet<S: Simd>(&mut self, _simd: S, triangles: U32s<S>, coverage: u32, block: Option<u8>) {
-        let mut handle = PacketHandle { triangle: triangles[0], triangles: NONE, coverage, block, material: 0 };
+        let mut handle = PacketHandle {
+            triangle: triangles[0],
+            triangles_index: NONE,
+            coverage_index: coverage,
+            block,
+            material: 0,
+        };
         if !triangles.simd_eq(handle.triangle).all_true() {
-            handle.triangles = self.triangles.len() as u32;
+            handle.triangles_index = self.triangles.len() as u32;
             self.triangles.push(triangles.into());
         }
         self.handles.push(handle);
@@ -172,8 +179,8 @@ impl Fragments {
                 & lanes.simd_ne(lanes.shift_elements_right::<4>(none));
             self.distinct.append(simd, new.bits(), [lanes]);
         }
-        let of_tickets = self.handles.iter().map(|handle| &handle.triangle);
-        of_tickets.chain(self.distinct.column(0)).chain(self.unpacked.column(0)).copied().for_each(visit);
+        let of_handles = self.handles.iter().map(|handle| &handle.triangle);
+        of_handles.chain(self.distinct.column(0)).chain(self.unpacked.column(0)).copied().for_each(visit);
     }
 
     /// Visits every fragment's triangle.
@@ -184,13 +191,18 @@ impl Fragments {
         self.unpacked.column_mut(0).iter_mut().for_each(visit);
     }
 
-    /// Packs all loose fragments, and orders the packets by material.
+    /// Makes every packet of one material, and orders them by it.
+    ///
+    /// 1. Break up the packets that mix materials.
+    /// 2. Sort the unpacked fragments by record, which is also by material.
+    /// 3. Pack each material's by sixteen.
+    /// 4. Sort the packets.
     #[simd]
-    pub fn group_by_material<S: Simd>(&mut self, simd: S, runs: &[MaterialRun], samples_per_pixel: usize) {
+    pub fn group_by_material<S: Simd>(&mut self, simd: S, runs: &[MaterialRun], sample_count: usize) {
         if let [only] = runs {
             self.handles.iter_mut().for_each(|handle| handle.material = only.material);
         } else {
-            self.break_up_mixed_packets(simd, runs, samples_per_pixel);
+            self.break_up_mixed_packets(simd, runs, sample_count);
             self.unpacked.sort_by_first_column(&mut self.sorting);
         }
         let mut start = 0;
@@ -201,7 +213,7 @@ impl Fragments {
                 let present = Mask::from_bitmask(simd, lanes_of(end - first).into());
                 self.coverage.push(Coverage {
                     pixels: present.select(pixels, U32s::splat(simd, pixels[0])).into(),
-                    samples: samples.only(present).into(),
+                    sample_masks: samples.only(present).into(),
                     weights: weights.only(present).bitcast::<F32s<S>>().into(),
                 });
                 let triangles = present.select(triangles, U32s::splat(simd, triangles[0]));
@@ -217,18 +229,18 @@ impl Fragments {
     }
 
     #[inline(always)]
-    fn break_up_mixed_packets<S: Simd>(&mut self, simd: S, runs: &[MaterialRun], samples_per_pixel: usize) {
+    fn break_up_mixed_packets<S: Simd>(&mut self, simd: S, runs: &[MaterialRun], sample_count: usize) {
         let mut nth = 0;
         while let Some(handle) = self.handles.get_mut(nth) {
             let run = runs.partition_point(|run| run.end <= handle.triangle);
             let start = if run == 0 { 0 } else { runs[run - 1].end };
             handle.material = runs[run].material;
-            match self.triangles.get(handle.triangles as usize) {
+            match self.triangles.get(handle.triangles_index as usize) {
                 Some(triangles) if !(triangles.load(simd) - start).simd_lt(runs[run].end - start).all_true() => {
                     let handle = self.handles.swap_remove(nth);
-                    let whole = Coverage::whole(handle.block.unwrap_or_default(), samples_per_pixel);
-                    let Coverage { pixels, samples, weights } =
-                        self.coverage.get(handle.coverage as usize).unwrap_or(&whole);
+                    let whole = Coverage::whole(handle.block.unwrap_or_default(), sample_count);
+                    let Coverage { pixels, sample_masks: samples, weights } =
+                        self.coverage.get(handle.coverage_index as usize).unwrap_or(&whole);
                     let weights = weights.load(simd);
                     let rows = [triangles.load(simd), pixels.load(simd), samples.load(simd), weights.to_bits()];
                     self.unpacked.append(simd, weights.simd_gt(0.0).bits(), rows);
@@ -246,19 +258,19 @@ impl Fragments {
     pub fn packet(&self, handle: &PacketHandle) -> Packet<'_> {
         Packet {
             triangle: handle.triangle,
-            triangles: self.triangles.get(handle.triangles as usize),
+            triangles: self.triangles.get(handle.triangles_index as usize),
             block: handle.block,
-            coverage: self.coverage.get(handle.coverage as usize),
+            coverage: self.coverage.get(handle.coverage_index as usize),
         }
     }
 }
 
 impl Coverage {
     /// What a packet without coverage stands for.
-    pub fn whole(block: u8, samples_per_pixel: usize) -> Self {
+    pub fn whole(block: u8, sample_count: usize) -> Self {
         Self {
             pixels: Stored(LANE_NUMBER.0.map(|lane| u32::from(block) * LANES as u32 + lane)),
-            samples: Stored([(1 << samples_per_pixel) - 1; LANES]),
+            sample_masks: Stored([(1 << sample_count) - 1; LANES]),
             weights: Stored([1.0; LANES]),
         }
     }

@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::batch::Batch;
-use super::fast_path::write_color;
 use super::film::Film;
 use super::fragments::PacketHandle;
+use super::output_merger::write_color;
 use super::shading_point::Context;
 use crate::render::surface::{BATCH, FetchScratch, MaterialState, ShadingMode};
 use crate::scene::Slot;

@@ -7,7 +7,7 @@
 //! 4. [`fast_path`] or [`general_path`]: interpolate and light the packets, one material at a time.
 //! 5. [`film`]: add each fragment's colour to its pixel, and resolve the sums into sRGB.
 //!
-//! So hidden surfaces cost no shading, and extra samples cost shading only where triangles meet. For the data
+//! So hidden surfaces cost no shading, and extra samples cost lighting only where triangles meet. For the data
 //! outputs, [`data`] takes the place of the last two steps.
 
 mod aids;
@@ -19,6 +19,7 @@ mod fast_path;
 mod film;
 mod fragments;
 mod general_path;
+mod output_merger;
 mod shading_point;
 mod tables;
 mod visible_triangles;
@@ -58,11 +59,11 @@ impl ShadingScratch {
         fragments.clear();
         if !visibility.layers.is_empty() {
             let tie_break = DepthTieBreak { primitives: &visibility.primitives, instances: &pass.instances };
-            compositor.composite(simd, &visibility.layers, region, visibility.per_pixel, &tie_break, fragments);
+            compositor.composite(simd, &visibility.layers, region, visibility.sample_count, &tie_break, fragments);
         }
         fragments.collect_opaque(simd, visibility, region, &compositor.transmittance);
         triangles.assign_records(simd, pass, visibility, fragments);
-        fragments.group_by_material(simd, &triangles.materials, visibility.per_pixel);
+        fragments.group_by_material(simd, &triangles.materials, visibility.sample_count);
     }
 
     /// Adds the fragments that were found to the film.

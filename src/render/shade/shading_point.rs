@@ -5,14 +5,14 @@ use glam::Vec3;
 use super::fragments::{Fragments, Packet};
 use super::tables::{PlaneTables, SurfacePlanes};
 use crate::render::frame::Frame;
-use crate::render::geometry::{Pass, PassKind};
+use crate::render::geometry::{Pass, PassKind, ScreenProjection};
 use crate::render::screen::{
     BLOCK, BLOCKS_ACROSS, LANE_COLUMN, LANE_ROW, Rect, SUBPIXEL_BITS, SUBPIXELS, columns_and_rows,
 };
 use crate::render::surface::plane_origin;
 use crate::simd::*;
 
-/// What all packets of a tile step.
+/// What all packets of a tile share.
 pub(super) struct Context<'a> {
     pub frame: &'a Frame<'a>,
     pub pass: &'a Pass<'a>,
@@ -56,11 +56,11 @@ impl<S: Simd> ShadingPoint<S> {
     #[inline(always)]
     pub fn new(simd: S, context: &Context<'_>, packet: &Packet<'_>) -> Self {
         let [mut x, mut y] = pixel_centres(simd, context, packet);
-        let count = context.pass.samples.count();
+        let count = context.pass.sample_pattern.count();
         if let Some(coverage) = packet.coverage.filter(|_| count > 1)
-            && coverage.samples.load(simd).simd_ne((1 << count) - 1).any_true()
+            && coverage.sample_masks.load(simd).simd_ne((1 << count) - 1).any_true()
         {
-            [x, y] = centroid_sample(simd, context, packet, &coverage.samples, [x, y]);
+            [x, y] = centroid_sample(simd, context, packet, &coverage.sample_masks, [x, y]);
         }
         let planes = SurfacePlanes::unpack(context.tables.surfaces.load(simd, packet, 0));
         let [a, b, c] = &planes.attribute;
@@ -108,7 +108,7 @@ fn centroid_sample<S: Simd>(
 ) -> [F32s<S>; 2] {
     // Across, down, and the number of samples.
     let mut sum = Vec3s::splat(simd, Vec3::ZERO);
-    let offsets = context.pass.samples.offsets;
+    let offsets = context.pass.sample_pattern.offsets;
     for (sample, offset) in offsets.iter().enumerate() {
         let [right, down] = offset.map(|along| (along - SUBPIXELS / 2) as f32);
         let counts = F32s::splat(simd, 1.0).only((samples.load(simd) & (1 << sample)).simd_ne(0));
@@ -117,11 +117,38 @@ fn centroid_sample<S: Simd>(
 
     // The multiple of the sum at which the last negative weight reaches zero.
     let mut step = F32s::splat(simd, 0.0);
-    for weight in &context.tables.weights.planes::<S, 3>(simd, packet, 0) {
+    for weight in &context.tables.barycentrics.planes::<S, 3>(simd, packet, 0) {
         let at_centre = weight.at(x, y);
         let to_edge = -at_centre / weight.per_x.fma(sum.x, weight.per_y * sum.y);
         step = to_edge.only(at_centre.simd_lt(0.0)).at_least(step);
     }
     let step = step.at_most(sum.z.at_least(1.0).recip()).only(sum.z.simd_lt(offsets.len() as f32));
     [sum.x.fma(step, x), sum.y.fma(step, y)]
+}
+
+/// dP/dx × dP/dy, turned toward the viewer. The differences are those from this pixel's position P
+/// to its neighbours' on the same triangle's plane, even where they lie past its edge.
+#[inline(always)]
+pub(super) fn derivative_normal<S: Simd>(
+    projection: &ScreenProjection,
+    point: &ShadingPoint<S>,
+    position: Vec3s<S>,
+) -> Vec3s<S> {
+    let SurfacePlanes { attribute: [x, y, z], inverse_depth, .. } = &point.planes;
+    let (step_x, step_y) = (Vec3s::new(x.per_x, y.per_x, z.per_x), Vec3s::new(x.per_y, y.per_y, z.per_y));
+    let (across, down) = if projection.perspective {
+        // P = A / n, where the attribute A and the inverse depth n are linear on the screen. So
+        //     P(next) - P = (A + ΔA) / (n + Δn) - A / n = (ΔA - P Δn) / (n + Δn).
+        // The last form subtracts no nearly equal positions, and its divisor only scales the normal.
+        let depth = -position.z;
+        let here = point.attribute * depth;
+        (here.fma(-inverse_depth.per_x, step_x), here.fma(-inverse_depth.per_y, step_y))
+    } else {
+        (step_x, step_y)
+    };
+    // The steps are per subpixel. Bring them near unit length, or their product's square could underflow.
+    let scale = F32s::splat(position.x.token(), projection.focal.x);
+    let normal = (across * scale).cross(down * scale);
+    let toward_viewer = if projection.perspective { -normal.dot(position) } else { normal.z };
+    Vec3s::select(toward_viewer.simd_lt(0.0), -normal, normal)
 }

@@ -83,28 +83,28 @@ impl<S: Simd> SurfacePlanes<S> {
 }
 
 /// What multisampling and the aids need besides.
-pub(super) struct WeightPlanes<S: Simd> {
+pub(super) struct BarycentricPlanes<S: Simd> {
     /// Barycentric weights over depth.
     pub weights: [Plane<S>; 3],
     /// 1 where the edge on which that weight is zero belongs to the polygon, else 0.
     pub polygon_edges: [F32s<S>; 3],
     /// -1 for a back face, else 1.
-    pub sides: F32s<S>,
+    pub facing: F32s<S>,
 }
 
-impl<S: Simd> WeightPlanes<S> {
+impl<S: Simd> BarycentricPlanes<S> {
     #[inline(always)]
     pub fn pack(&self) -> [[F32s<S>; 4]; 4] {
-        let Self { weights: [a, b, c], polygon_edges: edges, sides } = *self;
-        [a.to_quads(edges[0]), b.to_quads(edges[1]), c.to_quads(edges[2]), [sides; 4]]
+        let Self { weights: [a, b, c], polygon_edges: edges, facing } = *self;
+        [a.to_quads(edges[0]), b.to_quads(edges[1]), c.to_quads(edges[2]), [facing; 4]]
     }
 
     #[inline(always)]
-    pub fn unpack([a, b, c, [sides, ..]]: [[F32s<S>; 4]; 4]) -> Self {
+    pub fn unpack([a, b, c, [facing, ..]]: [[F32s<S>; 4]; 4]) -> Self {
         Self {
             weights: [Plane::from_quads(a), Plane::from_quads(b), Plane::from_quads(c)],
             polygon_edges: [a[3], b[3], c[3]],
-            sides,
+            facing,
         }
     }
 }
@@ -113,7 +113,7 @@ impl<S: Simd> WeightPlanes<S> {
 #[derive(Default)]
 pub(super) struct PlaneTables {
     pub surfaces: PlaneTable,
-    pub weights: PlaneTable,
+    pub barycentrics: PlaneTable,
     /// Four planes each.
     pub uvs: PlaneTable,
     pub colors: PlaneTable,
@@ -123,7 +123,7 @@ pub(super) struct PlaneTables {
     /// For data, from corners that are not snapped: the plane of inverse depth, and then the least and greatest depth.
     pub exact_depths: PlaneTable,
     /// Likewise the three barycentric weights over depth.
-    pub exact_weights: PlaneTable,
+    pub exact_barycentrics: PlaneTable,
     /// For data: each record's object, face and triangle, from 1.
     pub numbers: [Vec<u32>; 3],
 }

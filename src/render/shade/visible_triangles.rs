@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::fragments::{Fragments, MaterialRun};
 use crate::mesh::indices;
 use crate::render::geometry::Pass;
-use crate::render::raster::{Span, VisibilityBuffer};
+use crate::render::raster::{PrimitiveRange, VisibilityBuffer};
 use crate::render::screen::LANE_NUMBER;
 use crate::simd::*;
 
@@ -16,7 +16,7 @@ pub(super) struct VisibleTriangles {
     pub materials: Vec<MaterialRun>,
     pub runs: Vec<Run>,
     record_of_id: Vec<u32>,
-    spans: Vec<Span>,
+    ranges: Vec<PrimitiveRange>,
 }
 
 /// Records of one material and one instance.
@@ -28,6 +28,9 @@ pub(super) struct Run {
 
 impl VisibleTriangles {
     /// Gives each triangle that has a fragment a record, material by material, and renumbers the fragments.
+    ///
+    /// It is a stream compaction: mark the ids that are seen, pack those into rows, and then turn the marks into a
+    /// map from id to row.
     #[simd]
     pub fn assign_records<S: Simd>(
         &mut self,
@@ -37,20 +40,20 @@ impl VisibleTriangles {
         fragments: &mut Fragments,
     ) {
         const HIDDEN: u32 = u32::MAX;
-        let (Self { rows, materials, runs, record_of_id, spans }, primitives) = (self, &visibility.primitives);
+        let (Self { rows, materials, runs, record_of_id, ranges }, primitives) = (self, &visibility.primitives);
         record_of_id.clear();
         record_of_id.resize(primitives.ids.len() + LANES, HIDDEN);
         let record_of_id = &mut record_of_id[..];
         fragments.list_triangles(simd, |id| record_of_id[id as usize] = 0);
 
-        spans.clone_from(&primitives.spans);
-        spans.sort_unstable_by_key(|span| (span.material, span.item.instance));
+        ranges.clone_from(&primitives.ranges);
+        ranges.sort_unstable_by_key(|range| (range.material, range.item.instance));
         rows.clear();
         runs.clear();
-        for spans in spans.chunk_by(|a, b| (a.material, a.item.instance) == (b.material, b.item.instance)) {
+        for ranges in ranges.chunk_by(|a, b| (a.material, a.item.instance) == (b.material, b.item.instance)) {
             let start = rows.len();
-            for span in spans {
-                let ((instance, cluster), ids, before) = (pass.cluster(span.item), indices(&span.ids), rows.len());
+            for range in ranges {
+                let ((instance, cluster), ids, before) = (pass.cluster(range.item), indices(&range.ids), rows.len());
                 for first in ids.clone().step_by(LANES) {
                     let marks = U32s::from_slice(simd, &record_of_id[first..first + LANES]);
                     let ([primitive_ids], first_vertex) =
@@ -64,8 +67,8 @@ impl VisibleTriangles {
             }
             if rows.len() > start {
                 runs.push(Run {
-                    material: spans[0].material,
-                    instance: spans[0].item.instance,
+                    material: ranges[0].material,
+                    instance: ranges[0].item.instance,
                     records: start..rows.len(),
                 });
             }

@@ -13,7 +13,7 @@ pub(crate) struct Corners<'a, S: Simd> {
     /// In eye space. A stroke's are spread into a triangle that faces the viewer.
     pub positions: [Vec3s<S>; 3],
     /// -1 for a back face, else 1.
-    pub sides: F32s<S>,
+    pub facing: F32s<S>,
     primitive: Primitive,
     perspective: bool,
     /// In cluster order.
@@ -30,13 +30,13 @@ impl<'a, S: Simd> Corners<'a, S> {
         projection: &ScreenProjection,
         instance: &'a Instance<'a>,
         primitive: Primitive,
-        [sides, first_vertices]: [U32s<S>; 2],
+        [primitive_ids, first_vertices]: [U32s<S>; 2],
         present: Bits,
     ) -> Self {
         let present = Mask::from_bitmask(simd, present.into());
-        let sides = present.select(sides, U32s::splat(simd, sides[0]));
+        let primitive_ids = present.select(primitive_ids, U32s::splat(simd, primitive_ids[0]));
         let first_vertices = present.select(first_vertices, U32s::splat(simd, first_vertices[0]));
-        let numbers = Stored::from(sides >> 1);
+        let numbers = Stored::from(primitive_ids >> 1);
         let local = look_up(simd, &instance.mesh.topology.clusters.local_vertices, &numbers);
         let mut vertices = [numbers; 3];
         for (corner, vertices) in (0..).zip(&mut vertices) {
@@ -55,7 +55,7 @@ impl<'a, S: Simd> Corners<'a, S> {
         Self {
             instance,
             positions,
-            sides: (sides << 31 | 1.0_f32.to_bits()).bitcast(),
+            facing: (primitive_ids << 31 | 1.0_f32.to_bits()).bitcast(),
             primitive,
             perspective: projection.perspective,
             numbers,
@@ -73,11 +73,11 @@ impl<'a, S: Simd> Corners<'a, S> {
             let quads = gather!(simd, |lane| &values[of_triangle[self.numbers.0[lane] as usize][corner] as usize]);
             let in_eye_space = Vec3s::truncate(quads).transform(&self.instance.normal_matrix, Vec3::ZERO);
             let side = if self.primitive == Primitive::Triangle {
-                self.sides
+                self.facing
             } else {
                 let toward_viewer =
                     if self.perspective { -in_eye_space.dot(self.positions[0]) } else { in_eye_space.z };
-                self.sides.copysign(toward_viewer)
+                self.facing.copysign(toward_viewer)
             };
             *normal = in_eye_space * (side / in_eye_space.length());
         }
@@ -89,7 +89,7 @@ impl<'a, S: Simd> Corners<'a, S> {
     pub fn face_normals(&self) -> Vec3s<S> {
         let [a, b, c] = self.positions;
         let outward = if self.instance.mirrored && self.primitive == Primitive::Triangle { -1.0 } else { 1.0 };
-        (b - a).normalize().cross((c - a).normalize()) * (self.sides * outward)
+        (b - a).normalize().cross((c - a).normalize()) * (self.facing * outward)
     }
 
     /// u and v of the first set, and then of the second.
@@ -102,10 +102,10 @@ impl<'a, S: Simd> Corners<'a, S> {
     pub fn tangents(&self, simd: S, uv_set: usize) -> [[F32s<S>; 4]; 3] {
         let normals = self.instance.normals.as_ref().expect("only shading that reads vertex normals bends them");
         let mut tangents = self.per_corner(simd, normals.tangents(self.instance.mesh, uv_set));
-        let handedness = self.sides * if self.instance.mirrored { -1.0 } else { 1.0 };
+        let handedness = self.facing * if self.instance.mirrored { -1.0 } else { 1.0 };
         for tangent in &mut tangents {
             let in_eye_space = Vec3s::truncate(*tangent).transform(&self.instance.linear, Vec3::ZERO).normalize();
-            *tangent = (in_eye_space * self.sides).extend(tangent[3] * handedness);
+            *tangent = (in_eye_space * self.facing).extend(tangent[3] * handedness);
         }
         tangents
     }
@@ -113,7 +113,7 @@ impl<'a, S: Simd> Corners<'a, S> {
     #[simd]
     pub fn colors(&self, simd: S) -> [[F32s<S>; 4]; 3] {
         let topology = &self.instance.mesh.topology;
-        let mut colors = [[self.sides; 4]; 3];
+        let mut colors = [[self.facing; 4]; 3];
         for (color, vertices) in colors.iter_mut().zip(&self.vertices) {
             *color = gather!(simd, |lane| &topology.faces.colors
                 [topology.clusters.source_vertices[vertices.0[lane] as usize] as usize]);
@@ -123,7 +123,7 @@ impl<'a, S: Simd> Corners<'a, S> {
 
     #[simd]
     fn per_corner(&self, simd: S, of_triangle: &[[Quad; 3]]) -> [[F32s<S>; 4]; 3] {
-        let mut values = [[self.sides; 4]; 3];
+        let mut values = [[self.facing; 4]; 3];
         for (corner, values) in values.iter_mut().enumerate() {
             *values = gather!(simd, |lane| &of_triangle[self.numbers.0[lane] as usize][corner]);
         }

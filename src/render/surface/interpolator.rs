@@ -18,9 +18,9 @@ pub(crate) struct Interpolator<S: Simd> {
 /// Texture coordinates, and their screen-space derivatives per pixel. Each pair is u, v.
 #[derive(Clone, Copy)]
 pub(crate) struct Footprint<S: Simd> {
-    pub at: [F32s<S>; 2],
-    pub across: [F32s<S>; 2],
-    pub down: [F32s<S>; 2],
+    pub uv: [F32s<S>; 2],
+    pub ddx: [F32s<S>; 2],
+    pub ddy: [F32s<S>; 2],
 }
 
 impl<S: Simd> Interpolator<S> {
@@ -45,10 +45,10 @@ impl<S: Simd> Interpolator<S> {
     /// neighbouring lanes, which here may hold other triangles.
     #[inline(always)]
     pub fn footprint(&self, [u, v]: &[Plane<S>; 2]) -> Footprint<S> {
-        let at = [self.read(u), self.read(v)];
+        let uv = [self.read(u), self.read(v)];
         let (Plane { per_x, per_y, .. }, per_pixel) = (self.inverse_w, self.w * SUBPIXELS as f32);
-        let across = [at[0].fma(-per_x, u.per_x) * per_pixel, at[1].fma(-per_x, v.per_x) * per_pixel];
-        let down = [at[0].fma(-per_y, u.per_y) * per_pixel, at[1].fma(-per_y, v.per_y) * per_pixel];
-        Footprint { at, across, down }
+        let ddx = [uv[0].fma(-per_x, u.per_x) * per_pixel, uv[1].fma(-per_x, v.per_x) * per_pixel];
+        let ddy = [uv[0].fma(-per_y, u.per_y) * per_pixel, uv[1].fma(-per_y, v.per_y) * per_pixel];
+        Footprint { uv, ddx, ddy }
     }
 }

@@ -89,8 +89,8 @@ impl LightGroup<'_> {
         face_normals: &[Vec3s<S>],
     ) {
         let (extras, pairs) = (material.pbr.is_some() || !face_normals.is_empty(), count.next_multiple_of(2));
-        // Where a vector takes several registers, it is an interleaved group already.
-        if const { S::f32s::LEN == LANES } {
+        // Where a vector takes several registers, those are interleaved already.
+        if const { is_one_register::<S>() } {
             let sum = if extras { Self::sum::<S, 2, true> } else { Self::sum::<S, 2, false> };
             sum(self, simd, material, &mut points[..pairs], face_normals);
         } else {

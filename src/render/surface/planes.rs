@@ -75,9 +75,10 @@ pub(crate) struct Barycentrics<S: Simd> {
 }
 
 impl<S: Simd> Barycentrics<S> {
-    /// Each corner is a homogeneous screen position (x w, y w, w), already multiplied by its entry in `scales`.
+    /// Each corner is a homogeneous screen position (x w, y w, w), already multiplied by its entry in `scales`:
+    /// 1 / w for a corner that was projected and snapped, and 1 for one that was not.
     ///
-    /// The weights are the rows of the inverse of the matrix of corners. That holds even for
+    /// This is Olano and Greer's 2D homogeneous rasterization. The weights are the rows of the inverse of the matrix of corners. That holds even for
     /// corners behind the eye, so clipping never shows in the shading.
     #[inline(always)]
     pub fn new(to_origin: [F32s<S>; 2], [a, b, c]: [Vec3s<S>; 3], scales: [F32s<S>; 3]) -> Self {

@@ -24,6 +24,7 @@ pub(crate) struct FetchScratch {
 struct LevelOfDetail {
     /// In 0..1, from the top left.
     at: [Stored<f32>; 2],
+    rho_squared: Stored<f32>,
     level: Stored<f32>,
     /// The lanes that take the nearest texel.
     nearest: Bits,
@@ -91,30 +92,32 @@ impl<'a> Sampler<'a> {
         let (levels, texels, wrap) = (&self.mipmap.levels[..], &self.mipmap.texels[..], self.texture.wrap);
         let transformed = self.texture.transform != Texture::UNTRANSFORMED;
         let min_filter = self.texture.min_filter.unwrap_or(self.texture.filter);
+        // The isotropic scale factor ρ, as in OpenGL: the longer of a pixel's two steps, in texels.
         for (lod, footprint) in lods.iter_mut().zip(footprints) {
-            let Footprint { at, across, down } = if transformed { self.transformed(footprint) } else { *footprint };
+            let Footprint { uv, ddx, ddy } = if transformed { self.transformed(footprint) } else { *footprint };
             // Rows run from the top, and v from the bottom.
-            lod.at = [wrapped(at[0], wrap[0]).into(), (-wrapped(at[1], wrap[1]) + 1.0).into()];
+            lod.at = [wrapped(uv[0], wrap[0]).into(), (-wrapped(uv[1], wrap[1]) + 1.0).into()];
             let [width, height] = levels[0].size.map(|side| side as f32);
-            let (across, down) = ([across[0] * width, across[1] * height], [down[0] * width, down[1] * height]);
-            let longer_squared =
-                across[0].fma(across[0], across[1] * across[1]).at_least(down[0].fma(down[0], down[1] * down[1]));
-            lod.level = longer_squared.at_least(1.0).into();
+            let (ddx, ddy) = ([ddx[0] * width, ddx[1] * height], [ddy[0] * width, ddy[1] * height]);
+            let rho_squared = ddx[0].fma(ddx[0], ddx[1] * ddx[1]).at_least(ddy[0].fma(ddy[0], ddy[1] * ddy[1]));
+            lod.rho_squared = rho_squared.at_least(1.0).into();
             lod.nearest = match [self.texture.filter, min_filter].map(|filter| filter == Filter::Nearest) {
                 [false, false] => 0,
-                [true, false] => longer_squared.simd_le(1.0).bits(),
-                [false, true] => longer_squared.simd_gt(1.0).bits(),
+                [true, false] => rho_squared.simd_le(1.0).bits(),
+                [false, true] => rho_squared.simd_gt(1.0).bits(),
                 [true, true] => lanes_of(LANES),
             };
         }
 
+        // The level of detail is log₂ ρ.
         let last_level = if min_filter == Filter::Trilinear { (levels.len() - 1) as f32 } else { 0.0 };
         let (mut finest, mut coarsest) = (F32s::splat(simd, last_level), F32s::splat(simd, 0.0));
         for lod in &mut *lods {
-            let level = (log2(lod.level.load(simd)) * 0.5).at_most(last_level);
+            let level = (log2(lod.rho_squared.load(simd)) * 0.5).at_most(last_level);
             (lod.level, finest, coarsest) = (level.into(), finest.at_most(level), coarsest.at_least(level));
         }
 
+        // One bilinear fetch for each level that a vector touches.
         list.clear();
         let (finest, coarsest) = (finest.to_int::<I32s<S>>(), coarsest.ceil().to_int::<I32s<S>>());
         for number in finest.reduce_min()..coarsest.reduce_max() + 1 {
@@ -149,11 +152,11 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     fn transformed<S: Simd>(&self, footprint: &Footprint<S>) -> Footprint<S> {
         let rows @ [first, second] = &self.texture.transform;
-        let at = transform_vector(rows, footprint.at);
+        let at = transform_vector(rows, footprint.uv);
         Footprint {
-            at: [at[0] + first[2], at[1] + second[2]],
-            across: transform_vector(rows, footprint.across),
-            down: transform_vector(rows, footprint.down),
+            uv: [at[0] + first[2], at[1] + second[2]],
+            ddx: transform_vector(rows, footprint.ddx),
+            ddy: transform_vector(rows, footprint.ddy),
         }
     }
 
