@@ -32,16 +32,17 @@ mod render;
 mod save;
 mod scene;
 mod simd;
+mod snapshot;
 
 pub use compare::{Comparison, Tolerance, assert_golden, assert_golden_within};
 pub use error::{Error, Result, Warning};
 pub use load::{Limits, Loaded, Loader, load};
-pub use mesh::{Mesh, MeshBuilder, NormalOptions, Normals, Shape, Triangle, Weighting};
+pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Shape, Triangle, Weighting};
 pub use output::write_whole;
 pub use picture::{Canvas, Color, DataImage, MAX_SIDE, PICTURE_REVISION, Picture, PixelFormat};
 pub use render::{Buffer, Hit, Output, Renderer};
 pub use scene::{
-    Aids, Background, Camera, Cull, Falloff, Filter, Light, Material, Object, Projection, Reflection, Scene, Shading,
-    Texture, Transform, Transparency, View, Wrap,
+    Aids, Background, Camera, Cull, Falloff, Filter, Light, LightKind, Material, Object, Projection, Reflection, Scene,
+    Shading, Texture, Transform, Transparency, View, Wrap,
 };
 pub use simd::SimdLevel;

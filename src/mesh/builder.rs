@@ -17,21 +17,24 @@ use crate::picture::unit_range;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct MeshBuilder {
+    origin: DVec3,
     positions: Vec<Vec3>,
     faces: Faces,
     normals: Option<Vec<Vec3>>,
+    tangents: Option<Vec<[f32; 4]>>,
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<[f32; 4]>>,
     materials: Option<Vec<u16>>,
 }
 
 impl MeshBuilder {
-    pub(super) fn new(positions: &[[f32; 3]]) -> Self {
-        let positions = positions.iter().copied().map(Vec3::from).collect();
+    pub(super) fn new(origin: DVec3, positions: Vec<Vec3>) -> Self {
         Self {
+            origin,
             positions,
             faces: Faces::new(vec![0], Vec::new()),
             normals: None,
+            tangents: None,
             uvs: None,
             colors: None,
             materials: None,
@@ -47,6 +50,12 @@ impl MeshBuilder {
     /// A normal per vertex, of any length. Faces with a zero or NaN one get generated normals.
     pub fn normals(self, normals: &[[f32; 3]]) -> Self {
         Self { normals: Some(normals.iter().copied().map(Vec3::from).collect()), ..self }
+    }
+
+    /// A tangent per vertex for normal maps, and the sign of its bitangent, as in glTF. They go with the mesh's
+    /// own [`normals`](Self::normals): where those are generated, MikkTSpace makes the tangents.
+    pub fn tangents(self, tangents: &[[f32; 4]]) -> Self {
+        Self { tangents: Some(tangents.to_vec()), ..self }
     }
 
     /// Texture coordinates per vertex, with (0, 0) at the bottom left.
@@ -70,19 +79,15 @@ impl MeshBuilder {
     /// If there is no face, a face is empty or names a missing one, a position is
     /// not finite, or a list has the wrong length.
     pub fn build(self) -> Result<Mesh> {
-        let Self { positions, mut faces, normals, uvs, colors, materials } = self;
+        let Self { origin, positions, mut faces, normals, tangents, uvs, colors, materials } = self;
         check_positions(&positions)?;
-        if let Some(face) = (0..faces.len()).find(|&face| faces.corners(face).is_empty()) {
-            return Err(Error::invalid("faces", format_args!("need vertices, but face {face} has none")));
-        }
-        if let Some(vertex) = faces.vertex_of_corner.iter().find(|&&vertex| vertex as usize >= positions.len()) {
-            return Err(Error::invalid(
-                "faces",
-                format_args!("name vertex {vertex}, but there are {} positions", positions.len()),
-            ));
-        }
+        check_faces(&faces, positions.len())?;
         faces.normals = per_vertex("normals", normals, &faces, positions.len())?;
         faces.uvs = per_vertex("uvs", uvs, &faces, positions.len())?;
+        if let Some(tangents) = tangents {
+            check_length("tangents", tangents.len(), positions.len())?;
+            faces.tangents = tangents;
+        }
         if let Some(colors) = colors {
             check_length("colors", colors.len(), positions.len())?;
             faces.colors = colors;
@@ -91,7 +96,7 @@ impl MeshBuilder {
             check_length("materials", materials.len(), faces.len())?;
             faces.materials = materials.into_iter().map(u32::from).collect();
         }
-        Mesh::from_faces(DVec3::ZERO, positions, faces)
+        Mesh::from_faces(origin, positions, faces)
     }
 }
 
@@ -118,4 +123,14 @@ pub(super) fn check_positions(positions: &[Vec3]) -> Result<()> {
         )),
         None => Ok(()),
     }
+}
+
+pub(super) fn check_faces(faces: &Faces, vertices: usize) -> Result<()> {
+    if let Some(face) = (0..faces.len()).find(|&face| faces.corners(face).is_empty()) {
+        return Err(Error::invalid("faces", format_args!("need vertices, but face {face} has none")));
+    }
+    if let Some(vertex) = faces.vertex_of_corner.iter().find(|&&vertex| vertex as usize >= vertices) {
+        return Err(Error::invalid("faces", format_args!("name vertex {vertex}, but there are {vertices} positions")));
+    }
+    Ok(())
 }

@@ -101,6 +101,11 @@ impl Faces {
         }
     }
 
+    /// Whether an attribute is as [`per_vertex`](Self::per_vertex) makes it, for so many vertices.
+    pub fn is_per_vertex<T>(&self, attribute: &CornerAttribute<T>, vertices: usize) -> bool {
+        attribute.values.len() == vertices && attribute.of_corner == self.vertex_of_corner
+    }
+
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }

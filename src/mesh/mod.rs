@@ -3,10 +3,13 @@
 mod bounds;
 mod builder;
 mod clusters;
+mod contents;
+mod deform;
 mod faces;
 mod monotone;
 mod normals;
 mod shapes;
+mod snapshot;
 mod spatial_order;
 mod tangents;
 mod triangulate;
@@ -22,6 +25,9 @@ pub(crate) use bounds::Bounds;
 pub use builder::MeshBuilder;
 pub(crate) use clusters::{Cluster, ClusterBounds, Style, indices};
 use clusters::{ClusterGeometry, Clusters};
+pub use contents::Triangle;
+pub use deform::Deformation;
+use deform::Deformed;
 pub(crate) use faces::{ABSENT, CornerAttribute, Faces, Primitive, Smoothing};
 use normals::NormalCache;
 pub(crate) use normals::blend;
@@ -47,19 +53,8 @@ pub(crate) struct MeshData {
     pub bounds: Bounds,
     pub topology: Arc<Topology>,
     pub geometry: ClusterGeometry,
-    /// The mesh that this one was deformed from, whose fans it keeps.
-    rest_pose: Option<Mesh>,
+    deformed: Option<Deformed>,
     normal_cache: NormalCache,
-}
-
-/// One of the triangles that a mesh's polygons are cut into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Triangle {
-    /// The polygon's place in the file or the builder's list, from 0.
-    pub face: usize,
-    /// Places in [`Mesh::positions`], counter-clockwise from outside.
-    pub vertices: [u32; 3],
 }
 
 /// Everything about a mesh that stays when its vertices move.
@@ -94,7 +89,13 @@ impl Mesh {
 
     /// Starts a mesh with polygons, or with normals or materials of its own.
     pub fn builder(positions: &[[f32; 3]]) -> MeshBuilder {
-        MeshBuilder::new(positions)
+        MeshBuilder::new(DVec3::ZERO, positions.iter().copied().map(Vec3::from).collect())
+    }
+
+    /// Like [`builder`](Self::builder), and keeps the detail of a mesh that lies far from zero, such as a survey.
+    pub fn builder_f64(positions: &[[f64; 3]]) -> MeshBuilder {
+        let (origin, positions) = Self::about_origin(positions);
+        MeshBuilder::new(origin, positions)
     }
 
     /// Every index in `faces` must be in range.
@@ -111,41 +112,6 @@ impl Mesh {
 
         let topology = Arc::new(Topology { faces, triangles, clusters, uvs: OnceLock::new() });
         Ok(Self(Arc::new(MeshData::new(origin, positions, topology, None))))
-    }
-
-    /// The same mesh with its vertices moved, in the order of [`positions`](Self::positions).
-    ///
-    /// This is much quicker than building a new mesh, and sharp edges stay where they were, so
-    /// nothing flickers as the mesh bends. Generated normals follow the new shape. A file's own
-    /// normals do not; set a crease angle to have them generated.
-    ///
-    /// # Errors
-    /// If the number of positions differs, or one is not finite.
-    pub fn with_positions(&self, positions: &[[f32; 3]]) -> Result<Self> {
-        let positions: Vec<Vec3> = positions.iter().copied().map(Vec3::from).collect();
-        builder::check_length("positions", positions.len(), self.0.positions.len())?;
-        builder::check_positions(&positions)?;
-        let rest_pose = self.0.rest_pose.as_ref().unwrap_or(self).clone();
-        Ok(Self(Arc::new(MeshData::new(DVec3::ZERO, positions, self.0.topology.clone(), Some(rest_pose)))))
-    }
-
-    /// Every vertex. A mesh from a builder keeps its order; one from a file may not.
-    pub fn positions(&self) -> impl ExactSizeIterator<Item = [f64; 3]> {
-        self.0.positions.iter().map(|position| (self.0.origin + position.as_dvec3()).into())
-    }
-
-    /// The triangles that the polygons are cut into, in the order of the faces.
-    pub fn triangles(&self) -> impl ExactSizeIterator<Item = Triangle> {
-        let Topology { faces, triangles, .. } = &*self.0.topology;
-        triangles[..self.triangle_count()].iter().map(|triangle| Triangle {
-            face: triangle.face as usize,
-            vertices: triangle.corners.map(|corner| faces.vertex_of_corner[corner as usize]),
-        })
-    }
-
-    /// The number of [`triangles`](Self::triangles). Lines and points do not count.
-    pub fn triangle_count(&self) -> usize {
-        self.0.topology.triangles.partition_point(|triangle| !triangle.is_stroke())
     }
 
     /// The normals that smooth shading uses under these options. The mesh remembers the latest few.
@@ -195,6 +161,16 @@ impl Mesh {
         squared.reduce(|| 0.0, f64::max).sqrt()
     }
 
+    /// An origin, and the positions relative to it. Those too large for an `f32` become infinite.
+    fn about_origin(positions: &[[f64; 3]]) -> (DVec3, Vec<Vec3>) {
+        let positions = || positions.iter().copied().map(DVec3::from);
+        let usable = positions().filter(|position| position.as_vec3().is_finite());
+        let around = |(min, max): (DVec3, DVec3), position| (min.min(position), max.max(position));
+        let (min, max) = usable.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), around);
+        let origin = Self::origin_for(min, max);
+        (origin, positions().map(|position| (position - origin).as_vec3()).collect())
+    }
+
     /// The origin for a mesh with this box: zero, unless that would cost `f32` positions over four bits of detail.
     pub(crate) fn origin_for(min: DVec3, max: DVec3) -> DVec3 {
         let centre = min.midpoint(max);
@@ -218,7 +194,7 @@ impl Hash for Mesh {
 }
 
 impl MeshData {
-    fn new(origin: DVec3, positions: Vec<Vec3>, topology: Arc<Topology>, rest_pose: Option<Mesh>) -> Self {
+    fn new(origin: DVec3, positions: Vec<Vec3>, topology: Arc<Topology>, deformed: Option<Deformed>) -> Self {
         let geometry = ClusterGeometry::new(&topology.clusters, &positions);
         let mut mesh = Self {
             origin,
@@ -226,11 +202,23 @@ impl MeshData {
             bounds: Bounds::EMPTY,
             topology,
             geometry,
-            rest_pose,
+            deformed,
             normal_cache: NormalCache::default(),
         };
         mesh.bounds = mesh.drawn_positions().map(Bounds::point).reduce(|| Bounds::EMPTY, Bounds::union);
         mesh
+    }
+
+    /// What the faces' corners number: the normals that the mesh was given.
+    fn own_normals(&self) -> &[Vec3] {
+        let given = self.deformed.as_ref().and_then(|deformed| deformed.normals.as_deref());
+        given.unwrap_or(&self.topology.faces.normals.values)
+    }
+
+    /// By vertex, or empty.
+    fn own_tangents(&self) -> &[Quad] {
+        let given = self.deformed.as_ref().and_then(|deformed| deformed.tangents.as_deref());
+        given.unwrap_or(&self.topology.faces.tangents)
     }
 
     /// With repeats along the borders of clusters.

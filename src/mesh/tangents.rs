@@ -11,12 +11,13 @@ pub(super) fn tangents(mesh: &MeshData, normals: &Normals, uv_set: usize) -> Vec
     let (faces, triangles) = (&mesh.topology.faces, &mesh.topology.triangles);
     let mut surface = Surface { mesh, normals, uv_set, tangents: vec![[[1.0, 0.0, 0.0, 1.0]; 3]; triangles.len()] };
     // A file's tangents belong with its normals.
-    if faces.tangents.is_empty() || normals.were_generated() {
+    let own = mesh.own_tangents();
+    if own.is_empty() || normals.were_generated() {
         // Its error type has no variants.
         _ = bevy_mikktspace::generate_tangents(&mut surface);
     } else {
         for (tangents, triangle) in surface.tangents.iter_mut().zip(triangles) {
-            *tangents = triangle.corners.map(|corner| faces.tangents[faces.vertex_of_corner[corner as usize] as usize]);
+            *tangents = triangle.corners.map(|corner| own[faces.vertex_of_corner[corner as usize] as usize]);
         }
     }
     mesh.topology.clusters.source_triangles.par_iter().map(|&nth| surface.tangents[nth as usize]).collect()

@@ -32,9 +32,14 @@ impl Decoded {
     }
 }
 
-pub(super) fn open(path: &Path, admit: fn(ImageFormat) -> std::result::Result<(), Fault>) -> Result<Decoded> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::read(path, cause))?;
-    let encoded = Encoded::new(path, &bytes)?;
+type Admit = fn(ImageFormat) -> std::result::Result<(), Fault>;
+
+pub(super) fn open(path: &Path, admit: Admit) -> Result<Decoded> {
+    from_bytes(path, &std::fs::read(path).map_err(|cause| Error::read(path, cause))?, admit)
+}
+
+pub(super) fn from_bytes(path: &Path, bytes: &[u8], admit: Admit) -> Result<Decoded> {
+    let encoded = Encoded::new(path, bytes)?;
     admit(encoded.format).map_err(|cause| unreadable(path, cause))?;
     check_size(encoded.size).map_err(|cause| unreadable(path, cause.into()))?;
     if encoded.frames > 1 {

@@ -58,6 +58,26 @@ impl Picture {
         decode::open(path.as_ref(), |_| Ok(())).map(|decoded| decoded.picture)
     }
 
+    /// Reads a picture file that is in memory. The content tells the format. `name` is for messages, and must
+    /// end in `.tga` for a TGA, which has no signature.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
+        decode::from_bytes(name.as_ref(), bytes, |_| Ok(())).map(|decoded| decoded.picture)
+    }
+
+    /// A picture of these [`pixels`](Self::pixels).
+    ///
+    /// # Errors
+    /// If a side is zero or over [`MAX_SIDE`], or there are not width × height pixels.
+    pub fn from_pixels(size: [u32; 2], pixels: impl Into<Vec<[u8; 4]>>) -> Result<Self> {
+        check_size(size)?;
+        let (pixels, expected) = (pixels.into(), size[0] as usize * size[1] as usize);
+        require(pixels.len() == expected, "pixels", format_args!("must number {expected}, not {}", pixels.len()))?;
+        Ok(Self { size, pixels })
+    }
+
     pub(crate) fn from_parts(size: [u32; 2], pixels: Vec<[u8; 4]>) -> Self {
         assert_eq!(pixels.len(), size[0] as usize * size[1] as usize);
         Self { size, pixels }
@@ -76,6 +96,11 @@ impl Picture {
     /// The pixels, to change.
     pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
         &mut self.pixels
+    }
+
+    /// The pixels, without a copy.
+    pub fn into_pixels(self) -> Vec<[u8; 4]> {
+        self.pixels
     }
 
     /// One pixel, counted from the top left.

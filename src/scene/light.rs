@@ -47,6 +47,22 @@ impl Emitter {
     }
 }
 
+/// Which of [`Light`]'s constructors made it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LightKind {
+    /// From [`Light::ambient`].
+    Ambient,
+    /// From [`Light::directional`].
+    Directional,
+    /// From [`Light::point`].
+    Point,
+    /// From [`Light::spot`].
+    Spot,
+}
+
+named!(LightKind, "type", { "ambient" => Ambient, "directional" => Directional, "point" => Point, "spot" => Spot });
+
 /// How a point or spot light weakens with the distance d.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -116,6 +132,58 @@ impl Light {
         Self { shadows, ..self }
     }
 
+    /// What sort of light it is.
+    pub fn kind(&self) -> LightKind {
+        match self.emitter {
+            Emitter::Ambient => LightKind::Ambient,
+            Emitter::Directional { .. } => LightKind::Directional,
+            Emitter::Point { .. } => LightKind::Point,
+            Emitter::Spot { .. } => LightKind::Spot,
+        }
+    }
+
+    /// Where a point or spot light is.
+    pub fn position(&self) -> Option<[f64; 3]> {
+        let (Emitter::Point { position } | Emitter::Spot { position, .. }) = self.emitter else { return None };
+        Some(position.into())
+    }
+
+    /// The way that a directional or spot light travels, at the length it was given.
+    pub fn direction(&self) -> Option<[f64; 3]> {
+        let (Emitter::Directional { direction } | Emitter::Spot { direction, .. }) = self.emitter else { return None };
+        Some(direction.into())
+    }
+
+    /// A spot light's inner and outer half-angle, in degrees.
+    pub fn cone(&self) -> Option<[f64; 2]> {
+        if let Emitter::Spot { cone, .. } = self.emitter { Some(cone) } else { None }
+    }
+
+    /// Its colour, before the intensity multiplies it.
+    pub fn color(&self) -> Color {
+        self.color
+    }
+
+    /// What its colour is multiplied by.
+    pub fn intensity(&self) -> f32 {
+        self.intensity
+    }
+
+    /// How it weakens with distance.
+    pub fn falloff(&self) -> Falloff {
+        self.falloff
+    }
+
+    /// The distance at which it ends, if it does.
+    pub fn range(&self) -> Option<f64> {
+        self.range
+    }
+
+    /// Whether it was set to cast shadows.
+    pub fn shadows(&self) -> bool {
+        self.shadows
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         self.color.check("color")?;
         let intensity = self.intensity;
@@ -125,13 +193,9 @@ impl Light {
             format_args!("must be finite and 0 or more, not {intensity:?}"),
         )?;
         check_positive("range", self.range.unwrap_or(1.0))?;
-        if let Emitter::Point { position } | Emitter::Spot { position, .. } = self.emitter {
-            check_vector("position", position.into())?;
-        }
-        if let Emitter::Directional { direction } | Emitter::Spot { direction, .. } = self.emitter {
-            check_direction("direction", direction.into())?;
-        }
-        if let Emitter::Spot { cone: cone @ [inner, outer], .. } = self.emitter {
+        self.position().map_or(Ok(()), |position| check_vector("position", position))?;
+        self.direction().map_or(Ok(()), |direction| check_direction("direction", direction))?;
+        if let Some(cone @ [inner, outer]) = self.cone() {
             let ordered = 0.0 <= inner && inner <= outer && 0.0 < outer && outer <= 180.0;
             require(
                 ordered,

@@ -154,6 +154,11 @@ impl Material {
         }
     }
 
+    /// A surface of glTF's metallic-roughness model. Both numbers run from 0 to 1.
+    pub fn pbr(base_color: impl Into<Color>, metallic: f32, roughness: f32) -> Self {
+        Self { reflection: Reflection::Pbr, metallic, roughness, ..Self::matte(base_color) }
+    }
+
     /// The satin porcelain that a mesh gets when nothing names its material.
     pub fn studio() -> Self {
         Self::matte([0.66, 0.6, 0.52]).with_highlight(Color::grey(0.28), 64.0)

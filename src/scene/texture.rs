@@ -63,10 +63,8 @@ impl Texture {
 
     /// A repeating, smoothly filtered texture.
     pub fn new(picture: Picture) -> Self {
-        let translucent = picture.pixels().iter().any(|pixel| pixel[3] < u8::MAX);
-        let image = Image(Arc::new(ImageData { picture, translucent, mipmaps: Default::default() }));
         Self {
-            image,
+            image: Image::new(picture),
             wrap: Default::default(),
             filter: Filter::default(),
             min_filter: None,
@@ -83,7 +81,13 @@ impl Texture {
         Picture::open(path).map(Self::new)
     }
 
+    /// The picture that it shows.
+    pub fn picture(&self) -> &Picture {
+        self.image.picture()
+    }
+
     pub(super) fn check(&self, setting: &str) -> Result<()> {
+        require(self.uv_set < 2, setting, "must use one of a mesh's two sets of coordinates")?;
         require(
             self.transform.as_flattened().iter().all(|number| number.is_finite()),
             setting,
@@ -103,6 +107,11 @@ struct ImageData {
 }
 
 impl Image {
+    pub fn new(picture: Picture) -> Self {
+        let translucent = picture.pixels().iter().any(|pixel| pixel[3] < u8::MAX);
+        Self(Arc::new(ImageData { picture, translucent, mipmaps: Default::default() }))
+    }
+
     pub fn picture(&self) -> &Picture {
         &self.0.picture
     }

@@ -100,3 +100,76 @@ fn scenes_sharing_a_mesh_can_be_drawn_from_inside_a_rayon_pool() {
         renderers.into_par_iter().map(|mut renderer| renderer.render(&scene).unwrap()).collect();
     assert!(pictures.iter().all(|picture| *picture == render(&scene)));
 }
+
+#[test]
+fn a_picture_goes_from_and_into_pixels_and_a_file_s_bytes() {
+    let pixels: Vec<[u8; 4]> = (0..6).map(|nth| [nth, 10 * nth, 20 * nth, 255 - nth]).collect();
+    let picture = Picture::from_pixels([3, 2], pixels.clone()).unwrap();
+    assert_eq!(picture.pixel(0, 1), pixels[3]);
+    let mut png = Vec::new();
+    picture.write_png(&mut png).unwrap();
+    assert_eq!(Texture::new(picture.clone()).picture(), &picture);
+    assert_eq!(Picture::from_bytes("upload", &png).unwrap().into_pixels(), pixels);
+
+    assert_mentions(&Picture::from_pixels([2, 2], pixels).unwrap_err().to_string(), &["pixels", "4", "6"]);
+    assert_mentions(&Picture::from_pixels([0, 2], []).unwrap_err().to_string(), &["size"]);
+    assert_mentions(&Picture::from_bytes("upload", &png[..50]).unwrap_err().to_string(), &["upload", "cut short"]);
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], expected: &[f64]) {
+    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-12), "{found:?} is not {expected:?}");
+}
+
+#[test]
+fn a_transform_gives_its_rows_and_its_inverse() {
+    let placed = Transform::IDENTITY.scaled([2.0, 4.0, 8.0]).rotated([0.0, 0.0, 90.0]).translated([1.0, 2.0, 3.0]);
+    assert_eq!(placed.rows(), [[0.0, -4.0, 0.0, 1.0], [2.0, 0.0, 0.0, 2.0], [0.0, 0.0, 8.0, 3.0]]);
+    assert_eq!(Transform::from_rows(placed.rows()), placed);
+    assert_eq!(placed.then(placed.inverse().unwrap()), Transform::IDENTITY);
+
+    let askew = Transform::IDENTITY.rotated([10.0, 20.0, 30.0]);
+    let tiny = askew.scaled([1e-30; 3]);
+    assert_close(&tiny.then(tiny.inverse().unwrap()).apply([1.0, 2.0, 3.0]), &[1.0, 2.0, 3.0]);
+    assert_eq!(askew.scaled([1.0, 0.0, 1.0]).then(askew).inverse(), None);
+    assert_eq!(askew.translated([f64::NAN; 3]).inverse(), None);
+}
+
+#[test]
+fn a_transform_goes_from_and_to_a_quaternion() {
+    // A third of a turn about the diagonal takes X to Y.
+    let turn = Transform::from_quaternion([-3.0; 4]).unwrap();
+    assert_close(&turn.apply([1.0, 0.0, 0.0]), &[0.0, 1.0, 0.0]);
+    let placed = Transform::IDENTITY.scaled([2.0, 3.0, 4.0]).then(turn).translated([5.0; 3]);
+    assert_close(&placed.quaternion().unwrap(), &[0.5; 4]);
+    let (sin, cos) = 80f64.to_radians().sin_cos();
+    assert_close(&Transform::IDENTITY.rotated([0.0, 0.0, -160.0]).quaternion().unwrap(), &[0.0, 0.0, -sin, cos]);
+
+    for factors in [[-1.0, 1.0, 1.0], [0.0, 1.0, 1.0], [2.0, 1.0, 1.0]] {
+        assert_eq!(Transform::IDENTITY.rotated([0.0, 0.0, 45.0]).scaled(factors).quaternion(), None);
+    }
+    assert!([[0.0; 4], [f64::NAN; 4]].into_iter().all(|xyzw| Transform::from_quaternion(xyzw).is_err()));
+}
+
+#[test]
+fn a_light_tells_what_it_was_given() {
+    let (position, direction, cone) = ([1.0, 2.0, 3.0], [0.0, -2.0, 0.0], [10.0, 20.0]);
+    let shape = |light: Light| (light.kind(), light.position(), light.direction(), light.cone());
+    assert_eq!(shape(Light::ambient()), (LightKind::Ambient, None, None, None));
+    assert_eq!(shape(Light::directional(direction)), (LightKind::Directional, None, Some(direction), None));
+    assert_eq!(shape(Light::point(position)), (LightKind::Point, Some(position), None, None));
+    let spot = Light::spot(position, direction, cone).with_color([0.1, 0.2, 0.3]).with_intensity(4.0);
+    let spot = spot.with_falloff(Falloff::Linear).with_range(9.0).with_shadows(true);
+    assert_eq!(
+        (spot.color(), spot.intensity(), spot.falloff(), spot.range(), spot.shadows()),
+        (Color::linear(0.1, 0.2, 0.3), 4.0, Falloff::Linear, Some(9.0), true)
+    );
+    assert_eq!(shape(spot), (LightKind::Spot, Some(position), Some(direction), Some(cone)));
+}
+
+#[test]
+fn a_pbr_material_is_shaded_as_one() {
+    let mut by_hand = Material::matte([0.9, 0.6, 0.2]);
+    (by_hand.reflection, by_hand.metallic, by_hand.roughness) = (Reflection::Pbr, 1.0, 0.25);
+    assert_eq!(Material::pbr([0.9, 0.6, 0.2], 1.0, 0.25), by_hand);
+}

@@ -29,6 +29,7 @@ mod gltf_limits;
 mod gltf_reading;
 mod golden;
 mod lighting;
+mod meshes;
 mod mutations;
 mod normals;
 mod obj;
@@ -47,6 +48,7 @@ mod samples;
 mod scene_file;
 #[cfg(all(feature = "cli", unix))]
 mod signals;
+mod snapshots;
 mod support;
 mod textures;
 mod three_mf;

@@ -108,7 +108,7 @@ impl Layout {
 
     /// The normals themselves, for the mesh's present positions.
     pub fn values(&self, mesh: &MeshData, face_normals: &[FaceNormal]) -> Vec<Quad> {
-        let kept = mesh.topology.faces.normals.values[..self.kept_count].par_iter();
+        let kept = mesh.own_normals()[..self.kept_count].par_iter();
         let kept = kept.map(|normal| {
             // A unit normal keeps its bits, so that a saved mesh renders exactly like its source.
             let is_unit = (normal.length_squared() - 1.0).abs() <= 4.0 * f32::EPSILON;

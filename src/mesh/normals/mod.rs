@@ -23,7 +23,7 @@ pub use options::{NormalOptions, Weighting};
 
 use glam::Vec3;
 
-use super::{MeshData, Topology};
+use super::{Deformed, MeshData, Topology};
 use crate::lazy::made_once;
 use crate::simd::Quad;
 
@@ -73,7 +73,7 @@ impl Normals {
     }
 
     fn generate(mesh: &MeshData, options: NormalOptions) -> Self {
-        let (layout, face_normals) = if let Some(rest_pose) = &mesh.rest_pose {
+        let (layout, face_normals) = if let Some(Deformed { rest_pose, .. }) = &mesh.deformed {
             let layout = rest_pose.0.normal_cache.get(&rest_pose.0, options).layout;
             (layout.clone(), face_normals(mesh, &layout.rules))
         } else {

@@ -1,0 +1,117 @@
+//! Moving a mesh's vertices, and keeping all that does not depend on where they are.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::builder::{check_length, check_positions};
+use super::{Mesh, MeshData};
+use crate::error::Result;
+use crate::simd::Quad;
+
+/// What a deformed mesh has besides its positions.
+#[derive(Clone)]
+pub(super) struct Deformed {
+    /// The mesh that it comes from, whose fans it keeps. That one is not deformed.
+    pub rest_pose: Mesh,
+    /// By vertex, in place of the rest pose's, which are by vertex too.
+    pub normals: Option<Arc<[Vec3]>>,
+    /// By vertex, in place of the rest pose's.
+    pub tangents: Option<Arc<[Quad]>>,
+}
+
+/// Collects a mesh's new vertices, from [`Mesh::deform`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Deformation {
+    pub(super) mesh: Mesh,
+    pub(super) origin: DVec3,
+    pub(super) positions: Vec<Vec3>,
+    pub(super) normals: Option<Vec<Vec3>>,
+    pub(super) tangents: Option<Vec<Quad>>,
+}
+
+impl Mesh {
+    /// The same mesh with its vertices moved, in the order of [`positions`](Self::positions).
+    ///
+    /// This is much quicker than building a new mesh, and sharp edges stay where they were, so
+    /// nothing flickers as the mesh bends. Generated normals follow the new shape. A file's own
+    /// normals do not; set a crease angle to have them generated, or give new ones to [`deform`](Self::deform).
+    ///
+    /// # Errors
+    /// If the number of positions differs, or one is not finite.
+    pub fn with_positions(&self, positions: &[[f32; 3]]) -> Result<Self> {
+        self.deformation(DVec3::ZERO, positions.iter().copied().map(Vec3::from).collect()).build()
+    }
+
+    /// Like [`with_positions`](Self::with_positions), but keeps the detail of a mesh that lies far from zero,
+    /// and can take new normals and tangents too.
+    ///
+    /// ```
+    /// let sphere = softshade::Shape::Sphere.mesh();
+    /// let far: Vec<[f64; 3]> = sphere.positions().map(|[x, y, z]| [x + 5e6, 2.0 * y, z]).collect();
+    /// let egg = sphere.deform(&far).build()?;
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    pub fn deform(&self, positions: &[[f64; 3]]) -> Deformation {
+        let (origin, positions) = Self::about_origin(positions);
+        self.deformation(origin, positions)
+    }
+
+    fn deformation(&self, origin: DVec3, positions: Vec<Vec3>) -> Deformation {
+        Deformation { mesh: self.clone(), origin, positions, normals: None, tangents: None }
+    }
+}
+
+impl Deformation {
+    /// A new normal per vertex, of any length. In place of a zero or NaN one, the vertex keeps the one it had.
+    ///
+    /// For a mesh that had no normal per vertex, this takes as long as building it. Deform the result from then on.
+    pub fn normals(self, normals: &[[f32; 3]]) -> Self {
+        Self { normals: Some(normals.iter().copied().map(Vec3::from).collect()), ..self }
+    }
+
+    /// A new tangent per vertex, as for [`MeshBuilder::tangents`](super::MeshBuilder::tangents), so that MikkTSpace
+    /// need not run again.
+    pub fn tangents(self, tangents: &[[f32; 4]]) -> Self {
+        Self { tangents: Some(tangents.to_vec()), ..self }
+    }
+
+    /// The deformed mesh. It keeps whatever was not given.
+    ///
+    /// # Errors
+    /// If a list's length is not the number of vertices, or a position is not finite.
+    pub fn build(self) -> Result<Mesh> {
+        let Self { mesh, origin, positions, normals, tangents } = self;
+        let count = mesh.0.positions.len();
+        check_length("positions", positions.len(), count)?;
+        check_positions(&positions)?;
+        let at_rest = || Deformed { rest_pose: mesh.clone(), normals: None, tangents: None };
+        let mut deformed = mesh.0.deformed.clone().unwrap_or_else(at_rest);
+        if let Some(normals) = normals {
+            check_length("normals", normals.len(), count)?;
+            deformed.set_normals(&mesh.0, normals)?;
+        }
+        if let Some(tangents) = tangents {
+            check_length("tangents", tangents.len(), count)?;
+            deformed.tangents = Some(tangents.into());
+        }
+        let topology = deformed.rest_pose.0.topology.clone();
+        Ok(Mesh(Arc::new(MeshData::new(origin, positions, topology, Some(deformed)))))
+    }
+}
+
+impl Deformed {
+    fn set_normals(&mut self, before: &MeshData, normals: Vec<Vec3>) -> Result<()> {
+        let MeshData { origin, positions, topology, .. } = &*self.rest_pose.0;
+        if topology.faces.is_per_vertex(&topology.faces.normals, positions.len()) {
+            let usable = |(new, &old): (Vec3, &Vec3)| if new.is_finite() && new != Vec3::ZERO { new } else { old };
+            self.normals = Some(normals.into_iter().zip(before.own_normals()).map(usable).collect());
+        } else {
+            let mut faces = topology.faces.clone();
+            faces.normals = faces.per_vertex(normals);
+            self.rest_pose = Mesh::from_faces(*origin, positions.clone(), faces)?;
+        }
+        Ok(())
+    }
+}
