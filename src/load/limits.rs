@@ -16,7 +16,8 @@ pub struct Limits {
     pub objects: u64,
     /// Pixels in one texture. The default is 16384 × 16384, and four times that is the most that works.
     pub texture_pixels: u64,
-    /// Bytes that textures, archives and compressed meshes unpack to, in all. The default is 8 GiB.
+    /// Bytes in the files that the input names, and that textures, archives and compressed meshes unpack to, in all.
+    /// The default is 8 GiB.
     pub unpacked_bytes: u64,
     /// Levels of glTF nodes or 3MF components. The default is 1024.
     pub node_depth: u64,

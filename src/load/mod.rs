@@ -16,10 +16,12 @@ mod scene_file;
 mod sources;
 mod statements;
 mod stl;
+mod supplied;
 mod text;
 mod three_mf;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use format::Format;
 pub use limits::Limits;
@@ -27,6 +29,7 @@ use model::Model;
 use references::{Finder, Scope};
 use root::Root;
 use sources::Sources;
+use supplied::Supplied;
 
 use crate::error::{Error, Result, Warning};
 use crate::scene::{Camera, Light, Scene};
@@ -66,7 +69,7 @@ pub struct Loaded {
     pub properties: Vec<String>,
     /// The sound parts of a glTF that have no part in the picture, in words: occlusion maps, spare attributes and scenes.
     pub unused: Vec<String>,
-    /// The MTL files that an OBJ's materials came from.
+    /// The MTL files on disk that an OBJ's materials came from.
     pub(crate) libraries: Vec<PathBuf>,
 }
 
@@ -76,6 +79,7 @@ pub struct Loaded {
 pub struct Loader {
     template: Option<PathBuf>,
     root: Option<PathBuf>,
+    files: Option<Arc<Supplied>>,
     limits: Limits,
 }
 
@@ -95,6 +99,21 @@ impl Loader {
         Self { root: Some(folder.into()), ..self }
     }
 
+    /// Reads these files, each a name and its content, and nothing from the disk. The input, the template and all
+    /// that they name are sought among them, as in a folder, and a [root](Self::with_root) has no effect.
+    ///
+    /// ```
+    /// let obj = "mtllib paint/red.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
+    /// let upload = [("sign.obj", obj), ("paint/red.mtl", "newmtl red\nKd 1 0 0")];
+    /// let loaded = softshade::Loader::new().with_files(upload).load("sign.obj")?;
+    /// assert_eq!(loaded.scene.objects[0].materials[0].name, "red");
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    pub fn with_files(self, files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<Vec<u8>>)>) -> Self {
+        let files = Supplied::new(files.into_iter().map(|(name, bytes)| (name.into(), bytes.into())));
+        Self { files: Some(Arc::new(files)), ..self }
+    }
+
     /// Raises or lowers the limits.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
@@ -106,22 +125,26 @@ impl Loader {
     /// As for [`load`].
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Loaded> {
         let mut sources = self.sources(Scope::Anywhere)?;
-        let bytes = sources.read(path.as_ref())?;
+        let bytes = sources.read_input(path.as_ref())?;
         self.finish(sources, path.as_ref(), bytes)
     }
 
     /// Reads a file that is in memory. `name` is for messages, and its extension, if any, tells the format.
     ///
-    /// Other files that it names are sought in the [root](Self::with_root). Without one, none are read.
+    /// Other files that it names are sought among those [given](Self::with_files), or else in the
+    /// [root](Self::with_root). With neither, none are read.
     ///
     /// # Errors
     /// As for [`load`].
     pub fn load_bytes(&self, name: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Result<Loaded> {
-        let path = self.root.clone().unwrap_or_default().join(name);
+        let path = self.root.clone().filter(|_| self.files.is_none()).unwrap_or_default().join(name);
         self.finish(self.sources(Scope::Nowhere)?, &path, bytes.into())
     }
 
     fn sources(&self, without_root: Scope) -> Result<Sources> {
+        if let Some(files) = &self.files {
+            return Ok(Sources::new(Finder::new(Scope::Supplied(files.clone())), self.limits));
+        }
         let root =
             self.root.as_ref().map(|root| Root::new(root).map_err(|cause| Error::read(root, cause))).transpose()?;
         Ok(Sources::new(Finder::new(root.map_or(without_root, Scope::Within)), self.limits))
@@ -137,7 +160,7 @@ impl Loader {
                 sources.finder.scope = Scope::Anywhere;
             }
             sources.forget_triangles();
-            let bytes = sources.read(template)?;
+            let bytes = sources.read_input(template)?;
             scene = scene_file::read(&mut sources, template, &bytes, Some(scene), read_model)?;
         }
         number_maps::restore(&sources, &mut scene);
@@ -150,7 +173,7 @@ impl Loader {
             unused,
             warnings: sources.warnings,
             files: sources.files,
-            libraries: sources.libraries,
+            libraries: if self.files.is_some() { Vec::new() } else { sources.libraries },
         })
     }
 }

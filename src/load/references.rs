@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::root::Root;
+use super::supplied::Supplied;
 use super::text::excerpt;
 use crate::error::{Error, Result};
 
@@ -15,6 +17,7 @@ pub(super) enum Scope {
     Anywhere,
     /// Outside it, a file or folder that exists looks just like one that does not.
     Within(Root),
+    Supplied(Arc<Supplied>),
     Nowhere,
 }
 
@@ -51,6 +54,7 @@ impl Finder {
         let mut place = match &self.scope {
             Scope::Anywhere => path.clone(),
             Scope::Within(root) => root.locate(&path)?,
+            Scope::Supplied(files) => return files.get(&path.join(name)).map(|(name, _)| name.into()),
             Scope::Nowhere => return None,
         };
         for part in Path::new(&name).components() {
@@ -70,8 +74,34 @@ impl Finder {
     pub fn sought(&self, written: &str) -> String {
         match &self.scope {
             Scope::Within(root) => format!("{} within {}", excerpt(written), root.folder.display()),
+            Scope::Supplied(_) => format!("{} among the files given", excerpt(written)),
             Scope::Anywhere | Scope::Nowhere => excerpt(written),
         }
+    }
+
+    /// The same for all ways of naming a file that has been found.
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        match self.scope {
+            Scope::Supplied(_) => path.into(),
+            _ => path.canonicalize().unwrap_or_else(|_| path.into()),
+        }
+    }
+
+    /// In bytes, of a file that has been found.
+    pub fn length(&self, path: &Path) -> u64 {
+        match &self.scope {
+            Scope::Supplied(files) => files.get(path).map_or(0, |(_, bytes)| bytes.len() as u64),
+            _ => path.metadata().map_or(0, |metadata| metadata.len()),
+        }
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        let missing = || io::Error::new(io::ErrorKind::NotFound, "it is not among the files given");
+        match &self.scope {
+            Scope::Supplied(files) => files.get(path).map(|(_, bytes)| bytes.into()).ok_or_else(missing),
+            _ => fs::read(path),
+        }
+        .map_err(|cause| Error::read(path, cause))
     }
 
     pub fn admit(&self, path: &Path) -> Result<()> {
@@ -90,14 +120,14 @@ impl Finder {
         match &self.scope {
             Scope::Anywhere => true,
             Scope::Within(root) => root.holds(place),
-            Scope::Nowhere => false,
+            Scope::Supplied(_) | Scope::Nowhere => false,
         }
     }
 
     fn step(&self, place: &Path, part: Component<'_>) -> Option<PathBuf> {
         match &self.scope {
             Scope::Within(root) => root.step(place, part),
-            Scope::Anywhere | Scope::Nowhere => Some(place.join(part)).filter(|next| next.exists()),
+            _ => Some(place.join(part)).filter(|next| next.exists()),
         }
     }
 

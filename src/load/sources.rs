@@ -1,7 +1,6 @@
 //! The files behind one load, and what there was to say about them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -44,18 +43,19 @@ impl Sources {
         }
     }
 
-    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+    /// Reads a file that the caller named.
+    pub fn read_input(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.finder.admit(path)?;
         if self.known_files.insert(path.into()) {
             self.files.push(path.into());
         }
-        fs::read(path).map_err(|cause| Error::read(path, cause))
+        self.finder.read(path)
     }
 
-    /// Like `read`, for a file that a short document could name many times over.
-    pub fn read_again(&mut self, path: &Path) -> Result<Vec<u8>> {
-        self.unpack(path, path.metadata().map_or(0, |metadata| metadata.len()))?;
-        self.read(path)
+    /// Reads a file that was found for another. A short document may name a huge one, or one many times over.
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        self.unpack(path, self.finder.length(path))?;
+        self.read_input(path)
     }
 
     /// Refuses triangles that would pass the limit, without counting them yet.
@@ -121,7 +121,11 @@ impl Sources {
         for path in paths {
             if !self.textures.contains_key(path) {
                 self.textures.insert(path.into(), None);
-                self.read(path).map_or_else(|fault| faults.push(fault), |bytes| files.push((path, bytes)));
+                match self.read(path) {
+                    Ok(bytes) => files.push((path, bytes)),
+                    Err(refusal @ Error::TooLarge { .. }) => return Err(refusal),
+                    Err(fault) => faults.push(fault),
+                }
             }
         }
         let decoded = self.decode(&files.iter().map(|(path, bytes)| (*path, &bytes[..])).collect::<Vec<_>>())?;

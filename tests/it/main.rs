@@ -49,6 +49,7 @@ mod scene_file;
 #[cfg(all(feature = "cli", unix))]
 mod signals;
 mod snapshots;
+mod supplied_files;
 mod support;
 mod textures;
 mod three_mf;

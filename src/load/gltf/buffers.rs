@@ -82,7 +82,7 @@ impl<'a> Buffers<'a> {
                 {
                     None => embedded.filter(|_| number == 0).unwrap_or_default().into(),
                     Some((_, Location::Inline(bytes))) => bytes.map_err(fault)?.into(),
-                    Some((_, Location::File(Some(file)))) => sources.read_again(&file)?.into(),
+                    Some((_, Location::File(Some(file)))) => sources.read(&file)?.into(),
                     Some((uri, Location::File(None))) => {
                         let reason = if uri.contains("://") { "; softshade fetches no URL" } else { "" };
                         return Err(fault(format!("cannot find its buffer {}{reason}", sources.finder.sought(uri))));

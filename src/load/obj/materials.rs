@@ -125,9 +125,7 @@ fn find_libraries<'a>(sources: &mut Sources, model: &Path, lines: impl Iterator<
         }
         for (name, path) in found {
             match path {
-                Some(path) if files.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) => {
-                    libraries.push(path)
-                }
+                Some(path) if files.insert(sources.finder.identity(&path)) => libraries.push(path),
                 Some(_) => {}
                 None => lost.push(sources.finder.sought(name)),
             }

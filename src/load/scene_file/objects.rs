@@ -145,7 +145,7 @@ impl<'a> Placer<'a> {
 
     fn model(&mut self, written: &str) -> Result<Vec<Object>> {
         let path = files::find(self.sources, self.scene_file, "mesh", written)?;
-        let identity = path.canonicalize().map_err(|cause| Error::read(&path, cause))?;
+        let identity = self.sources.finder.identity(&path);
         if let Some(objects) = self.models.get(&identity) {
             return copy(self.sources, self.scene_file, objects);
         }
