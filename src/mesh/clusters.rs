@@ -12,7 +12,7 @@ use super::bounds::Bounds;
 use super::faces::{Faces, Primitive};
 use super::spatial_order::{self, Keyed};
 use super::triangulate::FaceTriangle;
-use crate::simd::{LANES, Quad, Triple};
+use crate::simd::{Float4, LANES, Triple};
 
 /// So that a byte can name a vertex within its cluster.
 const MAX_CLUSTER_VERTICES: usize = 256;
@@ -21,7 +21,7 @@ const MAX_CLUSTER_TRIANGLES: usize = 160;
 
 /// What the triangles of a cluster have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Style {
+pub(crate) struct Submesh {
     pub material: u32,
     pub primitive: Primitive,
     /// Strokes without normals show their colour as it is.
@@ -32,7 +32,7 @@ pub(crate) struct Style {
     pub has_alpha: bool,
 }
 
-impl Style {
+impl Submesh {
     fn of(faces: &Faces, face: usize) -> Self {
         let primitive = faces.primitive(face);
         let has_colors = !faces.colors.is_empty();
@@ -53,11 +53,11 @@ impl Style {
     }
 }
 
-/// Neighbouring triangles of one style.
+/// Neighbouring triangles of one submesh.
 #[derive(Clone, Debug)]
 pub(crate) struct Cluster {
-    /// A number in [`Clusters::styles`].
-    pub style: u32,
+    /// A number in [`Clusters::submeshes`].
+    pub submesh: u32,
     pub primitive: Primitive,
     pub triangles: Range<u32>,
     pub vertices: Range<u32>,
@@ -66,7 +66,7 @@ pub(crate) struct Cluster {
 /// Per-triangle and per-vertex lists here are in cluster order.
 #[derive(Debug, Default)]
 pub(crate) struct Clusters {
-    pub styles: Vec<Style>,
+    pub submeshes: Vec<Submesh>,
     pub list: Vec<Cluster>,
     /// Each triangle's vertices, counted within its cluster. Padded, so that any sixteen can be read.
     pub local_vertices: Vec<Triple>,
@@ -79,46 +79,55 @@ impl Clusters {
     pub fn build(faces: &Faces, triangles: &[FaceTriangle], positions: &[Vec3]) -> Self {
         let vertices_of =
             |triangle: u32| triangles[triangle as usize].corners.map(|corner| faces.vertex_of_corner[corner as usize]);
-        let style_of = |triangle: u32| Style::of(faces, triangles[triangle as usize].face as usize);
+        let submesh_of = |triangle: u32| Submesh::of(faces, triangles[triangle as usize].face as usize);
         let centre = |triangle| vertices_of(triangle).map(|vertex| positions[vertex as usize] / 3.0).iter().sum();
 
         // Once for each face, not for each of its triangles: it takes a look at every corner.
-        let keys: Vec<u32> = (0..faces.len()).into_par_iter().map(|face| Style::of(faces, face).sort_key()).collect();
+        let keys: Vec<u32> = (0..faces.len()).into_par_iter().map(|face| Submesh::of(faces, face).sort_key()).collect();
         let mut order: Vec<Keyed> = (0..triangles.len() as u32)
             .into_par_iter()
             .map(|nth| spatial_order::keyed(keys[triangles[nth as usize].face as usize], nth))
             .collect();
         order.par_sort_unstable();
-        let (mut styles, mut lengths, mut style_of_group) = (Vec::new(), Vec::new(), Vec::new());
-        for same_style in order.chunk_by_mut(|&a, &b| spatial_order::key(a) == spatial_order::key(b)) {
-            spatial_order::group(same_style, MAX_CLUSTER_TRIANGLES, &centre, &mut lengths);
-            style_of_group.resize(lengths.len(), styles.len());
-            styles.push(style_of(spatial_order::triangle(same_style[0])));
+        let (mut submeshes, mut lengths, mut submesh_of_group) = (Vec::new(), Vec::new(), Vec::new());
+        for same_submesh in order.chunk_by_mut(|&a, &b| spatial_order::key(a) == spatial_order::key(b)) {
+            spatial_order::group(same_submesh, MAX_CLUSTER_TRIANGLES, &centre, &mut lengths);
+            submesh_of_group.resize(lengths.len(), submeshes.len());
+            submeshes.push(submesh_of(spatial_order::triangle(same_submesh[0])));
         }
 
         let source_triangles: Vec<u32> = order.into_iter().map(spatial_order::triangle).collect();
         let mut rest = &source_triangles[..];
         let groups: Vec<(&[u32], usize)> =
-            lengths.iter().filter_map(|&length| rest.split_off(..length)).zip(style_of_group).collect();
+            lengths.iter().filter_map(|&length| rest.split_off(..length)).zip(submesh_of_group).collect();
         let parts: Vec<Self> = groups
             .par_chunks(64)
             .map(|groups| {
                 let mut part = Self::default();
-                for &(group, style) in groups {
-                    part.push_group(style as u32, styles[style].primitive, group.iter().map(|&nth| vertices_of(nth)));
+                for &(group, submesh) in groups {
+                    part.push_group(
+                        submesh as u32,
+                        submeshes[submesh].primitive,
+                        group.iter().map(|&nth| vertices_of(nth)),
+                    );
                 }
                 part
             })
             .collect();
 
-        let mut clusters = Self { styles, source_triangles, ..Self::default() };
+        let mut clusters = Self { submeshes, source_triangles, ..Self::default() };
         parts.into_iter().for_each(|part| clusters.append(part));
         clusters.local_vertices.extend([Triple::default(); LANES]);
         clusters
     }
 
     /// Adds the triangles as one cluster, or as more if they share too few vertices.
-    fn push_group(&mut self, style: u32, primitive: Primitive, mut triangles: impl ExactSizeIterator<Item = [u32; 3]>) {
+    fn push_group(
+        &mut self,
+        submesh: u32,
+        primitive: Primitive,
+        mut triangles: impl ExactSizeIterator<Item = [u32; 3]>,
+    ) {
         while triangles.len() > 0 {
             let (first_triangle, first_vertex) = (self.local_vertices.len(), self.source_vertices.len());
             let mut numbering = LocalNumbering::default();
@@ -129,7 +138,7 @@ impl Clusters {
                 self.local_vertices.push([a, b, c, 0]);
             }
             self.list.push(Cluster {
-                style,
+                submesh,
                 primitive,
                 triangles: first_triangle as u32..self.local_vertices.len() as u32,
                 vertices: first_vertex as u32..self.source_vertices.len() as u32,
@@ -191,7 +200,7 @@ pub(crate) struct ClusterBounds {
 #[derive(Debug)]
 pub(crate) struct ClusterGeometry {
     /// Positions in cluster order. Padded, so that any sixteen can be read.
-    pub vertices: Vec<Quad>,
+    pub vertices: Vec<Float4>,
     pub bounds: Vec<ClusterBounds>,
 }
 
@@ -199,7 +208,7 @@ impl ClusterGeometry {
     pub fn new(clusters: &Clusters, positions: &[Vec3]) -> Self {
         let used = clusters.source_vertices.par_iter().map(|&vertex| positions[vertex as usize]);
         let padded = used.chain(rayon::iter::repeat_n(Vec3::ZERO, LANES));
-        let vertices: Vec<Quad> = padded.map(|Vec3 { x, y, z }| [x, y, z, 0.0]).collect();
+        let vertices: Vec<Float4> = padded.map(|Vec3 { x, y, z }| [x, y, z, 0.0]).collect();
         let bound = |cluster: &Cluster| {
             ClusterBounds::new(
                 &vertices[indices(&cluster.vertices)],
@@ -211,7 +220,7 @@ impl ClusterGeometry {
 }
 
 impl ClusterBounds {
-    fn new(vertices: &[Quad], triangles: &[Triple]) -> Self {
+    fn new(vertices: &[Float4], triangles: &[Triple]) -> Self {
         let bounds = Bounds::around(vertices.iter().map(|vertex| Vec3::from_slice(vertex)));
         let mut normals = [Vec3::ZERO; MAX_CLUSTER_TRIANGLES];
         let mut count = 0;

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use super::builder::{check_length, check_positions};
 use super::{Mesh, MeshData};
 use crate::error::Result;
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 /// What a deformed mesh has besides its positions.
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub(super) struct Deformed {
     /// By vertex, in place of the rest pose's, which are by vertex too.
     pub normals: Option<Arc<[Vec3]>>,
     /// By vertex, in place of the rest pose's.
-    pub tangents: Option<Arc<[Quad]>>,
+    pub tangents: Option<Arc<[Float4]>>,
 }
 
 /// Collects a mesh's new vertices, from [`Mesh::deform`].
@@ -28,7 +28,7 @@ pub struct Deformation {
     pub(super) origin: DVec3,
     pub(super) positions: Vec<Vec3>,
     pub(super) normals: Option<Vec<Vec3>>,
-    pub(super) tangents: Option<Vec<Quad>>,
+    pub(super) tangents: Option<Vec<Float4>>,
 }
 
 impl Mesh {

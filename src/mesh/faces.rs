@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 /// What a face is drawn as. Lines and points are *strokes*, with a size in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,8 +55,8 @@ pub(crate) struct Faces {
     pub uvs: CornerAttribute<Vec2>,
     /// These three are per vertex, and empty if there are none. Colours are linear, with alpha.
     pub second_uvs: Vec<Vec2>,
-    pub colors: Vec<Quad>,
-    pub tangents: Vec<Quad>,
+    pub colors: Vec<Float4>,
+    pub tangents: Vec<Float4>,
     /// Per face; empty if all use material 0.
     pub materials: Vec<u32>,
     /// Per face; empty if none is specified.

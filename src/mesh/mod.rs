@@ -23,7 +23,7 @@ use rayon::prelude::*;
 
 pub(crate) use bounds::Bounds;
 pub use builder::MeshBuilder;
-pub(crate) use clusters::{Cluster, ClusterBounds, Style, indices};
+pub(crate) use clusters::{Cluster, ClusterBounds, Submesh, indices};
 use clusters::{ClusterGeometry, Clusters};
 pub use contents::Triangle;
 pub use deform::Deformation;
@@ -37,7 +37,7 @@ use triangulate::{FaceTriangle, triangulate};
 
 use crate::error::{Result, require};
 use crate::lazy::made_once;
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 /// Polygons over shared vertices, prepared for drawing.
 ///
@@ -62,12 +62,12 @@ pub(crate) struct Topology {
     pub faces: Faces,
     pub triangles: Vec<FaceTriangle>,
     pub clusters: Clusters,
-    uvs: OnceLock<Vec<[Quad; 3]>>,
+    uvs: OnceLock<Vec<[Float4; 3]>>,
 }
 
 impl Topology {
     /// For each triangle in cluster order, each corner's two sets of texture coordinates.
-    pub fn uvs(&self) -> &[[Quad; 3]] {
+    pub fn uvs(&self) -> &[[Float4; 3]] {
         let both_sets = |corner: u32| bytemuck::cast([0, 1].map(|set| self.faces.uv(set, corner as usize).to_array()));
         let of_triangle = |&nth: &u32| self.triangles[nth as usize].corners.map(both_sets);
         made_once(&self.uvs, || self.clusters.source_triangles.par_iter().map(of_triangle).collect()).as_slice()
@@ -125,7 +125,7 @@ impl Mesh {
 
     /// The number of distinct materials that faces use.
     pub(crate) fn material_count(&self) -> usize {
-        self.0.topology.clusters.styles.chunk_by(|a, b| a.material == b.material).count()
+        self.0.topology.clusters.submeshes.chunk_by(|a, b| a.material == b.material).count()
     }
 
     /// The number of distinct positions that faces use.
@@ -133,19 +133,20 @@ impl Mesh {
         normals::count_points(&self.0)
     }
 
-    /// The greatest `direction · position` of any drawn vertex, or `to_beat` if that is greater.
-    pub(crate) fn reach(&self, direction: DVec3, to_beat: f64) -> f64 {
+    /// The support function: the greatest `direction · position` of any drawn vertex, or `to_beat` if that is greater.
+    pub(crate) fn support(&self, direction: DVec3, to_beat: f64) -> f64 {
         let mesh = &*self.0;
         let offset = direction.dot(mesh.origin);
         let clusters = || mesh.topology.clusters.list.iter().zip(&mesh.geometry.bounds);
-        let vertex_reach = |vertex: &[f32; 4]| offset + direction.dot(Vec3::from_slice(vertex).as_dvec3());
+        let vertex_support = |vertex: &[f32; 4]| offset + direction.dot(Vec3::from_slice(vertex).as_dvec3());
         // One vertex of each cluster sets a bar that few clusters' boxes clear.
         let first_vertices = clusters().map(|(cluster, _)| &mesh.geometry.vertices[cluster.vertices.start as usize]);
-        let mut best = first_vertices.map(vertex_reach).fold(to_beat, f64::max);
+        let mut best = first_vertices.map(vertex_support).fold(to_beat, f64::max);
         for (cluster, bounds) in clusters() {
             let padded = bounds.half_size + (bounds.centre.abs() + bounds.half_size) * f32::EPSILON;
             if offset + direction.dot(bounds.centre.as_dvec3()) + direction.abs().dot(padded.as_dvec3()) > best {
-                best = mesh.geometry.vertices[indices(&cluster.vertices)].iter().map(vertex_reach).fold(best, f64::max);
+                best =
+                    mesh.geometry.vertices[indices(&cluster.vertices)].iter().map(vertex_support).fold(best, f64::max);
             }
         }
         best
@@ -216,7 +217,7 @@ impl MeshData {
     }
 
     /// By vertex, or empty.
-    fn own_tangents(&self) -> &[Quad] {
+    fn own_tangents(&self) -> &[Float4] {
         let given = self.deformed.as_ref().and_then(|deformed| deformed.tangents.as_deref());
         given.unwrap_or(&self.topology.faces.tangents)
     }

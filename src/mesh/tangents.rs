@@ -4,10 +4,10 @@ use bevy_mikktspace::{Geometry, Ops, TangentSpace};
 use rayon::prelude::*;
 
 use super::{MeshData, Normals};
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 /// For each triangle in cluster order, each corner's tangent and the sign of its bitangent.
-pub(super) fn tangents(mesh: &MeshData, normals: &Normals, uv_set: usize) -> Vec<[Quad; 3]> {
+pub(super) fn tangents(mesh: &MeshData, normals: &Normals, uv_set: usize) -> Vec<[Float4; 3]> {
     let (faces, triangles) = (&mesh.topology.faces, &mesh.topology.triangles);
     let mut surface = Surface { mesh, normals, uv_set, tangents: vec![[[1.0, 0.0, 0.0, 1.0]; 3]; triangles.len()] };
     // A file's tangents belong with its normals.
@@ -27,7 +27,7 @@ struct Surface<'a> {
     mesh: &'a MeshData,
     normals: &'a Normals,
     uv_set: usize,
-    tangents: Vec<[Quad; 3]>,
+    tangents: Vec<[Float4; 3]>,
 }
 
 impl Surface<'_> {

@@ -141,7 +141,7 @@ impl Object {
     /// The greatest `direction · position` of any vertex in the scene, or `to_beat` if that is greater.
     pub(crate) fn support(&self, direction: DVec3, to_beat: f64) -> f64 {
         let offset = direction.dot(self.transform.0.translation);
-        let within_mesh = self.mesh.reach(self.transform.0.matrix3.transpose() * direction, to_beat - offset);
+        let within_mesh = self.mesh.support(self.transform.0.matrix3.transpose() * direction, to_beat - offset);
         if within_mesh > to_beat - offset { offset + within_mesh } else { to_beat }
     }
 

@@ -31,6 +31,7 @@ pub(crate) use prefetch::{prefetch_all, prefetch_at};
 pub(crate) use srgb::{encode_srgb8, linear_from_srgb};
 pub(crate) use table::{PointTable, Triple};
 pub(crate) use transpose::{
-    Quad, add_quads, gather, gather_quads, gather_several, gather_with, look_up, scatter, scatter_with, splat_quad,
+    Float4, add_float4s, gather, gather_float4s, gather_several, gather_with, look_up, scatter, scatter_with,
+    splat_float4,
 };
 pub(crate) use vector::Vec3s;

@@ -6,14 +6,14 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{F32s, LANES, Stored};
-use super::transpose::{Quad, gather, scatter_quads};
+use super::transpose::{Float4, gather, scatter_float4s};
 use super::vector::Vec3s;
 
 /// Three places in a [`PointTable`], padded so that sixteen fill a vector.
 pub(crate) type Triple = [u8; 4];
 
 pub(crate) struct PointTable {
-    quads: [Quad; 256],
+    float4s: [Float4; 256],
     /// x, y and z of 32 points each.
     pages: [[[Stored<f32>; 2]; 3]; 8],
     pages_used: usize,
@@ -21,7 +21,7 @@ pub(crate) struct PointTable {
 
 impl Default for PointTable {
     fn default() -> Self {
-        Self { quads: [Quad::default(); _], pages: Default::default(), pages_used: 0 }
+        Self { float4s: [Float4::default(); _], pages: Default::default(), pages_used: 0 }
     }
 }
 
@@ -29,7 +29,7 @@ impl PointTable {
     /// Sets the nth sixteen points, which are then the last.
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, simd: S, nth: usize, parts: [F32s<S>; 4]) {
-        scatter_quads(simd, parts, &mut self.quads.as_chunks_mut().0[nth]);
+        scatter_float4s(simd, parts, &mut self.float4s.as_chunks_mut().0[nth]);
         if S::f32s::LEN == LANES {
             for (halves, &part) in self.pages[nth / 2].iter_mut().zip(&parts) {
                 halves[nth % 2] = part.into();
@@ -39,8 +39,8 @@ impl PointTable {
     }
 
     #[inline(always)]
-    pub fn get(&self, place: u8) -> &Quad {
-        &self.quads[usize::from(place)]
+    pub fn get(&self, place: u8) -> &Float4 {
+        &self.float4s[usize::from(place)]
     }
 
     /// The first three parts of each triple's three points.
@@ -106,17 +106,17 @@ mod x86 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::{Cpu, dispatch, gather_quads};
+    use crate::simd::{Cpu, dispatch, gather_float4s};
 
     #[test]
     fn every_level_finds_the_same_points() {
-        let points: [Quad; 256] = std::array::from_fn(|place| [0.0, 0.25, 0.5, 0.75].map(|part| place as f32 + part));
+        let points: [Float4; 256] = std::array::from_fn(|place| [0.0, 0.25, 0.5, 0.75].map(|part| place as f32 + part));
         let triples: [Triple; LANES] = std::array::from_fn(|lane| [lane, 17 * lane, 255 - lane, 0].map(|at| at as u8));
         for cpu in Cpu::available() {
             let mut table = PointTable::default();
             let found = dispatch!(cpu, simd => {
-                for (nth, quads) in points.as_chunks().0.iter().enumerate() {
-                    table.store(simd, nth, gather_quads(simd, quads));
+                for (nth, float4s) in points.as_chunks().0.iter().enumerate() {
+                    table.store(simd, nth, gather_float4s(simd, float4s));
                 }
                 table.look_up(simd, &triples).map(|point| point.z.to_array())
             });

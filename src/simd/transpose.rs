@@ -8,50 +8,50 @@ use fearless_simd::{f32x4, f32x8};
 
 use super::lanes::{F32s, LANES, Stored, U32s};
 
-pub(crate) type Quad = [f32; 4];
+pub(crate) type Float4 = [f32; 4];
 
-/// `gather!(simd, |lane| &quad)` gives four vectors, in which each lane holds its quad's four floats.
+/// `gather!(simd, |lane| &float4)` gives four vectors, in which each lane holds its float4's four floats.
 macro_rules! gather {
-    ($simd:expr, |$lane:ident| $quad:expr $(,)?) => {
+    ($simd:expr, |$lane:ident| $float4:expr $(,)?) => {
         $crate::simd::gather_with(
             $simd,
             #[inline(always)]
-            |$lane: usize| $quad,
+            |$lane: usize| $float4,
         )
     };
 }
 
-/// The inverse: `scatter!(simd, vectors, |lane, quad| ...)`.
+/// The inverse: `scatter!(simd, vectors, |lane, float4| ...)`.
 macro_rules! scatter {
-    ($simd:expr, $parts:expr, |$lane:ident, $quad:ident| $store:expr $(,)?) => {
+    ($simd:expr, $parts:expr, |$lane:ident, $float4:ident| $store:expr $(,)?) => {
         $crate::simd::scatter_with(
             $simd,
             $parts,
             #[inline(always)]
-            |$lane: usize, $quad| $store,
+            |$lane: usize, $float4| $store,
         )
     };
 }
 pub(crate) use {gather, scatter};
 
 #[inline(always)]
-pub(crate) fn gather_with<'a, S: Simd>(simd: S, quad: impl Fn(usize) -> &'a Quad) -> [F32s<S>; 4] {
+pub(crate) fn gather_with<'a, S: Simd>(simd: S, float4: impl Fn(usize) -> &'a Float4) -> [F32s<S>; 4] {
     macro_rules! row {
-        ($($lane:literal)*) => { join(simd, [$(quad($lane)),*]) };
+        ($($lane:literal)*) => { join(simd, [$(float4($lane)),*]) };
     }
     transpose(simd, [row!(0 4 8 12), row!(1 5 9 13), row!(2 6 10 14), row!(3 7 11 15)])
 }
 
-/// [`gather`] for several quads in a row from each lane's place, which is found only once.
+/// [`gather`] for several float4s in a row from each lane's place, which is found only once.
 #[inline(always)]
 pub(crate) fn gather_several<'a, S: Simd, const N: usize>(
     simd: S,
     gathered: &mut [[F32s<S>; 4]; N],
-    quads: impl Fn(usize) -> &'a [Quad; N],
+    float4s: impl Fn(usize) -> &'a [Float4; N],
 ) {
     macro_rules! row {
         ($($row:literal)*) => {$(
-            let [a, b, c, d] = [quads($row), quads($row + 4), quads($row + 8), quads($row + 12)];
+            let [a, b, c, d] = [float4s($row), float4s($row + 4), float4s($row + 8), float4s($row + 12)];
             for (nth, rows) in gathered.iter_mut().enumerate() {
                 rows[$row] = join(simd, [&a[nth], &b[nth], &c[nth], &d[nth]]);
             }
@@ -64,26 +64,26 @@ pub(crate) fn gather_several<'a, S: Simd, const N: usize>(
 }
 
 #[inline(always)]
-pub(crate) fn scatter_with<S: Simd>(simd: S, parts: [F32s<S>; 4], mut store: impl FnMut(usize, Quad)) {
+pub(crate) fn scatter_with<S: Simd>(simd: S, parts: [F32s<S>; 4], mut store: impl FnMut(usize, Float4)) {
     let rows = transpose(simd, parts);
     for lane in 0..LANES {
         store(lane, rows[lane % 4].as_array().as_chunks().0[lane / 4]);
     }
 }
 
-/// [`gather`] for quads that lie side by side.
+/// [`gather`] for float4s that lie side by side.
 #[inline(always)]
-pub(crate) fn gather_quads<S: Simd>(simd: S, quads: &[Quad; LANES]) -> [F32s<S>; 4] {
-    gather!(simd, |lane| &quads[lane])
+pub(crate) fn gather_float4s<S: Simd>(simd: S, float4s: &[Float4; LANES]) -> [F32s<S>; 4] {
+    gather!(simd, |lane| &float4s[lane])
 }
 
 #[inline(always)]
-pub(super) fn scatter_quads<S: Simd>(simd: S, parts: [F32s<S>; 4], quads: &mut [Quad; LANES]) {
-    scatter!(simd, parts, |lane, quad| quads[lane] = quad);
+pub(super) fn scatter_float4s<S: Simd>(simd: S, parts: [F32s<S>; 4], float4s: &mut [Float4; LANES]) {
+    scatter!(simd, parts, |lane, float4| float4s[lane] = float4);
 }
 
 #[inline(always)]
-pub(crate) fn add_quads<S: Simd>(simd: S, a: Quad, b: Quad) -> Quad {
+pub(crate) fn add_float4s<S: Simd>(simd: S, a: Float4, b: Float4) -> Float4 {
     (f32x4::load_array(simd, a) + f32x4::load_array(simd, b)).to_array()
 }
 
@@ -97,14 +97,14 @@ pub(crate) fn look_up<S: Simd>(simd: S, words: &[[u8; 4]], places: &Stored<u32>)
     found.load(simd)
 }
 
-/// What [`gather`] gives if all lanes have the same quad.
+/// What [`gather`] gives if all lanes have the same float4.
 #[inline(always)]
-pub(crate) fn splat_quad<S: Simd>(simd: S, [a, b, c, d]: Quad) -> [F32s<S>; 4] {
+pub(crate) fn splat_float4<S: Simd>(simd: S, [a, b, c, d]: Float4) -> [F32s<S>; 4] {
     [F32s::splat(simd, a), F32s::splat(simd, b), F32s::splat(simd, c), F32s::splat(simd, d)]
 }
 
 #[inline(always)]
-fn join<S: Simd>(simd: S, [a, b, c, d]: [&Quad; 4]) -> F32s<S> {
+fn join<S: Simd>(simd: S, [a, b, c, d]: [&Float4; 4]) -> F32s<S> {
     let low: f32x8<S> = f32x4::load_array_ref(simd, a).combine(f32x4::load_array_ref(simd, b));
     let high: f32x8<S> = f32x4::load_array_ref(simd, c).combine(f32x4::load_array_ref(simd, d));
     low.combine(high)
@@ -185,16 +185,17 @@ mod tests {
 
     #[test]
     fn gather_transposes_and_scatter_undoes_it() {
-        let quads: [Quad; LANES] = std::array::from_fn(|lane| std::array::from_fn(|part| (10 * lane + part) as f32));
+        let float4s: [Float4; LANES] =
+            std::array::from_fn(|lane| std::array::from_fn(|part| (10 * lane + part) as f32));
         for cpu in Cpu::available() {
             let mut restored = [[0.0; 4]; LANES];
             let third = dispatch!(cpu, simd => {
-                let parts = gather!(simd, |lane| &quads[lane]);
-                scatter!(simd, parts, |lane, quad| restored[lane] = quad);
+                let parts = gather!(simd, |lane| &float4s[lane]);
+                scatter!(simd, parts, |lane, float4| restored[lane] = float4);
                 parts[2].to_array()
             });
-            assert_eq!(third, quads.map(|quad| quad[2]));
-            assert_eq!(restored, quads);
+            assert_eq!(third, float4s.map(|float4| float4[2]));
+            assert_eq!(restored, float4s);
         }
     }
 }

@@ -25,7 +25,7 @@ impl<S: Simd> Vec3s<S> {
         Self::new(F32s::splat(simd, v.x), F32s::splat(simd, v.y), F32s::splat(simd, v.z))
     }
 
-    /// The first three parts of gathered quads.
+    /// The first three parts of gathered float4s.
     #[inline(always)]
     pub fn truncate([x, y, z, _]: [F32s<S>; 4]) -> Self {
         Self::new(x, y, z)

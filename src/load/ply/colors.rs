@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::body::Row;
 use super::header::Element;
 use crate::picture::{srgb_to_linear, unit_range};
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 #[derive(Default)]
 pub(super) struct Colors {
@@ -13,7 +13,7 @@ pub(super) struct Colors {
     channels: Option<[usize; 3]>,
     alpha: Option<usize>,
     in_bytes: bool,
-    values: Vec<Quad>,
+    values: Vec<Float4>,
 }
 
 impl Colors {
@@ -39,7 +39,7 @@ impl Colors {
         );
     }
 
-    pub fn into_linear(mut self) -> Vec<Quad> {
+    pub fn into_linear(mut self) -> Vec<Float4> {
         let greatest = |parts: std::ops::Range<usize>| {
             self.values.iter().flat_map(|color| &color[parts.clone()]).fold(0.0f32, |most, &part| most.max(part))
         };

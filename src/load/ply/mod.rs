@@ -15,7 +15,7 @@ use super::sources::Sources;
 use crate::error::{Error, Result};
 use crate::mesh::{ABSENT, Faces};
 use crate::scene::Object;
-use crate::simd::Quad;
+use crate::simd::Float4;
 use body::{Body, Row};
 use colors::Colors;
 use header::{Element, Header};
@@ -73,7 +73,7 @@ struct Parts {
     vertex_colors: Colors,
     face_colors: Colors,
     edge_colors: Colors,
-    splat_colors: Vec<Quad>,
+    splat_colors: Vec<Float4>,
     faces: Faces,
     edges: Vec<[u32; 2]>,
     empty_faces: usize,

@@ -3,7 +3,7 @@
 use super::body::Row;
 use super::header::{Element, Header};
 use crate::picture::{srgb_to_linear, unit_range};
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 /// The spherical harmonic of degree 0: 1 / (2 √π).
 const MEAN_HARMONIC: f64 = 0.282_094_791_773_878_14;
@@ -23,7 +23,7 @@ impl Splats {
     }
 
     /// In linear light. `None` for a splat that is too faint to draw.
-    pub fn color(&self, row: &Row) -> Option<Quad> {
+    pub fn color(&self, row: &Row) -> Option<Float4> {
         let [red, green, blue] =
             self.color.map(|part| srgb_to_linear(unit_range((0.5 + MEAN_HARMONIC * row.get(part)) as f32)));
         self.opacity.is_none_or(|opacity| row.get(opacity) >= FAINTEST).then_some([red, green, blue, 1.0])

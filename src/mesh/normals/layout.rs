@@ -11,7 +11,7 @@ use super::points::{CornersByPoint, weld};
 use super::rules::Rule;
 use super::weighting::{Directions, FanSummer};
 use crate::mesh::{Faces, MeshData};
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 /// Normals are numbered: first the file's, then one per fan, then the negations that reversed faces need.
 pub(super) struct Layout {
@@ -107,7 +107,7 @@ impl Layout {
     }
 
     /// The normals themselves, for the mesh's present positions.
-    pub fn values(&self, mesh: &MeshData, face_normals: &[FaceNormal]) -> Vec<Quad> {
+    pub fn values(&self, mesh: &MeshData, face_normals: &[FaceNormal]) -> Vec<Float4> {
         let kept = mesh.own_normals()[..self.kept_count].par_iter();
         let kept = kept.map(|normal| {
             // A unit normal keeps its bits, so that a saved mesh renders exactly like its source.
@@ -124,7 +124,7 @@ impl Layout {
         let sum =
             |summer: &mut FanSummer<'_>, fan: &[u32]| summer.normal(&self.members[fan[0] as usize..fan[1] as usize]);
         let generated = self.fan_starts.par_windows(2).map_init(summer, sum);
-        let mut values: Vec<Quad> = kept.chain(generated).map(|Vec3 { x, y, z }| [x, y, z, 0.0]).collect();
+        let mut values: Vec<Float4> = kept.chain(generated).map(|Vec3 { x, y, z }| [x, y, z, 0.0]).collect();
         for &number in &self.negated {
             values.push(values[number as usize].map(|part| -part));
         }

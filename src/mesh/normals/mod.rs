@@ -25,7 +25,7 @@ use glam::Vec3;
 
 use super::{Deformed, MeshData, Topology};
 use crate::lazy::made_once;
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 /// A unit normal for every corner of a mesh, from [`Mesh::normals`](super::Mesh::normals).
 ///
@@ -34,9 +34,9 @@ use crate::simd::Quad;
 pub struct Normals {
     topology: Arc<Topology>,
     layout: Arc<Layout>,
-    pub(crate) values: Arc<Vec<Quad>>,
+    pub(crate) values: Arc<Vec<Float4>>,
     /// For each set of texture coordinates.
-    tangents: Arc<[OnceLock<Vec<[Quad; 3]>>; 2]>,
+    tangents: Arc<[OnceLock<Vec<[Float4; 3]>>; 2]>,
 }
 
 impl Normals {
@@ -94,7 +94,7 @@ impl Normals {
         &self.layout.of_triangle
     }
 
-    pub(crate) fn tangents(&self, mesh: &MeshData, uv_set: usize) -> &[[Quad; 3]] {
+    pub(crate) fn tangents(&self, mesh: &MeshData, uv_set: usize) -> &[[Float4; 3]] {
         made_once(&self.tangents[uv_set], || super::tangents::tangents(mesh, self, uv_set)).as_slice()
     }
 

@@ -17,7 +17,7 @@ pub(super) fn for_each_screen_triangle<S: Simd>(
     pass: &Pass<'_>,
     item: ClusterInstance,
     projected: &mut ProjectedCluster,
-    take: &mut dyn FnMut([Quad; 3], PrimitiveId, Rect),
+    take: &mut dyn FnMut([Float4; 3], PrimitiveId, Rect),
 ) {
     let (instance, cluster) = pass.cluster(item);
     projected.project(simd, &pass.projection, instance, cluster);
@@ -68,7 +68,7 @@ fn take_clipped<S: Simd>(
     instance: &Instance<'_>,
     clipped: &clip::ClippedTriangles,
     triangle: usize,
-    take: &mut dyn FnMut([Quad; 3], PrimitiveId, Rect),
+    take: &mut dyn FnMut([Float4; 3], PrimitiveId, Rect),
 ) {
     let (batch, _) = ScreenTriangles::gather(simd, |lane, corner| &clipped.corners[lane][corner]);
     let (drawn, backs) = batch.facing(instance);

@@ -3,7 +3,7 @@
 use super::instance::ClusterInstance;
 use super::instance::PrimitiveId;
 use crate::render::screen::{Grid, Rect, SUBPIXELS};
-use crate::simd::Quad;
+use crate::simd::Float4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
@@ -34,7 +34,7 @@ pub(crate) struct Bins {
     of_tile: Vec<u32>,
     /// Each link's entry and that entry's `nearest`.
     by_tile: Vec<(u32, f32)>,
-    pub corners: Vec<[Quad; 3]>,
+    pub corners: Vec<[Float4; 3]>,
     pub primitive_ids: Vec<PrimitiveId>,
     /// Where the latest triangles come from.
     item: ClusterInstance,
@@ -86,7 +86,7 @@ impl Bins {
         (self.item, self.group) = (item, self.corners.len() as u32);
     }
 
-    pub(super) fn add_triangle(&mut self, grid: Grid, corners: [Quad; 3], primitive_id: PrimitiveId, rect: Rect) {
+    pub(super) fn add_triangle(&mut self, grid: Grid, corners: [Float4; 3], primitive_id: PrimitiveId, rect: Rect) {
         if self.corners.len() as u32 - self.group == u64::BITS {
             self.begin_group(self.item);
         }
@@ -125,7 +125,7 @@ impl Bins {
 }
 
 /// Narrows a triangle's box to the columns that it reaches within one row of tiles, give or take a pixel.
-fn span_in_row(corners: &[Quad; 3], rect: Rect, row: Rect) -> Rect {
+fn span_in_row(corners: &[Float4; 3], rect: Rect, row: Rect) -> Rect {
     let subpixels = SUBPIXELS as f32;
     let (top, bottom) = (f32::from(row.top) * subpixels, f32::from(row.bottom + 1) * subpixels);
     let (mut least, mut greatest) = (f32::INFINITY, f32::NEG_INFINITY);

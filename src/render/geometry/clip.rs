@@ -5,7 +5,7 @@
 use glam::{DVec3, Vec3};
 
 use super::projection::ScreenProjection;
-use crate::simd::{LANES, Quad};
+use crate::simd::{Float4, LANES};
 
 /// Each of five planes can add one corner to a convex polygon. Rounding is given room to add more.
 const MOST_CORNERS: usize = LANES;
@@ -13,7 +13,7 @@ const MOST_CORNERS: usize = LANES;
 /// The triangles that are left.
 #[derive(Default)]
 pub(super) struct ClippedTriangles {
-    pub corners: [[Quad; 3]; LANES],
+    pub corners: [[Float4; 3]; LANES],
     pub count: usize,
 }
 
@@ -21,7 +21,7 @@ pub(super) struct ClippedTriangles {
 struct Corner {
     eye: DVec3,
     /// An original corner that needs no clipping stays just where its neighbours draw it.
-    projected: Option<Quad>,
+    projected: Option<Float4>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -30,25 +30,25 @@ struct Polygon {
     count: usize,
 }
 
-pub(super) fn triangle(projection: &ScreenProjection, eye: [Vec3; 3], projected: [Quad; 3]) -> ClippedTriangles {
+pub(super) fn triangle(projection: &ScreenProjection, eye: [Vec3; 3], projected: [Float4; 3]) -> ClippedTriangles {
     fan(clip(projection, eye, projected, &mut Default::default()))
 }
 
 /// The ends of what is left of a line.
-pub(super) fn line(projection: &ScreenProjection, eye: [Vec3; 2], projected: [Quad; 2]) -> Option<[Quad; 2]> {
+pub(super) fn line(projection: &ScreenProjection, eye: [Vec3; 2], projected: [Float4; 2]) -> Option<[Float4; 2]> {
     let mut outline = Default::default();
     let outline = clip(projection, eye, projected, &mut outline);
     let first = *outline.first()?;
-    let distance = |corner: &&Quad| ((corner[0] - first[0]).abs() + (corner[1] - first[1]).abs()) as u32;
+    let distance = |corner: &&Float4| ((corner[0] - first[0]).abs() + (corner[1] - first[1]).abs()) as u32;
     Some([first, *outline.iter().max_by_key(distance)?])
 }
 
 fn clip<'a, const N: usize>(
     projection: &ScreenProjection,
     eye: [Vec3; N],
-    projected: [Quad; N],
-    outline: &'a mut [Quad; MOST_CORNERS],
-) -> &'a mut [Quad] {
+    projected: [Float4; N],
+    outline: &'a mut [Float4; MOST_CORNERS],
+) -> &'a mut [Float4] {
     let mut polygon = Polygon::default();
     if eye.iter().all(|corner| corner.is_finite()) {
         for (eye, projected) in eye.into_iter().zip(projected) {
@@ -100,7 +100,7 @@ impl Polygon {
     }
 }
 
-fn project(projection: &ScreenProjection, eye: DVec3) -> Quad {
+fn project(projection: &ScreenProjection, eye: DVec3) -> Float4 {
     let depth = (-eye.z).max(f64::from(projection.near));
     let (scale, inverse_depth) = if projection.perspective { (1.0 / depth, 1.0 / depth) } else { (1.0, -depth) };
     let screen = eye.truncate() * scale * projection.focal.as_dvec2() + projection.centre.as_dvec2();
@@ -111,7 +111,7 @@ fn project(projection: &ScreenProjection, eye: DVec3) -> Quad {
 }
 
 /// Fans out from the topmost corner, so that a doubled face gives the same pieces whatever its winding.
-fn fan(outline: &mut [Quad]) -> ClippedTriangles {
+fn fan(outline: &mut [Float4]) -> ClippedTriangles {
     let top = (0..outline.len()).min_by_key(|&corner| (outline[corner][1] as i32, outline[corner][0] as i32));
     outline.rotate_left(top.unwrap_or(0));
     let mut pieces = ClippedTriangles::default();

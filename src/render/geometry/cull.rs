@@ -28,8 +28,8 @@ pub(super) enum ScreenExtent {
 
 pub(super) fn instance_in_view(pass: &Pass<'_>, instance: &Instance<'_>) -> bool {
     let bounds = &instance.mesh.bounds;
-    let styles = instance.mesh.topology.clusters.styles.iter();
-    let widest_stroke = styles.map(|style| instance.stroke_radius(style.primitive)).fold(0.0, f32::max);
+    let submeshes = instance.mesh.topology.clusters.submeshes.iter();
+    let widest_stroke = submeshes.map(|submesh| instance.stroke_radius(submesh.primitive)).fold(0.0, f32::max);
     !matches!(screen_extent(pass, instance, bounds.centre(), bounds.half_size(), widest_stroke), ScreenExtent::Nothing)
 }
 

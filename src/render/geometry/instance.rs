@@ -21,7 +21,7 @@ pub(crate) struct Instance<'a> {
     pub cull_back: bool,
     /// The eye in the mesh's space, where that can be used to cull back faces by the cluster.
     pub viewpoint: Option<Viewpoint>,
-    /// Where the material states of this object's styles begin in the frame's list.
+    /// Where the material states of this object's submeshes begin in the frame's list.
     pub first_material: usize,
     line_width: f32,
     point_size: f32,

@@ -87,7 +87,7 @@ pub(super) fn pixels_covered(
     projected: &mut ProjectedCluster,
 ) -> u64 {
     let mut pixels = 0;
-    let mut add = |corners: [Quad; 3], _, rect: Rect| {
+    let mut add = |corners: [Float4; 3], _, rect: Rect| {
         let [a, b, c] = corners.map(|corner| Vec2::from_slice(&corner) / SUBPIXELS as f32);
         pixels += (((b - a).perp_dot(c - a).abs() / 2.0) as u64).min(rect.area() as u64);
     };

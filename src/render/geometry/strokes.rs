@@ -11,7 +11,7 @@ use super::triangles::ProjectedCluster;
 use super::triangles::eye_position;
 use crate::mesh::{Primitive, indices};
 use crate::render::screen::{Rect, SUBPIXEL_BITS};
-use crate::simd::{Quad, Simd};
+use crate::simd::{Float4, Simd};
 
 /// A stroke comes forward by this many times its radius, so that one lying on a surface shows whole.
 pub(super) const DEPTH_BIAS: f32 = 2.0;
@@ -23,7 +23,7 @@ pub(crate) fn for_each_stroke_triangle<S: Simd>(
     item: ClusterInstance,
     projected: &ProjectedCluster,
     within: Rect,
-    take: &mut dyn FnMut([Quad; 3], PrimitiveId, Rect),
+    take: &mut dyn FnMut([Float4; 3], PrimitiveId, Rect),
 ) {
     let (placed, strokes) = pass.cluster(item);
     let radius = placed.stroke_radius(strokes.primitive);
@@ -49,13 +49,13 @@ pub(crate) fn for_each_stroke_triangle<S: Simd>(
 }
 
 /// A square around a point, or a rectangle that ends where a line does.
-fn widen(projection: &ScreenProjection, primitive: Primitive, [from, to]: [Quad; 2], radius: f32) -> [Quad; 4] {
+fn widen(projection: &ScreenProjection, primitive: Primitive, [from, to]: [Float4; 2], radius: f32) -> [Float4; 4] {
     let (along, across) = if primitive == Primitive::Point {
         (Vec2::X * radius, Vec2::Y * radius)
     } else {
         (Vec2::ZERO, (Vec2::from_slice(&to) - Vec2::from_slice(&from)).normalize_or_zero().perp() * radius)
     };
-    let corner = |[x, y, inverse_depth, _]: Quad, offset: Vec2| {
+    let corner = |[x, y, inverse_depth, _]: Float4, offset: Vec2| {
         [
             x + offset.x.round_ties_even(),
             y + offset.y.round_ties_even(),
@@ -71,7 +71,7 @@ fn widen(projection: &ScreenProjection, primitive: Primitive, [from, to]: [Quad;
     ]
 }
 
-fn pixel_box(corners: [Quad; 4], within: Rect) -> Option<Rect> {
+fn pixel_box(corners: [Float4; 4], within: Rect) -> Option<Rect> {
     let span = |axis: usize, first: u16, last: u16| {
         let [a, b, c, d] = corners.map(|corner| corner[axis] as i32 >> SUBPIXEL_BITS);
         let (least, greatest) = (a.min(b).min(c.min(d)).max(first.into()), a.max(b).max(c.max(d)).min(last.into()));
@@ -81,7 +81,7 @@ fn pixel_box(corners: [Quad; 4], within: Rect) -> Option<Rect> {
     Some(Rect { left, top, right, bottom })
 }
 
-fn has_area(corners: &[Quad; 3]) -> bool {
+fn has_area(corners: &[Float4; 3]) -> bool {
     let [a, b, c] = corners.map(|corner| Vec2::from_slice(&corner).as_dvec2());
     (b - a).perp_dot(c - a) != 0.0
 }

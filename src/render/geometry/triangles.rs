@@ -25,13 +25,13 @@ impl ProjectedCluster {
         let vertices = indices(&cluster.vertices);
         let positions = instance.mesh.geometry.vertices[vertices.start..].as_chunks().0;
         for (nth, positions) in positions[..vertices.len().div_ceil(LANES)].iter().enumerate() {
-            let eye = Vec3s::truncate(gather_quads(simd, positions)).transform(&instance.linear, instance.offset);
+            let eye = Vec3s::truncate(gather_float4s(simd, positions)).transform(&instance.linear, instance.offset);
             self.0.store(simd, nth, projection.project(simd, eye));
         }
     }
 
     #[inline(always)]
-    pub fn vertex(&self, vertex: u8) -> Quad {
+    pub fn vertex(&self, vertex: u8) -> Float4 {
         *self.0.get(vertex)
     }
 
@@ -66,7 +66,7 @@ pub(crate) struct ScreenTriangles<S: Simd>(pub [Vec3s<S>; 3]);
 impl<S: Simd> ScreenTriangles<S> {
     /// From `corner(lane, which)`. Also gives the sum of the corners' fourth parts.
     #[inline(always)]
-    pub fn gather<'a>(simd: S, corner: impl Fn(usize, usize) -> &'a Quad) -> (Self, F32s<S>) {
+    pub fn gather<'a>(simd: S, corner: impl Fn(usize, usize) -> &'a Float4) -> (Self, F32s<S>) {
         let a = gather!(simd, |lane| corner(lane, 0),);
         let b = gather!(simd, |lane| corner(lane, 1),);
         let c = gather!(simd, |lane| corner(lane, 2),);

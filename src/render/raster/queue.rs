@@ -59,7 +59,7 @@ impl<'a> TriangleQueue<'a> {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, [a, b, c]: &[Quad; 3], primitive_id: PrimitiveId) {
+    pub fn push(&mut self, [a, b, c]: &[Float4; 3], primitive_id: PrimitiveId) {
         self.scratch.waiting.push([a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2]].map(f32::to_bits));
         self.visibility.primitives.ids.push([primitive_id.0]);
     }

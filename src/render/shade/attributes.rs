@@ -146,10 +146,10 @@ fn for_data<S: Simd>(
         tables.exact_depths.store(
             simd,
             first,
-            &[inverse_depth_plane(projection, corners, &exact).to_quads(zero), range],
+            &[inverse_depth_plane(projection, corners, &exact).to_float4s(zero), range],
         );
         if outputs.contains(Output::Barycentrics) {
-            tables.exact_barycentrics.store(simd, first, &unrolled!(3, |corner| exact.weight(corner).to_quads(zero)));
+            tables.exact_barycentrics.store(simd, first, &unrolled!(3, |corner| exact.weight(corner).to_float4s(zero)));
         }
     }
 }
@@ -241,5 +241,5 @@ fn store<S: Simd>(
     at_corners: &[[F32s<S>; 4]; 3],
 ) {
     let ([a, b, c, d], spare) = (barycentrics.interpolate_four(simd, at_corners), F32s::splat(simd, 0.0));
-    table.store(simd, first, &[a.to_quads(spare), b.to_quads(spare), c.to_quads(spare), d.to_quads(spare)]);
+    table.store(simd, first, &[a.to_float4s(spare), b.to_float4s(spare), c.to_float4s(spare), d.to_float4s(spare)]);
 }

@@ -76,7 +76,7 @@ fn exact_position<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>) 
     let [plane, [least, greatest, ..]] = context.tables.exact_depths.load(simd, packet, 0);
     let (projection, [x, y]) = (&context.pass.projection, pixel_centres(simd, context, packet));
     let on_plane =
-        projection.unproject(x + context.origin[0], y + context.origin[1], Plane::from_quads(plane).at(x, y));
+        projection.unproject(x + context.origin[0], y + context.origin[1], Plane::from_float4s(plane).at(x, y));
     // The ray may pass a hair outside a triangle that is seen edge on.
     let depth = (-on_plane.z).at_least(least).at_most(greatest);
     let along_ray = if projection.perspective { depth / -on_plane.z } else { F32s::splat(simd, 1.0) };

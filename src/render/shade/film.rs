@@ -19,7 +19,7 @@ pub(crate) struct Film {
     /// From packets that are blocks.
     sums: Box<[[Stored<f32>; 4]; TILE_BLOCKS]>,
     /// From the other packets, pixel by pixel. All zero between tiles.
-    scattered: Box<[[Quad; LANES]; TILE_BLOCKS]>,
+    scattered: Box<[[Float4; LANES]; TILE_BLOCKS]>,
     /// Which blocks each of the three has. The others hold leftovers.
     is_encoded: [bool; TILE_BLOCKS],
     has_sums: [bool; TILE_BLOCKS],
@@ -66,9 +66,9 @@ impl Film {
     #[simd]
     fn add_scattered<S: Simd>(&mut self, simd: S, pixels: &Stored<u32>, parts: [F32s<S>; 4]) {
         let (scattered, has_scattered) = (&mut *self.scattered, &mut self.has_scattered);
-        scatter!(simd, parts, |lane, quad| {
+        scatter!(simd, parts, |lane, float4| {
             let (block, place) = (pixels.0[lane] as usize / LANES % TILE_BLOCKS, pixels.0[lane] as usize % LANES);
-            scattered[block][place] = add_quads(simd, scattered[block][place], quad);
+            scattered[block][place] = add_float4s(simd, scattered[block][place], float4);
             has_scattered[block] = true;
         });
     }
@@ -98,7 +98,7 @@ impl Film {
                 let block = block_row * BLOCKS_ACROSS + across;
                 let mut parts = nothing;
                 if scattered[across] {
-                    parts = gather_quads(simd, &self.scattered[block]);
+                    parts = gather_float4s(simd, &self.scattered[block]);
                     self.scattered[block] = Default::default();
                 }
                 if sums[across] {

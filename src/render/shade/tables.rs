@@ -4,52 +4,52 @@ use super::fragments::Packet;
 use crate::render::surface::Plane;
 use crate::simd::*;
 
-/// Four quads per triangle, each triangle on a cache line of its own.
+/// Four float4s per triangle, each triangle on a cache line of its own.
 #[derive(Default)]
 pub(super) struct PlaneTable(Vec<Line>);
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Line([Quad; 4]);
+struct Line([Float4; 4]);
 
 impl PlaneTable {
-    /// Writes the first quads of sixteen lines, whether or not all are wanted.
+    /// Writes the first float4s of sixteen lines, whether or not all are wanted.
     #[simd]
-    pub fn store<S: Simd>(&mut self, simd: S, first: usize, quads: &[[F32s<S>; 4]]) {
+    pub fn store<S: Simd>(&mut self, simd: S, first: usize, float4s: &[[F32s<S>; 4]]) {
         if self.0.len() < first + LANES {
             self.0.resize(first + LANES, Line::default());
         }
         let lines = &mut self.0[first..first + LANES];
-        for (quad, &parts) in (0..4).zip(quads) {
-            scatter!(simd, parts, |lane, values| lines[lane].0[quad] = values);
+        for (float4, &parts) in (0..4).zip(float4s) {
+            scatter!(simd, parts, |lane, values| lines[lane].0[float4] = values);
         }
     }
 
-    /// `N` quads from the `first` on, of each lane's line.
+    /// `N` float4s from the `first` on, of each lane's line.
     #[inline(always)]
     pub fn load<S: Simd, const N: usize>(&self, simd: S, packet: &Packet<'_>, first: usize) -> [[F32s<S>; 4]; N] {
-        let (lines, mut quads) = (&self.0[..], [[F32s::splat(simd, 0.0); 4]; N]);
+        let (lines, mut float4s) = (&self.0[..], [[F32s::splat(simd, 0.0); 4]; N]);
         let Some(triangles) = packet.triangles else {
-            for (parts, &quad) in quads.iter_mut().zip(&lines[packet.triangle as usize].0[first..]) {
-                *parts = splat_quad(simd, quad);
+            for (parts, &float4) in float4s.iter_mut().zip(&lines[packet.triangle as usize].0[first..]) {
+                *parts = splat_float4(simd, float4);
             }
-            return quads;
+            return float4s;
         };
         gather_several(
             simd,
-            &mut quads,
+            &mut float4s,
             #[inline(always)]
             |lane| lines[triangles.0[lane] as usize].0[first..].first_chunk().expect("a line has four"),
         );
-        quads
+        float4s
     }
 
-    /// Where each quad is a plane.
+    /// Where each float4 is a plane.
     #[inline(always)]
     pub fn planes<S: Simd, const N: usize>(&self, simd: S, packet: &Packet<'_>, first: usize) -> [Plane<S>; N] {
         let mut planes = [Plane::constant(F32s::splat(simd, 0.0)); N];
         for (plane, &parts) in planes.iter_mut().zip(&self.load::<S, N>(simd, packet, first)) {
-            *plane = Plane::from_quads(parts);
+            *plane = Plane::from_float4s(parts);
         }
         planes
     }
@@ -72,12 +72,12 @@ impl<S: Simd> SurfacePlanes<S> {
     #[inline(always)]
     pub fn pack(&self) -> [[F32s<S>; 4]; 3] {
         let Self { inverse_depth, attribute: [x, y, z] } = *self;
-        [x.to_quads(inverse_depth.per_x), y.to_quads(inverse_depth.per_y), z.to_quads(inverse_depth.at_origin)]
+        [x.to_float4s(inverse_depth.per_x), y.to_float4s(inverse_depth.per_y), z.to_float4s(inverse_depth.at_origin)]
     }
 
     #[inline(always)]
     pub fn unpack([x, y, z]: [[F32s<S>; 4]; 3]) -> Self {
-        let attribute = [Plane::from_quads(x), Plane::from_quads(y), Plane::from_quads(z)];
+        let attribute = [Plane::from_float4s(x), Plane::from_float4s(y), Plane::from_float4s(z)];
         Self { inverse_depth: Plane { per_x: x[3], per_y: y[3], at_origin: z[3] }, attribute }
     }
 }
@@ -96,13 +96,13 @@ impl<S: Simd> BarycentricPlanes<S> {
     #[inline(always)]
     pub fn pack(&self) -> [[F32s<S>; 4]; 4] {
         let Self { weights: [a, b, c], polygon_edges: edges, facing } = *self;
-        [a.to_quads(edges[0]), b.to_quads(edges[1]), c.to_quads(edges[2]), [facing; 4]]
+        [a.to_float4s(edges[0]), b.to_float4s(edges[1]), c.to_float4s(edges[2]), [facing; 4]]
     }
 
     #[inline(always)]
     pub fn unpack([a, b, c, [facing, ..]]: [[F32s<S>; 4]; 4]) -> Self {
         Self {
-            weights: [Plane::from_quads(a), Plane::from_quads(b), Plane::from_quads(c)],
+            weights: [Plane::from_float4s(a), Plane::from_float4s(b), Plane::from_float4s(c)],
             polygon_edges: [a[3], b[3], c[3]],
             facing,
         }

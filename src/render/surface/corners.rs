@@ -70,8 +70,8 @@ impl<'a, S: Simd> Corners<'a, S> {
         let (values, of_triangle) = (&normals.values[..], normals.of_triangle());
         let mut at_corners = [Vec3s::splat(simd, Vec3::ZERO); 3];
         for (corner, normal) in at_corners.iter_mut().enumerate() {
-            let quads = gather!(simd, |lane| &values[of_triangle[self.numbers.0[lane] as usize][corner] as usize]);
-            let in_eye_space = Vec3s::truncate(quads).transform(&self.instance.normal_matrix, Vec3::ZERO);
+            let float4s = gather!(simd, |lane| &values[of_triangle[self.numbers.0[lane] as usize][corner] as usize]);
+            let in_eye_space = Vec3s::truncate(float4s).transform(&self.instance.normal_matrix, Vec3::ZERO);
             let side = if self.primitive == Primitive::Triangle {
                 self.facing
             } else {
@@ -122,7 +122,7 @@ impl<'a, S: Simd> Corners<'a, S> {
     }
 
     #[simd]
-    fn per_corner(&self, simd: S, of_triangle: &[[Quad; 3]]) -> [[F32s<S>; 4]; 3] {
+    fn per_corner(&self, simd: S, of_triangle: &[[Float4; 3]]) -> [[F32s<S>; 4]; 3] {
         let mut values = [[self.facing; 4]; 3];
         for (corner, values) in values.iter_mut().enumerate() {
             *values = gather!(simd, |lane| &of_triangle[self.numbers.0[lane] as usize][corner]);

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::phong::Highlight;
 use super::point::SurfacePoint;
 use super::textures::{AlphaSources, TexelFactors, TextureBindings};
-use crate::mesh::{Normals, Primitive, Style};
+use crate::mesh::{Normals, Primitive, Submesh};
 use crate::render::geometry::{ClusterInstance, Pass, PassKind};
 use crate::render::outputs::{Output, OutputSet};
 use crate::scene::{Material, Object, Reflection, Shading, Slot, Transparency};
@@ -18,9 +18,9 @@ use crate::simd::*;
 #[derive(Default)]
 pub(crate) struct MaterialStates<'a> {
     list: Vec<MaterialState<'a>>,
-    /// For each object in turn, the material state of each of its mesh's styles.
-    of_style: Vec<u32>,
-    known: HashMap<(usize, Shading, Style), u32>,
+    /// For each object in turn, the material state of each of its mesh's submeshes.
+    of_submesh: Vec<u32>,
+    known: HashMap<(usize, Shading, Submesh), u32>,
     any_blend: bool,
 }
 
@@ -33,15 +33,15 @@ impl<'a> MaterialStates<'a> {
         outputs: OutputSet,
         ambient_light: Vec3,
     ) -> usize {
-        let (first, mesh) = (self.of_style.len(), &*object.mesh.0);
-        for style in &mesh.topology.clusters.styles {
-            let source = object.material(style.material);
-            let key = (Arc::as_ptr(source).addr(), object.shading, Style { material: 0, ..*style });
+        let (first, mesh) = (self.of_submesh.len(), &*object.mesh.0);
+        for submesh in &mesh.topology.clusters.submeshes {
+            let source = object.material(submesh.material);
+            let key = (Arc::as_ptr(source).addr(), object.shading, Submesh { material: 0, ..*submesh });
             let number = *self.known.entry(key).or_insert_with(|| {
-                self.list.push(MaterialState::new(source, object.shading, style, outputs, ambient_light));
+                self.list.push(MaterialState::new(source, object.shading, submesh, outputs, ambient_light));
                 self.list.len() as u32 - 1
             });
-            self.of_style.push(number);
+            self.of_submesh.push(number);
 
             let MaterialState { textures, data_textures, alpha, alpha_mode, .. } = &self.list[number as usize];
             self.any_blend |= *alpha_mode == AlphaMode::Blend;
@@ -58,7 +58,7 @@ impl<'a> MaterialStates<'a> {
     #[inline(always)]
     pub fn number(&self, pass: &Pass<'_>, item: ClusterInstance) -> u32 {
         let (instance, cluster) = pass.cluster(item);
-        self.of_style[instance.first_material + cluster.style as usize]
+        self.of_submesh[instance.first_material + cluster.submesh as usize]
     }
 
     pub fn get(&self, number: u32) -> &MaterialState<'a> {
@@ -117,9 +117,9 @@ pub(crate) struct PbrParameters {
 }
 
 impl<'a> MaterialState<'a> {
-    fn new(source: &'a Material, shading: Shading, style: &Style, outputs: OutputSet, ambient_light: Vec3) -> Self {
-        let smooth = style.lit && shading.reads_vertex_normals();
-        let is_surface = style.primitive == Primitive::Triangle;
+    fn new(source: &'a Material, shading: Shading, submesh: &Submesh, outputs: OutputSet, ambient_light: Vec3) -> Self {
+        let smooth = submesh.lit && shading.reads_vertex_normals();
+        let is_surface = submesh.primitive == Primitive::Triangle;
         let mode = match shading {
             // A stroke has no face to take a normal from.
             _ if !is_surface && !smooth => ShadingMode::Unlit,
@@ -131,20 +131,20 @@ impl<'a> MaterialState<'a> {
             Shading::Derivative => ShadingMode::Derivative,
         };
         let takes_normal_map = is_surface && matches!(shading, Shading::Phong | Shading::Normals);
-        let textures = TextureBindings::new(source, style, |slot| {
+        let textures = TextureBindings::new(source, submesh, |slot| {
             outputs.contains(Output::Color) && (slot != Slot::Normal || takes_normal_map)
         });
-        let mut data_textures = TextureBindings::new(source, style, |slot| match slot {
+        let mut data_textures = TextureBindings::new(source, submesh, |slot| match slot {
             Slot::BaseColor => outputs.contains(Output::Albedo),
             Slot::Normal => outputs.has_normals() && takes_normal_map,
             _ => false,
         });
-        data_textures.uv_sets[0] |= outputs.contains(Output::Uv) && style.has_uvs;
-        let alpha = AlphaSources::new(source, style);
+        data_textures.uv_sets[0] |= outputs.contains(Output::Uv) && submesh.has_uvs;
+        let alpha = AlphaSources::new(source, submesh);
         let ambient = source.ambient.unwrap_or(source.diffuse).0 * ambient_light;
         Self {
             mode,
-            primitive: style.primitive,
+            primitive: submesh.primitive,
             smooth,
             textures,
             data_textures,

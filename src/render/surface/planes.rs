@@ -34,13 +34,13 @@ impl<S: Simd> Plane<S> {
     }
 
     #[inline(always)]
-    pub fn from_quads([per_x, per_y, at_origin, _]: [F32s<S>; 4]) -> Self {
+    pub fn from_float4s([per_x, per_y, at_origin, _]: [F32s<S>; 4]) -> Self {
         Self { per_x, per_y, at_origin }
     }
 
-    /// A quad has room for one more number.
+    /// A float4 has room for one more number.
     #[inline(always)]
-    pub fn to_quads(self, spare: F32s<S>) -> [F32s<S>; 4] {
+    pub fn to_float4s(self, spare: F32s<S>) -> [F32s<S>; 4] {
         [self.per_x, self.per_y, self.at_origin, spare]
     }
 
@@ -52,7 +52,7 @@ impl<S: Simd> Plane<S> {
     /// One triangle's plane in every lane.
     #[inline(always)]
     pub fn broadcast(&self, lane: usize) -> Self {
-        Self::from_quads(splat_quad(
+        Self::from_float4s(splat_float4(
             self.per_x.token(),
             [self.per_x[lane], self.per_y[lane], self.at_origin[lane], 0.0],
         ))

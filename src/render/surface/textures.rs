@@ -8,7 +8,7 @@ use super::interpolator::{Footprint, Interpolator};
 use super::planes::Plane;
 use super::point::BATCH;
 use super::sampler::{FetchScratch, Sampler};
-use crate::mesh::Style;
+use crate::mesh::Submesh;
 use crate::picture::Encoding;
 use crate::scene::{Material, Slot, Transparency};
 use crate::simd::*;
@@ -24,17 +24,17 @@ pub(crate) struct TextureBindings<'a> {
 
 impl<'a> TextureBindings<'a> {
     /// Vertex colours go with the base colour. Alpha is the rasterizer's matter.
-    pub fn new(material: &'a Material, style: &Style, wanted: impl Fn(Slot) -> bool) -> Self {
+    pub fn new(material: &'a Material, submesh: &Submesh, wanted: impl Fn(Slot) -> bool) -> Self {
         let bind = |slot: Slot| {
             let texture =
-                material.map(slot).filter(|_| style.has_uvs && slot.encoding() != Encoding::Alpha && wanted(slot));
+                material.map(slot).filter(|_| submesh.has_uvs && slot.encoding() != Encoding::Alpha && wanted(slot));
             texture.map(|texture| Sampler::new(texture, slot.encoding()))
         };
         let samplers = Slot::ALL.map(bind);
         Self {
             uv_sets: [0, 1].map(|set| samplers.iter().flatten().any(|sampler| sampler.uv_set() == set)),
             samplers,
-            vertex_colors: material.vertex_colors && style.has_colors && wanted(Slot::BaseColor),
+            vertex_colors: material.vertex_colors && submesh.has_colors && wanted(Slot::BaseColor),
             normal_scale: material.normal_scale,
         }
     }
@@ -138,10 +138,10 @@ pub(crate) struct AlphaSources<'a> {
 }
 
 impl<'a> AlphaSources<'a> {
-    pub fn new(material: &'a Material, style: &Style) -> Self {
+    pub fn new(material: &'a Material, submesh: &Submesh) -> Self {
         let counts = material.transparency != Transparency::Opaque;
         let bind = |slot: Slot| {
-            let texture = material.map(slot).filter(|_| counts && style.has_uvs)?;
+            let texture = material.map(slot).filter(|_| counts && submesh.has_uvs)?;
             match texture.image.is_translucent() {
                 true => Some(Sampler::new(texture, Encoding::Alpha)),
                 false => (slot == Slot::Opacity).then(|| Sampler::new(texture, Encoding::Linear)),
@@ -150,7 +150,7 @@ impl<'a> AlphaSources<'a> {
         Self {
             opacity: material.opacity,
             maps: [Slot::BaseColor, Slot::Opacity].map(bind),
-            vertex_alpha: counts && material.vertex_colors && style.has_alpha,
+            vertex_alpha: counts && material.vertex_colors && submesh.has_alpha,
         }
     }
 
