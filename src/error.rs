@@ -83,6 +83,16 @@ impl Error {
         Self::Invalid { setting: setting.into(), cause: cause.to_string() }
     }
 
+    /// Gives an invalid setting the name that its user knows, if there is one.
+    pub(crate) fn renamed<'a>(self, name_for: impl FnOnce(&str) -> Option<&'a str>) -> Self {
+        match self {
+            Self::Invalid { setting, cause } => {
+                Self::Invalid { setting: name_for(&setting).map_or(setting, Into::into), cause }
+            }
+            other => other,
+        }
+    }
+
     /// Says which part of the scene an invalid setting belongs to.
     pub(crate) fn within(self, part: impl fmt::Display) -> Self {
         match self {

@@ -31,18 +31,25 @@ mod picture;
 mod render;
 mod save;
 mod scene;
+mod settings;
 mod simd;
 mod snapshot;
+mod views;
 
 pub use compare::{Comparison, Tolerance, assert_golden, assert_golden_within};
 pub use error::{Error, Result, Warning};
 pub use load::{Limits, Loaded, Loader, load};
 pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Shape, Triangle, Weighting};
 pub use output::write_whole;
-pub use picture::{Canvas, Color, DataImage, MAX_SIDE, PICTURE_REVISION, Picture, PixelFormat};
+pub use picture::{
+    AnimatedFormat, AnimatedPicture, Canvas, Color, DataImage, Element, MAX_SIDE, PICTURE_REVISION, Picture,
+    PixelFormat,
+};
 pub use render::{Buffer, Hit, Output, Renderer};
 pub use scene::{
     Aids, Background, Camera, Cull, Falloff, Filter, Light, LightKind, Material, Object, Projection, Reflection, Scene,
     Shading, Texture, Transform, Transparency, View, Wrap,
 };
+pub use settings::{Setting, Settings, Value, ValueKind};
 pub use simd::SimdLevel;
+pub use views::{CameraFile, CameraFormat, Orbit, OutputImage};

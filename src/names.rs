@@ -1,5 +1,8 @@
 //! The words that scene files and the command line use for choices.
 
+/// A choice among words, which a setting or a scene file's key can take.
+pub(crate) trait Word: std::str::FromStr<Err = crate::error::Error> {}
+
 /// Gives an enum `FromStr` and `Display` from one list of words.
 macro_rules! named {
     ($choice:ty, $setting:literal, { $($word:literal => $variant:ident),* $(,)? }) => {
@@ -13,6 +16,8 @@ macro_rules! named {
                 }
             }
         }
+
+        impl $crate::names::Word for $choice {}
 
         impl std::fmt::Display for $choice {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

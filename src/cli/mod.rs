@@ -10,6 +10,7 @@ mod options;
 mod output;
 mod pool;
 mod render;
+mod settings;
 mod share;
 mod signals;
 mod smooth;
@@ -22,7 +23,7 @@ mod walk;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use options::Machine;
 use output::{BAD_INPUT, print, say};
@@ -54,16 +55,18 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    execute(&Cli::parse()).unwrap_or_else(|error| {
+    execute(&Cli::command().get_matches()).unwrap_or_else(|error| {
         say(format_args!("error: {error:#}"));
         BAD_INPUT.into()
     })
 }
 
-fn execute(Cli { command, machine }: &Cli) -> Result<ExitCode> {
+fn execute(matches: &ArgMatches) -> Result<ExitCode> {
     signals::admit_between_drafts().context("cannot watch for signals")?;
-    let mut renderer = machine.start()?;
-    match command {
+    let mut renderer = Machine::from_arg_matches(matches)?.start()?;
+    // Only now, since a setting may read a file on all threads.
+    let Cli { command, .. } = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    match &command {
         Command::Render(args) => return render::run(args, renderer.simd()),
         #[cfg(feature = "preview")]
         Command::View(args) => view::run(args, renderer)?,

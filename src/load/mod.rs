@@ -33,6 +33,7 @@ use supplied::Supplied;
 
 use crate::error::{Error, Result, Warning};
 use crate::scene::{Camera, Light, Scene};
+use crate::settings::{Settings, Target};
 
 /// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF or GLB model.
 ///
@@ -71,6 +72,18 @@ pub struct Loaded {
     pub unused: Vec<String>,
     /// The MTL files on disk that an OBJ's materials came from.
     pub(crate) libraries: Vec<PathBuf>,
+}
+
+impl Loaded {
+    /// Changes the scene as [`Settings::apply`] does, with the file's own cameras and lights to choose from. The
+    /// files that the settings name join [`files`](Self::files).
+    ///
+    /// # Errors
+    /// As for `Settings::apply`, or if the file lacks what is asked for.
+    pub fn apply(&mut self, settings: &Settings) -> Result<()> {
+        self.files.extend_from_slice(&settings.files);
+        settings.apply_to(Target { scene: &mut self.scene, cameras: &self.cameras, lights: &self.lights })
+    }
 }
 
 /// Reads files with options.

@@ -1,5 +1,7 @@
 //! Pictures in memory and in files.
 
+mod animated;
+mod array;
 mod canvas;
 mod color;
 mod data;
@@ -7,17 +9,22 @@ mod decode;
 mod exr;
 mod mipmap;
 mod png;
+mod preview;
 
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use animated::{AnimatedFormat, AnimatedPicture};
+pub(crate) use array::Array;
+pub use array::Element;
 pub use canvas::{Canvas, PixelFormat};
 pub use color::Color;
 pub(crate) use color::{linear_to_srgb, srgb_to_linear, unit_range};
 pub use data::DataImage;
 pub(crate) use decode::{Decoded, Encoded};
 pub(crate) use mipmap::{Encoding, Level, Mipmap};
+pub(crate) use preview::Preview;
 
 use crate::error::{Result, require};
 use crate::output::write_whole;

@@ -146,7 +146,7 @@ impl Camera {
     }
 
     /// Azimuth and elevation: as given, or else those of the eye's offset from the target, or else the default.
-    pub(super) fn bearing(&self, offset: Option<DVec3>) -> (f64, f64) {
+    pub(crate) fn bearing(&self, offset: Option<DVec3>) -> (f64, f64) {
         const THREE_QUARTER_VIEW: (f64, f64) = (30.0, 20.0);
         let (azimuth, elevation) = offset.map_or(THREE_QUARTER_VIEW, |offset| {
             let [right, up, front] = self.compass().map(|axis| axis.dot(offset) + 0.0);

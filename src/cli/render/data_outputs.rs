@@ -1,85 +1,59 @@
-//! `render`'s options for depth, normals and numbers.
+//! `render`'s options for data: `--output-depth` and its like, one for each of the library's outputs.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use softshade::{DataImage, Renderer, Scene};
+use clap::{Arg, ArgMatches, Command, value_parser};
+use softshade::Output;
 
-use crate::cli::output::{has_extension, writing};
+use crate::cli::output::has_extension;
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Data, taken at pixel centres (0 where there is nothing)")]
-pub struct DataArgs {
-    /// Distance along the view axis in scene units: .npy, .exr, or .png to look at
-    #[arg(long, value_name = "FILE")]
-    output_depth: Option<PathBuf>,
-    /// Unit shading normals in world space: .npy, .exr or .png
-    #[arg(long, value_name = "FILE")]
-    output_normals: Option<PathBuf>,
-    /// The object's number, from 1, as `info` lists it: .npy or .png
-    #[arg(long, value_name = "FILE")]
-    output_ids: Option<PathBuf>,
-    /// The face's number in its file, from 1: .npy or .png
-    #[arg(long, value_name = "FILE")]
-    output_faces: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Channel {
-    Depth,
-    Normals,
-    Ids,
-    Faces,
-}
+pub struct DataArgs(Vec<(Output, PathBuf)>);
 
 impl DataArgs {
     /// Refuses a wrong extension before anything is drawn.
-    pub fn wanted(&self) -> Result<Vec<(Channel, &PathBuf)>> {
-        let (floats, integers): (&[&str], &[&str]) = (&["npy", "exr", "png"], &["npy", "png"]);
-        let mut wanted = Vec::new();
-        for (channel, path, formats) in [
-            (Channel::Depth, &self.output_depth, floats),
-            (Channel::Normals, &self.output_normals, floats),
-            (Channel::Ids, &self.output_ids, integers),
-            (Channel::Faces, &self.output_faces, integers),
-        ] {
-            let Some(path) = path else { continue };
-            let known = formats.iter().any(|format| has_extension(path, format));
+    pub fn wanted(&self) -> Result<&[(Output, PathBuf)]> {
+        for (output, path) in &self.0 {
             ensure!(
-                known,
+                output.extensions().iter().any(|extension| has_extension(path, extension)),
                 "will not write {}: the extension picks the format, and must be one of {}",
                 path.display(),
-                formats.join(", ")
+                output.extensions().join(", ")
             );
-            wanted.push((channel, path));
         }
-        Ok(wanted)
+        Ok(&self.0)
     }
 }
 
-impl Channel {
-    pub fn draw(self, renderer: &mut Renderer, scene: &Scene) -> Result<Data> {
-        Ok(match self {
-            Self::Depth => Data::Depths(renderer.depth(scene)?),
-            Self::Normals => Data::Normals(renderer.normals(scene)?),
-            Self::Ids => Data::Numbers(renderer.object_ids(scene)?),
-            Self::Faces => Data::Numbers(renderer.face_ids(scene)?),
-        })
+fn options() -> impl Iterator<Item = (Output, String)> {
+    Output::ALL.iter().filter(|&&output| output != Output::Color).map(|&output| (output, format!("output-{output}")))
+}
+
+impl clap::Args for DataArgs {
+    fn augment_args(command: Command) -> Command {
+        command.args(options().map(|(output, name)| {
+            let name: &str = name.leak();
+            Arg::new(name)
+                .long(name)
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf))
+                .help(format!("{}: .{}", output.help(), output.extensions().join(", .")))
+                .help_heading("Data, taken at pixel centres (0 where there is nothing; a PNG is only to look at)")
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
     }
 }
 
-pub enum Data {
-    Depths(DataImage<f32>),
-    Normals(DataImage<[f32; 3]>),
-    Numbers(DataImage<u32>),
-}
+impl clap::FromArgMatches for DataArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |(output, name): (Output, String)| Some((output, matches.get_one::<PathBuf>(&name)?.clone()));
+        Ok(Self(options().filter_map(given).collect()))
+    }
 
-impl Data {
-    pub fn save(self, path: &Path) -> Result<()> {
-        writing(path, || match self {
-            Self::Depths(image) => image.save(path),
-            Self::Normals(image) => image.save(path),
-            Self::Numbers(image) => image.save(path),
-        })
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|read| *self = read)
     }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use softshade::AnimatedFormat;
 
-use super::animation::Container;
 use crate::cli::output::has_extension;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -38,11 +38,11 @@ impl Format {
         }
     }
 
-    pub fn animation(self) -> Option<Container> {
+    pub fn animation(self) -> Option<AnimatedFormat> {
         match self {
             Self::Png => None,
-            Self::Apng => Some(Container::Apng),
-            Self::Gif => Some(Container::Gif),
+            Self::Apng => Some(AnimatedFormat::Apng),
+            Self::Gif => Some(AnimatedFormat::Gif),
         }
     }
 }

@@ -1,21 +1,22 @@
 //! One input, from its file to all of its outputs.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use serde::Serialize;
-use softshade::{Picture, Renderer, Scene};
+use softshade::{AnimatedPicture, CameraFile, CameraFormat, Output, OutputImage, Picture, Renderer, Scene, View};
 
-use super::animation::Animation;
 use super::args::Args;
-use super::data_outputs::Data;
 use super::inputs::Input;
 use super::outputs::{Guard, Outputs, Pattern};
+use super::pipeline::Pipeline;
 use super::room::Room;
 use super::side_by_side;
-use super::views::{self, Views};
-use crate::cli::output::{Progress, is_stream, make_folder_for, protect, save, save_bytes, say};
-use crate::cli::share::Share;
+use super::views::Views;
+use crate::cli::output::{Progress, is_stream, make_folder_for, protect, save, save_bytes, say, writing};
+use crate::cli::share::{Share, area};
 
 /// What the jobs of one command have in common.
 pub struct Batch<'a> {
@@ -30,9 +31,17 @@ pub struct Batch<'a> {
 pub struct Job<'a> {
     batch: &'a Batch<'a>,
     input: &'a Input,
-    wrote: bool,
     warnings: Vec<String>,
-    views_done: usize,
+    // Views are saved on any thread.
+    wrote: AtomicBool,
+    views_done: AtomicUsize,
+}
+
+/// What is wanted of one view.
+struct Drawn<'a> {
+    view: &'a View,
+    picture: Option<Picture>,
+    data: Vec<OutputImage>,
 }
 
 #[derive(Serialize)]
@@ -46,17 +55,17 @@ pub struct Report<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(batch: &'a Batch<'a>, input: &'a Input) -> Self {
-        Self { batch, input, wrote: false, warnings: Vec::new(), views_done: 0 }
+        Self { batch, input, warnings: Vec::new(), wrote: false.into(), views_done: 0.into() }
     }
 
     /// Also counts the views that were not drawn as done.
     pub fn finish(&self, outcome: &Result<()>) -> Report<'_> {
-        self.batch.progress.advance(self.batch.views.len() - self.views_done);
+        self.batch.progress.advance(self.batch.views.len() - self.views_done.load(Relaxed));
         Report {
             input: self.input.path.display().to_string(),
             status: match outcome {
                 Err(_) => "failed",
-                Ok(()) if !self.wrote => "skipped",
+                Ok(()) if !self.wrote.load(Relaxed) => "skipped",
                 Ok(()) => "rendered",
             },
             outputs: self.batch.outputs.of(self.input).iter().map(|path| path.display().to_string()).collect(),
@@ -66,7 +75,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer, share: Share) -> Result<()> {
-        let (Batch { args, views, outputs, guard, room, progress }, input) = (self.batch, self.input);
+        let (Batch { args, views, outputs, guard, room, .. }, input) = (self.batch, self.input);
         let mut wanted = outputs.of(input);
         wanted.retain(|path| self.wants(path));
         if wanted.is_empty() {
@@ -82,37 +91,25 @@ impl<'a> Job<'a> {
         self.warnings.extend(loaded.warnings.iter().map(ToString::to_string));
         wanted.iter().try_for_each(|path| protect(&loaded.files, path))?;
 
-        let mut scene = loaded.scene;
-        let views = views.of(&scene).with_context(|| input.path.display().to_string())?;
+        let scene = &loaded.scene;
+        let views = views.of(scene).with_context(|| input.path.display().to_string())?;
         if let Some(pattern) = &outputs.cameras {
-            let (json, path) = (views::to_json(&mut scene, &views)?, pattern.fill(input, ""));
+            let (json, path) = (CameraFile::to_text(scene, &views, CameraFormat::OpenCv)?, pattern.fill(input, ""));
             let is_other = !self.wants(&path) && std::fs::read(&path).is_ok_and(|earlier| earlier != json.as_bytes());
             ensure!(!is_other, "{} holds other views, so --skip-existing would mix two sets", path.display());
-            self.write(pattern, "", || Ok(json), |json, path| save_bytes(path, json.as_bytes()))?;
+            self.noted(self.write(pattern, "", |path| save_bytes(path, json.as_bytes())))?;
         }
         let mut animation = match outputs.animation.filter(|_| self.wants(&outputs.picture.fill(input, ""))) {
-            Some(container) => {
-                let mut frame = |nth: usize| picture(args, renderer, views[nth].of(&mut scene));
-                Some(Animation::new(container, views.len(), args.views.fps, &mut frame)?)
+            Some(format) => {
+                let peek = |nth: usize| -> Result<Picture> {
+                    let drawn = self.render(renderer, scene, &views[nth..=nth], &[Output::Color])?.pop();
+                    drawn.and_then(|drawn| drawn.picture).context("no frame was drawn")
+                };
+                Some(AnimatedPicture::new(format, views.len(), args.views.fps, peek)?)
             }
             None => None,
         };
-        let (bare, mut empty) = (bare_pixel(renderer, &scene)?, 0);
-        for view in &views {
-            let scene = view.of(&mut scene);
-            for (channel, pattern) in &outputs.data {
-                self.write(pattern, &view.name, || channel.draw(renderer, scene), Data::save)?;
-            }
-            let mut draw =
-                || picture(args, renderer, scene).inspect(|picture| empty += usize::from(is_bare(picture, bare)));
-            if let Some(animation) = &mut animation {
-                animation.add(&draw()?)?;
-            } else if outputs.animation.is_none() {
-                self.write(&outputs.picture, &view.name, draw, |picture, path| save(&picture, path))?;
-            }
-            self.views_done += 1;
-            progress.advance(1);
-        }
+        let empty = self.draw_views(renderer, scene, &views, animation.as_mut(), share)?;
         if empty > 0 {
             let which = if views.len() == 1 { String::new() } else { format!(" in {empty} of {} views", views.len()) };
             let axes = if args.views.cameras.is_some() { "; OpenCV's cameras look along +Z, with Y down" } else { "" };
@@ -120,44 +117,113 @@ impl<'a> Job<'a> {
             say(format_args!("warning: {warning}"));
             self.warnings.push(warning);
         }
-        let Some(animation) = animation else { return Ok(()) };
-        self.write(&outputs.picture, "", || animation.finish(), |bytes, path| save_bytes(path, &bytes))
+        let Some(bytes) = animation.map(AnimatedPicture::finish).transpose()? else { return Ok(()) };
+        self.noted(self.write(&outputs.picture, "", |path| save_bytes(path, &bytes)))
     }
 
-    /// Roughly how many pictures' worth of memory the outputs take at once.
+    /// Gives the number of pictures in which nothing shows.
+    fn draw_views(
+        &self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        views: &[View],
+        mut animation: Option<&mut AnimatedPicture>,
+        share: Share,
+    ) -> Result<usize> {
+        let most_pixels = views.iter().map(|view| area(view.size)).max().unwrap_or(0);
+        let pipeline = Pipeline::new(most_pixels * self.bytes_per_pixel(), share);
+        let wanted: Vec<Vec<Output>> = views.iter().map(|view| self.wanted_of(view, animation.is_some())).collect();
+        // The views of one call share their outputs, which --skip-existing may have thinned.
+        let (runs, mut rest) = (wanted.chunk_by(PartialEq::eq).flat_map(|run| run.chunks(pipeline.group)), views);
+        let groups = runs.filter_map(|run| Some((rest.split_off(..run.len())?, &run[0])));
+
+        let (bare, mut empty) = (bare_pixel(renderer, scene)?, 0);
+        let store = |group: Vec<Drawn<'_>>| {
+            let pictures = || group.iter().filter_map(|drawn| drawn.picture.as_ref());
+            empty += pictures().filter(|picture| is_bare(picture, bare)).count();
+            let saved: Vec<Result<()>> = group.par_iter().map(|drawn| self.save_view(drawn)).collect();
+            self.noted(saved.into_iter().collect())?;
+            if let Some(animation) = &mut animation {
+                pictures().try_for_each(|picture| animation.add(picture))?;
+            }
+            self.views_done.fetch_add(group.len(), Relaxed);
+            self.batch.progress.advance(group.len());
+            Ok(())
+        };
+        pipeline.run(groups, |(views, wanted)| self.render(renderer, scene, views, wanted), store)?;
+        Ok(empty)
+    }
+
+    fn wanted_of(&self, view: &View, is_frame: bool) -> Vec<Output> {
+        let Outputs { picture, animation, data, .. } = &self.batch.outputs;
+        let wants = |pattern: &Pattern| self.wants(&pattern.fill(self.input, &view.name));
+        let color = (is_frame || animation.is_none() && wants(picture)).then_some(Output::Color);
+        data.iter().filter(|(_, pattern)| wants(pattern)).map(|&(output, _)| output).chain(color).collect()
+    }
+
+    /// Colour, if it is wanted, must come last.
+    fn render<'v>(
+        &self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        views: &'v [View],
+        wanted: &[Output],
+    ) -> Result<Vec<Drawn<'v>>> {
+        let panels = wanted.strip_suffix(&[Output::Color]).filter(|_| self.batch.args.compare);
+        let images = renderer.render_images(scene, views, panels.unwrap_or(wanted))?;
+        let drawn = |(view, mut data): (&'v View, Vec<OutputImage>)| {
+            let picture = match panels {
+                Some(_) => Some(side_by_side::render(renderer, scene, view)?),
+                None => data.pop_if(|image| image.output() == Output::Color).map(OutputImage::into_picture),
+            };
+            Ok(Drawn { view, picture, data })
+        };
+        views.iter().zip(images).map(drawn).collect()
+    }
+
+    fn save_view(&self, Drawn { view, picture, data }: &Drawn<'_>) -> Result<()> {
+        let outputs = &self.batch.outputs;
+        for (output, pattern) in &outputs.data {
+            if let Some(image) = data.iter().find(|image| image.output() == *output) {
+                self.write(pattern, &view.name, |path| writing(path, || image.save(path)))?;
+            }
+        }
+        let still = picture.as_ref().filter(|_| outputs.animation.is_none());
+        still.map_or(Ok(()), |picture| self.write(&outputs.picture, &view.name, |path| save(picture, path)))
+    }
+
+    fn bytes_per_pixel(&self) -> u64 {
+        let panels = if self.batch.args.compare { 5 } else { 1 };
+        let data: usize = self.batch.outputs.data.iter().map(|(output, _)| output.pixel_bytes()).sum();
+        4 * panels + data as u64
+    }
+
+    /// Roughly how many pictures' worth of memory the outputs take at once. Small views take [a little more](Pipeline).
     fn pictures_in_hand(&self) -> u64 {
-        let Batch { args, views, outputs, .. } = self.batch;
+        let Batch { views, outputs, .. } = self.batch;
         // An animation's frames are kept compressed.
-        let frames = if outputs.animation.is_some() { views.len().div_ceil(8) as u64 } else { 1 };
-        let panels = if args.compare { 5 } else { 1 };
-        frames * panels + if outputs.data.is_empty() { 0 } else { 3 }
+        let frames = if outputs.animation.is_some() { views.len().div_ceil(8) } else { 0 };
+        (frames + views.len().min(2)) as u64 * self.bytes_per_pixel().div_ceil(4)
     }
 
     fn wants(&self, path: &Path) -> bool {
         !self.batch.args.skip_existing || is_stream(path) || !path.is_file()
     }
 
-    fn write<T>(
-        &mut self,
-        pattern: &Pattern,
-        view: &str,
-        make: impl FnOnce() -> Result<T>,
-        save: impl FnOnce(T, &Path) -> Result<()>,
-    ) -> Result<()> {
+    fn write(&self, pattern: &Pattern, view: &str, save: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         let path = pattern.fill(self.input, view);
         if self.wants(&path) {
-            let content = make()?;
-            let written = make_folder_for(&path).and_then(|()| save(content, &path));
-            self.batch.room.note(&written);
-            written?;
-            self.wrote = true;
+            make_folder_for(&path).and_then(|()| save(&path))?;
+            self.batch.room.note_success();
+            self.wrote.store(true, Relaxed);
         }
         Ok(())
     }
-}
 
-fn picture(args: &Args, renderer: &mut Renderer, scene: &Scene) -> Result<Picture> {
-    if args.compare { side_by_side::render(renderer, scene) } else { Ok(renderer.render(scene)?) }
+    /// Views that fail together count as one failure.
+    fn noted(&self, written: Result<()>) -> Result<()> {
+        written.inspect_err(|error| self.batch.room.note_failure(error))
+    }
 }
 
 fn bare_pixel(renderer: &mut Renderer, scene: &Scene) -> Result<[u8; 4]> {

@@ -1,12 +1,12 @@
 //! `softshade render`
 
-mod animation;
 mod args;
 mod data_outputs;
 mod format;
 mod inputs;
 mod job;
 mod outputs;
+mod pipeline;
 mod room;
 mod side_by_side;
 mod views;

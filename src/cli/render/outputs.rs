@@ -6,10 +6,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use softshade::{AnimatedFormat, Output};
 
-use super::animation::Container;
 use super::args::Args;
-use super::data_outputs::Channel;
 use super::format::Format;
 use super::inputs::Input;
 use super::views::Views;
@@ -59,8 +58,8 @@ impl Pattern {
 pub struct Outputs<'a> {
     pub picture: Pattern,
     /// Set if all views go into the one picture.
-    pub animation: Option<Container>,
-    pub data: Vec<(Channel, Pattern)>,
+    pub animation: Option<AnimatedFormat>,
+    pub data: Vec<(Output, Pattern)>,
     pub cameras: Option<Pattern>,
     views: &'a Views,
 }
@@ -103,8 +102,7 @@ impl<'a> Outputs<'a> {
                 "--write-cameras writes all views to one file: end its name with .json, and leave out {{view}}"
             );
         }
-        let data: Vec<_> =
-            args.data.wanted()?.into_iter().map(|(channel, path)| (channel, Pattern::new(path))).collect();
+        let data: Vec<_> = args.data.wanted()?.iter().map(|(output, path)| (*output, Pattern::new(path))).collect();
         let outputs = Self { picture, animation, data, cameras, views };
         outputs.patterns().try_for_each(Pattern::check)?;
         let to_stdout = outputs.patterns().any(|pattern| is_standard_stream(&pattern.rest));

@@ -29,8 +29,11 @@ pub enum NoRoom {
 }
 
 impl Room {
-    pub fn note(&self, written: &Result<()>) {
-        let Err(error) = written else { return self.misfits.store(0, Relaxed) };
+    pub fn note_success(&self) {
+        self.misfits.store(0, Relaxed);
+    }
+
+    pub fn note_failure(&self, error: &anyhow::Error) {
         self.has_failed.store(true, Relaxed);
         let cause = match error.downcast_ref() {
             Some(softshade::Error::Write { cause, .. }) => Some(cause),

@@ -1,19 +1,20 @@
 //! `render --compare`: the four shading modes in one picture.
 
 use anyhow::{Result, ensure};
-use softshade::{MAX_SIDE, Picture, Renderer, Scene, Shading};
+use softshade::{MAX_SIDE, Picture, Renderer, Scene, Shading, View};
 
 use crate::cli::text;
 
 const MODES: [Shading; 4] = [Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Derivative];
 
-/// Each panel has the scene's size.
-pub fn render(renderer: &mut Renderer, scene: &Scene) -> Result<Picture> {
-    let [width, height] = scene.size;
+/// Each panel has the view's size.
+pub fn render(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<Picture> {
+    let [width, height] = view.size;
     let widest = MAX_SIDE / MODES.len() as u32;
     ensure!(width <= widest, "--compare sets four pictures side by side, so each may be {widest} wide, not {width}");
     let mut sheet = Picture::new([MODES.len() as u32 * width, height])?;
     let mut scene = scene.clone();
+    (scene.camera, scene.size) = (view.camera.clone(), view.size);
     for (nth, mode) in MODES.into_iter().enumerate() {
         scene.objects.iter_mut().for_each(|object| object.shading = mode);
         let mut panel = renderer.render(&scene)?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use image::{ImageBuffer, Rgba, imageops};
 use softshade::Picture;
 
-use super::{Rank, Verdict};
+use super::outcome::{Rank, Verdict};
 
 // Base64 adds a third to these.
 const FULL_BYTES: usize = 12_000_000;
@@ -108,7 +108,7 @@ fn thumbnail(picture: &Picture) -> Result<Picture> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cli::verdict::Status;
+    use crate::cli::verdict::outcome::Status;
 
     #[test]
     fn an_album_keeps_the_same_worst_in_any_order_and_always_the_very_worst() {

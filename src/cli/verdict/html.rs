@@ -2,8 +2,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::escape::escape;
 use super::gallery::{Figures, Gallery};
-use super::{Verdict, escape, summary};
+use super::outcome::{Verdict, summary};
 
 pub(super) fn page(title: &str, verdicts: &[Verdict], gallery: &Gallery) -> String {
     let (mut sections, mut full, mut small, mut bare) = (String::new(), 0, 0, 0);

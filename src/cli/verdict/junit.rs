@@ -1,6 +1,7 @@
 //! JUnit XML, which CI dashboards read.
 
-use super::{Status, Verdict, escape};
+use super::escape::escape;
+use super::outcome::{Status, Verdict};
 
 pub(super) fn document(title: &str, verdicts: &[Verdict]) -> String {
     let element = |verdict: &Verdict| match verdict.status {

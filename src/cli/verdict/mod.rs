@@ -1,10 +1,11 @@
 //! What `diff` and `check` share: tolerances, the verdict on each picture, and the reports.
 
+mod escape;
 mod gallery;
 mod html;
 mod junit;
+mod outcome;
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -13,8 +14,11 @@ use serde_json::{Value, json};
 use softshade::{Comparison, Picture, Tolerance};
 
 use super::fence::Fence;
-use super::output::{make_folder_for, print, protect, say, writing};
+use super::output::{BAD_INPUT, make_folder_for, print, protect, writing};
+use escape::printable;
 pub use gallery::Gallery;
+use outcome::summary;
+pub use outcome::{Status, Verdict};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Comparison")]
@@ -44,100 +48,6 @@ pub struct JudgeArgs {
 
 fn fraction(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("write a number from 0 to 1")
-}
-
-/// Worst first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Broken,
-    Differs,
-    Missing,
-    Updated,
-    /// A golden that no scene draws. It is reported, and fails nothing.
-    Unused,
-    Matches,
-}
-
-impl Status {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Broken => "error",
-            Self::Differs => "differs",
-            Self::Missing => "missing",
-            Self::Updated => "updated",
-            Self::Unused => "unused",
-            Self::Matches => "ok",
-        }
-    }
-
-    /// What to say of one picture, and of several.
-    fn predicates(self) -> [&'static str; 2] {
-        match self {
-            Self::Broken => ["has an error", "have errors"],
-            Self::Differs => ["differs", "differ"],
-            Self::Missing => ["is missing", "are missing"],
-            Self::Updated => ["was updated", "were updated"],
-            Self::Unused => ["is unused", "are unused"],
-            Self::Matches => ["matches", "match"],
-        }
-    }
-
-    fn fails(self) -> bool {
-        self <= Self::Missing
-    }
-}
-
-/// All that is kept of one comparison, so that a long run holds few pixels.
-pub struct Verdict {
-    pub name: String,
-    pub status: Status,
-    pub message: String,
-    /// The files that were read for it.
-    pub inputs: Vec<PathBuf>,
-    figures: Value,
-    /// Orders verdicts of one status.
-    severity: f64,
-    /// For the report, each with its role, until the [`Gallery`] takes them.
-    pictures: Vec<(&'static str, Picture)>,
-    has_pictures: bool,
-}
-
-/// Sorts the worst first.
-type Rank = (Status, Reverse<u64>, PathBuf);
-
-impl Verdict {
-    pub fn new(name: &Path, status: Status, message: impl std::fmt::Display) -> Self {
-        let name = name.to_string_lossy().into();
-        Self {
-            name,
-            status,
-            message: format!("{message:#}"),
-            inputs: Vec::new(),
-            figures: json!({}),
-            severity: 0.0,
-            pictures: Vec::new(),
-            has_pictures: false,
-        }
-    }
-
-    /// Also says the error.
-    pub fn broken(name: &Path, error: anyhow::Error) -> Self {
-        say(format_args!("error: {error:#}"));
-        Self::new(name, Status::Broken, error)
-    }
-
-    fn rank(&self) -> Rank {
-        // Floats that are not negative sort as their bits do.
-        (self.status, Reverse(self.severity.to_bits()), self.name.clone().into())
-    }
-
-    pub fn to_json(&self) -> Value {
-        let mut object = self.figures.clone();
-        (object["name"], object["status"], object["message"]) =
-            (json!(self.name), json!(self.status.word()), json!(self.message));
-        object["match"] = json!(!self.status.fails());
-        object
-    }
 }
 
 impl JudgeArgs {
@@ -257,31 +167,9 @@ impl JudgeArgs {
             write(path, html::page(title, &verdicts, gallery))?;
         }
         Ok(ExitCode::from(match verdicts.first().map(|worst| worst.status) {
-            Some(Status::Broken) => super::BAD_INPUT,
+            Some(Status::Broken) => BAD_INPUT,
             Some(status) => u8::from(status.fails()),
             None => 0,
         }))
     }
-}
-
-/// As in "22 pictures differ, 1 is missing, 277 match".
-fn summary(verdicts: &[Verdict]) -> String {
-    let mut statuses: Vec<Status> = verdicts.iter().map(|verdict| verdict.status).collect();
-    statuses.sort();
-    let clause = |(nth, same): (usize, &[Status])| {
-        let number = usize::from(same.len() > 1);
-        let noun = if nth == 0 { [" picture", " pictures"][number] } else { "" };
-        format!("{}{noun} {}", same.len(), same[0].predicates()[number])
-    };
-    statuses.chunk_by(PartialEq::eq).enumerate().map(clause).collect::<Vec<_>>().join(", ")
-}
-
-/// A file's name can hold characters that steer a terminal, and that XML cannot hold at all.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
-}
-
-/// Safe between tags and in quoted attributes, in HTML and XML.
-fn escape(text: &str) -> String {
-    html_escape::encode_quoted_attribute(&printable(text)).into()
 }

@@ -5,7 +5,6 @@
 
 mod devices;
 mod input;
-mod navigation;
 mod painter;
 mod reload;
 mod viewer;

@@ -1,10 +1,9 @@
 //! What is being looked at and how, and what each event does to that.
 
 use glam::{DVec2, DVec3};
-use softshade::{Camera, Cull, Loaded, Scene, Shading};
+use softshade::{Camera, Cull, Loaded, Orbit, Scene, Shading};
 
 use super::input::{Event, Grip};
-use super::navigation;
 
 /// What an event asks of the world outside.
 #[derive(Debug, PartialEq)]
@@ -45,8 +44,9 @@ struct Drag {
 }
 
 pub struct Viewer {
-    /// The last good load, with the window's size and camera.
+    /// The last good load, with the window's size.
     scene: Scene,
+    orbit: Orbit,
     /// `None` until there is a load.
     files_camera: Option<Camera>,
     choices: Choices,
@@ -63,8 +63,8 @@ impl Viewer {
     pub fn new(size: [u32; 2], name: &str) -> Self {
         let mut scene = Scene::default();
         scene.size = size;
-        navigation::settle(&mut scene);
         Self {
+            orbit: Orbit::new(&scene),
             scene,
             files_camera: None,
             choices: Choices::default(),
@@ -80,6 +80,7 @@ impl Viewer {
     /// The scene as it is to be drawn.
     pub fn scene(&self) -> Scene {
         let (mut scene, choices) = (self.scene.clone(), self.choices);
+        scene.camera = self.orbit.camera().clone();
         scene.aids.wireframe ^= choices.wireframe;
         scene.aids.normals ^= choices.normals;
         scene.aids.backfaces ^= choices.backfaces;
@@ -106,10 +107,8 @@ impl Viewer {
         let Ok(Loaded { mut scene, warnings, .. }) = load else { return };
         self.message = warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
         scene.size = self.scene.size;
-        if self.files_camera.replace(scene.camera.clone()).as_ref() == Some(&scene.camera) {
-            scene.camera = self.scene.camera.clone();
-        } else {
-            navigation::settle(&mut scene);
+        if self.files_camera.replace(scene.camera.clone()).as_ref() != Some(&scene.camera) {
+            self.orbit = Orbit::new(&scene);
         }
         self.scene = scene;
     }
@@ -134,7 +133,7 @@ impl Viewer {
                 return Some(Request::Pick([click.last.x as u32, click.last.y as u32]));
             }
             Event::Move(to) => self.drag_to(to)?,
-            Event::Wheel(notches) => navigation::zoom(&mut self.scene.camera, notches),
+            Event::Wheel(notches) => self.orbit.zoom(libm::pow(0.85, -notches)),
             Event::Resize(size) => self.scene.size = size,
         }
         self.is_stale = true;
@@ -148,8 +147,8 @@ impl Viewer {
         drag.has_moved = true;
         let degrees = pixels * DEGREES_PER_PIXEL;
         match drag.grip {
-            Grip::Orbit => navigation::orbit(&mut self.scene.camera, degrees),
-            Grip::Pan => navigation::pan(&mut self.scene.camera, pixels, self.scene.size[1]),
+            Grip::Orbit => self.orbit.turn(degrees.into()),
+            Grip::Pan => self.orbit.pan(pixels.into(), self.scene.size[1]),
             Grip::Light => {
                 self.choices.key_light = [self.choices.key_light[0] + degrees.x, self.choices.key_light[1] - degrees.y]
             }
@@ -161,11 +160,11 @@ impl Viewer {
     fn key(&mut self, key: char) -> Option<Request> {
         const MODES: [Shading; 5] =
             [Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Derivative, Shading::Normals];
-        let (choices, camera) = (&mut self.choices, &mut self.scene.camera);
+        let (choices, orbit) = (&mut self.choices, &mut self.orbit);
         match key {
             'q' => return Some(Request::Close),
             's' => return Some(Request::Screenshot),
-            'c' => return Some(Request::PrintCamera(navigation::camera_table(camera))),
+            'c' => return Some(Request::PrintCamera(orbit.to_toml())),
             'h' => self.shows_help ^= true,
             '1'..='5' => {
                 let mode = MODES[key as usize - '1' as usize];
@@ -187,9 +186,9 @@ impl Viewer {
             'm' => choices.backfaces ^= true,
             'b' => choices.cull ^= true,
             'l' => choices.shadows ^= true,
-            'o' => navigation::toggle_orthographic(camera, self.scene.size[1]),
-            'x'..='z' => navigation::look_along(camera, DVec3::AXES[key as usize - 'x' as usize]),
-            'f' => navigation::frame_everything(&mut self.scene),
+            'o' => orbit.toggle_orthographic(self.scene.size[1]),
+            'x'..='z' => orbit.look_along(DVec3::AXES[key as usize - 'x' as usize]),
+            'f' => orbit.frame(&self.scene),
             _ => return None,
         }
         self.is_stale = true;

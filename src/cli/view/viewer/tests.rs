@@ -29,7 +29,7 @@ fn drag(viewer: &mut Viewer, grip: Grip, by: [f64; 2]) -> Option<Request> {
 }
 
 fn offset(viewer: &Viewer) -> DVec3 {
-    DVec3::from(viewer.scene.camera.position.unwrap()) - DVec3::from(viewer.scene.camera.target.unwrap())
+    DVec3::from(viewer.orbit.camera().position.unwrap()) - DVec3::from(viewer.orbit.camera().target.unwrap())
 }
 
 fn under(viewer: &Viewer, pixel: [u32; 2]) -> Option<DVec3> {

@@ -1,0 +1,48 @@
+//! Drawing one group of views while the group before it is encoded.
+
+use anyhow::Result;
+
+use crate::cli::share::Share;
+
+/// What a group of small views may take, divided among the inputs in hand.
+const GROUP_BYTES: u64 = 1 << 25;
+/// Views that take more are in hand one at a time.
+const LARGEST_OVERLAPPED: u64 = 1 << 28;
+
+pub struct Pipeline {
+    /// The views in a group.
+    pub group: usize,
+    overlaps: bool,
+}
+
+impl Pipeline {
+    /// For views whose outputs take up to so many bytes each.
+    pub fn new(view_bytes: u64, Share(parts): Share) -> Self {
+        let threads = rayon::current_num_threads();
+        let fitting = (GROUP_BYTES / parts as u64 / view_bytes.max(1)) as usize;
+        // The renderer draws a group's first view on all threads, and the rest side by side.
+        let group = if threads == 1 { 1 } else { fitting.clamp(1, 1 + 4 * threads) };
+        Self { group, overlaps: threads > 1 && view_bytes <= LARGEST_OVERLAPPED }
+    }
+
+    /// Groups are stored in their order, and all that were drawn are stored before an error in drawing is given.
+    pub fn run<Group: Send, Drawn: Send>(
+        &self,
+        groups: impl IntoIterator<Item = Group>,
+        mut draw: impl FnMut(Group) -> Result<Drawn> + Send,
+        mut store: impl FnMut(Drawn) -> Result<()> + Send,
+    ) -> Result<()> {
+        let mut waiting = None;
+        for group in groups {
+            let mut store_waiting = || waiting.take().map_or(Ok(()), &mut store);
+            let drawn = if self.overlaps {
+                let (stored, drawn) = rayon::join(store_waiting, || draw(group));
+                stored.and(drawn)
+            } else {
+                store_waiting().and_then(|()| draw(group))
+            };
+            waiting = Some(drawn?);
+        }
+        waiting.map_or(Ok(()), store)
+    }
+}

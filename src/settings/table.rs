@@ -1,0 +1,179 @@
+//! Every setting. A row here is a scene file's key, an option of the command, and a name in [`Settings`](super::Settings).
+//!
+//! Settings apply in this order, whatever the order in which they were given. So one that sets many things, as
+//! `camera` does, stands before those that override it.
+
+use std::sync::{Arc, LazyLock};
+
+use super::from_value::{Axis, FromValue, NameOrNumber, Pose, ReadFile, Size, surface_color};
+use super::setting::{Setting, Target};
+use super::value::{Value, ValueKind};
+use crate::error::{Error, Result, require};
+use crate::scene::{Camera, Material, Projection};
+
+pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
+    let groups = [("Picture", picture()), ("Camera", camera()), ("Normals", normals())];
+    groups.into_iter().flat_map(|(heading, rows)| rows.into_iter().map(move |row| row.under(heading))).collect()
+});
+
+fn picture() -> Vec<Setting> {
+    vec![
+        Setting::of_scene("size", |scene, Size(size)| scene.size = size)
+            .at("image.size")
+            .about("WxH", "Width and height in pixels [default: 1024x768]"),
+        Setting::of_scene("samples", |scene, samples| scene.samples = samples)
+            .at("image.samples")
+            .about("N", "Samples per pixel: 1, 4 or 8 [default: 4]"),
+        Setting::of_objects("shading", |object, shading| object.shading = shading)
+            .at("object.shading")
+            .about("MODE", "flat, gouraud, phong, derivative, or normals as colour [default: phong]"),
+        Setting::of_objects("cull", |object, cull| object.cull = cull)
+            .at("object.cull")
+            .about("FACES", "Faces to leave out: none or back [default: none]"),
+        Setting::of_objects("color", |object, Paint(material)| object.materials = vec![material])
+            .about("COLOR", "Paint every object: '#rrggbb' in sRGB, or r,g,b in linear light"),
+        Setting::of_scene("background", |scene, background| scene.background = background)
+            .at("image.background")
+            .about("COLOR", "A colour, or transparent [default: #26262e]"),
+        Setting::of_model("file_lights", file_lights).about("", "Use a glTF's own lights"),
+        Setting::of_scene("key_light", |scene, swing| scene.key_light = swing)
+            .at("image.key_light")
+            .about("AROUND,UP", "Swing the key light by so many degrees about up, and then upward"),
+        Setting::of_scene("shadows", |scene, on| scene.shadows = on)
+            .at("image.shadows")
+            .about("", "Cast shadows: from the studio rig, or from all of a scene's lights"),
+        Setting::of_objects("point_size", |object, pixels| object.point_size = pixels)
+            .at("object.point_size")
+            .about("PIXELS", "The side of points [default: 3]"),
+        Setting::of_objects("line_width", |object, pixels| object.line_width = pixels)
+            .at("object.line_width")
+            .about("PIXELS", "The width of lines [default: 1.5]"),
+        Setting::of_scene("wireframe", |scene, on| scene.aids.wireframe = on)
+            .at("image.wireframe")
+            .about("", "Draw the visible edges of the polygons"),
+        Setting::of_scene("show_normals", |scene, on| scene.aids.normals = on)
+            .at("image.show_normals")
+            .about("", "Draw a short line along each normal"),
+        Setting::of_scene("show_backfaces", |scene, on| scene.aids.backfaces = on)
+            .at("image.show_backfaces")
+            .about("", "Paint faces seen from behind magenta, to expose reversed winding"),
+    ]
+}
+
+fn camera() -> Vec<Setting> {
+    const PLACE: &str = "where the camera is";
+    const LENS: &str = "what the lens is";
+    vec![
+        Setting::of_model("camera", file_camera)
+            .about("NAME", "Use a glTF's own camera, by its name or its number from 1"),
+        Setting::of_camera("up", |camera, Axis(up)| camera.up = up)
+            .at("camera.up")
+            .about("AXIS", "Which way is up: x, y, z, one of those with a minus, or x,y,z"),
+        Setting::of_camera("azimuth", |camera, degrees| camera.azimuth = Some(degrees))
+            .at("camera.azimuth")
+            .about("DEGREES", "Bearing from the front, counter-clockwise about up [default: 30]"),
+        Setting::of_camera("elevation", |camera, degrees| camera.elevation = Some(degrees))
+            .at("camera.elevation")
+            .about("DEGREES", "Angle above the target, from -90 to 90 [default: 20]"),
+        Setting::of_camera("position", position)
+            .at("camera.position")
+            .about("X,Y,Z", "Where the eye is [default: fitted]")
+            .excludes(&["azimuth", "elevation"], PLACE),
+        Setting::of_camera("target", |camera, point| camera.target = Some(point))
+            .at("camera.target")
+            .about("X,Y,Z", "The point in the middle of the picture [default: fitted]"),
+        Setting::of_camera("zoom", |camera, factor| camera.zoom = factor)
+            .at("camera.zoom")
+            .about("FACTOR", "Magnification: 2 doubles the size"),
+        Setting::of_camera("fov", |camera, fov| camera.projection = Projection::Perspective { fov })
+            .at("camera.fov")
+            .about("DEGREES", "Vertical field of view [default: 35]"),
+        Setting::of_camera("orthographic", orthographic)
+            .at("camera.orthographic")
+            .about("", "Keep parallel lines parallel")
+            .excludes(&["fov"], LENS),
+        Setting::of_camera("orthographic_height", orthographic_height)
+            .at("camera.orthographic_height")
+            .about("UNITS", "The same, with the picture this high in scene units [default: fitted]")
+            .excludes(&["fov"], LENS)
+            .implies("orthographic"),
+        Setting::of_camera("intrinsics", intrinsics)
+            .at("camera.intrinsics")
+            .about("FX,FY,CX,CY", "An OpenCV lens, in pixels whose centres are whole numbers")
+            .excludes(&["fov", "orthographic", "orthographic_height"], LENS),
+        Setting::of_camera("world_to_camera", world_to_camera)
+            .at("camera.world_to_camera")
+            .about("NUMBERS", "An OpenCV pose: the twelve numbers of [R | t], row by row")
+            .excludes(&["azimuth", "elevation", "position"], PLACE)
+            .excludes(&["up", "target"], "how the camera is turned"),
+        Setting::of_camera("near", |camera, distance| camera.near = Some(distance))
+            .at("camera.near")
+            .about("UNITS", "Draw nothing nearer than this along the view axis"),
+        Setting::of_camera("far", |camera, distance| camera.far = Some(distance))
+            .at("camera.far")
+            .about("UNITS", "Draw nothing farther than this along the view axis"),
+    ]
+}
+
+fn normals() -> Vec<Setting> {
+    vec![
+        Setting::of_objects("crease_angle", |object, degrees| object.normals.crease_angle = Some(degrees))
+            .at("object.crease_angle")
+            .about("DEGREES", "Generate normals, keeping edges sharper than this many degrees"),
+        Setting::of_objects("weighting", |object, weighting| object.normals.weighting = Some(weighting))
+            .at("object.weighting")
+            .about("WEIGHTING", "Generate normals, weighting faces by: unique, angle or area"),
+    ]
+}
+
+/// One material for all objects, so that they are shaded together.
+#[derive(Clone)]
+struct Paint(Arc<Material>);
+
+impl FromValue for Paint {
+    const KIND: ValueKind = ValueKind::Color;
+
+    fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
+        let diffuse = surface_color(value, files)?;
+        Ok(Self(Arc::new(Material { diffuse, vertex_colors: false, ..Material::studio() })))
+    }
+}
+
+fn file_lights(target: &mut Target<'_>, &on: &bool) -> Result<()> {
+    if on {
+        require(!target.lights.is_empty(), "file_lights", "is given, but the file has no lights of its own")?;
+        target.scene.lights = target.lights.to_vec();
+    }
+    Ok(())
+}
+
+fn file_camera(target: &mut Target<'_>, wanted: &NameOrNumber) -> Result<()> {
+    let (name, count) = (&wanted.0, target.cameras.len());
+    let cause =
+        format!("is given, but the file has no camera {name:?}; `softshade info` lists the {count} that it has");
+    target.scene.camera = wanted.among(target.cameras).ok_or_else(|| Error::invalid("camera", cause))?.clone();
+    Ok(())
+}
+
+fn position(camera: &mut Camera, point: [f64; 3]) {
+    (camera.position, camera.azimuth, camera.elevation) = (Some(point), None, None);
+}
+
+/// A lens that is already of the wanted sort keeps its numbers.
+fn orthographic(camera: &mut Camera, on: bool) {
+    if on != matches!(camera.projection, Projection::Orthographic { .. }) {
+        camera.projection = if on { Projection::Orthographic { height: None } } else { Camera::default().projection };
+    }
+}
+
+fn orthographic_height(camera: &mut Camera, height: f64) {
+    camera.projection = Projection::Orthographic { height: Some(height) };
+}
+
+fn intrinsics(camera: &mut Camera, [fx, fy, cx, cy]: [f64; 4]) {
+    camera.projection = Projection::Pinhole { fx, fy, cx, cy };
+}
+
+fn world_to_camera(camera: &mut Camera, Pose(Camera { position, target, up, .. }): Pose) {
+    *camera = Camera { position, target, up, azimuth: None, elevation: None, ..camera.clone() };
+}

@@ -1,0 +1,132 @@
+//! Any output of a view, in memory of its own.
+
+use std::fmt;
+use std::io;
+use std::path::Path;
+
+use crate::error::{Error, Result, require};
+use crate::picture::{Array, Picture, check_size};
+use crate::render::{Buffer, Output, Renderer};
+use crate::scene::{Scene, View};
+
+/// One [`Output`] of one view.
+#[derive(Clone, PartialEq, Eq)]
+pub struct OutputImage {
+    output: Output,
+    size: [u32; 2],
+    bytes: Vec<u8>,
+}
+
+impl OutputImage {
+    /// Takes pixels that are laid out as in a [`Buffer`].
+    ///
+    /// # Errors
+    /// If a side is zero or over [`MAX_SIDE`](crate::MAX_SIDE), or the bytes are not exactly the image's.
+    pub fn from_bytes(output: Output, size: [u32; 2], bytes: Vec<u8>) -> Result<Self> {
+        check_size(size)?;
+        let (held, needed) = (bytes.len(), size[0] as usize * size[1] as usize * output.pixel_bytes());
+        require(held == needed, "bytes", format_args!("must be {needed} for {output} at this size, not {held}"))?;
+        Ok(Self { output, size, bytes })
+    }
+
+    /// Which output it is.
+    pub fn output(&self) -> Output {
+        self.output
+    }
+
+    /// Width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Rows from the top, with [numbers](Output::element) in the CPU's byte order.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The bytes, without a copy.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// The colour as it is, or data made fit to look at.
+    pub fn into_picture(self) -> Picture {
+        if let Some(preview) = self.output.preview() {
+            return preview.picture(&self.array());
+        }
+        let pixels = bytemuck::try_cast_vec(self.bytes).unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec());
+        Picture::from_parts(self.size, pixels)
+    }
+
+    /// Saves it by the [extension](Output::extensions): data as `.npy`, floats also as `.exr`, and anything as a
+    /// `.png` to look at.
+    ///
+    /// # Errors
+    /// If the extension is none of those, or the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        match self.output.preview() {
+            Some(preview) => self.array().save(path, preview),
+            None if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) => {
+                self.clone().into_picture().save(path)
+            }
+            None => Err(Error::write(path, io::Error::new(io::ErrorKind::InvalidInput, "end the name with .png"))),
+        }
+    }
+
+    fn array(&self) -> Array<'_> {
+        Array { size: self.size, element: self.output.element(), channels: self.output.channels(), bytes: &self.bytes }
+    }
+}
+
+impl Renderer {
+    /// Like [`render_views`](Self::render_views), into new images: for each view, one for each output in the order given.
+    ///
+    /// ```
+    /// use softshade::{Output, Renderer};
+    ///
+    /// let scene = softshade::load("scenes/torus.toml")?.scene;
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # std::env::set_current_dir(&folder).unwrap();
+    /// let images = Renderer::new().render_images(&scene, &[scene.view()], &[Output::Color, Output::Depth])?;
+    /// images[0][1].save("depth.npy")?;
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for `render_views`.
+    pub fn render_images(
+        &mut self,
+        scene: &Scene,
+        views: &[View],
+        outputs: &[Output],
+    ) -> Result<Vec<Vec<OutputImage>>> {
+        // With no buffers this only checks, so that no memory is taken for a size that is refused.
+        self.render_views(scene, views, [])?;
+        let pixels: usize = views.iter().map(View::pixel_count).sum();
+        let mut stacks: Vec<_> =
+            outputs.iter().map(|&output| (output, vec![0; pixels * output.pixel_bytes()])).collect();
+        self.render_views(scene, views, stacks.iter_mut().map(|(output, bytes)| Buffer::from_bytes(*output, bytes)))?;
+
+        let mut start = 0;
+        let images_of = |view: &View| {
+            let range = start..start + view.pixel_count();
+            start = range.end;
+            let image = |(output, stack): &mut (Output, Vec<u8>)| {
+                let bytes = match views {
+                    [_] => std::mem::take(stack),
+                    _ => stack[range.start * output.pixel_bytes()..range.end * output.pixel_bytes()].to_vec(),
+                };
+                OutputImage { output: *output, size: view.size, bytes }
+            };
+            stacks.iter_mut().map(image).collect()
+        };
+        Ok(views.iter().map(images_of).collect())
+    }
+}
+
+impl fmt::Debug for OutputImage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OutputImage").field("output", &self.output).field("size", &self.size).finish_non_exhaustive()
+    }
+}
