@@ -25,6 +25,12 @@ pub(crate) fn must_be(wanted: impl std::fmt::Display, value: &Value) -> Error {
     Error::invalid("the value", format_args!("must be {wanted}, not {given:.LONGEST$}{cut}"))
 }
 
+impl FromValue for Value {
+    fn from_value(value: &Value, _: ReadFile<'_>) -> Result<Self> {
+        Ok(value.clone())
+    }
+}
+
 impl FromValue for bool {
     const KIND: ValueKind = ValueKind::Switch;
 
@@ -67,7 +73,7 @@ impl<T: FromValue, const N: usize> FromValue for [T; N] {
     const KIND: ValueKind = ValueKind::Numbers;
 
     fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
-        let misfit = || must_be(format_args!("{N} numbers with commas between them"), value);
+        let misfit = || must_be(format_args!("a list of {N} numbers with commas between them"), value);
         let Value::List(items) = value else { return Err(misfit()) };
         let items: Vec<T> = items.iter().map(|item| T::from_value(item, files)).collect::<Result<_>>()?;
         items.try_into().map_err(|_| misfit())

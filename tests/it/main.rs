@@ -47,6 +47,7 @@ mod render_views;
 mod samples;
 mod scene_file;
 #[cfg(all(feature = "cli", unix))]
+mod settings;
 mod signals;
 mod snapshots;
 mod supplied_files;

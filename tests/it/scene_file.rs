@@ -93,6 +93,11 @@ fn a_template_puts_the_input_in_place_of_its_empty_object() {
 fn a_fault_is_reported_with_its_line_and_cause() {
     for (tail, expected) in [
         ("shadng = 'flat'", &[":3:", "`shadng`", "`shading`"][..]),
+        ("[image]\nsampels = 4", &[":4:", "`sampels`", "`samples`"]),
+        ("[[image]]", &[":3:", "one [image]"]),
+        ("[image]\nsize = { width = 3 }", &[":4:", "table"]),
+        ("[camera]\nfov = 0", &[":4:", "camera.fov"]),
+        ("[camera]\northographic_height = 2\northographic = false", &[":5:", "is false"]),
         ("[camra]", &[":3:", "`camera`"]),
         ("shading = 'smooth'", &[":3:", "flat, gouraud, phong"]),
         ("scale = [1, 2]", &[":3:", "3 numbers"]),

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::AnimationDecoder;
 use serde_json::{Value, json};
-use softshade::Picture;
+use softshade::{AnimatedFormat, AnimatedPicture, Output, OutputImage, Picture, Renderer};
 
 use crate::cli::wedge;
 use crate::support::*;
@@ -147,4 +147,65 @@ fn a_camera_that_looks_away_is_a_warning_and_resuming_with_other_views_an_error(
     };
     assert_eq!(folder.json(&turn(2))["warnings"], json!([]));
     assert_mentions(&folder.fail(&turn(3)), &["turn.json", "other views"]);
+}
+
+#[test]
+fn every_output_of_every_view_is_what_the_library_draws_alone_even_when_resumed() {
+    let folder = wedge();
+    let data = || Output::ALL.iter().filter(|&&output| output != Output::Color);
+    let options: String = data().map(|output| format!(" --output-{output} out/{{view}}.{output}.npy")).collect();
+    let command = format!("render wedge.obj --size 20x14 --turntable 23 --threads 2 -o out/{{view}}.png{options}");
+    folder.succeed(&command);
+    for lost in ["003.png", "004.uv.npy", "005.uv.npy", "022.mask.npy"] {
+        std::fs::remove_file(folder.path(&format!("out/{lost}"))).unwrap();
+    }
+    folder.succeed(&format!("{command} --skip-existing"));
+
+    let (mut scene, mut renderer) = (folder.load("wedge.obj").scene, Renderer::new());
+    scene.size = [20, 14];
+    for view in scene.turntable_views(23).unwrap() {
+        scene.camera = view.camera.clone();
+        assert!(open(&folder, &format!("out/{}.png", view.name)) == render(&scene));
+        for &output in data() {
+            let alone = &renderer.render_images(&scene, &[scene.view()], &[output]).unwrap()[0][0];
+            assert!(folder.bytes(&format!("out/{}.{output}.npy", view.name))[128..] == *alone.bytes(), "{output}");
+        }
+    }
+    for (output, header) in [("uv", "'<f4', 'fortran_order': False, 'shape': (14, 20, 2)"), ("mask", "'|u1'")] {
+        assert_mentions(&String::from_utf8_lossy(&folder.bytes(&format!("out/000.{output}.npy"))), &[header]);
+    }
+}
+
+#[test]
+fn an_output_image_saves_itself_in_each_of_its_formats() {
+    let folder = Folder::new();
+    let floats = |values: &[f32]| bytemuck::cast_slice(values).to_vec();
+    for (output, bytes, seen) in [
+        (Output::Color, vec![1, 2, 3, 255, 0, 0, 0, 255], [1, 2, 3, 255]),
+        (Output::Mask, vec![1, 0], [255; 4]),
+        (Output::Uv, floats(&[1.2, -0.4, 0.0, 0.0]), [51, 153, 0, 255]),
+        (Output::Albedo, floats(&[0.5, 1.0, 0.0, 0.0, 0.0, 0.0]), [188, 255, 0, 255]),
+        (Output::Positions, floats(&[3.0, -1.0, 2.0, 1.0, 5.0, 4.0]), [255, 0, 0, 255]),
+    ] {
+        let image = OutputImage::from_bytes(output, [2, 1], bytes).unwrap();
+        for extension in ["png", "npy", "exr", "jpg"] {
+            let saved = image.save(folder.path(&format!("{output}.{extension}")));
+            assert_eq!(saved.is_ok(), output.extensions().contains(&extension), "{output}.{extension}");
+        }
+        assert_eq!(open(&folder, &format!("{output}.png")).pixel(0, 0), seen, "{output}");
+    }
+    assert_eq!(open(&folder, "albedo.exr").pixel(0, 0), [188, 255, 0, 255]);
+    assert!(OutputImage::from_bytes(Output::Depth, [2, 1], vec![0; 7]).is_err());
+}
+
+#[test]
+fn an_animated_picture_refuses_frames_that_do_not_fit() {
+    let frames = [[4, 3], [4, 3], [3, 4]].map(|size| Picture::new(size).unwrap());
+    for format in [AnimatedFormat::Apng, AnimatedFormat::Gif] {
+        for (frames, fps, mention) in [(&frames[..], 25, "one size"), (&[], 25, "frames"), (&frames[..2], 0, "fps")] {
+            assert_mentions(&AnimatedPicture::encode(format, frames, fps).unwrap_err().to_string(), &[mention]);
+        }
+        let short = AnimatedPicture::new(format, 2, 25, |_| Picture::new([4, 3])).unwrap();
+        assert_mentions(&short.finish().unwrap_err().to_string(), &["of 2 frames was given 0"]);
+    }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use crate::error::{Error, Result};
 use crate::names::nearest;
@@ -14,12 +14,26 @@ pub(super) struct Document<'a> {
     pub text: &'a str,
 }
 
-impl Document<'_> {
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(self.text).map_err(|error| {
-            let offset = error.span().map(|span| span.start);
-            Error::malformed(self.path, offset.map(|offset| self.line_at(offset)), self.reword(error.message(), offset))
+impl<'a> Document<'a> {
+    pub fn parse(&self) -> Result<DeTable<'a>> {
+        DeTable::parse(self.text).map(Spanned::into_inner).map_err(|error| self.reworded(&error, &[]))
+    }
+
+    /// `other_keys` are known here too, though not to serde.
+    pub fn read<T: DeserializeOwned>(&self, value: Spanned<DeValue<'_>>, other_keys: &[&str]) -> Result<T> {
+        let start = value.span().start;
+        T::deserialize(ValueDeserializer::from(value)).map_err(|error| match error.span() {
+            Some(_) => self.reworded(&error, other_keys),
+            None => self.fault(start, self.reword(error.message(), Some(start), other_keys)),
         })
+    }
+
+    pub fn fault(&self, offset: usize, cause: impl std::fmt::Display) -> Error {
+        Error::malformed(self.path, self.line_at(offset), cause)
+    }
+
+    pub fn unknown_key(&self, offset: usize, typed: &str, known: &[&str]) -> Error {
+        self.fault(offset, unknown_key(typed, known.iter().copied()))
     }
 
     /// Turns an invalid setting, such as `light.2.cone`, into an error with that key's line.
@@ -31,19 +45,24 @@ impl Document<'_> {
         Error::malformed(self.path, offset.map(|offset| self.line_at(offset)), &error)
     }
 
+    fn reworded(&self, error: &toml::de::Error, other_keys: &[&str]) -> Error {
+        let offset = error.span().map(|span| span.start);
+        let cause = self.reword(error.message(), offset, other_keys);
+        Error::malformed(self.path, offset.map(|offset| self.line_at(offset)), cause)
+    }
+
     fn line_at(&self, offset: usize) -> usize {
         1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }
 
     /// Puts serde's and toml's messages in the terms of someone who is typing a scene.
-    fn reword(&self, message: &str, offset: Option<usize>) -> String {
+    fn reword(&self, message: &str, offset: Option<usize>, other_keys: &[&str]) -> String {
         let line = offset.and_then(|offset| self.text.lines().nth(self.line_at(offset) - 1)).unwrap_or_default().trim();
         let mut quoted = message.split('`').skip(1).step_by(2);
         if message.starts_with("unknown field")
             && let Some(typed) = quoted.next()
-            && let Some(known) = meant(typed, quoted.clone()).or_else(|| nearest(typed, quoted))
         {
-            format!("unknown key `{typed}`; the nearest known key is `{known}`")
+            unknown_key(typed, quoted.chain(other_keys.iter().copied()))
         } else if let Some(name) = ["object", "light"].into_iter().find(|name| line.starts_with(&format!("[{name}]"))) {
             format!("write [[{name}]], with double brackets: a scene can have several")
         } else if message.contains("escape") || message.contains("unicode") {
@@ -54,6 +73,11 @@ impl Document<'_> {
             format!("{message}, in {}", crate::load::text::excerpt(line))
         }
     }
+}
+
+fn unknown_key<'a>(typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    let known = meant(typed, known.clone()).or_else(|| nearest(typed, known)).unwrap_or_default();
+    format!("unknown key `{typed}`; the nearest known key is `{known}`")
 }
 
 /// What other programs' words mean here, where spelling is no guide.

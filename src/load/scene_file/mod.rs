@@ -2,8 +2,10 @@
 
 mod document;
 mod files;
+mod lights;
 mod materials;
 mod objects;
+mod settings;
 mod tables;
 mod values;
 
@@ -12,7 +14,7 @@ use std::path::Path;
 use super::sources::Sources;
 use super::text::text;
 use crate::error::Result;
-use crate::scene::{Background, Scene};
+use crate::scene::Scene;
 use document::Document;
 use files::ReadModel;
 use objects::{ObjectTable, Placer};
@@ -28,7 +30,7 @@ pub(super) fn read(
 ) -> Result<Scene> {
     let text = text(bytes);
     let document = Document { path, text: &text };
-    let table: SceneTable = document.parse()?;
+    let table = SceneTable::read(&document)?;
     build(sources, path, table, input, read_model).map_err(|error| document.locate(error))
 }
 
@@ -40,22 +42,18 @@ fn build(
     read_model: ReadModel,
 ) -> Result<Scene> {
     let mut scene = Scene::default();
-    table.image.apply(&mut scene);
-    scene.validate().map_err(|error| error.within("image"))?;
-    if let Background::Color(color) = scene.background {
-        color.check_scale("image.background")?;
-    }
     // A template's floor and props stand as it has them, whichever way is up in the input's format.
-    let up =
+    scene.camera.up =
         input.as_ref().filter(|_| table.object.iter().all(ObjectTable::stands_for_input)).unwrap_or(&scene).camera.up;
-    scene.camera = table.camera.camera(up).map_err(|error| error.within("camera"))?;
+    let shared = settings::read(sources, path, table.settings).map_err(settings::as_written)?;
+    shared.apply(&mut scene).map_err(settings::as_written)?;
     for (number, light) in (1..).zip(table.light) {
         scene.lights.push(light.light().map_err(|error| error.within(format_args!("light.{number}")))?);
     }
     scene.validate()?;
 
     let materials = materials::build(sources, path, table.material)?;
-    scene.objects =
-        Placer::new(sources, path, materials, read_model).place_all(table.object, input.map(|input| input.objects))?;
+    scene.objects = Placer::new(sources, path, materials, &shared, read_model)
+        .place_all(table.object, input.map(|input| input.objects))?;
     Ok(scene)
 }

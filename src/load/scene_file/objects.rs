@@ -8,14 +8,16 @@ use serde::Deserialize;
 
 use super::files::{self, ReadModel};
 use super::materials::Paint;
+use super::settings::{self, Keys};
 use super::values::{OneOr, Read, given};
 use crate::error::{Error, Result, require};
 use crate::load::limits::within;
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
-use crate::mesh::{Mesh, Shape, Weighting};
+use crate::mesh::{Mesh, Shape};
 use crate::names::nearest;
-use crate::scene::{Cull, Object, Scene, Shading, Transform, check_vector};
+use crate::scene::{Object, Scene, Transform, check_vector};
+use crate::settings::Settings;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an [[object]] table")]
@@ -25,16 +27,12 @@ pub(super) struct ObjectTable {
     shape: Option<Read<Shape>>,
     segments: Option<Read<OneOr<u32, 2>>>,
     material: Option<String>,
-    shading: Option<Read<Shading>>,
-    cull: Option<Read<Cull>>,
     fit: Option<bool>,
     scale: Option<Read<OneOr<f64, 3>>>,
     rotate: Option<Read<[f64; 3]>>,
     translate: Option<Read<[f64; 3]>>,
-    crease_angle: Option<Read<f64>>,
-    weighting: Option<Read<Weighting>>,
-    line_width: Option<Read<f32>>,
-    point_size: Option<Read<f32>>,
+    #[serde(skip)]
+    pub settings: Keys,
 }
 
 impl ObjectTable {
@@ -48,6 +46,8 @@ pub(super) struct Placer<'a> {
     sources: &'a mut Sources,
     scene_file: &'a Path,
     materials: BTreeMap<String, Paint>,
+    /// The whole scene's, which an object's own keys override.
+    shared: &'a Settings,
     read_model: ReadModel,
     models: HashMap<PathBuf, Vec<Object>>,
     shapes: HashMap<(Shape, [u32; 2]), Mesh>,
@@ -60,9 +60,19 @@ impl<'a> Placer<'a> {
         sources: &'a mut Sources,
         scene_file: &'a Path,
         materials: BTreeMap<String, Paint>,
+        shared: &'a Settings,
         read_model: ReadModel,
     ) -> Self {
-        Self { sources, scene_file, materials, read_model, models: HashMap::new(), shapes: HashMap::new(), placed: 0 }
+        Self {
+            sources,
+            scene_file,
+            materials,
+            shared,
+            read_model,
+            models: HashMap::new(),
+            shapes: HashMap::new(),
+            placed: 0,
+        }
     }
 
     pub fn place_all(mut self, mut tables: Vec<ObjectTable>, input: Option<Vec<Object>>) -> Result<Vec<Object>> {
@@ -109,18 +119,13 @@ impl<'a> Placer<'a> {
         let fit = if table.fit == Some(true) { model.fit_to_unit_ball() } else { Transform::IDENTITY };
         let placement = fit.scaled(scale).rotated(rotate).translated(translate);
 
-        let (shading, cull) = (given(table.shading), given(table.cull));
-        let (crease_angle, weighting) = (given(table.crease_angle), given(table.weighting));
-        let (line_width, point_size) = (given(table.line_width), given(table.point_size));
+        let own = settings::read(self.sources, self.scene_file, table.settings).map_err(settings::as_written)?;
+        for settings in [self.shared, &own] {
+            settings.change(&mut (&mut model).into()).map_err(settings::as_written)?;
+        }
         let mut paint = table.material.and_then(|name| self.materials.get_mut(&name));
         for object in &mut model.objects {
-            object.line_width = line_width.unwrap_or(object.line_width);
-            object.point_size = point_size.unwrap_or(object.point_size);
             object.transform = object.transform.then(placement);
-            object.shading = shading.unwrap_or(object.shading);
-            object.cull = cull.unwrap_or(object.cull);
-            object.normals.crease_angle = crease_angle.or(object.normals.crease_angle);
-            object.normals.weighting = weighting.or(object.normals.weighting);
             if let Some(paint) = &mut paint {
                 paint.apply(object);
             }
