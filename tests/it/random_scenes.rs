@@ -1,12 +1,13 @@
 //! Seeded random scenes: right by the reference renderer, and the same bytes however they are drawn.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use fastrand::Rng;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 use softshade::*;
 
-use crate::reference::{Lamp, Reference, Surface, Triangle};
+use crate::reference::{Lamp, Map, Reference, Surface, Triangle};
 use crate::support::{gallery, level, render};
 
 struct Dice(Rng);
@@ -29,6 +30,9 @@ impl Dice {
 fn color(linear: DVec3) -> Color {
     linear.as_vec3().to_array().into()
 }
+
+/// Scenes from earlier seeds are opaque and bare, which is a shading path of its own.
+const FIRST_DRESSED_SEED: u64 = 48;
 
 /// The same random scene, told to both renderers.
 pub fn random_scene(seed: u64, size: [u32; 2]) -> (Scene, Reference) {
@@ -67,7 +71,12 @@ pub fn random_scene(seed: u64, size: [u32; 2]) -> (Scene, Reference) {
         reference.lamps.push(lamp);
     }
     for _ in 0..dice.0.usize(1..5) {
-        scene.objects.push(random_object(&mut dice, &to_eye, &mut reference.triangles));
+        let (mut material, mut surface) = random_material(&mut dice);
+        if seed >= FIRST_DRESSED_SEED {
+            dress(&mut dice, &mut material, &mut surface);
+        }
+        let object = random_object(&mut dice, &to_eye, Rc::new(surface), &mut reference.triangles);
+        scene.objects.push(object.with_material(material));
     }
     (scene, reference)
 }
@@ -92,7 +101,7 @@ fn random_light(dice: &mut Dice, to_eye: &DAffine3) -> (Light, Lamp) {
     (light.with_color(color(tint)), lamp)
 }
 
-fn random_object(dice: &mut Dice, to_eye: &DAffine3, triangles: &mut Vec<Triangle>) -> Object {
+fn random_material(dice: &mut Dice) -> (Material, Surface) {
     let surface = Surface {
         emission: dice.vector(0.0..0.1),
         ambient: dice.vector(0.0..1.0),
@@ -102,7 +111,39 @@ fn random_object(dice: &mut Dice, to_eye: &DAffine3, triangles: &mut Vec<Triangl
         reflection: dice.pick(&[Reflection::BlinnPhong, Reflection::Phong]),
         shading: dice.pick(&[Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Derivative]),
         cull_back: dice.0.bool(),
+        texture: None,
+        opacity: 1.0,
+        transparency: Transparency::Blend,
     };
+    let mut material =
+        Material::matte(color(surface.diffuse)).with_highlight(color(surface.specular), surface.shininess as f32);
+    (material.emission, material.ambient, material.reflection) =
+        (color(surface.emission), Some(color(surface.ambient)), surface.reflection);
+    (material, surface)
+}
+
+/// Adds blending or a cut-out, and mostly a texture of noise.
+fn dress(dice: &mut Dice, material: &mut Material, surface: &mut Surface) {
+    material.opacity = dice.pick(&[0.2, 0.55, 0.85, 1.0, 1.0]);
+    material.transparency =
+        dice.pick(&[Transparency::Blend, Transparency::Blend, Transparency::Cutout(0.4), Transparency::Opaque]);
+    (surface.opacity, surface.transparency) = (material.opacity.into(), material.transparency);
+    if dice.0.u8(..4) > 0 {
+        let size = dice.pick(&[[1, 1], [2, 2], [16, 16], [32, 4], [1, 8], [3, 3], [7, 12], [27, 11]]);
+        let (mut picture, has_alpha) = (Picture::new(size).unwrap(), dice.0.u8(..3) > 0);
+        for pixel in picture.pixels_mut() {
+            dice.0.fill(pixel);
+            pixel[3] = if has_alpha { dice.pick(&[0, pixel[3], pixel[3], 255]) } else { 255 };
+        }
+        let mut texture = Texture::new(picture);
+        texture.wrap = [(); 2].map(|()| dice.pick(&[Wrap::Repeat, Wrap::Clamp, Wrap::Mirror]));
+        texture.filter = dice.pick(&[Filter::Trilinear, Filter::Trilinear, Filter::Bilinear, Filter::Nearest]);
+        surface.texture = Some(Map::new(texture.picture(), texture.wrap, texture.filter));
+        material.texture = Some(texture);
+    }
+}
+
+fn random_object(dice: &mut Dice, to_eye: &DAffine3, surface: Rc<Surface>, triangles: &mut Vec<Triangle>) -> Object {
     let matrix = DMat3::from_cols(dice.vector(-0.5..0.5), dice.vector(-0.5..0.5), dice.vector(-0.5..0.5));
     let placement =
         DAffine3::from_mat3_translation(matrix + DMat3::IDENTITY * dice.pick(&[1.0, -1.0]), dice.vector(-0.4..0.4));
@@ -110,10 +151,16 @@ fn random_object(dice: &mut Dice, to_eye: &DAffine3, triangles: &mut Vec<Triangl
 
     // From under a pixel to far beyond the guard band.
     let (reach, count) = dice.pick(&[(0.04, 60), (0.3, 30), (1.5, 6), (900.0, 2)]);
-    let (mut positions, mut normals) = (Vec::new(), Vec::new());
+    // Triangles mostly cross. Those of a stack are parallel panes, in no order.
+    let is_stack = surface.opacity < 1.0 && dice.0.u8(..3) == 0;
+    let stack = is_stack.then(|| (dice.vector(-reach..reach), dice.vector(-reach..reach)));
+    let (mut positions, mut normals, mut uvs) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..count {
-        let centre = dice.vector(-1.0..1.0);
-        let (u, v) = (dice.vector(-reach..reach), dice.vector(-reach..reach));
+        let centre = dice.vector(-1.0..1.0) * if is_stack { 0.2 } else { 1.0 };
+        let (u, v) = stack.unwrap_or_else(|| (dice.vector(-reach..reach), dice.vector(-reach..reach)));
+        let is_textured = surface.texture.is_some();
+        let mapped = [(); 3].map(|()| if is_textured { dice.vector(-1.5..2.5).truncate() } else { DVec2::ZERO });
+        uvs.extend(mapped.map(|uv| uv.as_vec2().to_array()));
         let corners = [u, v, -u - v].map(|offset| (centre + offset).as_vec3().as_dvec3());
         let at_corners = corners.map(|_| (u.cross(v).normalize() + dice.vector(-0.5..0.5)).as_vec3().as_dvec3());
         positions.extend(corners.map(|corner| corner.as_vec3().to_array()));
@@ -122,31 +169,36 @@ fn random_object(dice: &mut Dice, to_eye: &DAffine3, triangles: &mut Vec<Triangl
         triangles.push(Triangle {
             positions: order.map(|nth| in_view.transform_point3(corners[nth])),
             normals: order.map(|nth| in_view.matrix3.inverse().transpose() * at_corners[nth]),
-            surface,
+            uvs: order.map(|nth| mapped[nth]),
+            surface: surface.clone(),
         });
     }
-    let mesh =
-        Mesh::builder(&positions).normals(&normals).faces((0..count).map(|nth| [3 * nth, 3 * nth + 1, 3 * nth + 2]));
+    let mesh = Mesh::builder(&positions)
+        .normals(&normals)
+        .uvs(&uvs)
+        .faces((0..count).map(|nth| [3 * nth, 3 * nth + 1, 3 * nth + 2]));
 
-    let mut material =
-        Material::matte(color(surface.diffuse)).with_highlight(color(surface.specular), surface.shininess as f32);
-    (material.emission, material.ambient, material.reflection) =
-        (color(surface.emission), Some(color(surface.ambient)), surface.reflection);
     let columns = placement.to_cols_array_2d();
     let transform = Transform::from_rows([0, 1, 2].map(|row| columns.map(|column| column[row])));
-    let mut object = Object::new(mesh.build().unwrap())
-        .with_material(material)
-        .with_transform(transform)
-        .with_shading(surface.shading);
+    let mut object = Object::new(mesh.build().unwrap()).with_transform(transform).with_shading(surface.shading);
     object.cull = if surface.cull_back { Cull::Back } else { Cull::None };
     object
 }
 
 #[test]
 fn pictures_agree_with_the_reference_renderer() {
+    assert_agree_with_the_reference(0..FIRST_DRESSED_SEED);
+}
+
+#[test]
+fn textures_blending_and_cut_outs_agree_with_the_reference_renderer() {
+    assert_agree_with_the_reference(FIRST_DRESSED_SEED..FIRST_DRESSED_SEED + 96);
+}
+
+fn assert_agree_with_the_reference(seeds: Range<u64>) {
     const SIZE: [u32; 2] = [70, 45];
     let mut drawn = 0;
-    for seed in 0..48 {
+    for seed in seeds {
         let (scene, reference) = random_scene(seed, SIZE);
         let picture = render(&scene);
         for (y, x) in (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| (y, x))) {
