@@ -24,10 +24,11 @@ fn peak_megabytes(folder: &Folder, arguments: &str) -> u64 {
     peak
 }
 
-/// Tiny files, each of which unpacks to 36 MB.
+/// Tiny files, each of which names a texture of 33 MiB. That is nearly all padding, which takes no time to decode.
 fn greedy(count: usize) -> Folder {
-    let mut folder = Folder::new().with("m/t.mtl", "newmtl t\nmap_Kd t.png");
-    softshade::Picture::new([3000, 3000]).unwrap().save(folder.path("m/t.png")).unwrap();
+    let mut texture = b"P6 100 100 255 ".to_vec();
+    texture.resize(33 << 20, 0);
+    let mut folder = Folder::new().with("m/t.mtl", "newmtl t\nmap_Kd t.ppm").with("m/t.ppm", texture);
     for nth in 0..count {
         let obj = format!("mtllib t.mtl\nusemtl t\nvt 0 0\n{VERTICES}f 1/1 2/1 3/1");
         folder = folder.with(&format!("m/{nth}.obj"), obj);

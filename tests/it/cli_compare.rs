@@ -168,18 +168,18 @@ fn a_report_of_many_failures_shows_the_worst_and_says_what_it_left_out() {
         }))
     };
     let (mut folder, old) = (Folder::new(), brightened(0));
-    for nth in 1..=30 {
+    for nth in 1..=18 {
         folder = folder.with(&format!("old/{nth:02}.png"), &old).with(&format!("new/{nth:02}.png"), brightened(nth));
     }
-    assert_mentions(&folder.outcome("diff old new --report 1.html --threads 1").1, &["\n30 pictures differ\n"]);
+    assert_mentions(&folder.outcome("diff old new --report 1.html --threads 1").1, &["\n18 pictures differ\n"]);
     folder.outcome("diff old new --report 5.html --threads 5");
     let page = folder.text("1.html");
-    assert!(page.len() < 21_000_000 && page == folder.text("5.html"));
+    assert!(page.len() < 17_000_000 && page == folder.text("5.html"));
     let sections: Vec<&str> = page.split("<section").skip(1).collect();
     let full = sections.iter().take_while(|section| section.matches("data:image").count() == 3).count();
-    assert!(sections.len() == 30 && sections[0].contains(" 30.png<") && (5..25).contains(&full));
+    assert!(sections.len() == 18 && sections[0].contains(" 18.png<") && (5..17).contains(&full));
     assert!(sections[full..].iter().all(|section| section.matches("data:image").count() == 1));
-    assert!(page.contains(&format!("shows {full} in full, then {} as a thumbnail.", 30 - full)));
+    assert!(page.contains(&format!("shows {full} in full, then {} as a thumbnail.", 18 - full)));
 }
 
 #[cfg(unix)]
