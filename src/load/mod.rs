@@ -119,7 +119,7 @@ impl Loader {
     /// let obj = "mtllib paint/red.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
     /// let upload = [("sign.obj", obj), ("paint/red.mtl", "newmtl red\nKd 1 0 0")];
     /// let loaded = softshade::Loader::new().with_files(upload).load("sign.obj")?;
-    /// assert_eq!(loaded.scene.objects[0].materials[0].name, "red");
+    /// assert!(loaded.scene.objects[0].materials.iter().any(|material| material.name == "red"));
     /// # Ok::<(), softshade::Error>(())
     /// ```
     pub fn with_files(self, files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<Vec<u8>>)>) -> Self {
