@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::limits::{Limits, within};
 use super::references::Finder;
 use super::text::list;
-pub(super) use super::text::{excerpt, short_name, text};
 use crate::error::{Error, Result, Warning};
 use crate::picture::{Decoded, Encoded};
 use crate::scene::Texture;

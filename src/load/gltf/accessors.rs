@@ -3,7 +3,7 @@
 use super::buffers::Buffers;
 use super::document::{Accessor, Checked, Document, pick};
 use crate::load::scalar::Scalar;
-use crate::load::sources::excerpt;
+use crate::load::text::excerpt;
 
 /// Each element's first `N` numbers. Those that it lacks are 1, as a colour's alpha is.
 pub(super) fn read<const N: usize, T>(

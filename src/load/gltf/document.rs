@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::IgnoredAny;
 
 use super::json::objects;
-use crate::load::sources::excerpt;
+use crate::load::text::excerpt;
 
 /// From a name such as `POSITION` to an accessor.
 pub(super) type Attributes = BTreeMap<String, usize>;

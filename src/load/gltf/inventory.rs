@@ -10,7 +10,7 @@ use super::nodes::{COPY_ATTRIBUTES, Tree};
 use super::plan::Plan;
 use super::pose::MORPHED;
 use super::textures::image_of;
-use crate::load::sources::{excerpt, short_name};
+use crate::load::text::{excerpt, short_name};
 
 /// Each one's name, and the time of its last keyframe.
 pub(super) fn animations(document: &Document, buffers: &Buffers<'_>) -> Vec<(String, f64)> {

@@ -23,7 +23,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::model::Model;
-use super::sources::{Sources, excerpt, text};
+use super::sources::Sources;
+use super::text::{excerpt, text};
 use crate::error::{Error, Result};
 use buffers::Buffers;
 use document::{Document, Preamble};

@@ -14,7 +14,8 @@ use super::plan::Plan;
 use super::pose;
 use super::primitives::Posed;
 use crate::error::{Error, Result};
-use crate::load::sources::{Sources, short_name};
+use crate::load::sources::Sources;
+use crate::load::text::short_name;
 use crate::mesh::Mesh;
 use crate::scene::{Cull, Object, Transform};
 

@@ -10,7 +10,8 @@ use super::document::{self, Document, Node, color, label};
 use super::nodes::Tree;
 use crate::error::Result;
 use crate::load::limits::within;
-use crate::load::sources::{Sources, short_name};
+use crate::load::sources::Sources;
+use crate::load::text::short_name;
 use crate::picture::unit_range;
 use crate::scene::{Camera, Falloff, Light, Projection, Scene};
 
