@@ -21,6 +21,7 @@
 
 mod angle;
 mod compare;
+mod environment;
 mod error;
 mod lazy;
 mod load;
@@ -37,6 +38,7 @@ mod snapshot;
 mod views;
 
 pub use compare::{Comparison, Tolerance, assert_golden, assert_golden_within};
+pub use environment::Environment;
 pub use error::{Error, Result, Warning};
 pub use load::{Limits, Loaded, Loader, load};
 pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Shape, Triangle, Weighting};
@@ -48,8 +50,8 @@ pub use picture::{
 pub use render::{Buffer, Hit, Output, Renderer};
 pub use scene::{
     Aids, Background, Camera, Cull, Falloff, Filter, Light, LightKind, Material, Object, Projection, Reflection, Scene,
-    Shading, Texture, Transform, Transparency, View, Wrap,
+    Shading, Texture, ToneMap, Transform, Transparency, View, Wrap,
 };
-pub use settings::{Setting, Settings, Value, ValueKind};
+pub use settings::{Setting, Settings, Style, Value, ValueKind};
 pub use simd::SimdLevel;
 pub use views::{CameraFile, CameraFormat, Orbit, OutputImage};

@@ -98,15 +98,20 @@ impl Sources {
         within(path, "unpacked_bytes", self.unpacked_bytes, self.limits.unpacked_bytes)
     }
 
+    /// Holds a picture that is about to be decoded against the limits.
+    pub fn admit_picture(&mut self, path: &Path, encoded: &Encoded<'_>, bytes_per_pixel: u64) -> Result<()> {
+        let pixels = u64::from(encoded.size[0]) * u64::from(encoded.size[1]);
+        // Texels are counted in 31 bits, mipmaps and padding included.
+        within(path, "texture_pixels", pixels, self.limits.texture_pixels.min(1 << 30))?;
+        self.unpack(path, bytes_per_pixel * pixels)
+    }
+
     /// Decodes pictures on all cores. One past a limit fails them all; a broken one fails only itself.
     pub fn decode(&mut self, pictures: &[(&Path, &[u8])]) -> Result<Vec<Result<Texture>>> {
         let headers: Vec<Result<Encoded<'_>>> =
             pictures.iter().map(|&(path, bytes)| Encoded::new(path, bytes)).collect();
         for (encoded, (path, _)) in headers.iter().zip(pictures) {
-            let pixels = encoded.as_ref().map_or(0, |encoded| u64::from(encoded.size[0]) * u64::from(encoded.size[1]));
-            // Texels are counted in 31 bits, mipmaps and padding included.
-            within(path, "texture_pixels", pixels, self.limits.texture_pixels.min(1 << 30))?;
-            self.unpack(path, 4 * pixels)?;
+            encoded.as_ref().map_or(Ok(()), |encoded| self.admit_picture(path, encoded, 4))?;
         }
         Ok(headers
             .into_par_iter()

@@ -66,6 +66,12 @@ pub(crate) fn linear_to_srgb(linear: f32) -> f32 {
     if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
 }
 
+/// From linear light and straight alpha, clamped.
+pub(super) fn encode_srgb([red, green, blue, alpha]: [f32; 4]) -> [u8; 4] {
+    let [red, green, blue] = [red, green, blue].map(|part| linear_to_srgb(unit_range(part)));
+    [red, green, blue, unit_range(alpha)].map(|part| (255.0 * part + 0.5) as u8)
+}
+
 impl From<[f32; 3]> for Color {
     fn from(linear: [f32; 3]) -> Self {
         Self(linear.into())

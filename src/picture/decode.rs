@@ -5,8 +5,9 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageFormat, ImageReader};
 
+use super::color::encode_srgb;
 use super::png::REVISION_KEYWORD;
-use super::{Picture, check_size, exr};
+use super::{Picture, check_size, exr, srgb_to_linear};
 use crate::error::{Error, Result};
 
 /// A picture file's pixels, whatever its colour type.
@@ -24,8 +25,8 @@ impl Decoded {
     /// For comparing, where it would be wrong to pass over later frames, pages or light beyond white.
     pub fn open(path: &Path) -> Result<Self> {
         open(path, |format| match format {
-            ImageFormat::Gif | ImageFormat::Tiff | ImageFormat::OpenExr => {
-                Err("GIF, TIFF and EXR are read as textures, but not compared; use PNG".into())
+            ImageFormat::Gif | ImageFormat::Tiff | ImageFormat::OpenExr | ImageFormat::Hdr => {
+                Err("GIF, TIFF, HDR and EXR are read as textures, but not compared; use PNG".into())
             }
             _ => Ok(()),
         })
@@ -69,7 +70,7 @@ impl<'a> Encoded<'a> {
             let format = image::guess_format(bytes)
                 .ok()
                 .or(named_tga)
-                .ok_or("it is no PNG, JPEG, WebP, BMP, TGA, PNM, TIFF, EXR or GIF")?;
+                .ok_or("it is no PNG, JPEG, WebP, BMP, TGA, PNM, TIFF, EXR, HDR or GIF")?;
             let (frames, revision) = match format {
                 ImageFormat::Png => png_frames_and_revision(bytes)?,
                 ImageFormat::Jpeg if !jpeg_is_whole(bytes) => return Err("it is cut short".into()),
@@ -92,10 +93,34 @@ impl<'a> Encoded<'a> {
         let shallow = |picture| Decoded { picture, deep: None, revision: None };
         match self.format {
             ImageFormat::OpenExr => exr::decode(self.bytes, self.size).map(shallow),
+            ImageFormat::Hdr => self.decode_hdr().map(|radiance| {
+                let pixels = radiance.into_iter().map(|[red, green, blue]| encode_srgb([red, green, blue, 1.0]));
+                shallow(Picture::from_parts(self.size, pixels.collect()))
+            }),
             ImageFormat::Gif => decode_gif(self.bytes, self.size).map(shallow),
             _ => self.decode_with_image_crate(),
         }
         .map_err(|cause| unreadable(self.path, cause))
+    }
+
+    /// In linear light, with nothing clamped. Alpha is passed over.
+    pub fn decode_radiance(self) -> Result<Vec<[f32; 3]>> {
+        match self.format {
+            ImageFormat::OpenExr => exr::read_pixels(self.bytes, self.size, |[red, green, blue, _]| [red, green, blue]),
+            ImageFormat::Hdr => self.decode_hdr(),
+            _ => {
+                let linear: [f32; 256] = std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0));
+                let pixels = self.decode()?.picture.pixels.into_iter();
+                return Ok(pixels
+                    .map(|[red, green, blue, _]| [red, green, blue].map(|level| linear[usize::from(level)]))
+                    .collect());
+            }
+        }
+        .map_err(|cause| unreadable(self.path, cause))
+    }
+
+    fn decode_hdr(&self) -> std::result::Result<Vec<[f32; 3]>, Fault> {
+        Ok(reader(self.bytes, self.format).decode()?.into_rgb32f().as_chunks().0.to_vec())
     }
 
     fn decode_with_image_crate(&self) -> std::result::Result<Decoded, Fault> {

@@ -5,7 +5,8 @@ use std::io::Cursor;
 
 use exr::prelude::{MetaData, ReadChannels, ReadLayers, ReadSpecificChannel, Text, Vec2, read};
 
-use super::{Picture, linear_to_srgb, unit_range};
+use super::color::encode_srgb;
+use super::{Picture, unit_range};
 
 /// Sixteen float channels. Every channel is unpacked, and only pixels are held against the limits.
 const MOST_BYTES_PER_PIXEL: usize = 64;
@@ -25,13 +26,25 @@ pub(super) fn size(bytes: &[u8]) -> Result<[u32; 2], Box<dyn Error>> {
 }
 
 pub(super) fn decode(bytes: &[u8], size: [u32; 2]) -> Result<Picture, Box<dyn Error>> {
-    let width = size[0] as usize;
-    let store = move |pixels: &mut Vec<[u8; 4]>, place: Vec2<usize>, (r, g, b, y, alpha): (f32, f32, f32, f32, f32)| {
+    let pixels = read_pixels(bytes, size, |[red, green, blue, alpha]| {
         // EXR's alpha is premultiplied.
         let alpha = unit_range(alpha);
-        let straight = |part: f32| (if part.is_nan() { y } else { part }) / if alpha > 0.0 { alpha } else { 1.0 };
-        let [r, g, b] = [r, g, b].map(|part| linear_to_srgb(unit_range(straight(part))));
-        pixels[place.y() * width + place.x()] = [r, g, b, alpha].map(|part| (255.0 * part + 0.5) as u8);
+        let divisor = if alpha > 0.0 { alpha } else { 1.0 };
+        encode_srgb([red / divisor, green / divisor, blue / divisor, alpha])
+    });
+    Ok(Picture::from_parts(size, pixels?))
+}
+
+/// `convert` is given red, green, blue and alpha as they are stored.
+pub(super) fn read_pixels<T: Copy + Default + 'static>(
+    bytes: &[u8],
+    size: [u32; 2],
+    convert: fn([f32; 4]) -> T,
+) -> Result<Vec<T>, Box<dyn Error>> {
+    let width = size[0] as usize;
+    let store = move |pixels: &mut Vec<T>, place: Vec2<usize>, (r, g, b, y, alpha): (f32, f32, f32, f32, f32)| {
+        let [r, g, b] = [r, g, b].map(|part| if part.is_nan() { y } else { part });
+        pixels[place.y() * width + place.x()] = convert([r, g, b, alpha]);
     };
     let channels = read().no_deep_data().largest_resolution_level().specific_channels();
     // NaN marks a missing colour, for which the luminance stands in.
@@ -39,10 +52,10 @@ pub(super) fn decode(bytes: &[u8], size: [u32; 2]) -> Result<Picture, Box<dyn Er
     let image = channels
         .optional("Y", 0.0)
         .optional("A", 1.0)
-        .collect_pixels(|size, _| vec![[0; 4]; size.area()], store)
+        .collect_pixels(|size, _| vec![T::default(); size.area()], store)
         .first_valid_layer()
         .all_attributes()
         .non_parallel()
         .from_buffered(Cursor::new(bytes))?;
-    Ok(Picture::from_parts(size, image.layer_data.channel_data.pixels))
+    Ok(image.layer_data.channel_data.pixels)
 }

@@ -7,6 +7,7 @@ mod color;
 mod data;
 mod decode;
 mod exr;
+mod float_image;
 mod mipmap;
 mod png;
 mod preview;
@@ -23,6 +24,7 @@ pub use color::Color;
 pub(crate) use color::{linear_to_srgb, srgb_to_linear, unit_range};
 pub use data::DataImage;
 pub(crate) use decode::{Decoded, Encoded};
+pub(crate) use float_image::FloatImage;
 pub(crate) use mipmap::{Encoding, Level, Mipmap};
 pub(crate) use preview::Preview;
 

@@ -1,12 +1,18 @@
 //! Everything about one view that is settled before any thread starts on it.
 
+use glam::Vec3;
+
 use super::eye_space::EyeSpace;
 use super::geometry::{Instance, Pass, PassKind};
 use super::outputs::{Output, OutputSet};
-use super::surface::{Lighting, MaterialState, MaterialStates, ShadingMode};
+use super::surface::{
+    EyeGround, EyeOcclusion, GroundShadow, Lighting, MaterialSettings, MaterialState, MaterialStates, ShadingMode,
+    SkyMaps, ToneMapping,
+};
 use crate::error::Result;
-use crate::picture::PixelFormat;
-use crate::scene::{Aids, Background, Cull, Object, Scene, View};
+use crate::picture::{Encoding, PixelFormat};
+use crate::scene::{Aids, Background, Cull, Filter, Object, Scene, Texture, View, Wrap};
+use crate::simd::Cpu;
 
 /// What is to be drawn. The scene and the view must be valid.
 #[derive(Clone, Copy)]
@@ -14,6 +20,9 @@ pub(super) struct Request<'a> {
     pub scene: &'a Scene,
     /// Drawn in colour, but not framed: the lines of the normals aid.
     pub extras: &'a [Object],
+    /// The scene's, where it asks for them and colour is drawn.
+    pub occlusion: Option<&'a SkyMaps>,
+    pub ground: Option<&'a GroundShadow>,
     pub view: &'a View,
     pub format: PixelFormat,
     pub threads: usize,
@@ -29,30 +38,80 @@ pub(super) struct Frame<'a> {
     pub lighting: Lighting,
     pub materials: MaterialStates<'a>,
     pub aids: Aids,
-    pub background: Background,
+    pub occlusion: Option<EyeOcclusion<'a>>,
+    pub ground: Option<EyeGround<'a>>,
+    pub tone_mapping: Option<ToneMapping>,
+    pub backdrop: Backdrop,
+    /// The picture that glass refracts, with premultiplied alpha. It is drawn by passes of its own.
+    pub behind_glass: Option<Texture>,
     pub format: PixelFormat,
+}
+
+/// What lies behind the objects and the ground.
+pub(super) enum Backdrop {
+    /// A colour, or nothing.
+    Plain(Option<Vec3>),
+    Environment,
+    Photograph(Texture),
+}
+
+impl Backdrop {
+    fn new(scene: &Scene, size: [u32; 2]) -> Self {
+        match (&scene.backdrop, scene.background) {
+            (Some(photograph), _) => {
+                // At its own size, not even rounding may mix in a neighbour.
+                let filter =
+                    if photograph.image.picture().size() == size { Filter::Nearest } else { Filter::Trilinear };
+                photograph.image.mipmap(Encoding::Srgb);
+                Self::Photograph(Texture { filter, min_filter: None, wrap: [Wrap::Clamp; 2], ..photograph.clone() })
+            }
+            (None, Background::Color(color)) => Self::Plain(Some(color.0.min(Vec3::ONE))),
+            (None, Background::Transparent) => Self::Plain(None),
+            (None, Background::Environment) => Self::Environment,
+        }
+    }
 }
 
 impl<'a> Frame<'a> {
     /// Also makes the normals, tangents and mipmaps that these outputs read, if they are not there yet.
-    pub fn new(Request { scene, extras, view, format, threads }: Request<'a>, outputs: OutputSet) -> Result<Self> {
-        let has_color = outputs.contains(Output::Color);
+    pub fn new(cpu: Cpu, request: Request<'a>, outputs: OutputSet) -> Result<Self> {
+        let Request { scene, extras, view, format, threads, .. } = request;
+        let has_color = outputs.has_color();
         let (aids, extras) = if has_color { (scene.aids, extras) } else { (Aids::default(), &[][..]) };
         let pose = scene.pose(&view.camera, view.size);
         let eye = EyeSpace::new(scene, &view.camera, &pose, view.size);
-        let lighting = Lighting::new(scene, &pose, &eye, has_color);
+        let mut lighting = Lighting::new(scene, &pose, &eye, has_color);
 
+        let settings =
+            MaterialSettings { outputs, ambient_light: lighting.ambient.constant, all_pbr: scene.pbr, unit: eye.unit };
         let mut materials = MaterialStates::default();
         let mut instances = Vec::with_capacity(scene.objects.len() + extras.len());
         for object in scene.objects.iter().chain(extras) {
             let normals = if has_color || outputs.has_normals() { object.vertex_normals()? } else { None };
-            let first_material = materials.add(object, normals.as_ref(), outputs, lighting.ambient);
+            let first_material = materials.add(object, normals.as_ref(), &settings);
             let cull = if aids.backfaces { Cull::None } else { object.cull };
             instances.push(Instance::new(object, normals, &eye, cull, first_material));
         }
+        if has_color && materials.any_pbr() {
+            lighting.add_studio_for_pbr(scene, &pose);
+        }
         let data_pass = Pass::new(PassKind::Data, &eye, instances, threads);
         let pass = if has_color { data_pass.in_color(scene.samples) } else { data_pass.clone() };
-        Ok(Self { outputs, eye, pass, data_pass, lighting, materials, aids, background: scene.background, format })
+        Ok(Self {
+            outputs,
+            pass,
+            data_pass,
+            lighting,
+            materials,
+            aids,
+            occlusion: request.occlusion.filter(|_| has_color).and_then(|maps| EyeOcclusion::new(cpu, maps, &eye)),
+            ground: request.ground.filter(|_| has_color).map(|shadow| EyeGround::new(shadow, &eye)),
+            tone_mapping: ToneMapping::of(scene),
+            backdrop: if has_color { Backdrop::new(scene, view.size) } else { Backdrop::Plain(None) },
+            behind_glass: None,
+            format,
+            eye,
+        })
     }
 
     /// Whether the colour pass finds the very fragments that the data pass would.
@@ -60,13 +119,28 @@ impl<'a> Frame<'a> {
         self.pass.kind == PassKind::Color && self.pass.sample_pattern.count() == 1 && !self.materials.any_blend()
     }
 
-    /// Whether a material is one Phong colour, under light that no shadow breaks.
+    /// Whether a material is one Phong colour, under lights that no shadow breaks and no curve bends.
     pub fn takes_fast_path(&self, material: &MaterialState<'_>) -> bool {
         let general = material.textures.reads_uvs()
             || material.textures.vertex_colors
             || material.pbr.is_some()
             || material.mode == ShadingMode::Normals;
-        !general && (material.mode == ShadingMode::Unlit || self.lighting.casting().is_empty())
+        let plain_light =
+            self.lighting.casting().is_empty() && self.tone_mapping.is_none() && !self.has_varying_ambient(material);
+        !general && (material.mode == ShadingMode::Unlit || plain_light)
+    }
+
+    /// Whether what a material returns of the light from all around depends on the pixel.
+    pub fn has_varying_ambient(&self, material: &MaterialState<'_>) -> bool {
+        material.pbr.is_some() || material.is_lit() && (self.lighting.ambient.has_map() || self.occlusion.is_some())
+    }
+
+    /// Its colour or none, if every pixel has the same, and only bytes are wanted of it.
+    pub fn plain_background(&self) -> Option<Option<Vec3>> {
+        match self.backdrop {
+            Backdrop::Plain(color) if self.ground.is_none() && !self.outputs.contains(Output::Linear) => Some(color),
+            _ => None,
+        }
     }
 
     /// Whether fragments are painted over after shading.

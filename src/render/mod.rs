@@ -12,6 +12,7 @@
 mod eye_space;
 mod frame;
 mod geometry;
+mod glass;
 mod normal_lines;
 mod outputs;
 mod overdraw;
@@ -22,6 +23,7 @@ mod screen;
 mod shade;
 mod shadow_fitting;
 mod shadows;
+mod sky;
 mod strips;
 mod surface;
 mod tile;
@@ -31,10 +33,10 @@ mod workers;
 use std::fmt;
 
 use frame::{Frame, Request};
-use outputs::OutputSet;
 pub use outputs::{Buffer, Output};
-use passes::OutputSlice;
+use outputs::{OutputSet, OutputSlice};
 pub use pick::Hit;
+use sky::Sky;
 use workers::Workers;
 
 use crate::error::Result;
@@ -46,6 +48,8 @@ use crate::simd::{Cpu, SimdLevel};
 pub struct Renderer {
     /// One, and more once views have been drawn side by side.
     teams: Vec<Workers>,
+    /// The last scene's occlusion maps and ground shadow, which no camera changes.
+    sky: Option<Sky>,
 }
 
 impl Default for Renderer {
@@ -57,7 +61,7 @@ impl Default for Renderer {
 impl Renderer {
     /// A renderer that uses the widest instructions this CPU has.
     pub fn new() -> Self {
-        Self { teams: vec![Workers::new(Cpu::widest())] }
+        Self { teams: vec![Workers::new(Cpu::widest())], sky: None }
     }
 
     /// A renderer held to one instruction set.
@@ -65,7 +69,7 @@ impl Renderer {
     /// # Errors
     /// If this CPU lacks it.
     pub fn with_simd(level: SimdLevel) -> Result<Self> {
-        Ok(Self { teams: vec![Workers::new(Cpu::new(level)?)] })
+        Ok(Self { teams: vec![Workers::new(Cpu::new(level)?)], sky: None })
     }
 
     /// The instruction set in use; never [`SimdLevel::Auto`].
@@ -92,7 +96,9 @@ impl Renderer {
         scene.validate()?;
         let Canvas { bytes, size, row_bytes, format } = canvas;
         let (view, extras) = (View::new(scene.camera.clone(), size), normal_lines::normal_lines(scene)?);
-        let request = Request { format, ..on_all_threads(scene, &extras, &view) };
+        Sky::update(&mut self.sky, &mut self.teams, scene)?;
+        let (occlusion, ground) = Sky::parts(&self.sky);
+        let request = Request { format, occlusion, ground, ..on_all_threads(scene, &extras, &view) };
         passes::draw(&mut self.teams[0], request, vec![OutputSlice { output: Output::Color, bytes, row_bytes }])
     }
 
@@ -118,17 +124,18 @@ impl Renderer {
         views: &[View],
         buffers: impl IntoIterator<Item = Buffer<'a>>,
     ) -> Result<()> {
-        views::draw(&mut self.teams, scene, views, buffers.into_iter().collect())
+        views::draw(&mut self.teams, &mut self.sky, scene, views, buffers.into_iter().collect())
     }
 
-    /// Makes now what the first frame would otherwise have to: normals, tangents and mipmaps. They stay
-    /// with their meshes and textures.
+    /// Makes now what the first frame would otherwise have to: normals, tangents, mipmaps and prefiltered light,
+    /// which stay with their meshes, textures and environment; and occlusion, which stays with the renderer.
     ///
     /// # Errors
     /// If the scene is not [valid](Scene::validate).
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         scene.validate()?;
-        Frame::new(on_all_threads(scene, &[], &scene.view()), OutputSet::COLOR).map(drop)
+        Sky::update(&mut self.sky, &mut self.teams, scene)?;
+        Frame::new(self.teams[0].cpu, on_all_threads(scene, &[], &scene.view()), OutputSet::COLOR).map(drop)
     }
 }
 
@@ -171,7 +178,15 @@ impl Renderer {
 }
 
 fn on_all_threads<'a>(scene: &'a Scene, extras: &'a [Object], view: &'a View) -> Request<'a> {
-    Request { scene, extras, view, format: PixelFormat::Rgba8, threads: rayon::current_num_threads() }
+    Request {
+        scene,
+        extras,
+        occlusion: None,
+        ground: None,
+        view,
+        format: PixelFormat::Rgba8,
+        threads: rayon::current_num_threads(),
+    }
 }
 
 impl fmt::Debug for Renderer {

@@ -8,7 +8,7 @@ macro_rules! outputs {
     ($($(#[$doc:meta])* $variant:ident $word:literal $constructor:ident: $pixel:ty;)*) => {
         /// What can be drawn for each pixel.
         ///
-        /// All but colour are *data*. They describe the nearest surface at the pixel's centre that passes its
+        /// All but the first two are *data*. They describe the nearest surface at the pixel's centre that passes its
         /// cut-out, blended or not, and are zero where there is none. They never mix surfaces, whatever the
         /// scene's samples, and never show an aid.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +41,8 @@ macro_rules! outputs {
 outputs! {
     /// The picture: four bytes of sRGB and straight alpha.
     Color "color" color: [u8; 4];
+    /// Four `f32` from 0 to 1: the same picture in linear light, before it is rounded to bytes.
+    Linear "linear" linear: [f32; 4];
     /// An `f32`: the distance along the view axis, in scene units.
     Depth "depth" depth: f32;
     /// Three `f32`: the unit normal that shading uses, in the scene's space, on the side that is seen.
@@ -85,6 +87,13 @@ impl fmt::Debug for Buffer<'_> {
     }
 }
 
+/// One view's part of an output.
+pub(super) struct OutputSlice<'a> {
+    pub output: Output,
+    pub bytes: &'a mut [u8],
+    pub row_bytes: usize,
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct OutputSet(u32);
 
@@ -97,7 +106,12 @@ impl OutputSet {
     }
 
     pub fn data(self) -> Self {
-        Self(self.0 & !Self::COLOR.0)
+        Self(self.0 & !(1 << Output::Color as u32 | 1 << Output::Linear as u32))
+    }
+
+    /// In either form.
+    pub fn has_color(self) -> bool {
+        self != self.data()
     }
 
     pub fn has_normals(self) -> bool {

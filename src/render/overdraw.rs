@@ -14,9 +14,8 @@ pub(super) fn check(cpu: Cpu, pass: &Pass<'_>, materials: &MaterialStates<'_>) -
     if !materials.any_blend() {
         return Ok(());
     }
-    let is_blended = |item: &ClusterInstance| {
-        materials.get(materials.number(pass, *item)).alpha_mode_in(pass.kind) == AlphaMode::Blend
-    };
+    let is_blended =
+        |item: &ClusterInstance| materials.get(materials.number(pass, *item)).alpha_mode_in(pass) == AlphaMode::Blend;
     let blended = || pass.clusters().filter(is_blended);
     let limit = MOST_LAYERS * (pass.grid.picture.area() as u64).max(LEAST_PIXELS);
     // Bounding boxes clear nearly every frame, without a vertex being touched.

@@ -33,7 +33,7 @@ pub struct Hit {
 
 /// Rasterizes the pixel's tile to learn which triangle it shows, and then casts its ray at that one in `f64`.
 pub(super) fn pick(workers: &mut Workers, request: Request<'_>, pixel @ [x, y]: [u32; 2]) -> Result<Option<Hit>> {
-    let Frame { eye, pass, materials, .. } = Frame::new(request, OutputSet::default())?;
+    let Frame { eye, pass, materials, .. } = Frame::new(workers.cpu, request, OutputSet::default())?;
     if x >= eye.size[0] || y >= eye.size[1] {
         return Ok(None);
     }

@@ -6,7 +6,7 @@ use super::geometry::{Instance, Pass, PassKind};
 use super::shadow_fitting::shadow_views;
 use super::strips::Attachment;
 use super::surface::ShadowMap;
-use super::workers::Workers;
+use super::workers::{EmptyTiles, Workers};
 use crate::error::{Result, require};
 use crate::scene::{Cull, Scene};
 use crate::simd::dispatch;
@@ -51,12 +51,21 @@ fn plan(scene: &Scene, frame: &Frame<'_>) -> Result<Vec<Vec<EyeSpace>>> {
     Ok(planned)
 }
 
-fn draw_map(workers: &mut Workers, scene: &Scene, frame: &Frame<'_>, light: &EyeSpace) -> ShadowMap {
-    // A face casts its shadow whichever side the light is on.
+/// The frame's objects from a light. A face casts its shadow whichever side the light is on.
+pub(super) fn shadow_pass<'a>(
+    scene: &'a Scene,
+    frame: &Frame<'_>,
+    light: &EyeSpace,
+    threshold: f32,
+    threads: usize,
+) -> Pass<'a> {
     let seen = scene.objects.iter().zip(&*frame.pass.instances);
     let instances = seen.map(|(object, seen)| Instance::new(object, None, light, Cull::None, seen.first_material));
-    let (cpu, pass) = (workers.cpu, Pass::new(PassKind::Shadow, light, instances.collect(), frame.pass.grid.threads));
+    Pass::new(PassKind::Shadow { threshold }, light, instances.collect(), threads)
+}
 
+fn draw_map(workers: &mut Workers, scene: &Scene, frame: &Frame<'_>, light: &EyeSpace) -> ShadowMap {
+    let (cpu, pass) = (workers.cpu, shadow_pass(scene, frame, light, 0.5, frame.pass.grid.threads));
     let mut inverse_depth = workers.spare_shadow_maps.pop().unwrap_or_default();
     inverse_depth.resize(pass.grid.picture.area(), 0.0);
     let attachment = Attachment {
@@ -65,12 +74,15 @@ fn draw_map(workers: &mut Workers, scene: &Scene, frame: &Frame<'_>, light: &Eye
         pixel_bytes: size_of::<f32>(),
         clear_value: pass.projection.beyond_far.to_ne_bytes(),
     };
-    workers.run(&pass, vec![attachment], &|scratch, tile, attachments| {
+    workers.run(&pass, vec![attachment], EmptyTiles::Cleared, &|scratch, tile, attachments| {
         dispatch!(cpu, simd => {
             scratch.rasterizer.draw_opaque(simd, &pass, &frame.materials, tile);
             attachments[0].clear(simd);
         });
-        scratch.rasterizer.visibility.copy_inverse_depth(&mut attachments[0].rows);
+        let visibility = &scratch.rasterizer.visibility;
+        for block in visibility.used.block_rows().flatten() {
+            attachments[0].store_block(block, &visibility.block(block)[0].inverse_depth.0);
+        }
     });
     ShadowMap {
         linear: (light.rotation * frame.eye.rotation.transpose() * (frame.eye.unit / light.unit)).as_mat3(),

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::screen::{Grid, Rect, TILE};
+use bytemuck::Pod;
+
+use super::screen::{BLOCK, Grid, Rect, TILE, column_and_row};
 use crate::simd::*;
 
 /// An image that a pass draws into.
@@ -27,6 +29,18 @@ impl<'a> Rows<'a> {
         let bytes = pixels * self.pixel_bytes;
         let left = |row: &mut &'a mut [u8]| row.split_off_mut(..bytes.min(row.len())).unwrap_or_default();
         Self { rows: self.rows.each_mut().map(left), ..*self }
+    }
+
+    /// Writes a block of the tile, which may reach past the picture.
+    pub fn store_block<T: Pod>(&mut self, block: usize, values: &[T; LANES]) {
+        let (size, [left, top]) = (size_of::<T>(), column_and_row((block * LANES) as u32));
+        for (row, values) in self.rows[top..].iter_mut().zip(values.as_chunks::<BLOCK>().0) {
+            let (rest, bytes) = (row.get_mut(left * size..).unwrap_or_default(), bytemuck::cast_slice(values));
+            match rest.get_mut(..BLOCK * size) {
+                Some(place) => place.copy_from_slice(bytes),
+                None => rest.copy_from_slice(&bytes[..rest.len()]),
+            }
+        }
     }
 
     /// Wide stores keep more cache misses under way at once.

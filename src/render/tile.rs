@@ -1,7 +1,6 @@
 //! One tile, from its bins to its pixels. This is the place to start following a pixel.
 
 use super::frame::Frame;
-use super::outputs::Output;
 use super::raster::{BinnedTile, Rasterizer};
 use super::screen::Rect;
 use super::shade::ShadingScratch;
@@ -18,11 +17,11 @@ pub(super) struct TileScratch {
 impl TileScratch {
     /// `attachments` holds the tile's rows of each of the frame's outputs, colour first.
     pub fn draw<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, attachments: &mut [Rows<'_>]) {
-        let (color, data) = attachments.split_at_mut(frame.outputs.contains(Output::Color).into());
-        if let [color] = color {
+        let (color, data) = attachments.split_at_mut(attachments.len() - frame.outputs.data().iter().count());
+        if !color.is_empty() {
             self.rasterizer.draw_opaque(simd, &frame.pass, &frame.materials, tile);
             self.blend_and_shade(simd, frame, tile, self.rasterizer.visibility.used);
-            self.shading.film.resolve(simd, frame.background, frame.format, &mut color.rows[..tile.rect.height()]);
+            self.shading.resolve(simd, frame, tile.rect, color);
         }
         if !data.is_empty() {
             if !frame.data_shares_fragments() {

@@ -1,14 +1,11 @@
 //! A list of views: large ones in turn on all threads, and small ones side by side.
 
-use std::sync::{Mutex, PoisonError};
-
-use rayon::prelude::*;
-
 use super::frame::Request;
 use super::normal_lines::normal_lines;
-use super::outputs::Buffer;
-use super::passes::{self, OutputSlice};
-use super::workers::Workers;
+use super::outputs::{Buffer, Output, OutputSlice};
+use super::passes;
+use super::sky::Sky;
+use super::workers::{self, Workers};
 use crate::error::{Result, require};
 use crate::picture::PixelFormat;
 use crate::scene::{Scene, View};
@@ -22,18 +19,27 @@ const SIDE_BY_SIDE_SHADOW_TEXELS: usize = 1 << 26;
 /// `teams` holds the workers that use all threads, and then as many more as there have been views side by side.
 pub(super) fn draw(
     teams: &mut Vec<Workers>,
+    sky: &mut Option<Sky>,
     scene: &Scene,
     views: &[View],
     mut buffers: Vec<Buffer<'_>>,
 ) -> Result<()> {
     buffers.sort_by_key(|buffer| buffer.output);
     check(scene, views, &buffers)?;
-    if buffers.is_empty() {
+    if buffers.is_empty() || views.is_empty() {
         return Ok(());
     }
     let (extras, threads) = (&normal_lines(scene)?, rayon::current_num_threads());
+    if buffers[0].output <= Output::Linear {
+        Sky::update(sky, teams, scene)?;
+    }
+    let (occlusion, ground) = Sky::parts(sky);
     let draw = |workers: &mut Workers, threads, (view, targets)| {
-        passes::draw(workers, Request { scene, extras, view, format: PixelFormat::Rgba8, threads }, targets)
+        passes::draw(
+            workers,
+            Request { scene, extras, occlusion, ground, view, format: PixelFormat::Rgba8, threads },
+            targets,
+        )
     };
     let mut jobs = views.iter().map(|view| (view, buffers.iter_mut().map(|buffer| split_off(buffer, view)).collect()));
 
@@ -47,12 +53,7 @@ pub(super) fn draw(
     if !side_by_side {
         return jobs.try_for_each(|job| draw(&mut teams[0], threads, job));
     }
-
-    let (cpu, jobs) = (teams[0].cpu, Mutex::new(jobs));
-    let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
-    teams.resize_with(teams.len().max(at_once), || Workers::new(cpu));
-    let teams = teams[..at_once].par_iter_mut().with_max_len(1);
-    teams.try_for_each(|workers| std::iter::from_fn(next_job).try_for_each(|job| draw(workers, 1, job)))
+    workers::side_by_side(teams, jobs, |workers, job| draw(workers, 1, job))
 }
 
 /// The buffers must be sorted.

@@ -4,16 +4,27 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::frame::Frame;
 use super::geometry::{self, Bins, Pass, ProjectedCluster};
+use super::outputs::{Output, OutputSlice};
 use super::raster::{BinnedTile, MOST_BINS, VisibilityBuffer};
 use super::screen::Rect;
+use super::shade::background_pixel;
 use super::strips::{Attachment, Rows, strips_of};
 use super::surface::MaterialStates;
 use super::tile::TileScratch;
+use crate::error::Result;
 use crate::simd::{Cpu, dispatch, prefetch_all};
 
-/// What a pass does with a tile that something may touch. It must write all of the rows.
+/// What a pass does with a tile. It must write all of the rows.
 pub(super) type DrawTile<'a> = &'a (dyn Fn(&mut TileScratch, BinnedTile<'_>, &mut [Rows<'_>]) + Sync);
+
+/// What becomes of the tiles that nothing touches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum EmptyTiles {
+    Cleared,
+    Drawn,
+}
 
 /// Each thread's buffers, kept from pass to pass.
 pub(super) struct Workers {
@@ -30,18 +41,41 @@ impl Workers {
         Self { cpu, bins: Vec::new(), projected: Vec::new(), scratch: Vec::new(), spare_shadow_maps: Vec::new() }
     }
 
+    /// The main pass, into one slice for each of the frame's outputs.
+    pub fn draw_frame(&mut self, frame: &Frame<'_>, targets: Vec<OutputSlice<'_>>) {
+        let (cpu, background) = (self.cpu, frame.plain_background());
+        let pixel = dispatch!(cpu, simd => background_pixel(simd, background.flatten(), frame.format));
+        let attachments = targets.into_iter().map(|OutputSlice { output, bytes, row_bytes }| Attachment {
+            bytes,
+            row_bytes,
+            pixel_bytes: output.pixel_bytes(),
+            clear_value: if output == Output::Color { pixel } else { [0; 4] },
+        });
+        let empty_tiles = if background.is_some() { EmptyTiles::Cleared } else { EmptyTiles::Drawn };
+        self.run(&frame.pass, attachments.collect(), empty_tiles, &|scratch, tile, attachments| {
+            dispatch!(cpu, simd => scratch.draw(simd, frame, tile, attachments));
+        });
+    }
+
     /// Bins the pass, and then draws its tiles, on as many threads as its grid is cut for.
-    pub fn run(&mut self, pass: &Pass<'_>, attachments: Vec<Attachment<'_>>, draw_tile: DrawTile<'_>) {
+    pub fn run(
+        &mut self,
+        pass: &Pass<'_>,
+        attachments: Vec<Attachment<'_>>,
+        empty_tiles: EmptyTiles,
+        draw_tile: DrawTile<'_>,
+    ) {
         let threads = self.bin(pass);
         let (cpu, bins) = (self.cpu, &self.bins[..threads]);
         let strips = Mutex::new(strips_of(attachments, pass.grid));
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let is_empty = |tile: usize| bins.iter().all(|bins| bins.of_tile(tile).is_empty());
+        let is_empty =
+            |tile: usize| empty_tiles == EmptyTiles::Cleared && bins.iter().all(|bins| bins.of_tile(tile).is_empty());
         self.scratch[..threads].par_iter_mut().with_max_len(1).for_each(|scratch| {
             while let Some(strip) = next_strip() {
                 strip.draw(cpu, is_empty, |rect, attachments| {
                     // The output is far larger than the cache, and can arrive while the tile is drawn.
-                    for row in &attachments[0].rows {
+                    for row in attachments.iter().take(1).flat_map(|first| &first.rows) {
                         dispatch!(cpu, simd => prefetch_all(simd, row));
                     }
                     draw_tile(scratch, BinnedTile { rect, bins }, attachments);
@@ -69,4 +103,17 @@ impl Workers {
         geometry::bin(self.cpu, pass, &mut self.bins[..threads], &mut self.projected[..threads]);
         threads
     }
+}
+
+/// Runs whole passes side by side, each on one thread with workers of its own, which are added to `teams`.
+pub(super) fn side_by_side<Job>(
+    teams: &mut Vec<Workers>,
+    jobs: impl ExactSizeIterator<Item = Job> + Send,
+    run: impl Fn(&mut Workers, Job) -> Result<()> + Sync,
+) -> Result<()> {
+    let (cpu, at_once, jobs) = (teams[0].cpu, rayon::current_num_threads().min(jobs.len()), Mutex::new(jobs));
+    let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    teams.resize_with(teams.len().max(at_once), || Workers::new(cpu));
+    let teams = teams[..at_once].par_iter_mut().with_max_len(1);
+    teams.try_for_each(|workers| std::iter::from_fn(next_job).try_for_each(|job| run(workers, job)))
 }

@@ -139,7 +139,13 @@ pub(super) fn turntable(scene: &Scene, views: usize) -> Vec<Camera> {
     poses.into_iter().map(|pose| widened(pose).camera(&scene.camera)).collect()
 }
 
-fn axes(camera: &Camera, offset: Option<DVec3>) -> [DVec3; 3] {
+/// The columns are the right, top and back of the default view, where Y is up.
+pub(crate) fn default_view_axes() -> DMat3 {
+    let [right, top, back] = axes(&Camera::default(), None);
+    DMat3::from_cols(right, top, back)
+}
+
+pub(super) fn axes(camera: &Camera, offset: Option<DVec3>) -> [DVec3; 3] {
     let [east, up, front] = camera.compass();
     let (azimuth, elevation) = camera.bearing(offset);
     let turn = angle::rotation(up, azimuth);

@@ -49,6 +49,56 @@ pub struct Material {
     pub opacity_map: Option<Texture>,
     /// What an opacity under 1 does.
     pub transparency: Transparency,
+
+    /// From here on, all is for [`Reflection::Pbr`], and means what it does in glTF. This map's red is how much
+    /// ambient and environment light reaches a point.
+    pub occlusion_map: Option<Texture>,
+    /// From 0 for no effect to 1, the default.
+    pub occlusion_strength: f32,
+    /// The index of refraction, which also sets how much a non-metal mirrors: 1 or more, and 1.5 by default. With
+    /// 0, it mirrors just its `specular_tint`, as in the specular-glossiness model.
+    pub ior: f32,
+    /// Multiplies all that a non-metal mirrors. From 0 to 1, the default.
+    pub specular_weight: f32,
+    /// Its alpha multiplies that.
+    pub specular_weight_map: Option<Texture>,
+    /// Multiplies what a non-metal mirrors head on. The default is white.
+    pub specular_tint: Color,
+    /// Multiplies that. It is sRGB.
+    pub specular_tint_map: Option<Texture>,
+    /// A layer of varnish: from 0, the default, to 1.
+    pub clearcoat: f32,
+    /// Its red multiplies that.
+    pub clearcoat_map: Option<Texture>,
+    /// From 0, the default, to 1.
+    pub clearcoat_roughness: f32,
+    /// Its green multiplies that.
+    pub clearcoat_roughness_map: Option<Texture>,
+    /// The varnish has normals of its own, which `normal_map` leaves alone.
+    pub clearcoat_normal_map: Option<Texture>,
+    /// Multiplies that map's tilt. The default is 1.
+    pub clearcoat_normal_scale: f32,
+    /// The colour of cloth's fuzz. The default is black, for none.
+    pub sheen: Color,
+    /// Multiplies that. It is sRGB.
+    pub sheen_map: Option<Texture>,
+    /// From 0, the default, to 1.
+    pub sheen_roughness: f32,
+    /// Its alpha multiplies that.
+    pub sheen_roughness_map: Option<Texture>,
+    /// How much light passes through, tinted by the base colour, in place of being scattered: from 0, the
+    /// default, to 1 for glass. Roughness blurs what lies behind.
+    pub transmission: f32,
+    /// Its red multiplies that.
+    pub transmission_map: Option<Texture>,
+    /// How far a refracted ray goes, in the mesh's units. The default is 0, for a thin wall that bends nothing.
+    pub thickness: f32,
+    /// Its green multiplies that.
+    pub thickness_map: Option<Texture>,
+    /// What is left of white light after `attenuation_distance` within. The default is white.
+    pub attenuation_color: Color,
+    /// In scene units. The default is infinite.
+    pub attenuation_distance: f32,
 }
 
 macro_rules! texture_slots {
@@ -90,6 +140,16 @@ texture_slots! {
     MetallicRoughness: metallic_roughness_map, Linear;
     Normal: normal_map, Linear;
     Opacity: opacity_map, Alpha;
+    Occlusion: occlusion_map, Linear;
+    SpecularWeight: specular_weight_map, Alpha;
+    SpecularTint: specular_tint_map, Srgb;
+    Clearcoat: clearcoat_map, Linear;
+    ClearcoatRoughness: clearcoat_roughness_map, Linear;
+    ClearcoatNormal: clearcoat_normal_map, Linear;
+    Sheen: sheen_map, Srgb;
+    SheenRoughness: sheen_roughness_map, Alpha;
+    Transmission: transmission_map, Linear;
+    Thickness: thickness_map, Linear;
 }
 
 /// What a surface does where its opacity is under 1.
@@ -151,6 +211,29 @@ impl Material {
             opacity: 1.0,
             opacity_map: None,
             transparency: Transparency::default(),
+            occlusion_map: None,
+            occlusion_strength: 1.0,
+            ior: 1.5,
+            specular_weight: 1.0,
+            specular_weight_map: None,
+            specular_tint: Color::WHITE,
+            specular_tint_map: None,
+            clearcoat: 0.0,
+            clearcoat_map: None,
+            clearcoat_roughness: 0.0,
+            clearcoat_roughness_map: None,
+            clearcoat_normal_map: None,
+            clearcoat_normal_scale: 1.0,
+            sheen: Color::BLACK,
+            sheen_map: None,
+            sheen_roughness: 0.0,
+            sheen_roughness_map: None,
+            transmission: 0.0,
+            transmission_map: None,
+            thickness: 0.0,
+            thickness_map: None,
+            attenuation_color: Color::WHITE,
+            attenuation_distance: f32::INFINITY,
         }
     }
 
@@ -185,20 +268,41 @@ impl Material {
         self.ambient.unwrap_or(Color::BLACK).check("ambient")?;
         self.diffuse.check("diffuse")?;
         self.specular.check("specular")?;
+        self.specular_tint.check("specular_tint")?;
+        self.sheen.check("sheen")?;
+        self.attenuation_color.check("attenuation_color")?;
         let threshold = if let Transparency::Cutout(threshold) = self.transparency { threshold } else { 0.0 };
         for (setting, share) in [
             ("opacity", self.opacity),
             ("cutout", threshold),
             ("metallic", self.metallic),
             ("roughness", self.roughness),
+            ("occlusion_strength", self.occlusion_strength),
+            ("specular_weight", self.specular_weight),
+            ("clearcoat", self.clearcoat),
+            ("clearcoat_roughness", self.clearcoat_roughness),
+            ("sheen_roughness", self.sheen_roughness),
+            ("transmission", self.transmission),
         ] {
             require((0.0..=1.0).contains(&share), setting, format_args!("must be from 0 to 1, not {share:?}"))?;
         }
+        for (setting, scale) in
+            [("normal_scale", self.normal_scale), ("clearcoat_normal_scale", self.clearcoat_normal_scale)]
+        {
+            require(scale.abs() <= 1e6, setting, format_args!("must be within ±1e6, not {scale:?}"))?;
+        }
+        let Self { ior, thickness, attenuation_distance: distance, .. } = *self;
         require(
-            self.normal_scale.abs() <= 1e6,
-            "normal_scale",
-            format_args!("must be within ±1e6, not {:?}", self.normal_scale),
+            ior == 0.0 || (1.0..=1e6).contains(&ior),
+            "ior",
+            format_args!("must be from 1 to 1e6, or 0, not {ior:?}"),
         )?;
+        require(
+            (0.0..=f32::MAX).contains(&thickness),
+            "thickness",
+            format_args!("must be finite and 0 or more, not {thickness:?}"),
+        )?;
+        require(distance > 0.0, "attenuation_distance", format_args!("must be greater than 0, not {distance:?}"))?;
         Slot::ALL.into_iter().try_for_each(|slot| self.map(slot).map_or(Ok(()), |map| map.check(slot.name())))?;
         require(
             (0.0..=1e6).contains(&self.shininess),

@@ -7,22 +7,26 @@ mod material;
 mod object;
 mod snapshot;
 mod texture;
+mod tone_map;
 mod transform;
 mod view;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3, Vec3};
 
 pub use camera::{Camera, Projection};
-pub(crate) use framing::Pose;
+pub(crate) use framing::{Pose, default_view_axes};
 pub(crate) use light::Emitter;
 pub use light::{Falloff, Light, LightKind};
 pub(crate) use material::Slot;
 pub use material::{Material, Reflection, Transparency};
 pub use object::{Cull, Object, Shading};
 pub use texture::{Filter, Texture, Wrap};
+pub use tone_map::ToneMap;
 pub use transform::Transform;
 pub use view::View;
 
+use crate::angle;
+use crate::environment::Environment;
 use crate::error::{Result, require};
 use crate::picture::{Color, check_size};
 
@@ -40,7 +44,7 @@ pub struct Scene {
     pub background: Background,
     /// Where the scene is seen from.
     pub camera: Camera,
-    /// With none, a studio rig follows the camera.
+    /// With none, and no environment, there is a studio rig.
     pub lights: Vec<Light>,
     /// Swings the studio's key light, or else the first light that is not ambient, around the camera's
     /// target: by so many degrees counter-clockwise about up, and then upward.
@@ -51,6 +55,26 @@ pub struct Scene {
     pub objects: Vec<Object>,
     /// Drawn over the objects, for looking into a mesh.
     pub aids: Aids,
+    /// Which way is up for the environment, the ground and a fixed rig, if the camera's up is not. That of an
+    /// OpenCV pose, for one, tilts with the camera.
+    pub up: Option<[f64; 3]>,
+    /// Keeps the studio rig where it stands for the default view, so that a point is lit alike in every view.
+    /// By default it follows the camera.
+    pub fixed_rig: bool,
+    /// Light from all around, beside that of `lights`.
+    pub environment: Option<Environment>,
+    /// In stops: 1 doubles the light. The default is 0.
+    pub exposure: f32,
+    /// What becomes of light beyond white.
+    pub tone_map: ToneMap,
+    /// Ambient and environment light count only from the directions that no surface blocks.
+    pub occlusion: bool,
+    /// An unseen floor, level with the lowest vertex, that shows only the shadow on it.
+    pub ground: bool,
+    /// Draws Phong materials as non-metals of the metallic-roughness model, with their shininess as roughness.
+    pub pbr: bool,
+    /// A photograph to draw over, in place of the background. It is stretched over the picture.
+    pub backdrop: Option<Texture>,
 }
 
 /// Aids for looking into a mesh. All are off by default.
@@ -73,6 +97,8 @@ pub enum Background {
     Color(Color),
     /// Nothing: the picture gets straight alpha.
     Transparent,
+    /// The scene's [`Environment`], which it must have.
+    Environment,
 }
 
 impl From<Color> for Background {
@@ -81,15 +107,15 @@ impl From<Color> for Background {
     }
 }
 
-/// Reads `transparent`, or whatever [`Color`] reads.
+/// Reads `transparent`, `environment`, or whatever [`Color`] reads.
 impl std::str::FromStr for Background {
     type Err = crate::error::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if text.trim().eq_ignore_ascii_case("transparent") {
-            Ok(Self::Transparent)
-        } else {
-            text.parse().map(Self::Color)
+        match text.trim().to_ascii_lowercase().as_str() {
+            "transparent" => Ok(Self::Transparent),
+            "environment" => Ok(Self::Environment),
+            _ => text.parse().map(Self::Color),
         }
     }
 }
@@ -106,6 +132,15 @@ impl Default for Scene {
             shadows: false,
             objects: Vec::new(),
             aids: Aids::default(),
+            up: None,
+            fixed_rig: false,
+            environment: None,
+            exposure: 0.0,
+            tone_map: ToneMap::default(),
+            occlusion: false,
+            ground: false,
+            pbr: false,
+            backdrop: None,
         }
     }
 }
@@ -181,11 +216,27 @@ impl Scene {
         }
         require(self.key_light.iter().all(|degrees| degrees.is_finite()), "key_light", "must be two finite angles")?;
         self.camera.check().map_err(|error| error.within("camera"))?;
+        self.up.map_or(Ok(()), |up| check_direction("up", up))?;
+        require(
+            self.exposure.abs() <= 32.0,
+            "exposure",
+            format_args!("must be from -32 to 32 stops, not {:?}", self.exposure),
+        )?;
+        match &self.environment {
+            Some(environment) => environment.check().map_err(|error| error.within("environment"))?,
+            None => require(
+                self.background != Background::Environment,
+                "background",
+                "cannot show the environment, as there is none",
+            )?,
+        }
+        self.backdrop.as_ref().map_or(Ok(()), |backdrop| backdrop.check("backdrop"))?;
         for (number, light) in (1..).zip(&self.lights) {
             light.check().map_err(|error| error.within(format_args!("light.{number}")))?;
         }
+        let mut checked = Default::default();
         for (number, object) in (1..).zip(&self.objects) {
-            object.check().map_err(|error| error.within(format_args!("object.{number}")))?;
+            object.check_besides(&mut checked).map_err(|error| error.within(format_args!("object.{number}")))?;
         }
         Ok(())
     }
@@ -195,17 +246,50 @@ impl Scene {
         framing::fit(self, camera, size)
     }
 
+    /// The columns are the scene's right, up and front.
+    pub(crate) fn compass(&self) -> DMat3 {
+        let [right, up, front] = self.default_camera().compass();
+        DMat3::from_cols(right, up, front)
+    }
+
+    /// Turns the scene's directions into those of its environment's map.
+    pub(crate) fn scene_to_map(&self) -> DMat3 {
+        let degrees = self.environment.as_ref().map_or(0.0, |environment| environment.rotation);
+        angle::rotation(DVec3::Y, -degrees) * self.compass().transpose()
+    }
+
+    /// The sum of the ambient lights.
+    pub(crate) fn ambient_light(lights: &[Light]) -> Vec3 {
+        let ambient = lights.iter().filter(|light| light.emitter == Emitter::Ambient);
+        ambient.map(|light| light.color.0 * light.intensity).sum()
+    }
+
+    fn default_camera(&self) -> Camera {
+        Camera { up: self.up.unwrap_or(self.camera.up), ..Camera::default() }
+    }
+
+    pub(crate) fn has_rig(&self) -> bool {
+        self.lights.is_empty() && self.environment.is_none()
+    }
+
+    /// The axes of the camera that the studio rig is set up for.
+    pub(crate) fn rig_to_scene(&self, pose: &Pose) -> DMat3 {
+        let [right, top, back] = if self.fixed_rig { framing::axes(&self.default_camera(), None) } else { pose.axes };
+        DMat3::from_cols(right, top, back)
+    }
+
     /// The scene's own lights or the studio rig, with `key_light` and `shadows` applied.
     pub(crate) fn lights_in_effect(&self, pose: &Pose) -> Vec<Light> {
         let casting = |light: &Light| light.clone().with_shadows(light.shadows || self.shadows);
         let mut lights: Vec<Light> = self.lights.iter().map(casting).collect();
-        if lights.is_empty() {
-            lights.extend(light::studio_rig(pose.eye_to_scene(), self.shadows));
+        if self.has_rig() {
+            lights.extend(light::studio_rig(self.rig_to_scene(pose), self.shadows));
         }
+        let up = if self.fixed_rig { self.compass().y_axis } else { pose.up };
         if let Some(key) =
             lights.iter_mut().find(|light| light.emitter != Emitter::Ambient).filter(|_| self.key_light != [0.0; 2])
         {
-            key.emitter.swing(pose.target, pose.up, self.key_light);
+            key.emitter.swing(pose.target, up, self.key_light);
         }
         lights
     }
@@ -223,7 +307,7 @@ impl Scene {
     }
 
     /// The support function: the greatest `direction · position` of any vertex.
-    fn support(&self, direction: DVec3) -> f64 {
+    pub(crate) fn support(&self, direction: DVec3) -> f64 {
         self.objects.iter().fold(f64::NEG_INFINITY, |best, object| object.support(direction, best))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use foldhash::HashSet;
 use glam::DVec3;
 
 use super::{Material, Transform};
@@ -146,6 +147,11 @@ impl Object {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        self.check_besides(&mut HashSet::default())
+    }
+
+    /// Passes over the materials that are listed, and adds its own.
+    pub(super) fn check_besides(&self, checked: &mut HashSet<*const Material>) -> Result<()> {
         self.transform.check()?;
         self.normals.check()?;
         for (setting, pixels) in [("line_width", self.line_width), ("point_size", self.point_size)] {
@@ -156,6 +162,7 @@ impl Object {
             )?;
         }
         require(!self.materials.is_empty(), "materials", "must hold at least one")?;
-        self.materials.iter().try_for_each(|material| material.check().map_err(|error| error.within("material")))
+        let mut unchecked = self.materials.iter().filter(|material| checked.insert(Arc::as_ptr(material)));
+        unchecked.try_for_each(|material| material.check().map_err(|error| error.within("material")))
     }
 }

@@ -5,8 +5,9 @@ use glam::{DAffine3, Vec3};
 use super::texture::Image;
 use super::{
     Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Light, Material, Object, Projection, Reflection, Scene,
-    Shading, Texture, Transform, Transparency, Wrap,
+    Shading, Texture, ToneMap, Transform, Transparency, Wrap,
 };
+use crate::environment::Environment;
 use crate::error::Result;
 use crate::mesh::{NormalOptions, Weighting};
 use crate::picture::{Color, Picture};
@@ -38,12 +39,23 @@ impl Scene {
     }
 }
 
-snapshot!(struct Scene { size, samples, background, camera, lights, key_light, shadows, objects, aids });
+snapshot!(struct Scene {
+    size, samples, background, camera, lights, key_light, shadows, objects, aids,
+    up, fixed_rig, environment, exposure, tone_map, occlusion, ground, pbr, backdrop,
+});
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(
     enum Background {
         Color(color),
         Transparent,
+        Environment,
+    }
+);
+snapshot!(
+    enum ToneMap {
+        None,
+        Neutral,
+        Aces,
     }
 );
 snapshot!(Color as Vec3, |color| color.0, Color);
@@ -90,7 +102,10 @@ snapshot!(
 snapshot!(struct Material {
     name, emission, ambient, diffuse, specular, shininess, reflection, metallic, roughness, metallic_roughness_map,
     unlit, texture, vertex_colors, specular_map, emission_map, normal_map, normal_scale, opacity, opacity_map,
-    transparency,
+    transparency, occlusion_map, occlusion_strength, ior, specular_weight, specular_weight_map, specular_tint,
+    specular_tint_map, clearcoat, clearcoat_map, clearcoat_roughness, clearcoat_roughness_map, clearcoat_normal_map,
+    clearcoat_normal_scale, sheen, sheen_map, sheen_roughness, sheen_roughness_map, transmission, transmission_map,
+    thickness, thickness_map, attenuation_color, attenuation_distance,
 });
 snapshot!(
     enum Reflection {
@@ -141,5 +156,20 @@ impl Snapshot for Image {
                 pixels.len() as u64 == count && (1..=1 << 30).contains(&count) && size[0].max(size[1]) <= 1 << 20;
             is_sound.then(|| Self::new(Picture::from_parts(size, pixels.to_vec()))).ok_or_else(damaged)
         })
+    }
+}
+
+impl Snapshot for Environment {
+    fn write(&self, writer: &mut Writer) {
+        self.size().write(writer);
+        writer.bytes(bytemuck::cast_slice(&Vec::from_iter(self.radiance())));
+        self.rotation.write(writer);
+        self.intensity.write(writer);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let mut environment = Self::new(reader.read()?, &bytemuck::pod_collect_to_vec(reader.bytes()?))?;
+        (environment.rotation, environment.intensity) = (reader.read()?, reader.read()?);
+        Ok(environment)
     }
 }

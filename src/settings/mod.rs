@@ -1,7 +1,9 @@
 //! Named settings that override a scene: one [`table`] behind the scene file, the command and other languages.
 
 mod from_value;
+mod pictures;
 mod setting;
+mod style;
 mod table;
 mod value;
 
@@ -12,12 +14,13 @@ use std::path::PathBuf;
 pub(crate) use from_value::{FromValue, ReadFile};
 pub use setting::Setting;
 pub(crate) use setting::Target;
+pub use style::Style;
 pub use value::{Value, ValueKind};
 
 use crate::error::{Error, Result, require};
 use crate::mesh::Shape;
 use crate::names::nearest;
-use crate::scene::{Object, Scene};
+use crate::scene::{Background, Object, Scene};
 use setting::Change;
 use table::TABLE;
 
@@ -93,7 +96,12 @@ impl Settings {
     /// If two settings conflict, or a value is out of range.
     pub fn check(&self) -> Result<()> {
         self.check_conflicts()?;
-        self.trial(Scene::default().size)?.validate().map_err(|error| self.blame(error))
+        let mut trial = self.trial(Scene::default().size)?;
+        if trial.background == Background::Environment {
+            // The model's scene file may yet bring one.
+            trial.background = Background::Transparent;
+        }
+        trial.validate().map_err(|error| self.blame(error))
     }
 
     /// Changes a scene. To choose a file's own camera or lights, use [`Loaded::apply`](crate::Loaded::apply).

@@ -6,18 +6,27 @@
 use std::sync::{Arc, LazyLock};
 
 use super::from_value::{Axis, FromValue, NameOrNumber, Pose, ReadFile, Size, surface_color};
+use super::pictures::Photograph;
 use super::setting::{Setting, Target};
+use super::style::Style;
 use super::value::{Value, ValueKind};
+use crate::environment::Environment;
 use crate::error::{Error, Result, require};
-use crate::scene::{Camera, Material, Projection};
+use crate::scene::{Camera, Material, Projection, Scene};
 
 pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
-    let groups = [("Picture", picture()), ("Camera", camera()), ("Normals", normals())];
+    let groups = [("Picture", picture()), ("Light", light()), ("Camera", camera()), ("Normals", normals())];
     groups.into_iter().flat_map(|(heading, rows)| rows.into_iter().map(move |row| row.under(heading))).collect()
 });
 
 fn picture() -> Vec<Setting> {
     vec![
+        Setting::of_scene("style", |scene, style: Style| style.apply(scene))
+            .at("image.style")
+            .about("STYLE", "product or clay: a finished look, each part of which other options override"),
+        Setting::of_scene("backdrop", backdrop)
+            .at("image.backdrop")
+            .about("PICTURE", "Draw over a photograph, at its size"),
         Setting::of_scene("size", |scene, Size(size)| scene.size = size)
             .at("image.size")
             .about("WxH", "Width and height in pixels [default: 1024x768]"),
@@ -34,7 +43,7 @@ fn picture() -> Vec<Setting> {
             .about("COLOR", "Paint every object: '#rrggbb' in sRGB, or r,g,b in linear light"),
         Setting::of_scene("background", |scene, background| scene.background = background)
             .at("image.background")
-            .about("COLOR", "A colour, or transparent [default: #26262e]"),
+            .about("COLOR", "A colour, transparent, or environment [default: #26262e]"),
         Setting::of_model("file_lights", file_lights).about("", "Use a glTF's own lights"),
         Setting::of_scene("key_light", |scene, swing| scene.key_light = swing)
             .at("image.key_light")
@@ -57,6 +66,42 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("show_backfaces", |scene, on| scene.aids.backfaces = on)
             .at("image.show_backfaces")
             .about("", "Paint faces seen from behind magenta, to expose reversed winding"),
+    ]
+}
+
+fn light() -> Vec<Setting> {
+    vec![
+        Setting::of_scene("environment", environment)
+            .at("environment.map")
+            .about("MAP", "Light from all around: an equirectangular .hdr, .exr or picture, or studio"),
+        Setting::of_model("environment_rotation", |target, &degrees| {
+            environment_of(target, "environment_rotation").map(|environment| environment.rotation = degrees)
+        })
+        .at("environment.rotation")
+        .about("DEGREES", "Turn the environment counter-clockwise about up"),
+        Setting::of_model("environment_intensity", |target, &factor| {
+            environment_of(target, "environment_intensity").map(|environment| environment.intensity = factor)
+        })
+        .at("environment.intensity")
+        .about("FACTOR", "Multiply the environment's light [default: 1]"),
+        Setting::of_scene("exposure", |scene, stops| scene.exposure = stops)
+            .at("image.exposure")
+            .about("STOPS", "1 doubles the light, and -1 halves it [default: 0]"),
+        Setting::of_scene("tone_map", |scene, curve| scene.tone_map = curve)
+            .at("image.tone_map")
+            .about("CURVE", "What becomes of light beyond white: none, neutral or aces [default: none]"),
+        Setting::of_scene("occlusion", |scene, on| scene.occlusion = on)
+            .at("image.occlusion")
+            .about("", "Let surfaces block ambient and environment light"),
+        Setting::of_scene("ground", |scene, on| scene.ground = on)
+            .at("image.ground")
+            .about("", "Catch the shadow on an unseen floor"),
+        Setting::of_scene("pbr", |scene, on| scene.pbr = on)
+            .at("image.pbr")
+            .about("", "Draw Phong materials with the metallic-roughness model"),
+        Setting::of_scene("fixed_rig", |scene, on| scene.fixed_rig = on)
+            .at("image.fixed_rig")
+            .about("", "Keep the studio's lights in the world, and not with the camera"),
     ]
 }
 
@@ -101,7 +146,7 @@ fn camera() -> Vec<Setting> {
             .at("camera.intrinsics")
             .about("FX,FY,CX,CY", "An OpenCV lens, in pixels whose centres are whole numbers")
             .excludes(&["fov", "orthographic", "orthographic_height"], LENS),
-        Setting::of_camera("world_to_camera", world_to_camera)
+        Setting::of_scene("world_to_camera", world_to_camera)
             .at("camera.world_to_camera")
             .about("NUMBERS", "An OpenCV pose: the twelve numbers of [R | t], row by row")
             .excludes(&["azimuth", "elevation", "position"], PLACE)
@@ -139,6 +184,26 @@ impl FromValue for Paint {
     }
 }
 
+fn backdrop(scene: &mut Scene, Photograph(texture): Photograph) {
+    (scene.size, scene.backdrop) = (texture.picture().size(), Some(texture));
+}
+
+/// Only the map changes.
+fn environment(scene: &mut Scene, mut new: Environment) {
+    if let Some(old) = &scene.environment {
+        (new.rotation, new.intensity) = (old.rotation, old.intensity);
+    }
+    scene.environment = Some(new);
+}
+
+fn environment_of<'a>(target: &'a mut Target<'_>, setting: &str) -> Result<&'a mut Environment> {
+    target
+        .scene
+        .environment
+        .as_mut()
+        .ok_or_else(|| Error::invalid(setting, "is given, but there is no environment map"))
+}
+
 fn file_lights(target: &mut Target<'_>, &on: &bool) -> Result<()> {
     if on {
         require(!target.lights.is_empty(), "file_lights", "is given, but the file has no lights of its own")?;
@@ -151,6 +216,7 @@ fn file_camera(target: &mut Target<'_>, wanted: &NameOrNumber) -> Result<()> {
     let (name, count) = (&wanted.0, target.cameras.len());
     let cause =
         format!("is given, but the file has no camera {name:?}; `softshade info` lists the {count} that it has");
+    target.scene.up.get_or_insert(target.scene.camera.up);
     target.scene.camera = wanted.among(target.cameras).ok_or_else(|| Error::invalid("camera", cause))?.clone();
     Ok(())
 }
@@ -174,6 +240,8 @@ fn intrinsics(camera: &mut Camera, [fx, fy, cx, cy]: [f64; 4]) {
     camera.projection = Projection::Pinhole { fx, fy, cx, cy };
 }
 
-fn world_to_camera(camera: &mut Camera, Pose(Camera { position, target, up, .. }): Pose) {
-    *camera = Camera { position, target, up, azimuth: None, elevation: None, ..camera.clone() };
+/// The pose's own up tilts with it, and must not tilt the world.
+fn world_to_camera(scene: &mut Scene, Pose(Camera { position, target, up, .. }): Pose) {
+    scene.up.get_or_insert(scene.camera.up);
+    scene.camera = Camera { position, target, up, azimuth: None, elevation: None, ..scene.camera.clone() };
 }

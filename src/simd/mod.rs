@@ -6,6 +6,7 @@
 //! A function marked `#[simd]` is compiled once per level and is a real call. Everything that it
 //! uses on lanes must be `#[inline(always)]`, or that code is compiled for the baseline CPU.
 
+mod atan;
 mod columns;
 mod interleaved;
 mod lanes;
@@ -17,6 +18,7 @@ mod table;
 mod transpose;
 mod vector;
 
+pub(crate) use atan::atan2;
 pub(crate) use columns::Columns;
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd_macros::simd;
@@ -26,12 +28,12 @@ pub(crate) use lanes::{
 };
 pub use level::SimdLevel;
 pub(crate) use level::{Cpu, dispatch};
-pub(crate) use pow::{Exponent, log2};
+pub(crate) use pow::{Exponent, exp2, log2};
 pub(crate) use prefetch::{prefetch_all, prefetch_at};
 pub(crate) use srgb::{encode_srgb8, linear_from_srgb};
 pub(crate) use table::{PointTable, Triple};
 pub(crate) use transpose::{
-    Float4, add_float4s, gather, gather_float4s, gather_several, gather_with, look_up, scatter, scatter_with,
-    splat_float4,
+    Float4, add_float4s, gather, gather_float4s, gather_several, gather_with, interleave, look_up, scatter,
+    scatter_with, splat_float4,
 };
-pub(crate) use vector::Vec3s;
+pub(crate) use vector::{StoredVec3, Vec3s};

@@ -88,7 +88,7 @@ pub(crate) fn log2<S: Simd>(x: F32s<S>) -> F32s<S> {
 
 /// For `x` within ±126, with a relative error of about 1e-4: a hundredth of an 8-bit level.
 #[inline(always)]
-fn exp2<S: Simd>(x: F32s<S>) -> F32s<S> {
+pub(crate) fn exp2<S: Simd>(x: F32s<S>) -> F32s<S> {
     // Beside 1.5 × 2^23 a float has no fraction, so the sum's low bits are x, rounded.
     const ROUNDER: f32 = 12_582_912.0;
     let rounded = x + ROUNDER;

@@ -87,6 +87,18 @@ pub(crate) fn add_float4s<S: Simd>(simd: S, a: Float4, b: Float4) -> Float4 {
     (f32x4::load_array(simd, a) + f32x4::load_array(simd, b)).to_array()
 }
 
+/// From one vector for each part to one array for each lane.
+#[inline(always)]
+pub(crate) fn interleave<const N: usize>(parts: [[f32; LANES]; N]) -> [[f32; N]; LANES] {
+    let mut pixels = [[0.0; N]; LANES];
+    for (lane, pixel) in pixels.iter_mut().enumerate() {
+        for (value, part) in pixel.iter_mut().zip(&parts) {
+            *value = part[lane];
+        }
+    }
+    pixels
+}
+
 /// Each lane's word from a list of four bytes each, first byte lowest.
 #[inline(always)]
 pub(crate) fn look_up<S: Simd>(simd: S, words: &[[u8; 4]], places: &Stored<u32>) -> U32s<S> {

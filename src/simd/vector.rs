@@ -1,11 +1,11 @@
 //! Sixteen 3D vectors, so that lane code reads like the formula.
 
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
 use glam::{Mat3, Vec3};
 
-use super::lanes::{F32s, Floats, Mask};
+use super::lanes::{F32s, Floats, Mask, Stored};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Vec3s<S: Simd> {
@@ -90,6 +90,38 @@ impl<S: Simd> Vec3s<S> {
         Self::new(self.x.saturate(), self.y.saturate(), self.z.saturate())
     }
 
+    /// The same value in all three parts.
+    #[inline(always)]
+    pub fn grey(value: F32s<S>) -> Self {
+        Self::new(value, value, value)
+    }
+
+    #[inline(always)]
+    pub fn at_least(self, floor: Self) -> Self {
+        Self::new(self.x.at_least(floor.x), self.y.at_least(floor.y), self.z.at_least(floor.z))
+    }
+
+    #[inline(always)]
+    pub fn at_most(self, ceiling: Self) -> Self {
+        Self::new(self.x.at_most(ceiling.x), self.y.at_most(ceiling.y), self.z.at_most(ceiling.z))
+    }
+
+    #[inline(always)]
+    pub fn min_element(self) -> F32s<S> {
+        self.x.at_most(self.y).at_most(self.z)
+    }
+
+    #[inline(always)]
+    pub fn max_element(self) -> F32s<S> {
+        self.x.at_least(self.y).at_least(self.z)
+    }
+
+    /// The mirror image of a vector that points away from the surface, about a unit normal.
+    #[inline(always)]
+    pub fn mirrored_about(self, normal: Self) -> Self {
+        normal.fma(normal.dot(self) * 2.0, -self)
+    }
+
     /// `matrix * self + offset`.
     #[inline(always)]
     pub fn transform(self, matrix: &Mat3, offset: Vec3) -> Self {
@@ -97,6 +129,37 @@ impl<S: Simd> Vec3s<S> {
         let sum = Self::splat(simd, matrix.z_axis).fma(self.z, Self::splat(simd, offset));
         let sum = Self::splat(simd, matrix.y_axis).fma(self.y, sum);
         Self::splat(simd, matrix.x_axis).fma(self.x, sum)
+    }
+}
+
+/// Sixteen vectors at rest, not tied to a CPU level.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StoredVec3([Stored<f32>; 3]);
+
+impl StoredVec3 {
+    pub fn from_fn(mut vector: impl FnMut(usize) -> Vec3) -> Self {
+        let mut stored = Self::default();
+        let [x, y, z] = &mut stored.0;
+        for lane in 0..x.0.len() {
+            [x.0[lane], y.0[lane], z.0[lane]] = vector(lane).to_array();
+        }
+        stored
+    }
+
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        self.0.each_ref().map(|part| part.0[lane]).into()
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Vec3s<S> {
+        Vec3s::new(self.0[0].load(simd), self.0[1].load(simd), self.0[2].load(simd))
+    }
+}
+
+impl<S: Simd> From<Vec3s<S>> for StoredVec3 {
+    #[inline(always)]
+    fn from(vectors: Vec3s<S>) -> Self {
+        Self([vectors.x.into(), vectors.y.into(), vectors.z.into()])
     }
 }
 
@@ -112,7 +175,7 @@ macro_rules! part_by_part {
         }
     )*};
 }
-part_by_part!(Add add, Sub sub, Mul mul);
+part_by_part!(Add add, Sub sub, Mul mul, Div div);
 
 impl<S: Simd> Mul<F32s<S>> for Vec3s<S> {
     type Output = Self;

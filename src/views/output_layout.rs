@@ -33,6 +33,7 @@ impl Output {
         use Element::{F32, U8, U32};
         let (element, preview, help) = match self {
             Self::Color => return (U8, None, "The picture, in sRGB with straight alpha"),
+            Self::Linear => (F32, Preview::Light, "The picture in linear light, with straight alpha"),
             Self::Depth => (F32, Preview::Depth, "Distance along the view axis in scene units"),
             Self::Normals => (F32, Preview::Direction, "Unit shading normals in world space"),
             Self::CameraNormals => (F32, Preview::Direction, "Unit shading normals in OpenCV's camera space"),

@@ -18,6 +18,9 @@ fn example(name: &str) -> [&'static str; 2] {
         "position" | "target" => ["-1,2,3", "[-1, 2, 3]"],
         "intrinsics" => ["20,20,7.5,5.5", "[20, 20, 7.5, 5.5]"],
         "world_to_camera" => ["1,0,0,0,0,-1,0,0,0,0,-1,5", "[[1, 0, 0, 0], [0, -1, 0, 0], [0, 0, -1, 5]]"],
+        "style" => ["clay", "'clay'"],
+        "tone_map" => ["aces", "'aces'"],
+        "environment" | "backdrop" => ["scenes/checks.png", "'scenes/checks.png'"],
         _ => ["8", "8"],
     }
 }
@@ -28,17 +31,19 @@ fn state(scene: &Scene) -> String {
 }
 
 fn cube(keys: &str) -> Scene {
-    Loader::new().load_bytes("s.toml", keys).unwrap().scene
+    Loader::new().with_root(".").load_bytes("s.toml", keys).unwrap().scene
 }
 
 #[test]
 fn a_key_does_what_the_setting_of_its_name_does() {
-    let plain = cube("[[object]]\nshape = 'cube'");
     for setting in Settings::all() {
         let Some((table, key)) = setting.key().and_then(|key| key.split_once('.')) else { continue };
+        // These keys act on a map.
+        let map = if table == "environment" && key != "map" { "map = 'studio'" } else { "" };
+        let plain = cube(&format!("[[object]]\nshape = 'cube'\n[environment]\n{map}"));
         let [text, written] = if setting.kind() == ValueKind::Switch { ["true"; 2] } else { example(setting.name()) };
         let header = if table == "object" { String::new() } else { format!("[{table}]") };
-        let keyed = cube(&format!("[[object]]\nshape = 'cube'\n{header}\n{key} = {written}"));
+        let keyed = cube(&format!("[[object]]\nshape = 'cube'\n{header}\n{map}\n{key} = {written}"));
         let mut named = plain.clone();
         Settings::new().parse(setting.name(), text).unwrap().apply(&mut named).unwrap();
         assert_eq!(state(&named), state(&keyed), "{key}");

@@ -159,6 +159,7 @@ impl Paint {
             emission_map: map(emission_map, &base.emission_map),
             normal_map: map(normal_map, &base.normal_map),
             opacity_map: map(opacity_map, &base.opacity_map),
+            ..base.clone()
         }
     }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::files;
 use crate::error::{Error, Result};
 use crate::load::sources::Sources;
+use crate::picture::Encoded;
 use crate::settings::{Setting, Settings, Value};
 
 /// Settings as a file has them, before their values are read.
@@ -32,7 +33,10 @@ pub(super) fn read(sources: &mut Sources, scene_file: &Path, keys: Keys) -> Resu
     for (setting, value) in keys {
         let mut read_file = |written: &str| {
             let path = files::find(sources, scene_file, setting.name(), written)?;
-            sources.read(&path).map(|bytes| (path, bytes))
+            let bytes = sources.read(&path)?;
+            // It may become an environment, which has four floats to a pixel.
+            Encoded::new(&path, &bytes).map_or(Ok(()), |encoded| sources.admit_picture(&path, &encoded, 16))?;
+            Ok((path, bytes))
         };
         settings.set_with(setting.name(), value, &mut read_file)?;
     }

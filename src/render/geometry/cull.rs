@@ -37,7 +37,7 @@ pub(super) fn cluster_extent(pass: &Pass<'_>, item: ClusterInstance) -> ScreenEx
     let (instance, &Cluster { primitive, .. }) = pass.cluster(item);
     let bounds = &instance.mesh.geometry.bounds[item.cluster as usize];
     // A stroke has a width only on the screen, and so casts no shadow.
-    let bodiless = pass.kind == PassKind::Shadow && primitive != Primitive::Triangle;
+    let bodiless = matches!(pass.kind, PassKind::Shadow { .. }) && primitive != Primitive::Triangle;
     if bodiless || instance.viewpoint.is_some_and(|viewpoint| faces_away(bounds, viewpoint)) {
         return ScreenExtent::Nothing;
     }

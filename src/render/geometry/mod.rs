@@ -23,7 +23,7 @@ use assembly::for_each_screen_triangle;
 pub(super) use bins::{Bins, Content, Entry};
 use cull::ScreenExtent;
 pub(super) use instance::{ClusterInstance, Instance, PrimitiveId, ScenePrimitive};
-pub(super) use pass::{Pass, PassKind};
+pub(super) use pass::{Glass, Pass, PassKind};
 pub(super) use projection::ScreenProjection;
 pub(super) use strokes::for_each_stroke_triangle;
 pub(super) use triangles::{PixelBoxes, ProjectedCluster, ScreenTriangles};

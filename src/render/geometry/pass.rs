@@ -8,16 +8,29 @@ use crate::mesh::Cluster;
 use crate::render::eye_space::EyeSpace;
 use crate::render::screen::{Grid, SamplePattern};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum PassKind {
     Color,
     Data,
-    Shadow,
+    /// What takes less of the light than the threshold is left out.
+    Shadow {
+        threshold: f32,
+    },
+}
+
+/// Which transmitting surfaces are drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Glass {
+    Whole,
+    /// At each sample, those behind the nearest so many.
+    Peeled(usize),
+    Hidden,
 }
 
 #[derive(Clone)]
 pub(crate) struct Pass<'a> {
     pub kind: PassKind,
+    pub glass: Glass,
     /// In the order of the scene's objects.
     pub instances: Arc<Vec<Instance<'a>>>,
     pub projection: ScreenProjection,
@@ -30,6 +43,7 @@ impl<'a> Pass<'a> {
     pub fn new(kind: PassKind, eye: &EyeSpace, instances: Vec<Instance<'a>>, threads: usize) -> Self {
         Self {
             kind,
+            glass: Glass::Whole,
             instances: Arc::new(instances),
             projection: ScreenProjection::new(eye),
             sample_pattern: SamplePattern::new(1),

@@ -10,6 +10,8 @@ use crate::simd::*;
 /// What alpha is found from, for sixteen triangles of one cluster.
 pub(super) struct AlphaPlanes<'a, S: Simd> {
     pub mode: AlphaMode,
+    /// Whether only what lies behind the peeled depth is drawn.
+    pub peeled: bool,
     sources: &'a AlphaSources<'a>,
     /// Absent where alpha is the same all over.
     varying: Option<Varying<S>>,
@@ -35,7 +37,13 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
         fetches: &'a mut FetchScratch,
     ) -> Self {
         let (sources, primitives) = (&material.alpha, target.tie_break.primitives);
-        let mut planes = Self { mode: material.alpha_mode_in(pass.kind), sources, varying: None, fetches };
+        let mut planes = Self {
+            mode: material.alpha_mode_in(pass),
+            peeled: material.is_glass() && !target.peeled.is_empty(),
+            sources,
+            varying: None,
+            fetches,
+        };
         if sources.reads_uvs() || sources.vertex_alpha {
             let (instance, cluster) = pass.cluster(primitives.ranges[primitives.ranges.len() - 1].item);
             let rows = [primitives.ids.load(simd, first_id)[0], U32s::splat(simd, cluster.vertices.start)];

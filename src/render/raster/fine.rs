@@ -83,7 +83,7 @@ fn draw_with_alpha<S: Simd>(
     list: &BlockList,
     target: &mut RenderTarget<'_>,
 ) {
-    let RenderTarget { samples, layers, tie_break, offsets, .. } = target;
+    let RenderTarget { samples, peeled, layers, tie_break, offsets, .. } = target;
     let (count, first_corner) = (offsets.len(), &setup.edges[0]);
     let mut layer =
         [LayerSamples { inverse_depth: Stored::default(), alpha: Stored::default() }; SamplePattern::MAX_SAMPLES];
@@ -95,7 +95,10 @@ fn draw_with_alpha<S: Simd>(
             let covered = block.coverage(simd, (count > 1).then_some(&list.sample_deltas), sample);
             let [x, y] = block.offset_from_first_corner(sample_positions(simd, offsets[sample]));
             let inverse_depth = depth.at(x, y);
-            let visible = opaque.depth_test(simd, covered, inverse_depth, id, tie_break);
+            let mut visible = opaque.depth_test(simd, covered, inverse_depth, id, tie_break);
+            if planes.peeled {
+                visible &= inverse_depth.simd_lt(peeled[number * count + sample].inverse_depth.load(simd));
+            }
             if !visible.any_true() {
                 *layer = LayerSamples { inverse_depth: inverse_depth.into(), alpha: Stored::default() };
                 continue;

@@ -27,9 +27,11 @@ use queue::{QueueScratch, TriangleQueue};
 pub(super) use target::DepthTieBreak;
 pub(super) use visibility::{EMPTY, SampleBlock, VisibilityBuffer};
 
-use super::geometry::{Bins, ClusterInstance, Content, Entry, Pass, ProjectedCluster, for_each_stroke_triangle};
+use super::geometry::{
+    Bins, ClusterInstance, Content, Entry, Glass, Pass, PassKind, ProjectedCluster, for_each_stroke_triangle,
+};
 use super::screen::Rect;
-use super::surface::{AlphaMode, MaterialStates};
+use super::surface::{AlphaMode, MaterialState, MaterialStates};
 use crate::mesh::{Primitive, indices};
 use crate::simd::*;
 
@@ -73,9 +75,28 @@ impl SortKey {
 
 pub(super) const MOST_BINS: usize = 1 << 10;
 
+/// Which of a tile's entries are drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Entries {
+    /// With the cut-outs.
+    Opaque,
+    Blended,
+    Glass,
+}
+
+impl Entries {
+    #[inline(always)]
+    fn include(self, pass: &Pass<'_>, material: &MaterialState<'_>) -> bool {
+        match self {
+            Self::Glass => material.is_glass(),
+            _ if pass.glass == Glass::Hidden && material.is_glass() => false,
+            _ => (self == Self::Blended) == (material.alpha_mode_in(pass) == AlphaMode::Blend),
+        }
+    }
+}
+
 impl Rasterizer {
     /// Steps 1 and 2.
-    #[simd]
     pub fn draw_opaque<S: Simd>(
         &mut self,
         simd: S,
@@ -83,6 +104,54 @@ impl Rasterizer {
         materials: &MaterialStates<'_>,
         tile: BinnedTile<'_>,
     ) {
+        let used = self.sort_entries(pass, tile);
+        self.visibility.peeled.clear();
+        if let Glass::Peeled(layers) = pass.glass {
+            self.peel(simd, pass, materials, tile, used, layers);
+        }
+        self.draw_afresh(simd, pass, materials, tile, used, Entries::Opaque);
+        self.opaque_ranges = self.visibility.primitives.ranges.len();
+    }
+
+    /// The most layers of glass at any sample, up to a limit, hidden or not.
+    pub fn count_glass_layers<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Pass<'_>,
+        materials: &MaterialStates<'_>,
+        tile: BinnedTile<'_>,
+        most: usize,
+    ) -> usize {
+        let used = self.sort_entries(pass, tile);
+        self.visibility.peeled.clear();
+        self.peel(simd, pass, materials, tile, used, most)
+    }
+
+    /// Depth peeling: each round draws the nearest glass behind that of the round before. Gives how many found any.
+    fn peel<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Pass<'_>,
+        materials: &MaterialStates<'_>,
+        tile: BinnedTile<'_>,
+        used: Rect,
+        rounds: usize,
+    ) -> usize {
+        // As for data, a blended surface counts as solid.
+        let pass = Pass { kind: PassKind::Data, glass: Glass::Peeled(rounds), ..pass.clone() };
+        for round in 0..rounds {
+            self.draw_afresh(simd, &pass, materials, tile, used, Entries::Glass);
+            let found_none = self.visibility.is_empty();
+            std::mem::swap(&mut self.visibility.samples, &mut self.visibility.peeled);
+            if found_none {
+                return round;
+            }
+        }
+        rounds
+    }
+
+    /// Gives the box around them all.
+    fn sort_entries(&mut self, pass: &Pass<'_>, tile: BinnedTile<'_>) -> Rect {
         let position = pass.grid.tiles_under(tile.rect);
         self.order.clear();
         for (number, bins) in tile.bins.iter().enumerate() {
@@ -90,11 +159,23 @@ impl Rasterizer {
             self.order.extend(listed.iter().map(|&(place, nearest)| SortKey::new(nearest, number, place)));
         }
         let used = self.order.iter().map(|key| key.find(tile.bins).1.rect).reduce(Rect::union);
-        self.visibility.clear(pass, tile.rect, used.unwrap_or(tile.rect));
-        self.hierarchical_z.clear();
         self.order.sort_unstable();
-        self.draw_entries(simd, pass, materials, tile.bins, false, tile.rect);
-        self.opaque_ranges = self.visibility.primitives.ranges.len();
+        used.unwrap_or(Rect { right: tile.rect.left, bottom: tile.rect.top, ..tile.rect })
+    }
+
+    #[simd]
+    fn draw_afresh<S: Simd>(
+        &mut self,
+        simd: S,
+        pass: &Pass<'_>,
+        materials: &MaterialStates<'_>,
+        tile: BinnedTile<'_>,
+        used: Rect,
+        entries: Entries,
+    ) {
+        self.visibility.clear(pass, tile.rect, used);
+        self.hierarchical_z.clear();
+        self.draw_entries(simd, pass, materials, tile.bins, entries, tile.rect);
     }
 
     /// Step 3, for a region counted from the tile's corner, in place of any earlier region's layers. False if
@@ -109,11 +190,10 @@ impl Rasterizer {
     ) -> bool {
         self.visibility.primitives.truncate(self.opaque_ranges);
         self.visibility.layers.clear(if region.quarters().count() > 1 { Layers::CAPACITY } else { usize::MAX });
-        self.draw_entries(simd, pass, materials, tile.bins, true, region.on_screen(tile.rect));
+        self.draw_entries(simd, pass, materials, tile.bins, Entries::Blended, region.on_screen(tile.rect));
         !self.visibility.layers.overflowed
     }
 
-    /// Draws either the blended entries or the others.
     #[simd]
     fn draw_entries<S: Simd>(
         &mut self,
@@ -121,21 +201,21 @@ impl Rasterizer {
         pass: &Pass<'_>,
         materials: &MaterialStates<'_>,
         bins: &[Bins],
-        blended: bool,
+        entries: Entries,
         scissor: Rect,
     ) {
         let Self { visibility, projected, scratch, hierarchical_z, order, .. } = self;
         let mut queue = TriangleQueue::new(pass, visibility, scratch, scissor);
         for (nth, key) in order.iter().enumerate() {
             let (Bins { corners, primitive_ids, .. }, &Entry { rect, nearest, item, content }) = key.find(bins);
-            // The cheaper test comes first: hidden entries are many, and blended ones few.
-            if !blended && hierarchical_z.occludes(simd, queue.visibility, rect, nearest) {
+            // The test that drops most comes first: hidden entries are many, and those of the other kinds few.
+            if entries == Entries::Opaque && hierarchical_z.occludes(simd, queue.visibility, rect, nearest) {
                 continue;
             }
             let material_number = materials.number(pass, item);
             let material = materials.get(material_number);
-            if blended != (material.alpha_mode_in(pass.kind) == AlphaMode::Blend)
-                || blended
+            if !entries.include(pass, material)
+                || entries != Entries::Opaque
                     && (!rect.overlaps(scissor) || hierarchical_z.occludes(simd, queue.visibility, rect, nearest))
             {
                 continue;

@@ -50,7 +50,7 @@ impl<'a> TriangleQueue<'a> {
         material_number: u32,
         material: &'a MaterialState<'a>,
     ) {
-        if material.alpha_mode_in(self.pass.kind) != AlphaMode::Opaque {
+        if material.alpha_mode_in(self.pass) != AlphaMode::Opaque {
             self.flush(simd);
             self.with_alpha = Some(material);
         }
@@ -110,9 +110,9 @@ impl<'a> TriangleQueue<'a> {
     fn draw<S: Simd>(&mut self, simd: S, count: usize) {
         let QueueScratch { waiting, blocks, hits, fetches } = self.scratch;
         let (pass, pattern) = (self.pass, self.pass.sample_pattern);
-        let VisibilityBuffer { tile, samples, primitives, layers, .. } = self.visibility;
+        let VisibilityBuffer { tile, samples, peeled, primitives, layers, .. } = self.visibility;
         let tie_break = DepthTieBreak { primitives, instances: &pass.instances };
-        let mut target = RenderTarget { tile: *tile, offsets: pattern.offsets, samples, layers, tie_break };
+        let mut target = RenderTarget { tile: *tile, offsets: pattern.offsets, samples, peeled, layers, tie_break };
 
         for first in (0..count).step_by(LANES) {
             let (first_id, present) = (primitives.ids.len() - waiting.len() + first, lanes_of(count - first));

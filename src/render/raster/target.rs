@@ -13,6 +13,7 @@ pub(super) struct RenderTarget<'a> {
     /// Of each sample, in subpixels from its pixel's corner.
     pub offsets: &'a [[i32; 2]],
     pub samples: &'a mut [SampleBlock],
+    pub peeled: &'a [SampleBlock],
     pub layers: &'a mut Layers,
     pub tie_break: DepthTieBreak<'a>,
 }

@@ -3,7 +3,7 @@
 use super::layers::Layers;
 use super::primitive_table::PrimitiveTable;
 use crate::render::geometry::{Pass, ScenePrimitive};
-use crate::render::screen::{BLOCK, BLOCKS_ACROSS, Rect, TILE_BLOCKS, block_and_lane};
+use crate::render::screen::{Rect, TILE_BLOCKS, block_and_lane};
 use crate::simd::*;
 
 /// The id where there is no triangle.
@@ -17,6 +17,8 @@ pub(crate) struct VisibilityBuffer {
     pub sample_count: usize,
     /// For each block in turn, its first samples, its second, and so on.
     pub samples: Vec<SampleBlock>,
+    /// Laid out alike, the last layer of glass that was peeled away. Empty if none was.
+    pub(super) peeled: Vec<SampleBlock>,
     pub primitives: PrimitiveTable,
     /// Blended samples in front of those.
     pub layers: Layers,
@@ -48,23 +50,19 @@ impl VisibilityBuffer {
         &self.samples[block * self.sample_count..][..self.sample_count]
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.used
+            .block_rows()
+            .flatten()
+            .flat_map(|block| self.block(block))
+            .all(|samples| samples.ids.0 == [EMPTY; LANES])
+    }
+
     /// What the first sample of one of the tile's pixels shows.
     pub fn primitive_at(&self, column: u16, row: u16) -> Option<ScenePrimitive> {
         let inside = self.used.overlaps(Rect { left: column, top: row, right: column, bottom: row });
         let (block, lane) = block_and_lane(column.into(), row.into());
         let id = self.block(block)[0].ids.0[lane];
         (inside && id != EMPTY).then(|| self.primitives.look_up(id))
-    }
-
-    /// Writes the first sample's inverse depth into the used part of the tile's rows.
-    pub fn copy_inverse_depth(&self, rows: &mut [&mut [u8]]) {
-        for block in self.used.block_rows().flatten() {
-            let (left, top) = (block % BLOCKS_ACROSS * BLOCK, block / BLOCKS_ACROSS * BLOCK);
-            for (row, values) in rows[top..].iter_mut().zip(self.block(block)[0].inverse_depth.0.as_chunks::<BLOCK>().0)
-            {
-                let places = row.as_chunks_mut().0.iter_mut().skip(left);
-                places.zip(values).for_each(|(place, value)| *place = value.to_ne_bytes());
-            }
-        }
     }
 }

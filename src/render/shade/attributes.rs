@@ -86,7 +86,11 @@ fn for_color<S: Simd>(
         ShadingMode::Unlit => Plane::constants(material.color(simd, &SurfacePoint::dark(simd))),
         ShadingMode::Flat | ShadingMode::Gouraud if !fast_path => {
             light_by_group(simd, frame, material, corners, &barycentrics, &mut tables.light, first);
-            Plane::constants(zero)
+            match (frame.has_varying_ambient(material), material.mode) {
+                (false, _) => Plane::constants(zero),
+                (true, ShadingMode::Flat) => Plane::constants(corners.face_normals()),
+                (true, _) => barycentrics.interpolate_vector(corners.vertex_normals(simd)),
+            }
         }
         ShadingMode::Flat => {
             let mut points = points_to_light(simd, material, corners);
@@ -169,7 +173,7 @@ fn for_textures<S: Simd>(
     if textures.vertex_colors {
         store(simd, &mut tables.colors, first, barycentrics, &corners.colors(simd));
     }
-    if let Some(map) = textures.get(Slot::Normal) {
+    if let Some(map) = textures.tangent_map() {
         store(simd, &mut tables.tangents, first, barycentrics, &corners.tangents(simd, map.uv_set()));
     }
 }
@@ -204,8 +208,8 @@ fn light_by_group<S: Simd>(
 #[simd]
 fn points_to_light<S: Simd>(simd: S, material: &MaterialState<'_>, corners: &Corners<'_, S>) -> [SurfacePoint<S>; 4] {
     // A corner has no texel of its own, and takes the mean of the map.
-    let mean_texel = material.textures.get(Slot::MetallicRoughness).map_or(1.0, |map| map.mean_green());
-    let roughness = material.pbr.map_or(0.0, |pbr| pbr.roughness * mean_texel);
+    let mean_texel = material.textures.get(Slot::MetallicRoughness).map_or(1.0, |map| map.mean().y);
+    let roughness = material.pbr.as_ref().map_or(0.0, |pbr| pbr.roughness * mean_texel);
     let ([a, b, c], dark) =
         (corners.positions, SurfacePoint { roughness: F32s::splat(simd, roughness), ..SurfacePoint::dark(simd) });
     if material.mode == ShadingMode::Flat {

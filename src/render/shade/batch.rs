@@ -9,26 +9,29 @@ use crate::scene::Slot;
 use crate::simd::*;
 
 /// What is known of the packets, between one step and the next.
-pub(super) struct Batch<S: Simd> {
+pub(super) struct Batch<'a, S: Simd> {
     pub points: [SurfacePoint<S>; BATCH],
     pub interpolators: [Interpolator<S>; BATCH],
-    /// Only where shadows fall.
+    /// Only where shadows fall, or occlusion.
     pub face_normals: [Vec3s<S>; BATCH],
     /// In each set of texture coordinates that is read.
     pub footprints: [[Footprint<S>; BATCH]; 2],
-    pub texels: TexelBatch<S>,
+    /// Only where there is a normal map: the normals without the base's, and with the clear coat's.
+    pub coat_normals: [Vec3s<S>; BATCH],
+    pub texels: &'a mut TexelBatch,
 }
 
-impl<S: Simd> Batch<S> {
+impl<'a, S: Simd> Batch<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
+    pub fn new(simd: S, texels: &'a mut TexelBatch) -> Self {
         let zero = F32s::splat(simd, 0.0);
         Self {
             points: [SurfacePoint::dark(simd); _],
             interpolators: [Interpolator::new([zero; 2], Plane::constant(zero)); _],
             face_normals: [Vec3s::new(zero, zero, zero); _],
             footprints: [[Footprint { uv: [zero; 2], ddx: [zero; 2], ddy: [zero; 2] }; _]; _],
-            texels: TexelBatch::white(simd),
+            coat_normals: [Vec3s::new(zero, zero, zero); _],
+            texels,
         }
     }
 
@@ -44,8 +47,8 @@ impl<S: Simd> Batch<S> {
         fetches: &mut FetchScratch,
     ) {
         self.interpolate(simd, context, textures.uv_sets, derivative, handles);
-        textures.sample(simd, self.footprints.each_ref().map(|set| &set[..handles.len()]), &mut self.texels, fetches);
-        if textures.vertex_colors || textures.get(Slot::Normal).is_some() {
+        textures.sample(simd, self.footprints.each_ref().map(|set| &set[..handles.len()]), self.texels, fetches);
+        if textures.vertex_colors || textures.tangent_map().is_some() {
             self.apply_vertex_colors_and_normal_map(simd, context, textures, handles);
         }
     }
@@ -67,7 +70,7 @@ impl<S: Simd> Batch<S> {
             self.points[nth].position = position;
             self.points[nth].normal =
                 if derivative { derivative_normal(projection, &at, position) } else { at.attribute };
-            if context.has_shadows {
+            if context.needs_face_normals {
                 self.face_normals[nth] =
                     projection.normal_of_plane(at.x, at.y, at.inverse_depth, [plane.per_x, plane.per_y]);
             }
@@ -92,13 +95,27 @@ impl<S: Simd> Batch<S> {
             let (packet, interpolator) = (&context.fragments.packet(handle), &self.interpolators[nth]);
             if textures.vertex_colors {
                 let color = interpolator.read_vector(&context.tables.colors.four_planes(simd, packet));
-                let base = &mut self.texels[Slot::BaseColor][nth];
-                *base = if textures.get(Slot::BaseColor).is_some() { *base * color } else { color };
+                let texel = self.texels.factors(nth).get(simd, Slot::BaseColor);
+                self.texels.set_base_color(
+                    nth,
+                    if textures.get(Slot::BaseColor).is_some() { texel * color } else { color }.into(),
+                );
             }
-            if textures.get(Slot::Normal).is_some() {
-                let (tangents, normal) =
-                    (context.tables.tangents.four_planes(simd, packet), &mut self.points[nth].normal);
-                *normal = textures.apply_normal_map(interpolator, self.texels[Slot::Normal][nth], &tangents, *normal);
+            if textures.tangent_map().is_some() {
+                let tangents = context.tables.tangents.four_planes(simd, packet);
+                self.coat_normals[nth] = self.points[nth].normal;
+                for (slot, normal) in
+                    [(Slot::Normal, &mut self.points[nth].normal), (Slot::ClearcoatNormal, &mut self.coat_normals[nth])]
+                {
+                    if textures.get(slot).is_some() {
+                        *normal = textures.apply_normal_map(
+                            interpolator,
+                            (self.texels.factors(nth), slot),
+                            &tangents,
+                            *normal,
+                        );
+                    }
+                }
             }
         }
     }

@@ -8,9 +8,9 @@ use super::fragments::{Packet, PacketHandle};
 use super::shading_point::{Context, pixel_centres};
 use crate::mesh::Primitive;
 use crate::render::outputs::Output;
-use crate::render::screen::{BLOCK, column_and_row};
+use crate::render::screen::column_and_row;
 use crate::render::strips::Rows;
-use crate::render::surface::{BATCH, FetchScratch, MaterialState, Plane};
+use crate::render::surface::{BATCH, FetchScratch, MaterialState, Plane, TexelBatch};
 use crate::scene::Slot;
 use crate::simd::*;
 
@@ -21,12 +21,12 @@ pub(super) fn write<S: Simd>(
     context: &Context<'_>,
     material: &MaterialState<'_>,
     handles: &[PacketHandle],
-    fetches: &mut FetchScratch,
+    (texels, fetches): (&mut TexelBatch, &mut FetchScratch),
     attachments: &mut [Rows<'_>],
 ) {
     let (outputs, eye) = (context.frame.outputs.data(), &context.frame.eye);
     let to_scene = eye.rotation.transpose().as_mat3();
-    let mut batch = Batch::new(simd);
+    let mut batch = Batch::new(simd, texels);
     for handles in handles.chunks(BATCH) {
         if outputs.has_surface_attributes() {
             batch.load(simd, context, &material.data_textures, false, handles, fetches);
@@ -35,7 +35,7 @@ pub(super) fn write<S: Simd>(
             for (nth, handle) in (0..BATCH).zip(handles) {
                 let packet = &context.fragments.packet(handle);
                 let vector = match output {
-                    Output::Color => continue,
+                    Output::Color | Output::Linear => continue,
                     Output::Mask => {
                         store(rows, packet, &[1_u8; LANES]);
                         continue;
@@ -60,7 +60,9 @@ pub(super) fn write<S: Simd>(
                     Output::Barycentrics => exact_barycentrics(simd, context, material.primitive, packet),
                     Output::Positions => exact_position(simd, context, packet)
                         .transform(&(to_scene * eye.unit as f32), eye.position.as_vec3()),
-                    Output::Albedo => batch.texels[Slot::BaseColor][nth] * Vec3s::splat(simd, material.diffuse),
+                    Output::Albedo => {
+                        batch.texels.factors(nth).get(simd, Slot::BaseColor) * Vec3s::splat(simd, material.diffuse)
+                    }
                 };
                 // Adding zero turns -0 into 0.
                 let Vec3s { x, y, z } = vector + Vec3s::splat(simd, Vec3::ZERO);
@@ -112,31 +114,12 @@ fn numbers(context: &Context<'_>, packet: &Packet<'_>, output: Output) -> [u32; 
     }
 }
 
-#[inline(always)]
-fn interleave<const N: usize>(parts: [[f32; LANES]; N]) -> [[f32; N]; LANES] {
-    let mut pixels = [[0.0; N]; LANES];
-    for (lane, pixel) in pixels.iter_mut().enumerate() {
-        for (value, part) in pixel.iter_mut().zip(&parts) {
-            *value = part[lane];
-        }
-    }
-    pixels
-}
-
 /// Writes the packet's fragments. A block may reach past the picture.
-fn store<T: Pod>(Rows { rows, .. }: &mut Rows<'_>, packet: &Packet<'_>, values: &[T; LANES]) {
-    let size = size_of::<T>();
+fn store<T: Pod>(rows: &mut Rows<'_>, packet: &Packet<'_>, values: &[T; LANES]) {
     let Some(coverage) = packet.coverage else {
-        let [left, top] = column_and_row(u32::from(packet.block.unwrap_or_default()) * LANES as u32);
-        for (row, values) in rows[top..].iter_mut().zip(values.as_chunks::<BLOCK>().0) {
-            let (rest, bytes) = (row.get_mut(left * size..).unwrap_or_default(), bytemuck::cast_slice(values));
-            match rest.get_mut(..BLOCK * size) {
-                Some(place) => place.copy_from_slice(bytes),
-                None => rest.copy_from_slice(&bytes[..rest.len()]),
-            }
-        }
-        return;
+        return rows.store_block(packet.block.unwrap_or_default().into(), values);
     };
+    let (rows, size) = (&mut rows.rows, size_of::<T>());
     for ((&pixel, &weight), value) in coverage.pixels.0.iter().zip(&coverage.weights.0).zip(values) {
         let [column, row] = column_and_row(pixel);
         if let Some(place) = rows[row].get_mut(column * size..(column + 1) * size).filter(|_| weight > 0.0) {

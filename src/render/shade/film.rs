@@ -1,11 +1,12 @@
 //! Summing fragments into pixels, and writing those out as sRGB.
 
+use std::mem::take;
+
 use glam::Vec3;
 
 use super::fragments::Packet;
 use crate::picture::PixelFormat;
 use crate::render::screen::{BLOCK, BLOCKS_ACROSS, TILE_BLOCKS, TilePlane};
-use crate::scene::Background;
 use crate::simd::*;
 
 /// Magic-number rounding: adding and then subtracting this makes a value in 0..1 a multiple of 2⁻²². Sums of
@@ -24,6 +25,13 @@ pub(crate) struct Film {
     is_encoded: [bool; TILE_BLOCKS],
     has_sums: [bool; TILE_BLOCKS],
     has_scattered: [bool; TILE_BLOCKS],
+    /// Set if no block may be encoded early.
+    pub keeps_linear: bool,
+}
+
+pub(super) enum FilmBlock<S: Simd> {
+    Encoded(U32s<S>),
+    Sums([F32s<S>; 4]),
 }
 
 impl Default for Film {
@@ -35,6 +43,7 @@ impl Default for Film {
             is_encoded: [false; _],
             has_sums: [false; _],
             has_scattered: [false; _],
+            keeps_linear: false,
         }
     }
 }
@@ -43,20 +52,39 @@ impl Film {
     /// Adds the fragments' colours, clamped, each by its weight.
     #[inline(always)]
     pub(super) fn accumulate<S: Simd>(&mut self, simd: S, packet: &Packet<'_>, color: Vec3s<S>) {
-        let block = usize::from(packet.block.unwrap_or_default());
-        let Some(coverage) = packet.coverage else {
+        if packet.coverage.is_none() && !self.keeps_linear {
+            let block = usize::from(packet.block.unwrap_or_default());
             self.encoded[block] = encode(color.saturate(), U32s::splat(simd, 255)).into();
             self.is_encoded[block] = true;
             return;
-        };
-        let weight = coverage.weights.load(simd);
-        // A fragment that fills its pixel is left as it would be in a whole block.
-        let rounder = F32s::splat(simd, ROUNDER).only(weight.simd_lt(1.0));
-        let rounder = Vec3s::new(rounder, rounder, rounder);
-        let parts = (color.saturate().fma(weight, rounder) - rounder).extend(weight);
-        if packet.block.is_none() {
-            return self.add_scattered(simd, &coverage.pixels, parts);
         }
+        let (weight, rounder) = weight_and_rounder(simd, packet);
+        self.add(
+            simd,
+            packet,
+            (color.saturate().fma(weight, Vec3s::grey(rounder)) - Vec3s::grey(rounder)).extend(weight),
+        );
+    }
+
+    /// The same for premultiplied colours, which let the background through.
+    #[inline(always)]
+    pub(super) fn accumulate_with_alpha<S: Simd>(
+        &mut self,
+        simd: S,
+        packet: &Packet<'_>,
+        color: Vec3s<S>,
+        alpha: F32s<S>,
+    ) {
+        let ((weight, rounder), parts) = (weight_and_rounder(simd, packet), color.saturate().extend(alpha));
+        self.add(simd, packet, unrolled!(4, |part| parts[part].fma(weight, rounder) - rounder));
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, packet: &Packet<'_>, parts: [F32s<S>; 4]) {
+        let block = match (packet.block, packet.coverage) {
+            (None, Some(coverage)) => return self.add_scattered(simd, &coverage.pixels, parts),
+            (block, _) => usize::from(block.unwrap_or_default()),
+        };
         let begun = Mask::splat(simd, std::mem::replace(&mut self.has_sums[block], true));
         for (sum, &part) in self.sums[block].iter_mut().zip(&parts) {
             *sum = (sum.load(simd).only(begun) + part).into();
@@ -73,16 +101,16 @@ impl Film {
         });
     }
 
-    /// Lays the pixels over the background, writes all of the tile's rows, and leaves the film blank.
+    /// Lays the pixels over one colour or none, writes all of the tile's rows, and leaves the film blank.
     ///
     /// A row of blocks that is empty is filled, and one that is all encoded is copied. In any other, each block's
     /// sums are composited and encoded.
     #[simd]
-    pub fn resolve<S: Simd>(&mut self, simd: S, background: Background, format: PixelFormat, rows: &mut [&mut [u8]]) {
+    pub fn resolve<S: Simd>(&mut self, simd: S, background: Option<Vec3>, format: PixelFormat, rows: &mut [&mut [u8]]) {
         let nothing = [F32s::splat(simd, 0.0); 4];
         let background_only = in_format(over(simd, nothing, background), format);
         for (block_row, rows) in rows.chunks_mut(BLOCK).enumerate().take(BLOCKS_ACROSS) {
-            let of_row = |flags: &mut [bool; TILE_BLOCKS]| std::mem::take(&mut flags.as_chunks_mut().0[block_row]);
+            let of_row = |flags: &mut [bool; TILE_BLOCKS]| take(&mut flags.as_chunks_mut().0[block_row]);
             let [encoded, sums, scattered]: [[bool; BLOCKS_ACROSS]; 3] =
                 [&mut self.is_encoded, &mut self.has_sums, &mut self.has_scattered].map(of_row);
             if [encoded, sums, scattered] == [[false; BLOCKS_ACROSS]; 3] {
@@ -96,16 +124,8 @@ impl Film {
             }
             for (across, pixels) in pixels.iter_mut().enumerate() {
                 let block = block_row * BLOCKS_ACROSS + across;
-                let mut parts = nothing;
-                if scattered[across] {
-                    parts = gather_float4s(simd, &self.scattered[block]);
-                    self.scattered[block] = Default::default();
-                }
-                if sums[across] {
-                    for (part, sum) in parts.iter_mut().zip(&self.sums[block]) {
-                        *part += sum.load(simd);
-                    }
-                }
+                let parts =
+                    take_sums(simd, (sums[across], &self.sums[block]), (scattered[across], &mut self.scattered[block]));
                 *pixels = match (encoded[across], sums[across] | scattered[across]) {
                     (true, _) => in_format(pixels.load(simd), format),
                     (false, true) => in_format(over(simd, parts, background), format),
@@ -116,11 +136,51 @@ impl Film {
             copy_block_row(pixels, rows);
         }
     }
+
+    /// One block, which is left blank.
+    #[inline(always)]
+    pub(super) fn take_block<S: Simd>(&mut self, simd: S, block: usize) -> FilmBlock<S> {
+        if take(&mut self.is_encoded[block]) {
+            return FilmBlock::Encoded(self.encoded[block].load(simd));
+        }
+        let (has_sums, has_scattered) = (take(&mut self.has_sums[block]), take(&mut self.has_scattered[block]));
+        FilmBlock::Sums(take_sums(simd, (has_sums, &self.sums[block]), (has_scattered, &mut self.scattered[block])))
+    }
+}
+
+/// A fragment that fills its pixel is not rounded, and so comes out as it would in a whole block.
+#[inline(always)]
+fn weight_and_rounder<S: Simd>(simd: S, packet: &Packet<'_>) -> (F32s<S>, F32s<S>) {
+    let weight = match packet.coverage {
+        Some(coverage) => coverage.weights.load(simd),
+        None => F32s::splat(simd, 1.0),
+    };
+    (weight, F32s::splat(simd, ROUNDER).only(weight.simd_lt(1.0)))
+}
+
+/// Adds up those of a block's two kinds of sums that it has.
+#[inline(always)]
+fn take_sums<S: Simd>(
+    simd: S,
+    (has_sums, sums): (bool, &[Stored<f32>; 4]),
+    (has_scattered, scattered): (bool, &mut [Float4; LANES]),
+) -> [F32s<S>; 4] {
+    let mut parts = [F32s::splat(simd, 0.0); 4];
+    if has_scattered {
+        parts = gather_float4s(simd, scattered);
+        *scattered = Default::default();
+    }
+    if has_sums {
+        for (part, sum) in parts.iter_mut().zip(sums) {
+            *part += sum.load(simd);
+        }
+    }
+    parts
 }
 
 /// A pixel that nothing covers.
 #[simd]
-pub(crate) fn background_pixel<S: Simd>(simd: S, background: Background, format: PixelFormat) -> [u8; 4] {
+pub(crate) fn background_pixel<S: Simd>(simd: S, background: Option<Vec3>, format: PixelFormat) -> [u8; 4] {
     in_format(over(simd, [F32s::splat(simd, 0.0); 4], background), format)[0].to_le_bytes()
 }
 
@@ -139,17 +199,24 @@ fn copy_block_row(blocks: &[Stored<u32>; BLOCKS_ACROSS], rows: &mut [&mut [u8]])
 }
 
 #[inline(always)]
-fn over<S: Simd>(simd: S, sums @ [.., coverage]: [F32s<S>; 4], background: Background) -> U32s<S> {
-    let sum = Vec3s::truncate(sums);
-    let (color, alpha) = match background {
-        Background::Color(behind) => {
-            (Vec3s::splat(simd, behind.0.min(Vec3::ONE)).fma(-coverage + 1.0, sum), U32s::splat(simd, 255))
+fn over<S: Simd>(simd: S, sums @ [.., coverage]: [F32s<S>; 4], background: Option<Vec3>) -> U32s<S> {
+    match background {
+        Some(behind) => {
+            encode(Vec3s::splat(simd, behind).fma(-coverage + 1.0, Vec3s::truncate(sums)), U32s::splat(simd, 255))
         }
-        Background::Transparent => {
-            ((sum * coverage.recip()).saturate(), coverage.fma(255.0, 0.5).to_int::<I32s<S>>().bitcast())
-        }
-    };
-    encode(color, alpha)
+        None => encode_straight(straight(sums)),
+    }
+}
+
+/// From premultiplied alpha.
+#[inline(always)]
+pub(super) fn straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> [F32s<S>; 4] {
+    (Vec3s::truncate(parts) * alpha.recip()).saturate().extend(alpha)
+}
+
+#[inline(always)]
+pub(super) fn encode_straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> U32s<S> {
+    encode(Vec3s::truncate(parts), alpha.fma(255.0, 0.5).to_int::<I32s<S>>().bitcast())
 }
 
 /// Each pixel's four bytes, red lowest.
@@ -159,6 +226,6 @@ fn encode<S: Simd>(color: Vec3s<S>, alpha: U32s<S>) -> U32s<S> {
 }
 
 #[inline(always)]
-fn in_format<S: Simd>(rgba: U32s<S>, format: PixelFormat) -> U32s<S> {
+pub(super) fn in_format<S: Simd>(rgba: U32s<S>, format: PixelFormat) -> U32s<S> {
     if format == PixelFormat::Rgba8 { rgba } else { rgba & 0xff00_ff00 | (rgba >> 16 | rgba << 16) & 0x00ff_00ff }
 }

@@ -1,38 +1,41 @@
-//! Shading where a material has textures, vertex colours or the metallic-roughness model, or where shadows fall.
+//! Shading for all that the fast path lacks: textures, vertex colours, the metallic-roughness model, shadows,
+//! environment light, occlusion and tone mapping.
 
 use glam::Vec3;
 
 use super::batch::Batch;
 use super::film::Film;
 use super::fragments::PacketHandle;
-use super::output_merger::write_color;
+use super::output_merger::{write_color, write_glass};
 use super::shading_point::Context;
-use crate::render::surface::{BATCH, FetchScratch, MaterialState, ShadingMode};
+use crate::render::surface::{
+    BATCH, FetchScratch, MaterialState, Occlusion, PbrPoint, Radiance, ShadingMode, TexelBatch,
+};
 use crate::scene::Slot;
 use crate::simd::*;
 
-/// Each batch is textured, then lit, and then the two are combined.
+/// Each batch is textured, then lit by the lights, and then those two and the light from all around are combined.
 #[simd]
 pub(super) fn shade<S: Simd>(
     simd: S,
     context: &Context<'_>,
     material: &MaterialState<'_>,
     handles: &[PacketHandle],
-    fetches: &mut FetchScratch,
+    (texels, fetches): (&mut TexelBatch, &mut FetchScratch),
     film: &mut Film,
 ) {
-    let mut batch = Batch::new(simd);
+    let (lighting, mut batch) = (&context.frame.lighting, Batch::new(simd, texels));
     for handles in handles.chunks(BATCH) {
         batch.load(simd, context, &material.textures, material.mode == ShadingMode::Derivative, handles, fetches);
-        if let Some(pbr) = material.pbr {
-            for (point, texel) in batch.points.iter_mut().zip(&batch.texels[Slot::MetallicRoughness]) {
-                point.roughness = texel.y * pbr.roughness;
+        if let Some(pbr) = &material.pbr {
+            for (nth, point) in batch.points.iter_mut().enumerate() {
+                point.roughness = batch.texels.factors(nth).get(simd, Slot::MetallicRoughness).y * pbr.roughness;
             }
         }
         match material.mode {
             ShadingMode::Phong | ShadingMode::Derivative => {
-                let face_normals = &batch.face_normals[..if context.has_shadows { handles.len() } else { 0 }];
-                context.frame.lighting.all().illuminate(simd, material, &mut batch.points, handles.len(), face_normals);
+                let face_normals = &batch.face_normals[..if lighting.casting().is_empty() { 0 } else { handles.len() }];
+                lighting.all().illuminate(simd, material, &mut batch.points, handles.len(), face_normals);
             }
             ShadingMode::Flat | ShadingMode::Gouraud => interpolate_light(simd, context, material, handles, &mut batch),
             ShadingMode::Unlit => {}
@@ -41,7 +44,11 @@ pub(super) fn shade<S: Simd>(
                 continue;
             }
         }
-        write_colors(simd, context, material, handles, &batch, film);
+        if context.frame.has_varying_ambient(material) {
+            write_in_surroundings(simd, context, material, handles, &batch, fetches, film);
+        } else {
+            write_phong_colors(simd, context, material, handles, &batch, film);
+        }
     }
 }
 
@@ -52,7 +59,7 @@ fn interpolate_light<S: Simd>(
     context: &Context<'_>,
     material: &MaterialState<'_>,
     handles: &[PacketHandle],
-    batch: &mut Batch<S>,
+    batch: &mut Batch<'_, S>,
 ) {
     let casting = context.frame.lighting.casting();
     for (nth, handle) in (0..BATCH).zip(handles) {
@@ -72,21 +79,73 @@ fn interpolate_light<S: Simd>(
 }
 
 #[simd]
-fn write_colors<S: Simd>(
+fn write_phong_colors<S: Simd>(
     simd: S,
     context: &Context<'_>,
     material: &MaterialState<'_>,
     handles: &[PacketHandle],
-    batch: &Batch<S>,
+    batch: &Batch<'_, S>,
     film: &mut Film,
 ) {
+    let tone_mapping = context.frame.tone_mapping.filter(|_| material.is_lit());
     for (nth, handle) in (0..BATCH).zip(handles) {
-        let (point, texels) = (&batch.points[nth], batch.texels.factors(nth));
-        let color = match material.pbr {
-            Some(pbr) => material.pbr_color(simd, pbr, point, texels),
-            None => material.phong_color(simd, point, texels),
-        };
+        let mut color = material.phong_color(simd, &batch.points[nth], batch.texels.factors(nth));
+        if let Some(tone_mapping) = tone_mapping {
+            color = tone_mapping.apply(simd, color);
+        }
         write_color(simd, context, &context.fragments.packet(handle), color, film);
+    }
+}
+
+/// The light from all around is found at each pixel, in every shading mode.
+#[simd]
+fn write_in_surroundings<S: Simd>(
+    simd: S,
+    context: &Context<'_>,
+    material: &MaterialState<'_>,
+    handles: &[PacketHandle],
+    batch: &Batch<'_, S>,
+    fetches: &mut FetchScratch,
+    film: &mut Film,
+) {
+    let (frame, lighting) = (context.frame, &context.frame.lighting);
+    let mut occlusions = [Occlusion::none(simd); BATCH];
+    if let Some(occlusion) = &frame.occlusion {
+        occlusion.find(
+            simd,
+            &batch.points[..handles.len()],
+            &batch.face_normals,
+            lighting.perspective,
+            &mut occlusions,
+        );
+    }
+    for (nth, handle) in (0..BATCH).zip(handles) {
+        let (packet, point, texels) =
+            (&context.fragments.packet(handle), &batch.points[nth], batch.texels.factors(nth));
+        let light = if let Some(pbr) = &material.pbr {
+            let coat_normal =
+                if material.textures.tangent_map().is_some() { batch.coat_normals[nth] } else { point.normal };
+            let face_normal = context.needs_face_normals.then_some(&batch.face_normals[nth]);
+            let at = PbrPoint { point, coat_normal, face_normal, occlusion: occlusions[nth], texels };
+            let Radiance { light, transmittance } = pbr.shade(simd, lighting, &at);
+            if let Some((volume, picture)) = material.volume.as_ref().zip(frame.behind_glass.as_ref()) {
+                let thickness = texels.get(simd, Slot::Thickness).y;
+                let ray = (point, lighting.to_viewer(simd, point.position), thickness);
+                let behind = volume.seen_through(simd, picture, &context.pass.projection, ray, fetches);
+                let radiance = Radiance { light, transmittance: transmittance * volume.attenuation(thickness) };
+                write_glass(simd, context, packet, &radiance, behind, film);
+                continue;
+            }
+            light
+        } else {
+            let to_viewer = lighting.to_viewer(simd, point.position);
+            material.phong_color_in(simd, &lighting.ambient, (point, to_viewer), &occlusions[nth], texels)
+        };
+        let color = match frame.tone_mapping {
+            Some(tone_mapping) => tone_mapping.apply(simd, light),
+            None => light,
+        };
+        write_color(simd, context, packet, color, film);
     }
 }
 
@@ -95,7 +154,7 @@ fn write_normals_as_colors<S: Simd>(
     simd: S,
     context: &Context<'_>,
     handles: &[PacketHandle],
-    batch: &Batch<S>,
+    batch: &Batch<'_, S>,
     film: &mut Film,
 ) {
     let (to_scene, half) = (context.frame.eye.rotation.transpose().as_mat3(), Vec3s::splat(simd, Vec3::splat(0.5)));

@@ -5,13 +5,14 @@
 //! 2. [`visible_triangles`]: give each triangle that has a fragment a *record*, a row in the [`tables`].
 //! 3. [`attributes`]: fill those rows with planes to interpolate.
 //! 4. [`fast_path`] or [`general_path`]: interpolate and light the packets, one material at a time.
-//! 5. [`film`]: add each fragment's colour to its pixel, and resolve the sums into sRGB.
+//! 5. [`film`]: add each fragment's colour to its pixel, and resolve the sums into sRGB, over the [`background`].
 //!
 //! So hidden surfaces cost no shading, and extra samples cost lighting only where triangles meet. For the data
 //! outputs, [`data`] takes the place of the last two steps.
 
 mod aids;
 mod attributes;
+mod background;
 mod batch;
 mod blend;
 mod data;
@@ -34,10 +35,11 @@ use visible_triangles::VisibleTriangles;
 
 use super::frame::Frame;
 use super::geometry::Pass;
+use super::outputs::Output;
 use super::raster::{DepthTieBreak, VisibilityBuffer};
 use super::screen::Rect;
 use super::strips::Rows;
-use super::surface::FetchScratch;
+use super::surface::{FetchScratch, TexelBatch};
 use crate::simd::*;
 
 /// One thread's memory for one tile after another.
@@ -47,9 +49,9 @@ pub(super) struct ShadingScratch {
     fragments: Fragments,
     triangles: VisibleTriangles,
     tables: PlaneTables,
+    texels: TexelBatch,
     fetches: FetchScratch,
-    /// It must be resolved before the next tile.
-    pub film: Film,
+    film: Film,
 }
 
 impl ShadingScratch {
@@ -66,9 +68,10 @@ impl ShadingScratch {
         fragments.group_by_material(simd, &triangles.materials, visibility.sample_count);
     }
 
-    /// Adds the fragments that were found to the film.
+    /// Adds the fragments that were found to the film, which must be resolved before the next tile.
     pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect) {
-        let Self { fragments, triangles, tables, fetches, film, .. } = self;
+        let Self { fragments, triangles, tables, texels, fetches, film, .. } = self;
+        film.keeps_linear = frame.outputs.contains(Output::Linear);
         attributes::set_up(simd, frame, &frame.pass, tile, triangles, tables);
         let context = Context::new(frame, &frame.pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
@@ -76,20 +79,36 @@ impl ShadingScratch {
             if frame.takes_fast_path(material) {
                 fast_path::shade(simd, &context, material, handles, film);
             } else {
-                general_path::shade(simd, &context, material, handles, fetches, film);
+                general_path::shade(simd, &context, material, handles, (texels, fetches), film);
             }
         }
     }
 
+    /// `attachments` holds the tile's rows of colour, of linear colour, or of both in that order.
+    pub fn resolve<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, attachments: &mut [Rows<'_>]) {
+        if let Some(background) = frame.plain_background() {
+            return self.film.resolve(simd, background, frame.format, &mut attachments[0].rows[..tile.height()]);
+        }
+        let (color, linear) = attachments.split_at_mut(frame.outputs.contains(Output::Color).into());
+        background::resolve(
+            simd,
+            frame,
+            tile,
+            &mut self.film,
+            &mut self.fetches,
+            [color.first_mut(), linear.first_mut()],
+        );
+    }
+
     /// Writes all of a tile's data, from the fragments that were found.
     pub fn write_data<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, attachments: &mut [Rows<'_>]) {
-        let Self { fragments, triangles, tables, fetches, .. } = self;
+        let Self { fragments, triangles, tables, texels, fetches, .. } = self;
         attachments.iter_mut().for_each(|rows| rows.clear(simd));
         attributes::set_up(simd, frame, &frame.data_pass, tile, triangles, tables);
         attributes::list_numbers(frame, triangles, tables);
         let context = Context::new(frame, &frame.data_pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
-            data::write(simd, &context, frame.materials.get(material), handles, fetches, attachments);
+            data::write(simd, &context, frame.materials.get(material), handles, (texels, fetches), attachments);
         }
     }
 }

@@ -5,6 +5,7 @@ use super::film::Film;
 use super::fragments::Packet;
 use super::shading_point::{Context, ShadingPoint};
 use super::tables::BarycentricPlanes;
+use crate::render::surface::Radiance;
 use crate::simd::*;
 
 /// Paints the aids over the colour, and adds it to the film.
@@ -18,6 +19,30 @@ pub(super) fn write_color<S: Simd>(
 ) {
     let color = if context.frame.paints_aids() { with_aids(simd, context, packet, color) } else { color };
     film.accumulate(simd, packet, color);
+}
+
+/// Lays glass over the premultiplied colour and alpha that show through it.
+#[simd]
+pub(super) fn write_glass<S: Simd>(
+    simd: S,
+    context: &Context<'_>,
+    packet: &Packet<'_>,
+    &Radiance { light, transmittance }: &Radiance<S>,
+    behind @ [.., behind_alpha]: [F32s<S>; 4],
+    film: &mut Film,
+) {
+    // One alpha can let through only what all three channels do. The rest of the tint is given as if over white.
+    let (gap, grey) = (-behind_alpha + 1.0, transmittance.min_element());
+    let through = (transmittance - Vec3s::grey(grey)).fma(gap, Vec3s::truncate(behind) * transmittance);
+    let mut color = match context.frame.tone_mapping {
+        Some(tone_mapping) => tone_mapping.add(simd, light, through),
+        None => light + through,
+    };
+    if context.frame.paints_aids() {
+        color = with_aids(simd, context, packet, color);
+    }
+    // Straight alpha cannot hold a colour that is brighter than it.
+    film.accumulate_with_alpha(simd, packet, color, gap.fma(-grey, 1.0).at_least(color.max_element()).saturate());
 }
 
 #[simd]

@@ -18,7 +18,7 @@ pub(super) struct Context<'a> {
     pub pass: &'a Pass<'a>,
     pub tables: &'a PlaneTables,
     pub fragments: &'a Fragments,
-    pub has_shadows: bool,
+    pub needs_face_normals: bool,
     /// Of the planes.
     pub origin: [f32; 2],
     /// From there to the centre of the tile's first pixel.
@@ -36,8 +36,9 @@ impl<'a> Context<'a> {
         let origin = plane_origin(tile);
         let centre = |edge: u16, origin: f32| i32::from(edge) * SUBPIXELS + SUBPIXELS / 2 - origin as i32;
         let first_centre = [centre(tile.left, origin[0]), centre(tile.top, origin[1])];
-        let has_shadows = pass.kind == PassKind::Color && !frame.lighting.casting().is_empty();
-        Self { frame, pass, tables, fragments, has_shadows, origin, first_centre }
+        let needs_face_normals =
+            pass.kind == PassKind::Color && (!frame.lighting.casting().is_empty() || frame.occlusion.is_some());
+        Self { frame, pass, tables, fragments, needs_face_normals, origin, first_centre }
     }
 }
 

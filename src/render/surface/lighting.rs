@@ -2,47 +2,79 @@
 
 use glam::Vec3;
 
+use super::ambient::AmbientLight;
 use super::light::{BRIGHTEST, EyeLight};
 use super::material::MaterialState;
-use super::pbr;
-use super::phong;
 use super::point::{LightAccumulator, SurfacePoint};
+use super::{pbr, phong};
+use crate::environment::Environment;
 use crate::render::eye_space::EyeSpace;
-use crate::scene::{Emitter, Light, Pose, Scene};
+use crate::scene::{Light, Pose, Scene, default_view_axes};
 use crate::simd::*;
 
+/// The weights of red, green and blue in brightness.
+pub(crate) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+
 pub(crate) struct Lighting {
-    perspective: bool,
-    studio: bool,
+    pub perspective: bool,
+    has_rig: bool,
     /// Those that cast shadows come last.
     lights: Vec<EyeLight>,
     first_casting: usize,
-    /// The sum of all ambient lights.
-    pub ambient: Vec3,
+    pub ambient: AmbientLight,
+    /// These two are for metallic-roughness materials, and differ only under the studio rig.
+    pub pbr_ambient: AmbientLight,
+    pub pbr_gain: f32,
+}
+
+/// One that lies over a metallic-roughness base.
+#[derive(Clone, Copy)]
+pub(super) enum Layer {
+    Sheen,
+    Clearcoat,
 }
 
 impl Lighting {
-    /// The shadow maps are still to be drawn.
-    pub fn new(scene: &Scene, pose: &Pose, eye: &EyeSpace, with_shadows: bool) -> Self {
+    /// The shadow maps are still to be drawn. Without `shaded`, only the ambient lights' sum is of use.
+    pub fn new(scene: &Scene, pose: &Pose, eye: &EyeSpace, shaded: bool) -> Self {
         let described = scene.lights_in_effect(pose);
-        let casts = |light: &Light| with_shadows && light.shadows;
+        let casts = |light: &Light| shaded && light.shadows;
         let lights_that = |cast: bool| {
             described.iter().filter(move |light| casts(light) == cast).filter_map(|light| EyeLight::new(light, eye))
         };
         let mut lights: Vec<EyeLight> = lights_that(false).collect();
         let first_casting = lights.len();
         lights.extend(lights_that(true));
-        let ambient = described
-            .iter()
-            .filter(|light| light.emitter == Emitter::Ambient)
-            .map(|light| light.color.0 * light.intensity);
+        let ambient = AmbientLight::new(
+            Scene::ambient_light(&described).min(Vec3::splat(BRIGHTEST)),
+            scene.environment.clone().filter(|_| shaded),
+            scene.scene_to_map() * pose.eye_to_scene(),
+        );
         Self {
             perspective: eye.perspective,
-            studio: scene.lights.is_empty(),
+            has_rig: scene.has_rig(),
             lights,
             first_casting,
-            ambient: ambient.sum::<Vec3>().min(Vec3::splat(BRIGHTEST)),
+            pbr_ambient: ambient.clone(),
+            ambient,
+            pbr_gain: 1.0,
         }
+    }
+
+    /// Metal needs something to mirror, so under the rig a metallic-roughness material also gets the studio
+    /// environment, which moves with the rig. Both are dimmed, so that together they do not burn white out.
+    pub fn add_studio_for_pbr(&mut self, scene: &Scene, pose: &Pose) {
+        if self.has_rig {
+            let mut studio = Environment::studio();
+            (studio.intensity, self.pbr_gain) = (0.66, 0.22);
+            let eye_to_map = default_view_axes() * scene.rig_to_scene(pose).transpose() * pose.eye_to_scene();
+            self.pbr_ambient = AmbientLight::new(Vec3::ZERO, Some(studio), eye_to_map);
+        }
+    }
+
+    #[inline(always)]
+    pub fn to_viewer<S: Simd>(&self, simd: S, position: Vec3s<S>) -> Vec3s<S> {
+        if self.perspective { -position.normalize() } else { Vec3s::splat(simd, Vec3::Z) }
     }
 
     pub fn casting(&self) -> &[EyeLight] {
@@ -55,25 +87,77 @@ impl Lighting {
 
     /// The group of all lights that cast no shadows, and then each of the others by itself.
     pub fn groups(&self) -> impl Iterator<Item = LightGroup<'_>> {
-        let steady = LightGroup { lights: &self.lights[..self.first_casting], ..self.all() };
-        std::iter::once(steady).chain(self.casting().chunks(1).map(|lights| LightGroup {
-            lights,
-            with_surroundings: false,
-            ..self.all()
-        }))
+        let groups = std::iter::once(&self.lights[..self.first_casting]).chain(self.casting().chunks(1));
+        groups.map(|lights| LightGroup { lights, ..self.all() })
     }
 
     pub fn all(&self) -> LightGroup<'_> {
-        LightGroup { lighting: self, lights: &self.lights, with_surroundings: true }
+        LightGroup { perspective: self.perspective, lights: &self.lights }
+    }
+
+    /// What a layer's lobe returns of all the lights, before its colour or Fresnel term. Shadows fall if there
+    /// is a face normal.
+    #[simd]
+    pub(super) fn on_layer<S: Simd>(
+        &self,
+        simd: S,
+        layer: Layer,
+        point: &SurfacePoint<S>,
+        face_normal: Option<&Vec3s<S>>,
+    ) -> Vec3s<S> {
+        let (at, roughness) =
+            (LightAccumulator::new(simd, &[*point], self.perspective), Interleaved([point.roughness]));
+        let mut sum = Vec3s::splat(simd, Vec3::ZERO);
+        for source in &self.lights {
+            let light = source.sample(simd, &at);
+            let cosines = pbr::Cosines::new(&light, &at);
+            let lobe = match layer {
+                Layer::Sheen => cosines.charlie(roughness),
+                Layer::Clearcoat => cosines.ggx(roughness.at_least(pbr::LEAST_ROUGHNESS)),
+            };
+            let mut returned = (lobe * light.irradiance).0[0] * self.pbr_gain;
+            if let Some(&face_normal) = face_normal {
+                returned *= source.shadow_visibility(simd, point.position, face_normal);
+            }
+            sum = Vec3s::splat(simd, source.color).fma(returned, sum);
+        }
+        sum
+    }
+
+    /// Of all the light that would fall on a level floor, by brightness.
+    #[simd]
+    pub fn fraction_reaching<S: Simd>(
+        &self,
+        simd: S,
+        position: Vec3s<S>,
+        up: Vec3s<S>,
+        sky_visibility: F32s<S>,
+    ) -> F32s<S> {
+        // The rig's lights stand for soft boxes. Those that cast no shadow of their own count as sky.
+        let (lights, sky) = match self.has_rig {
+            _ if self.casting().is_empty() && (self.has_rig || self.lights.is_empty()) => return sky_visibility,
+            true => (self.casting(), F32s::splat(simd, 0.6)),
+            false => (&self.lights[..], self.ambient.irradiance(simd, up).dot(Vec3s::splat(simd, LUMINANCE))),
+        };
+        let at = LightAccumulator::new(
+            simd,
+            &[SurfacePoint { position, normal: up, ..SurfacePoint::dark(simd) }],
+            self.perspective,
+        );
+        let (mut total, mut reaching) = (sky + f32::MIN_POSITIVE, sky.fma(sky_visibility, f32::MIN_POSITIVE));
+        for source in lights {
+            let brightness = source.sample(simd, &at).irradiance.0[0] * source.color.dot(LUMINANCE);
+            (total, reaching) =
+                (total + brightness, brightness.fma(source.shadow_visibility(simd, position, up), reaching));
+        }
+        reaching / total
     }
 }
 
-/// Some of a frame's light.
+/// Some of a frame's lights.
 pub(crate) struct LightGroup<'a> {
-    lighting: &'a Lighting,
+    perspective: bool,
     lights: &'a [EyeLight],
-    /// Whether it includes what a metallic-roughness material mirrors.
-    with_surroundings: bool,
 }
 
 impl LightGroup<'_> {
@@ -110,7 +194,7 @@ impl LightGroup<'_> {
     ) {
         let is_pbr = EXTRAS && material.pbr.is_some();
         for (first, points) in (0..).step_by(N).zip(points.as_chunks_mut::<N>().0) {
-            let mut accumulator = LightAccumulator::new(simd, points, self.lighting.perspective);
+            let mut accumulator = LightAccumulator::new(simd, points, self.perspective);
             let roughness = Interleaved(unrolled!(N, |nth| points[nth].roughness)).at_least(pbr::LEAST_ROUGHNESS);
             let specular = material.highlight.as_ref().map(
                 #[inline(always)]
@@ -136,9 +220,6 @@ impl LightGroup<'_> {
                 } else {
                     phong::reflect(&light, specular, &mut accumulator);
                 }
-            }
-            if is_pbr && self.with_surroundings {
-                pbr::mirror_surroundings(self.lighting.ambient, self.lighting.studio, roughness, &mut accumulator);
             }
             for (nth, point) in points.iter_mut().enumerate() {
                 point.diffuse_light = accumulator.diffuse_light.vector(nth);

@@ -1,73 +1,30 @@
 //! A material under a frame's ambient light, with a kind of shading.
 
-use std::sync::Arc;
-
-use foldhash::HashMap;
 use glam::Vec3;
 
+use super::ambient::AmbientLight;
+use super::occlusion::Occlusion;
+use super::pbr_material::PbrParameters;
 use super::phong::Highlight;
 use super::point::SurfacePoint;
+use super::sampler::Sampler;
 use super::textures::{AlphaSources, TexelFactors, TextureBindings};
-use crate::mesh::{Normals, Primitive, Submesh};
-use crate::render::geometry::{ClusterInstance, Pass, PassKind};
+use super::transmission::Volume;
+use crate::mesh::{Primitive, Submesh};
+use crate::render::geometry::{Glass, Pass, PassKind};
 use crate::render::outputs::{Output, OutputSet};
-use crate::scene::{Material, Object, Reflection, Shading, Slot, Transparency};
+use crate::scene::{Material, Reflection, Shading, Slot, Transparency};
 use crate::simd::*;
 
-/// A frame's distinct material states.
-#[derive(Default)]
-pub(crate) struct MaterialStates<'a> {
-    list: Vec<MaterialState<'a>>,
-    /// For each object in turn, the material state of each of its mesh's submeshes.
-    of_submesh: Vec<u32>,
-    known: HashMap<(usize, Shading, Submesh), u32>,
-    any_blend: bool,
-}
-
-impl<'a> MaterialStates<'a> {
-    /// Gives the instance's `first_material`. Makes now what the mesh will need, so that no tile has to.
-    pub fn add(
-        &mut self,
-        object: &'a Object,
-        normals: Option<&Normals>,
-        outputs: OutputSet,
-        ambient_light: Vec3,
-    ) -> usize {
-        let (first, mesh) = (self.of_submesh.len(), &*object.mesh.0);
-        for submesh in &mesh.topology.clusters.submeshes {
-            let source = object.material(submesh.material);
-            let key = (Arc::as_ptr(source).addr(), object.shading, Submesh { material: 0, ..*submesh });
-            let number = *self.known.entry(key).or_insert_with(|| {
-                self.list.push(MaterialState::new(source, object.shading, submesh, outputs, ambient_light));
-                self.list.len() as u32 - 1
-            });
-            self.of_submesh.push(number);
-
-            let MaterialState { textures, data_textures, alpha, alpha_mode, .. } = &self.list[number as usize];
-            self.any_blend |= *alpha_mode == AlphaMode::Blend;
-            if textures.reads_uvs() || data_textures.reads_uvs() || alpha.reads_uvs() {
-                mesh.topology.uvs();
-            }
-            if let Some((map, normals)) = textures.get(Slot::Normal).or(data_textures.get(Slot::Normal)).zip(normals) {
-                normals.tangents(mesh, map.uv_set());
-            }
-        }
-        first
-    }
-
-    #[inline(always)]
-    pub fn number(&self, pass: &Pass<'_>, item: ClusterInstance) -> u32 {
-        let (instance, cluster) = pass.cluster(item);
-        self.of_submesh[instance.first_material + cluster.submesh as usize]
-    }
-
-    pub fn get(&self, number: u32) -> &MaterialState<'a> {
-        &self.list[number as usize]
-    }
-
-    pub fn any_blend(&self) -> bool {
-        self.any_blend
-    }
+/// What all of a frame's material states are made for.
+#[derive(Clone, Copy)]
+pub(crate) struct MaterialSettings {
+    pub outputs: OutputSet,
+    pub ambient_light: Vec3,
+    /// Whether Phong materials become metallic-roughness ones.
+    pub all_pbr: bool,
+    /// Eye space's.
+    pub unit: f64,
 }
 
 /// An object's shading, or no light at all.
@@ -99,25 +56,31 @@ pub(crate) struct MaterialState<'a> {
     /// Those that the frame's data outputs read.
     pub data_textures: TextureBindings<'a>,
     pub alpha: AlphaSources<'a>,
-    alpha_mode: AlphaMode,
+    pub(super) alpha_mode: AlphaMode,
+    /// The fraction of the light that its shadow takes, where it is whole.
+    shadow_density: f32,
     emission: Vec3,
-    /// Already multiplied by the ambient light.
     ambient: Vec3,
+    /// That under the ambient lights, or the whole colour if it is unlit.
+    ambient_term: Vec3,
     pub diffuse: Vec3,
     specular: Vec3,
     pub(super) highlight: Option<Highlight>,
     /// Set for the metallic-roughness model.
     pub pbr: Option<PbrParameters>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct PbrParameters {
-    pub metallic: f32,
-    pub roughness: f32,
+    /// Set where that transmits.
+    pub volume: Option<Volume>,
 }
 
 impl<'a> MaterialState<'a> {
-    fn new(source: &'a Material, shading: Shading, submesh: &Submesh, outputs: OutputSet, ambient_light: Vec3) -> Self {
+    /// `scale` is the object's.
+    pub(super) fn new(
+        source: &'a Material,
+        shading: Shading,
+        submesh: &Submesh,
+        scale: f64,
+        settings: &MaterialSettings,
+    ) -> Self {
         let smooth = submesh.lit && shading.reads_vertex_normals();
         let is_surface = submesh.primitive == Primitive::Triangle;
         let mode = match shading {
@@ -130,9 +93,23 @@ impl<'a> MaterialState<'a> {
             Shading::Phong => ShadingMode::Phong,
             Shading::Derivative => ShadingMode::Derivative,
         };
-        let takes_normal_map = is_surface && matches!(shading, Shading::Phong | Shading::Normals);
+        let is_lit = !matches!(mode, ShadingMode::Unlit | ShadingMode::Normals);
+        let pbr =
+            (is_lit && (source.reflection == Reflection::Pbr || settings.all_pbr)).then(|| PbrParameters::new(source));
+        let transmission = pbr.as_ref().map_or(0.0, |pbr| pbr.transmission);
+
+        let (outputs, takes_normal_map) =
+            (settings.outputs, is_surface && matches!(shading, Shading::Phong | Shading::Normals));
         let textures = TextureBindings::new(source, submesh, |slot| {
-            outputs.contains(Output::Color) && (slot != Slot::Normal || takes_normal_map)
+            let has_layers = is_lit && source.reflection == Reflection::Pbr;
+            outputs.has_color()
+                && match slot {
+                    Slot::BaseColor | Slot::Emission => true,
+                    Slot::Specular => pbr.is_none(),
+                    Slot::Normal => takes_normal_map,
+                    Slot::ClearcoatNormal => has_layers && takes_normal_map,
+                    _ => has_layers,
+                }
         });
         let mut data_textures = TextureBindings::new(source, submesh, |slot| match slot {
             Slot::BaseColor => outputs.contains(Output::Albedo),
@@ -140,8 +117,9 @@ impl<'a> MaterialState<'a> {
             _ => false,
         });
         data_textures.uv_sets[0] |= outputs.contains(Output::Uv) && submesh.has_uvs;
+
         let alpha = AlphaSources::new(source, submesh);
-        let ambient = source.ambient.unwrap_or(source.diffuse).0 * ambient_light;
+        let ambient = source.ambient.unwrap_or(source.diffuse).0;
         Self {
             mode,
             primitive: submesh.primitive,
@@ -154,14 +132,24 @@ impl<'a> MaterialState<'a> {
                 _ => AlphaMode::Opaque,
             },
             alpha,
+            shadow_density: if transmission > 0.0 { glass_shadow_density(source) } else { 1.0 },
             emission: source.emission.0,
-            ambient: if mode == ShadingMode::Unlit { source.diffuse.0 } else { ambient },
+            ambient,
+            ambient_term: if mode == ShadingMode::Unlit { source.diffuse.0 } else { ambient * settings.ambient_light },
             diffuse: source.diffuse.0,
             specular: source.specular.0,
-            pbr: (source.reflection == Reflection::Pbr && mode != ShadingMode::Unlit)
-                .then_some(PbrParameters { metallic: source.metallic, roughness: source.roughness }),
             highlight: (source.specular.0 != Vec3::ZERO).then(|| Highlight::new(source.reflection, source.shininess)),
+            pbr,
+            volume: (transmission > 0.0).then(|| Volume::new(source, scale, settings.unit)),
         }
+    }
+
+    pub fn is_lit(&self) -> bool {
+        !matches!(self.mode, ShadingMode::Unlit | ShadingMode::Normals)
+    }
+
+    pub fn is_glass(&self) -> bool {
+        self.volume.is_some()
     }
 
     /// How many of diffuse, specular and grazing light its colour depends on.
@@ -169,53 +157,75 @@ impl<'a> MaterialState<'a> {
         if self.pbr.is_some() { 3 } else { 2 }
     }
 
-    pub fn alpha_mode_in(&self, kind: PassKind) -> AlphaMode {
-        match (self.alpha_mode, kind) {
-            (AlphaMode::Blend, PassKind::Data) => AlphaMode::Opaque,
-            // A map holds one depth, so a blended surface casts a whole shadow or none.
-            (AlphaMode::Blend, PassKind::Shadow) => AlphaMode::Cutout(0.5),
+    #[inline]
+    pub fn alpha_mode_in(&self, pass: &Pass<'_>) -> AlphaMode {
+        match (self.alpha_mode, pass.kind) {
+            // A map holds one depth, so in each a surface casts a whole shadow or none.
+            (_, PassKind::Shadow { threshold }) if threshold > self.shadow_density => AlphaMode::Cutout(f32::INFINITY),
+            (AlphaMode::Blend, PassKind::Shadow { threshold }) => AlphaMode::Cutout(threshold / self.shadow_density),
+            // Depth peeling rides on the alpha test.
+            (AlphaMode::Opaque, _) | (AlphaMode::Blend, PassKind::Data) => {
+                if pass.glass != Glass::Whole && self.is_glass() { AlphaMode::Cutout(0.0) } else { AlphaMode::Opaque }
+            }
             (alpha_mode, _) => alpha_mode,
         }
     }
 
-    /// The colour of a point that has been illuminated, unclamped.
+    /// The colour of a Phong point that has been illuminated, unclamped, with no maps.
     #[inline(always)]
     pub fn color<S: Simd>(&self, simd: S, point: &SurfacePoint<S>) -> Vec3s<S> {
         self.phong_color(simd, point, TexelFactors::NONE)
     }
 
+    /// Where the ambient light is the same everywhere.
     #[inline(always)]
-    pub fn phong_color<S: Simd>(&self, simd: S, point: &SurfacePoint<S>, texels: TexelFactors<'_, S>) -> Vec3s<S> {
-        let matte = point.diffuse_light.mul_add(Vec3s::splat(simd, self.diffuse), Vec3s::splat(simd, self.ambient));
-        let (specular, emission) = (
-            Vec3s::splat(simd, self.specular) * texels.get(simd, Slot::Specular),
-            Vec3s::splat(simd, self.emission) * texels.get(simd, Slot::Emission),
-        );
-        matte.mul_add(texels.get(simd, Slot::BaseColor), point.specular_light.mul_add(specular, emission))
+    pub fn phong_color<S: Simd>(&self, simd: S, point: &SurfacePoint<S>, texels: TexelFactors<'_>) -> Vec3s<S> {
+        self.sum_phong_terms(
+            simd,
+            [Vec3s::splat(simd, self.ambient_term), point.diffuse_light, point.specular_light],
+            texels,
+        )
     }
 
-    /// The same for the metallic-roughness model, whose terms [`pbr`](super::pbr) gives.
-    #[inline(always)]
-    pub fn pbr_color<S: Simd>(
+    /// Where it is not.
+    #[simd]
+    pub fn phong_color_in<S: Simd>(
         &self,
         simd: S,
-        pbr: PbrParameters,
-        point: &SurfacePoint<S>,
-        texels: TexelFactors<'_, S>,
+        ambient: &AmbientLight,
+        (point, to_viewer): (&SurfacePoint<S>, Vec3s<S>),
+        occlusion: &Occlusion<S>,
+        texels: TexelFactors<'_>,
     ) -> Vec3s<S> {
-        const DIELECTRIC_F0: f32 = 0.04;
-        let (metallic, base) = (
-            texels.get(simd, Slot::MetallicRoughness).z * pbr.metallic,
-            Vec3s::splat(simd, self.diffuse) * texels.get(simd, Slot::BaseColor),
-        );
-        let matte =
-            point.diffuse_light.mul_add(base, Vec3s::splat(simd, self.ambient) * texels.get(simd, Slot::BaseColor));
-        let dielectric = Vec3s::splat(simd, Vec3::splat(DIELECTRIC_F0));
-        let f0 = (base - dielectric).fma(metallic, dielectric);
-        let gloss = point.specular_light.mul_add(
-            f0,
-            Vec3s::splat(simd, self.emission).mul_add(texels.get(simd, Slot::Emission), point.grazing_light),
-        );
-        matte.fma((-metallic + 1.0) * (1.0 - DIELECTRIC_F0), gloss)
+        let (normal, mut specular_light) = (point.normal.normalize(), point.specular_light);
+        if let Some(highlight) = self.highlight.as_ref().filter(|_| ambient.has_map()) {
+            specular_light = highlight
+                .of_environment(simd, ambient, to_viewer.mirrored_about(normal))
+                .fma(occlusion.specular, specular_light);
+        }
+        let ambient_term = ambient.irradiance(simd, normal) * occlusion.diffuse * Vec3s::splat(simd, self.ambient);
+        self.sum_phong_terms(simd, [ambient_term, point.diffuse_light, specular_light], texels)
     }
+
+    #[inline(always)]
+    fn sum_phong_terms<S: Simd>(
+        &self,
+        simd: S,
+        [ambient_term, diffuse_light, specular_light]: [Vec3s<S>; 3],
+        texels: TexelFactors<'_>,
+    ) -> Vec3s<S> {
+        let matte = diffuse_light.mul_add(Vec3s::splat(simd, self.diffuse), ambient_term);
+        let specular = Vec3s::splat(simd, self.specular) * texels.get(simd, Slot::Specular);
+        let emission = Vec3s::splat(simd, self.emission) * texels.get(simd, Slot::Emission);
+        matte.mul_add(texels.get(simd, Slot::BaseColor), specular_light.mul_add(specular, emission))
+    }
+}
+
+/// Even clear glass bends a part of the light away. Maps count by their mean.
+fn glass_shadow_density(material: &Material) -> f32 {
+    let mean = |slot: Slot| material.map(slot).map_or(Vec3::ONE, |map| Sampler::new(map, slot.encoding()).mean());
+    let clear = material.transmission
+        * mean(Slot::Transmission).x
+        * (1.0 - material.metallic * mean(Slot::MetallicRoughness).z);
+    1.0 - 0.75 * clear * material.diffuse.0.max_element().min(1.0)
 }

@@ -1,5 +1,6 @@
 //! Lambert's diffuse term, and the highlight of Blinn-Phong or Phong.
 
+use super::ambient::AmbientLight;
 use super::light::LightSample;
 use super::point::LightAccumulator;
 use crate::scene::Reflection;
@@ -28,12 +29,39 @@ pub(super) struct Highlight {
     by_half_vector: bool,
     /// The power to which the lobe is raised.
     exponent: Exponent,
+    /// Of the GGX lobe that is as wide.
+    roughness: f32,
+    /// The lobe's integral over π: what it returns of a uniform light.
+    albedo: f32,
+}
+
+/// The exponent on the half vector's cosine that gives as wide a highlight.
+fn blinn_exponent(reflection: Reflection, shininess: f32) -> f32 {
+    if reflection == Reflection::Phong { 4.0 * shininess } else { shininess }
+}
+
+/// By Walter et al.'s rule, α² = 2 / (exponent + 2).
+pub(super) fn roughness_of(reflection: Reflection, shininess: f32) -> f32 {
+    (2.0 / (blinn_exponent(reflection, shininess) + 2.0)).sqrt().sqrt()
 }
 
 impl Highlight {
     pub fn new(reflection: Reflection, shininess: f32) -> Self {
         let by_half_vector = reflection != Reflection::Phong;
-        Self { by_half_vector, exponent: Exponent::new(if by_half_vector { shininess / 2.0 } else { shininess }) }
+        Self {
+            by_half_vector,
+            exponent: Exponent::new(if by_half_vector { shininess / 2.0 } else { shininess }),
+            roughness: roughness_of(reflection, shininess),
+            albedo: (8.0 / (blinn_exponent(reflection, shininess) + 2.0)).min(1.0),
+        }
+    }
+
+    /// The specular light from an environment. Ambient light gives no highlight, and a map of one colour must light
+    /// as that does. So only what stands out from its surroundings counts.
+    #[simd]
+    pub fn of_environment<S: Simd>(&self, simd: S, ambient: &AmbientLight, mirror_direction: Vec3s<S>) -> Vec3s<S> {
+        let lobe = ambient.radiance(simd, mirror_direction, F32s::splat(simd, self.roughness));
+        (lobe - lobe.at_most(ambient.irradiance(simd, mirror_direction))) * F32s::splat(simd, self.albedo)
     }
 
     /// The least n · l at which there is a highlight. The half vector too must be on the lit side.

@@ -62,9 +62,9 @@ impl<'a> Sampler<'a> {
     }
 
     /// Of a map of plain numbers. Its last level is one texel.
-    pub fn mean_green(&self) -> f32 {
-        let (shift, most) = Mipmap::CHANNELS[1];
-        (self.mipmap.texels[self.mipmap.texels.len() - 1] >> shift & most) as f32 / most as f32
+    pub fn mean(&self) -> Vec3 {
+        let texel = self.mipmap.texels[self.mipmap.texels.len() - 1];
+        Mipmap::CHANNELS.map(|(shift, most)| (texel >> shift & most) as f32 / most as f32).into()
     }
 
     /// Gives linear values.
@@ -73,7 +73,7 @@ impl<'a> Sampler<'a> {
         &self,
         simd: S,
         footprints: &[Footprint<S>],
-        colors: &mut [Vec3s<S>],
+        colors: &mut [StoredVec3],
         fetches: &mut FetchScratch,
     ) {
         self.locate(simd, footprints, fetches);
@@ -176,12 +176,12 @@ impl<'a> Sampler<'a> {
     }
 
     #[simd]
-    fn mix<S: Simd>(&self, simd: S, fetches: &FetchScratch, colors: &mut [Vec3s<S>]) {
+    fn mix<S: Simd>(&self, simd: S, fetches: &FetchScratch, colors: &mut [StoredVec3]) {
         // The middle channel is masked but not shifted.
         let [(_, red), (shift, green), (_, blue)] = Mipmap::CHANNELS;
         let unit = Vec3::new(red as f32, (green << shift) as f32, blue as f32).recip();
         let unit = Vec3s::splat(simd, if self.mipmap.squared { unit * unit } else { unit });
-        colors.fill(Vec3s::splat(simd, Vec3::ZERO));
+        colors.fill(StoredVec3::default());
         for (fetch, Texels(rows)) in fetches.list.iter().zip(&fetches.texels) {
             let mut mixed = [unit; 2];
             for (mixed, pairs) in mixed.iter_mut().zip(rows) {
@@ -189,8 +189,9 @@ impl<'a> Sampler<'a> {
                 let (left, right) = U32s::from_slice(simd, low).deinterleave(U32s::from_slice(simd, high));
                 *mixed = self.unpack(left).lerp(self.unpack(right), fetch.right_weight.load(simd));
             }
-            let (color, so_far) = (mixed[0].lerp(mixed[1], fetch.lower_weight.load(simd)), colors[fetch.vector]);
-            colors[fetch.vector] = color.mul_add(unit, -so_far).fma(fetch.level_weight.load(simd), so_far);
+            let (color, so_far) =
+                (mixed[0].lerp(mixed[1], fetch.lower_weight.load(simd)), colors[fetch.vector].load(simd));
+            colors[fetch.vector] = color.mul_add(unit, -so_far).fma(fetch.level_weight.load(simd), so_far).into();
         }
     }
 

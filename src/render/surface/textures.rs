@@ -1,7 +1,5 @@
 //! What varies within a material: its textures, and the mesh's colours.
 
-use std::ops::{Index, IndexMut};
-
 use glam::Vec3;
 
 use super::interpolator::{Footprint, Interpolator};
@@ -16,26 +14,30 @@ use crate::simd::*;
 /// The maps and vertex attributes that shading reads, as far as a mesh has the coordinates for them.
 pub(crate) struct TextureBindings<'a> {
     samplers: [Option<Sampler<'a>>; Slot::ALL.len()],
+    /// A bit for each of those that is there.
+    bound: u32,
     /// Which sets of texture coordinates are interpolated.
     pub uv_sets: [bool; 2],
     pub vertex_colors: bool,
     normal_scale: f32,
+    clearcoat_normal_scale: f32,
 }
 
 impl<'a> TextureBindings<'a> {
     /// Vertex colours go with the base colour. Alpha is the rasterizer's matter.
     pub fn new(material: &'a Material, submesh: &Submesh, wanted: impl Fn(Slot) -> bool) -> Self {
         let bind = |slot: Slot| {
-            let texture =
-                material.map(slot).filter(|_| submesh.has_uvs && slot.encoding() != Encoding::Alpha && wanted(slot));
+            let texture = material.map(slot).filter(|_| submesh.has_uvs && slot != Slot::Opacity && wanted(slot));
             texture.map(|texture| Sampler::new(texture, slot.encoding()))
         };
         let samplers = Slot::ALL.map(bind);
         Self {
             uv_sets: [0, 1].map(|set| samplers.iter().flatten().any(|sampler| sampler.uv_set() == set)),
+            bound: samplers.iter().rev().fold(0, |bits, sampler| bits << 1 | u32::from(sampler.is_some())),
             samplers,
             vertex_colors: material.vertex_colors && submesh.has_colors && wanted(Slot::BaseColor),
             normal_scale: material.normal_scale,
+            clearcoat_normal_scale: material.clearcoat_normal_scale,
         }
     }
 
@@ -53,14 +55,20 @@ impl<'a> TextureBindings<'a> {
         &self,
         simd: S,
         footprints: [&[Footprint<S>]; 2],
-        texels: &mut TexelBatch<S>,
+        texels: &mut TexelBatch,
         fetches: &mut FetchScratch,
     ) {
-        for (sampler, colors) in self.samplers.iter().zip(&mut texels.0) {
-            if let Some(sampler) = sampler {
-                sampler.sample(simd, footprints[sampler.uv_set()], colors, fetches);
+        texels.filled = self.bound;
+        for slot in (0..Slot::ALL.len()).take_while(|slot| self.bound >> slot != 0) {
+            if let Some(sampler) = &self.samplers[slot] {
+                sampler.sample(simd, footprints[sampler.uv_set()], &mut texels.texels[slot], fetches);
             }
         }
+    }
+
+    /// The normal map whose texture coordinates the tangents follow.
+    pub fn tangent_map(&self) -> Option<&Sampler<'a>> {
+        self.get(Slot::Normal).or(self.get(Slot::ClearcoatNormal))
     }
 
     /// Tangent-space normal mapping. As MikkTSpace asks, the normal and tangent are used as interpolated,
@@ -69,62 +77,54 @@ impl<'a> TextureBindings<'a> {
     pub fn apply_normal_map<S: Simd>(
         &self,
         interpolator: &Interpolator<S>,
-        texel: Vec3s<S>,
+        (texels, slot): (TexelFactors<'_>, Slot),
         tangents: &[Plane<S>; 4],
         normal: Vec3s<S>,
     ) -> Vec3s<S> {
         let (simd, normal) = (interpolator.w.token(), normal * interpolator.w);
-        let scale = Vec3::new(self.normal_scale, self.normal_scale, 1.0);
-        let local = texel.mul_add(Vec3s::splat(simd, 2.0 * scale), Vec3s::splat(simd, -scale));
+        let tilt = if slot == Slot::Normal { self.normal_scale } else { self.clearcoat_normal_scale };
+        let scale = Vec3::new(tilt, tilt, 1.0);
+        let local = texels.get(simd, slot).mul_add(Vec3s::splat(simd, 2.0 * scale), Vec3s::splat(simd, -scale));
         let tangent = interpolator.read_vector(tangents);
         let bitangent = normal.cross(tangent) * interpolator.read(&tangents[3]);
         tangent.fma(local.x, bitangent.fma(local.y, normal * local.z))
     }
 }
 
-/// What each slot shows at a batch of points. One with no map stays white.
-pub(crate) struct TexelBatch<S: Simd>([[Vec3s<S>; BATCH]; Slot::ALL.len()]);
+/// What each slot's map shows at a batch of points.
+#[derive(Default)]
+pub(crate) struct TexelBatch {
+    texels: Box<[[StoredVec3; BATCH]; Slot::ALL.len()]>,
+    /// A bit for each slot that was filled. The others are white.
+    filled: u32,
+}
 
-impl<S: Simd> TexelBatch<S> {
+impl TexelBatch {
     #[inline(always)]
-    pub fn white(simd: S) -> Self {
-        Self([[Vec3s::splat(simd, Vec3::ONE); _]; _])
-    }
-
-    #[inline(always)]
-    pub fn factors(&self, nth: usize) -> TexelFactors<'_, S> {
+    pub fn factors(&self, nth: usize) -> TexelFactors<'_> {
         TexelFactors(Some((self, nth)))
     }
-}
 
-impl<S: Simd> Index<Slot> for TexelBatch<S> {
-    type Output = [Vec3s<S>; BATCH];
-
+    /// The base colour's slot must then be set for every vector.
     #[inline(always)]
-    fn index(&self, slot: Slot) -> &Self::Output {
-        &self.0[slot as usize]
-    }
-}
-
-impl<S: Simd> IndexMut<Slot> for TexelBatch<S> {
-    #[inline(always)]
-    fn index_mut(&mut self, slot: Slot) -> &mut Self::Output {
-        &mut self.0[slot as usize]
+    pub fn set_base_color(&mut self, nth: usize, color: StoredVec3) {
+        self.texels[Slot::BaseColor as usize][nth] = color;
+        self.filled |= 1 << Slot::BaseColor as u32;
     }
 }
 
 /// The factors on a material's values at sixteen points.
 #[derive(Clone, Copy)]
-pub(crate) struct TexelFactors<'a, S: Simd>(Option<(&'a TexelBatch<S>, usize)>);
+pub(crate) struct TexelFactors<'a>(Option<(&'a TexelBatch, usize)>);
 
-impl<S: Simd> TexelFactors<'_, S> {
+impl TexelFactors<'_> {
     pub const NONE: Self = Self(None);
 
     #[inline(always)]
-    pub fn get(&self, simd: S, slot: Slot) -> Vec3s<S> {
+    pub fn get<S: Simd>(&self, simd: S, slot: Slot) -> Vec3s<S> {
         match self.0 {
-            Some((batch, nth)) => batch[slot][nth],
-            None => Vec3s::splat(simd, Vec3::ONE),
+            Some((batch, nth)) if batch.filled >> slot as u32 & 1 == 1 => batch.texels[slot as usize][nth].load(simd),
+            _ => Vec3s::splat(simd, Vec3::ONE),
         }
     }
 }
@@ -175,9 +175,9 @@ impl<'a> AlphaSources<'a> {
         let mut alpha =
             if self.vertex_alpha { interpolator.read(vertex_alpha).saturate() } else { F32s::splat(simd, 1.0) };
         for sampler in self.maps.iter().flatten() {
-            let mut texels = [Vec3s::splat(simd, Vec3::ZERO)];
+            let mut texels = [StoredVec3::default()];
             sampler.sample(simd, &[interpolator.footprint(&uvs[sampler.uv_set()])], &mut texels, fetches);
-            alpha *= texels[0].x;
+            alpha *= texels[0].load(simd).x;
         }
         alpha
     }

@@ -1,0 +1,133 @@
+//! The first sum of Karis's split-sum approximation: the map, convolved with the GGX lobe of each roughness as
+//! it is seen head on.
+//!
+//! The rough levels are so small that every source texel can be summed, which leaves no noise, however bright the
+//! sun. At roughness 1 the lobe is the cosine, so the last level is also irradiance over π.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::Panorama;
+use super::octahedral::{self, OctahedralMap, on_octahedron, solid_angle};
+use crate::picture::FloatImage;
+use crate::simd::*;
+
+/// For roughness 0, 1/8 and so on to 1. A texel is under half as wide as the lobe.
+const SIDES: [usize; 9] = [512, 128, 64, 32, 32, 32, 32, 32, 32];
+const LAST: usize = SIDES.len() - 1;
+
+pub(crate) struct Prefiltered {
+    /// Each with a border of one texel.
+    levels: Vec<FloatImage>,
+}
+
+impl Prefiltered {
+    pub(super) fn new(cpu: Cpu, panorama: &Panorama) -> Self {
+        let side = (panorama.size()[0] / 2).next_power_of_two().clamp(SIDES[1], SIDES[0]);
+        let reduced = panorama.reduced(2 * side);
+        let mirror = resample(cpu, reduced.as_ref().unwrap_or(panorama), side);
+        let fine = mirror.reduced(SIDES[1]);
+        let level = |nth: usize| match nth {
+            0 => with_border(&mirror),
+            // This lobe is about as wide as a texel, and would cost more than all the others.
+            1 => with_border(&fine.blurred()),
+            _ => with_border(&convolve(cpu, &fine.reduced(SIDES[nth]), nth as f32 / LAST as f32)),
+        };
+        Self { levels: (0..SIDES.len()).into_par_iter().with_max_len(1).map(level).collect() }
+    }
+
+    /// The mean radiance over the lobe about each direction, which may have any length.
+    #[simd]
+    pub fn radiance<S: Simd>(&self, simd: S, direction: Vec3s<S>, roughness: F32s<S>) -> Vec3s<S> {
+        let (at, level) = (octahedral::encode(direction), roughness.saturate() * LAST as f32);
+        let (first, last) = (level.to_int::<I32s<S>>().reduce_min(), level.ceil().to_int::<I32s<S>>().reduce_max());
+        let mut sum = Vec3s::splat(simd, Vec3::ZERO);
+        for nth in first..last + 1 {
+            let weight = (-(level - nth as f32).abs() + 1.0).at_least(0.0);
+            if weight.simd_gt(0.0).any_true() {
+                sum = self.read(simd, nth as usize, at).fma(weight, sum);
+            }
+        }
+        sum
+    }
+
+    /// Over π, on surfaces with these normals: the colour of a white one.
+    #[simd]
+    pub fn irradiance<S: Simd>(&self, simd: S, normal: Vec3s<S>) -> Vec3s<S> {
+        self.read(simd, LAST, octahedral::encode(normal))
+    }
+
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, level: usize, [u, v]: [F32s<S>; 2]) -> Vec3s<S> {
+        let image = &self.levels[level];
+        let half = (image.width - 2) as f32 / 2.0;
+        Vec3s::truncate(image.bilinear(simd, u.fma(half, half + 0.5), v.fma(half, half + 0.5)))
+    }
+}
+
+/// With four samples to a texel, so that a sun of one pixel keeps its power.
+fn resample(cpu: Cpu, panorama: &Panorama, side: usize) -> OctahedralMap {
+    let mut texels = vec![Vec3::ZERO; side * side];
+    texels.par_chunks_mut(LANES).enumerate().with_min_len(64).for_each(|(nth, texels)| {
+        let corner = |lane: usize| (nth * LANES / side * 2 * side + nth * LANES % side + lane) * 2;
+        for offset in [0, 1, 2 * side, 2 * side + 1] {
+            let directions = StoredVec3::from_fn(|lane| on_octahedron(2 * side, corner(lane) + offset));
+            let found: StoredVec3 = dispatch!(cpu, simd => panorama.radiance(simd, directions.load(simd)).into());
+            texels.iter_mut().enumerate().for_each(|(lane, texel)| *texel += 0.25 * found.lane(lane));
+        }
+    });
+    OctahedralMap { side, texels }
+}
+
+fn convolve(cpu: Cpu, source: &OctahedralMap, roughness: f32) -> OctahedralMap {
+    let side = source.side;
+    let direction = |texel: usize| on_octahedron(side, texel).normalize();
+    let lights: Vec<_> =
+        (0..side * side).map(|texel| (direction(texel), solid_angle(side, texel), source.texels[texel])).collect();
+    let mut texels = vec![Vec3::ZERO; side * side];
+    texels.par_chunks_mut(LANES).enumerate().for_each(|(nth, texels)| {
+        let axes = StoredVec3::from_fn(|lane| direction(nth * LANES + lane));
+        let means = dispatch!(cpu, simd => mean_over_lobe(simd, &axes, roughness, &lights));
+        texels.iter_mut().enumerate().for_each(|(lane, texel)| *texel = means.lane(lane));
+    });
+    OctahedralMap { side, texels }
+}
+
+/// Each light is a direction, a solid angle and a radiance.
+#[simd]
+fn mean_over_lobe<S: Simd>(simd: S, axes: &StoredVec3, roughness: f32, lights: &[(Vec3, f32, Vec3)]) -> StoredVec3 {
+    // With n = v, (n·h)² is (1 + n·l) / 2, and so GGX's denominator is linear in n·l.
+    let slope = (roughness * roughness * roughness * roughness - 1.0) / 2.0;
+    let (axes, mut sum, mut total) = (axes.load(simd), Vec3s::splat(simd, Vec3::ZERO), F32s::splat(simd, 0.0));
+    for &(direction, solid_angle, radiance) in lights {
+        let n_dot_l = axes.dot(Vec3s::splat(simd, direction)).saturate();
+        let ggx = n_dot_l.fma(slope, slope + 1.0);
+        let weight = n_dot_l * solid_angle / (ggx * ggx);
+        (sum, total) = (Vec3s::splat(simd, radiance).fma(weight, sum), total + weight);
+    }
+    (sum * total.recip()).into()
+}
+
+fn with_border(map: &OctahedralMap) -> FloatImage {
+    let width = map.side + 2;
+    let texel = |nth: usize| {
+        let Vec3 { x, y, z } = map.with_border(nth % width, nth / width);
+        [x, y, z, 0.0]
+    };
+    FloatImage { width, texels: (0..width * width).map(texel).collect() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_prefilters_to_the_same_bits() {
+        let radiance: Vec<[f32; 3]> = (0..8 * 4).map(|nth| [nth as f32, (nth % 3) as f32, 1.0]).collect();
+        let panorama = Panorama::new(8, &radiance);
+        let texels =
+            |cpu| Vec::from_iter(Prefiltered::new(cpu, &panorama).levels.into_iter().map(|level| level.texels));
+        let widest = texels(Cpu::widest());
+        assert!(Cpu::available().all(|cpu| texels(cpu) == widest));
+    }
+}

@@ -1,0 +1,66 @@
+//! The passes that give glass something to refract.
+//!
+//! Glass reads across tiles, so what lies behind it is drawn first, as a picture. That may hold more glass, which
+//! needs a picture of its own. So the frame is drawn once for each layer, from the back: first with no glass, and
+//! then with ever fewer of the nearest layers peeled away, each time refracting the picture before.
+
+use std::mem::replace;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::frame::{Backdrop, Frame};
+use super::geometry::Glass;
+use super::outputs::{Output, OutputSet, OutputSlice};
+use super::workers::{EmptyTiles, Workers};
+use crate::error::Result;
+use crate::picture::{Encoding, Picture, PixelFormat, linear_to_srgb, srgb_to_linear};
+use crate::scene::{Texture, Wrap};
+use crate::simd::dispatch;
+
+/// Both walls of two vessels. Each costs a frame, and deeper ones are not drawn.
+const MOST_LAYERS: usize = 4;
+
+pub(super) fn draw_what_lies_behind(workers: &mut Workers, frame: &mut Frame<'_>) -> Result<()> {
+    if !frame.outputs.has_color() || !frame.materials.any_glass() {
+        return Ok(());
+    }
+    let layers = count_layers(workers, frame);
+    let (outputs, format, ground) =
+        (replace(&mut frame.outputs, OutputSet::COLOR), replace(&mut frame.format, PixelFormat::Rgba8), frame.ground);
+    // On no background, glass keeps an alpha, and the ground shows through that.
+    frame.ground = ground.filter(|_| !matches!(frame.backdrop, Backdrop::Plain(None)));
+    for peeled in (1..=layers).rev() {
+        frame.pass.glass = if peeled == layers { Glass::Hidden } else { Glass::Peeled(peeled) };
+        let mut picture = Picture::new(frame.eye.size)?;
+        let canvas = picture.canvas();
+        workers.draw_frame(
+            frame,
+            vec![OutputSlice { output: Output::Color, bytes: canvas.bytes, row_bytes: canvas.row_bytes }],
+        );
+        frame.behind_glass = Some(to_texture(picture));
+    }
+    (frame.outputs, frame.format, frame.ground, frame.pass.glass) = (outputs, format, ground, Glass::Whole);
+    Ok(())
+}
+
+fn count_layers(workers: &mut Workers, frame: &Frame<'_>) -> usize {
+    let (cpu, most) = (workers.cpu, AtomicUsize::new(0));
+    workers.run(&frame.pass, Vec::new(), EmptyTiles::Cleared, &|scratch, tile, _| {
+        let layers = dispatch!(cpu, simd => scratch.rasterizer.count_glass_layers(simd, &frame.pass, &frame.materials, tile, MOST_LAYERS));
+        most.fetch_max(layers, Relaxed);
+    });
+    most.into_inner()
+}
+
+/// Premultiplied, so that filtering does not mix in the colour of what is not there. The mipmaps are made now.
+fn to_texture(mut picture: Picture) -> Texture {
+    for [color @ .., alpha] in picture.pixels_mut().iter_mut().filter(|[.., alpha]| (1..u8::MAX).contains(alpha)) {
+        let linear = color.map(|level| srgb_to_linear(f32::from(level) / 255.0) * f32::from(*alpha) / 255.0);
+        *color = linear.map(|part| (255.0 * linear_to_srgb(part) + 0.5) as u8);
+    }
+    let texture = Texture { wrap: [Wrap::Clamp; 2], ..Texture::new(picture) };
+    texture.image.mipmap(Encoding::Srgb);
+    if texture.image.is_translucent() {
+        texture.image.mipmap(Encoding::Alpha);
+    }
+    texture
+}

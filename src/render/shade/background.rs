@@ -1,0 +1,73 @@
+//! Resolving the film where the background varies from pixel to pixel, or linear colour is wanted.
+
+use glam::Vec3;
+
+use super::film::{Film, FilmBlock, encode_straight, in_format, straight};
+use crate::picture::Encoding;
+use crate::render::frame::{Backdrop, Frame};
+use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, column_and_row};
+use crate::render::strips::Rows;
+use crate::render::surface::{FetchScratch, Footprint, Sampler};
+use crate::simd::*;
+
+/// Writes all of the tile's rows, and leaves the film blank.
+#[simd]
+pub(super) fn resolve<S: Simd>(
+    simd: S,
+    frame: &Frame<'_>,
+    tile: Rect,
+    film: &mut Film,
+    fetches: &mut FetchScratch,
+    [mut color, mut linear]: [Option<&mut Rows<'_>>; 2],
+) {
+    for block in tile.within(tile).block_rows().flatten() {
+        let pixels = match film.take_block(simd, block) {
+            FilmBlock::Encoded(pixels) => pixels,
+            FilmBlock::Sums(mut parts) => {
+                let gap = -parts[3] + 1.0;
+                if gap.simd_gt(0.0).any_true() {
+                    let [left, top] = column_and_row((block * LANES) as u32);
+                    let x = LANE_COLUMN.load(simd).to_float::<F32s<S>>() + (f32::from(tile.left) + left as f32 + 0.5);
+                    let y = LANE_ROW.load(simd).to_float::<F32s<S>>() + (f32::from(tile.top) + top as f32 + 0.5);
+                    let behind = background(simd, frame, [x, y], fetches);
+                    parts = unrolled!(4, |part| behind[part].fma(gap, parts[part]));
+                }
+                let parts = straight(parts);
+                if let Some(rows) = &mut linear {
+                    rows.store_block(block, &interleave(unrolled!(4, |part| parts[part].to_array())));
+                }
+                encode_straight(parts)
+            }
+        };
+        if let Some(rows) = &mut color {
+            rows.store_block(block, &in_format(pixels, frame.format).to_array());
+        }
+    }
+}
+
+/// Premultiplied, at points counted in pixels.
+#[simd]
+fn background<S: Simd>(simd: S, frame: &Frame<'_>, [x, y]: [F32s<S>; 2], fetches: &mut FetchScratch) -> [F32s<S>; 4] {
+    let (projection, one, zero) = (&frame.pass.projection, F32s::splat(simd, 1.0), F32s::splat(simd, 0.0));
+    let at_depth_one = if projection.perspective { one } else { -one };
+    let through = projection.unproject(x * SUBPIXELS as f32, y * SUBPIXELS as f32, at_depth_one);
+    let (color, alpha) = match &frame.backdrop {
+        Backdrop::Plain(None) => (Vec3s::grey(zero), zero),
+        Backdrop::Plain(Some(color)) => (Vec3s::splat(simd, *color), one),
+        Backdrop::Environment => {
+            let direction = if projection.perspective { through } else { Vec3s::splat(simd, Vec3::NEG_Z) };
+            (frame.lighting.ambient.panorama(simd, direction).saturate(), one)
+        }
+        Backdrop::Photograph(texture) => {
+            let [across, down] = frame.eye.size.map(|side| 1.0 / side as f32);
+            let footprint =
+                Footprint { uv: [x * across, y.fma(-down, 1.0)], ddx: [one * across, zero], ddy: [zero, one * down] };
+            let mut texels = [StoredVec3::default()];
+            Sampler::new(texture, Encoding::Srgb).sample(simd, &[footprint], &mut texels, fetches);
+            (texels[0].load(simd), one)
+        }
+    };
+    let Some(ground) = &frame.ground else { return color.extend(alpha) };
+    let shadow = ground.alpha(simd, &frame.lighting, through);
+    (color * (one - shadow)).extend(shadow.fma(one - alpha, alpha))
+}

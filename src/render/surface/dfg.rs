@@ -1,0 +1,95 @@
+//! The second sum of the split-sum approximation: how much of a uniform light each lobe returns.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+use std::sync::LazyLock;
+
+use glam::{Vec2, Vec3};
+
+use crate::picture::FloatImage;
+use crate::simd::*;
+
+const SIDE: usize = 32;
+/// The integrals are sums over half vectors: so many rings, and so many steps round half of each.
+const RINGS: usize = 24;
+const STEPS: usize = 4;
+
+/// Across is √(n·v), which keeps detail at grazing angles, and down is roughness.
+static TABLE: LazyLock<FloatImage> = LazyLock::new(|| {
+    let texels = (0..SIDE).flat_map(|row| {
+        let roughness = row as f32 / (SIDE - 1) as f32;
+        let (ggx, charlie) = (ggx_half_vectors(roughness), charlie_half_vectors(roughness));
+        (0..SIDE).map(move |column| {
+            let root = (column as f32 / (SIDE - 1) as f32).max(0.02);
+            let view = Vec3::new((1.0 - root * root * root * root).sqrt(), 0.0, root * root);
+            let Vec2 { x: scale, y: bias } = ggx_albedo(view, roughness, &ggx);
+            [scale, bias, charlie_albedo(view, &charlie), 0.0]
+        })
+    });
+    FloatImage { width: SIDE, texels: texels.collect() }
+});
+
+/// GGX returns F₀ × `scale` + F₉₀ × `bias`.
+pub(super) struct Albedo<S: Simd> {
+    pub scale: F32s<S>,
+    pub bias: F32s<S>,
+    pub sheen: F32s<S>,
+}
+
+#[inline(always)]
+pub(super) fn albedo<S: Simd>(simd: S, n_dot_v: F32s<S>, roughness: F32s<S>) -> Albedo<S> {
+    let last = (SIDE - 1) as f32;
+    let [scale, bias, sheen, _] = TABLE.bilinear(simd, n_dot_v.sqrt() * last, roughness * last);
+    Albedo { scale, bias, sheen }
+}
+
+/// From each ring's cosine, by the ring's place in 0..1.
+fn half_vectors(cosine: impl Fn(f32) -> f32) -> Vec<Vec3> {
+    let ring = |nth: usize| {
+        let cosine = cosine((nth as f32 + 0.5) / RINGS as f32);
+        let sine = (1.0 - cosine * cosine).max(0.0).sqrt();
+        // Odd rings are staggered.
+        let around = move |step: usize| {
+            libm::sincosf(PI * (step as f32 + 0.25) / STEPS as f32 + (nth % 2) as f32 * FRAC_PI_2 / STEPS as f32)
+        };
+        (0..STEPS).map(around).map(move |(sin, cos)| Vec3::new(sine * cos, sine * sin, cosine))
+    };
+    (0..RINGS).flat_map(ring).collect()
+}
+
+/// Distributed as D n·h.
+fn ggx_half_vectors(roughness: f32) -> Vec<Vec3> {
+    let alpha = roughness * roughness;
+    half_vectors(|u| ((1.0 - u) / (1.0 + (alpha * alpha - 1.0) * u)).sqrt())
+}
+
+/// Likewise.
+fn charlie_half_vectors(roughness: f32) -> Vec<Vec3> {
+    let alpha = (roughness * roughness).max(super::pbr::LEAST_SHEEN_ALPHA);
+    half_vectors(|u| (1.0 - libm::powf(u, 2.0 * alpha / (2.0 * alpha + 1.0))).sqrt())
+}
+
+/// For each half vector that gives a light above the surface: n·l, v·h, and the weight of V in the mean.
+fn reflections(view: Vec3, half_vectors: &[Vec3]) -> impl Iterator<Item = (f32, f32, f32)> {
+    half_vectors.iter().filter_map(move |half| {
+        let v_dot_h = view.dot(*half);
+        let n_dot_l = 2.0 * v_dot_h * half.z - view.z;
+        (n_dot_l > 0.0).then(|| (n_dot_l, v_dot_h, 4.0 * n_dot_l * v_dot_h / half.z / half_vectors.len() as f32))
+    })
+}
+
+fn ggx_albedo(view: Vec3, roughness: f32, half_vectors: &[Vec3]) -> Vec2 {
+    let alpha_squared = roughness * roughness * roughness * roughness;
+    let root = |cosine: f32| (cosine * cosine * (1.0 - alpha_squared) + alpha_squared).sqrt();
+    let term = |(n_dot_l, v_dot_h, weight): (f32, f32, f32)| {
+        let (visibility, m) = (0.5 / (n_dot_l * root(view.z) + view.z * root(n_dot_l)), 1.0 - v_dot_h);
+        let schlick = m * m * m * m * m;
+        Vec2::new(1.0 - schlick, schlick) * visibility * weight
+    };
+    let sum: Vec2 = reflections(view, half_vectors).map(term).sum();
+    sum / sum.element_sum().max(1.0)
+}
+
+fn charlie_albedo(view: Vec3, half_vectors: &[Vec3]) -> f32 {
+    let term = |(n_dot_l, _, weight): (f32, f32, f32)| weight / (4.0 * (n_dot_l + view.z - n_dot_l * view.z));
+    reflections(view, half_vectors).map(term).sum::<f32>().min(1.0)
+}

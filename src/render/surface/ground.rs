@@ -1,0 +1,67 @@
+//! The shadow catcher: an unseen, endless floor.
+//!
+//! Nothing lies under it, so it is behind everything, and only darkens the background.
+
+use glam::{DMat3, DVec3, Vec3};
+
+use super::lighting::Lighting;
+use crate::picture::FloatImage;
+use crate::render::eye_space::EyeSpace;
+use crate::simd::*;
+
+/// How much of the sky's light reaches each point of the ground.
+pub(crate) struct GroundShadow {
+    /// The columns are right, up and front.
+    pub compass: DMat3,
+    /// On the ground, under the middle of the objects.
+    pub origin: DVec3,
+    pub radius: f64,
+    /// The whole plane, squeezed into a square: d radii from the origin lie at d / √(d² + 1) from its middle.
+    pub visibility: FloatImage,
+}
+
+/// The ground in eye space.
+#[derive(Clone, Copy)]
+pub(crate) struct EyeGround<'a> {
+    visibility: &'a FloatImage,
+    origin: Vec3,
+    up: Vec3,
+    /// Right and front, scaled to count in radii.
+    axes: [Vec3; 2],
+    perspective: bool,
+}
+
+impl<'a> EyeGround<'a> {
+    pub fn new(shadow: &'a GroundShadow, eye: &EyeSpace) -> Self {
+        let DMat3 { x_axis: right, y_axis: up, z_axis: front } = eye.rotation * shadow.compass;
+        Self {
+            visibility: &shadow.visibility,
+            origin: eye.point_to_eye(shadow.origin).as_vec3(),
+            up: up.as_vec3(),
+            axes: [right, front].map(|axis| (axis * (eye.unit / shadow.radius)).as_vec3()),
+            perspective: eye.perspective,
+        }
+    }
+
+    /// The shadow's alpha along the rays through these points, which lie at depth 1.
+    #[simd]
+    pub fn alpha<S: Simd>(&self, simd: S, lighting: &Lighting, through: Vec3s<S>) -> F32s<S> {
+        let (up, origin) = (Vec3s::splat(simd, self.up), Vec3s::splat(simd, self.origin));
+        let direction = if self.perspective { through } else { Vec3s::splat(simd, Vec3::NEG_Z) };
+        let (descent, height) = (-direction.dot(up), (through - origin).dot(up));
+        // From below it is not seen.
+        let hits = descent.simd_gt(1e-6) & Mask::splat(simd, !self.perspective || self.origin.dot(self.up) < 0.0);
+        if !hits.any_true() {
+            return F32s::splat(simd, 0.0);
+        }
+        let position = direction.fma((height / descent).only(hits), through);
+
+        let half = (self.visibility.width - 1) as f32 / 2.0;
+        let [x, y] = unrolled!(2, |axis| {
+            let radii = (position - origin).dot(Vec3s::splat(simd, self.axes[axis])).at_least(-1e6).at_most(1e6);
+            (radii / radii.fma(radii, 1.0).sqrt()).fma(half, half)
+        });
+        let [sky_visibility, ..] = self.visibility.bilinear(simd, x, y);
+        (-lighting.fraction_reaching(simd, position, up, sky_visibility) + 1.0).saturate().only(hits)
+    }
+}

@@ -1,0 +1,72 @@
+//! Which material state each cluster of each instance has.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::material::{AlphaMode, MaterialSettings, MaterialState};
+use crate::mesh::{Normals, Submesh};
+use crate::render::geometry::{ClusterInstance, Pass};
+use crate::scene::{Object, Shading};
+
+/// A frame's distinct material states.
+#[derive(Default)]
+pub(crate) struct MaterialStates<'a> {
+    list: Vec<MaterialState<'a>>,
+    /// For each object in turn, the material state of each of its mesh's submeshes.
+    of_submesh: Vec<u32>,
+    /// By the material's address, and last the bits of the object's scale where that matters.
+    known: HashMap<(usize, Shading, Submesh, u64), u32>,
+    any_blend: bool,
+}
+
+impl<'a> MaterialStates<'a> {
+    /// Gives the instance's `first_material`. Makes now what the mesh will need, so that no tile has to.
+    pub fn add(&mut self, object: &'a Object, normals: Option<&Normals>, settings: &MaterialSettings) -> usize {
+        let (first, mesh) = (self.of_submesh.len(), &*object.mesh.0);
+        for submesh in &mesh.topology.clusters.submeshes {
+            let source = object.material(submesh.material);
+            let scale =
+                if source.thickness > 0.0 { libm::cbrt(object.transform.0.matrix3.determinant().abs()) } else { 1.0 };
+            let key =
+                (Arc::as_ptr(source).addr(), object.shading, Submesh { material: 0, ..*submesh }, scale.to_bits());
+            let number = *self.known.entry(key).or_insert_with(|| {
+                self.list.push(MaterialState::new(source, object.shading, submesh, scale, settings));
+                self.list.len() as u32 - 1
+            });
+            self.of_submesh.push(number);
+
+            let MaterialState { textures, data_textures, alpha, alpha_mode, .. } = &self.list[number as usize];
+            self.any_blend |= *alpha_mode == AlphaMode::Blend;
+            if textures.reads_uvs() || data_textures.reads_uvs() || alpha.reads_uvs() {
+                mesh.topology.uvs();
+            }
+            if let Some((map, normals)) = textures.tangent_map().or(data_textures.tangent_map()).zip(normals) {
+                normals.tangents(mesh, map.uv_set());
+            }
+        }
+        first
+    }
+
+    #[inline(always)]
+    pub fn number(&self, pass: &Pass<'_>, item: ClusterInstance) -> u32 {
+        let (instance, cluster) = pass.cluster(item);
+        self.of_submesh[instance.first_material + cluster.submesh as usize]
+    }
+
+    pub fn get(&self, number: u32) -> &MaterialState<'a> {
+        &self.list[number as usize]
+    }
+
+    pub fn any_blend(&self) -> bool {
+        self.any_blend
+    }
+
+    pub fn any_pbr(&self) -> bool {
+        self.list.iter().any(|material| material.pbr.is_some())
+    }
+
+    pub fn any_glass(&self) -> bool {
+        self.list.iter().any(MaterialState::is_glass)
+    }
+}

@@ -1,0 +1,193 @@
+//! A metallic-roughness material's layers, put together as Khronos's glTF Sample Renderer does.
+//!
+//! From the bottom: a diffuse or transmitting base; the mirror of a non-metal over it, or metal in place of both;
+//! sheen; and a clear coat. Each layer takes its Fresnel share of the light, and leaves the rest to those below.
+
+use glam::Vec3;
+
+use super::dfg::{self, Albedo};
+use super::lighting::{Layer, Lighting};
+use super::occlusion::Occlusion;
+use super::pbr::fifth_power;
+use super::point::SurfacePoint;
+use super::textures::TexelFactors;
+use crate::scene::{Material, Reflection, Slot};
+use crate::simd::*;
+
+pub(crate) struct PbrParameters {
+    base_color: Vec3,
+    /// The base colour under ambient light.
+    ambient_color: Vec3,
+    emission: Vec3,
+    metallic: f32,
+    pub roughness: f32,
+    /// Of a non-metal.
+    f0: Vec3,
+    specular_weight: f32,
+    occlusion_strength: f32,
+    pub clearcoat: f32,
+    clearcoat_roughness: f32,
+    sheen: Vec3,
+    sheen_roughness: f32,
+    pub transmission: f32,
+}
+
+/// Sixteen points whose direct light has been summed, and what else their colour depends on.
+pub(crate) struct PbrPoint<'a, S: Simd> {
+    pub point: &'a SurfacePoint<S>,
+    /// Read only under a clear coat.
+    pub coat_normal: Vec3s<S>,
+    /// Present where shadows fall.
+    pub face_normal: Option<&'a Vec3s<S>>,
+    pub occlusion: Occlusion<S>,
+    pub texels: TexelFactors<'a>,
+}
+
+/// What leaves a surface toward the eye is `light`, plus `transmittance` times what lies behind it.
+pub(crate) struct Radiance<S: Simd> {
+    pub light: Vec3s<S>,
+    pub transmittance: Vec3s<S>,
+}
+
+impl PbrParameters {
+    /// A Phong material becomes a plain non-metal, with a highlight of about the same width.
+    pub fn new(material: &Material) -> Self {
+        if material.reflection != Reflection::Pbr {
+            let has_highlight = material.specular.0 != Vec3::ZERO;
+            let roughness =
+                if has_highlight { super::phong::roughness_of(material.reflection, material.shininess) } else { 0.65 };
+            let plain = Material {
+                reflection: Reflection::Pbr,
+                roughness,
+                emission: material.emission,
+                ..Material::matte(material.diffuse)
+            };
+            return Self::new(&plain);
+        }
+        let reflectance = (material.ior - 1.0) / (material.ior + 1.0);
+        Self {
+            base_color: material.diffuse.0,
+            ambient_color: material.ambient.unwrap_or(material.diffuse).0,
+            emission: material.emission.0,
+            metallic: material.metallic,
+            roughness: material.roughness,
+            f0: reflectance * reflectance * material.specular_tint.0,
+            specular_weight: material.specular_weight,
+            occlusion_strength: material.occlusion_strength,
+            clearcoat: material.clearcoat,
+            clearcoat_roughness: material.clearcoat_roughness,
+            sheen: material.sheen.0,
+            sheen_roughness: material.sheen_roughness,
+            transmission: material.transmission,
+        }
+    }
+
+    #[simd]
+    pub fn shade<S: Simd>(&self, simd: S, lighting: &Lighting, at: &PbrPoint<'_, S>) -> Radiance<S> {
+        let PbrPoint { point, texels, .. } = at;
+        let (white, ambient) = (Vec3s::splat(simd, Vec3::ONE), &lighting.pbr_ambient);
+        let (normal, to_viewer) = (point.normal.normalize(), lighting.to_viewer(simd, point.position));
+        let (n_dot_v, roughness) = (normal.dot(to_viewer).saturate(), point.roughness);
+        let tint = texels.get(simd, Slot::BaseColor);
+        let base = Vec3s::splat(simd, self.base_color) * tint;
+        let metallic = texels.get(simd, Slot::MetallicRoughness).z * self.metallic;
+        let f0 = (Vec3s::splat(simd, self.f0) * texels.get(simd, Slot::SpecularTint)).saturate();
+        let weight = texels.get(simd, Slot::SpecularWeight).x * self.specular_weight;
+        let transmission = texels.get(simd, Slot::Transmission).x * self.transmission;
+
+        // A baked map and true visibility tell of the same hollows, so the darker stands.
+        let baked = (texels.get(simd, Slot::Occlusion).x - 1.0).fma(self.occlusion_strength, 1.0);
+        let occlusion = Occlusion {
+            diffuse: at.occlusion.diffuse.at_most(Vec3s::grey(baked)),
+            specular: at.occlusion.specular.at_most(baked),
+        };
+
+        // The light from all around.
+        let irradiance = ambient.irradiance(simd, normal) * occlusion.diffuse;
+        let mirrored = ambient.radiance(simd, to_viewer.mirrored_about(normal), roughness) * occlusion.specular;
+        let (albedo, grazing) = (dfg::albedo(simd, n_dot_v, roughness), fifth_power(-n_dot_v + 1.0));
+        let fresnel = multiple_scattering(f0, weight, roughness, grazing, &albedo);
+        let metal_fresnel = multiple_scattering(base.saturate(), white.x, roughness, grazing, &albedo);
+
+        // The base, under both kinds of light.
+        let gain = F32s::splat(simd, lighting.pbr_gain);
+        let scattered = (point.diffuse_light * gain * base) * (white - f0 * weight)
+            + irradiance * Vec3s::splat(simd, self.ambient_color) * tint * (white - fresnel);
+        let highlight = point.specular_light.mul_add(f0, point.grazing_light) * (weight * gain);
+        let dielectric = scattered.fma(-transmission + 1.0, mirrored.mul_add(fresnel, highlight));
+        let metal = mirrored.mul_add(metal_fresnel, point.specular_light.mul_add(base, point.grazing_light) * gain);
+        let mut radiance = Radiance {
+            light: dielectric.lerp(metal, metallic),
+            transmittance: base.saturate() * (white - fresnel) * transmission.fma(-metallic, transmission),
+        };
+
+        if self.sheen != Vec3::ZERO {
+            self.add_sheen(simd, lighting, at, (n_dot_v, irradiance), &mut radiance);
+        }
+        radiance.light = Vec3s::splat(simd, self.emission).mul_add(texels.get(simd, Slot::Emission), radiance.light);
+        if self.clearcoat > 0.0 {
+            self.add_clearcoat(simd, lighting, at, (to_viewer, occlusion.specular), &mut radiance);
+        }
+        radiance
+    }
+
+    /// Its lobe is so wide that irradiance serves for the light from all around.
+    #[simd]
+    fn add_sheen<S: Simd>(
+        &self,
+        simd: S,
+        lighting: &Lighting,
+        at: &PbrPoint<'_, S>,
+        (n_dot_v, irradiance): (F32s<S>, Vec3s<S>),
+        radiance: &mut Radiance<S>,
+    ) {
+        let color = (Vec3s::splat(simd, self.sheen) * at.texels.get(simd, Slot::Sheen)).saturate();
+        let roughness = at.texels.get(simd, Slot::SheenRoughness).x * self.sheen_roughness;
+        let albedo = dfg::albedo(simd, n_dot_v, roughness).sheen;
+        let direct = lighting.on_layer(simd, Layer::Sheen, &SurfacePoint { roughness, ..*at.point }, at.face_normal);
+        let below = color.max_element().fma(-albedo, 1.0);
+        radiance.light = radiance.light.fma(below, irradiance.fma(albedo, direct) * color);
+        radiance.transmittance = radiance.transmittance * below;
+    }
+
+    #[simd]
+    fn add_clearcoat<S: Simd>(
+        &self,
+        simd: S,
+        lighting: &Lighting,
+        at: &PbrPoint<'_, S>,
+        (to_viewer, occlusion): (Vec3s<S>, F32s<S>),
+        radiance: &mut Radiance<S>,
+    ) {
+        /// Of an index of 1.5.
+        const F0: f32 = 0.04;
+        let normal = at.coat_normal.normalize();
+        let roughness = at.texels.get(simd, Slot::ClearcoatRoughness).y * self.clearcoat_roughness;
+        let fresnel = fifth_power(-normal.dot(to_viewer).saturate() + 1.0).fma(1.0 - F0, F0);
+        let weight = at.texels.get(simd, Slot::Clearcoat).x * self.clearcoat * fresnel;
+        let direct =
+            lighting.on_layer(simd, Layer::Clearcoat, &SurfacePoint { normal, roughness, ..*at.point }, at.face_normal);
+        let mirrored = lighting.pbr_ambient.radiance(simd, to_viewer.mirrored_about(normal), roughness);
+        radiance.light = radiance.light.lerp(mirrored.fma(occlusion, direct), weight);
+        radiance.transmittance = radiance.transmittance * (-weight + 1.0);
+    }
+}
+
+/// The share of the light from all around that the GGX lobe returns, with Fdez-Agüera's terms for the light that
+/// bounces more than once among the microfacets. Without them, rough metal is too dark.
+#[inline(always)]
+fn multiple_scattering<S: Simd>(
+    f0: Vec3s<S>,
+    weight: F32s<S>,
+    roughness: F32s<S>,
+    grazing: F32s<S>,
+    albedo: &Albedo<S>,
+) -> Vec3s<S> {
+    let white = Vec3s::splat(weight.token(), Vec3::ONE);
+    let fresnel = f0.lerp(f0.at_least(Vec3s::grey(-roughness + 1.0)), grazing);
+    let once = fresnel.fma(albedo.scale, Vec3s::grey(albedo.bias)) * weight;
+    // Each further bounce returns this much of what the one before did: a geometric series.
+    let mean_fresnel = f0.lerp(white, F32s::splat(weight.token(), 1.0 / 21.0));
+    let ratio = mean_fresnel * (weight * (-(albedo.scale + albedo.bias) + 1.0));
+    once / (white - ratio)
+}

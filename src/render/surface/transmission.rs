@@ -1,0 +1,92 @@
+//! What shows through glass, by screen-space refraction: the refracted ray goes as far as the material is thick,
+//! and reads a picture of all that lies behind, blurred by roughness.
+
+use glam::Vec3;
+
+use super::interpolator::Footprint;
+use super::point::SurfacePoint;
+use super::sampler::{FetchScratch, Sampler};
+use crate::picture::Encoding;
+use crate::render::geometry::ScreenProjection;
+use crate::scene::{Material, Texture};
+use crate::simd::*;
+
+/// Glass's inside, in eye space.
+pub(crate) struct Volume {
+    inverse_ior: f32,
+    thickness: f32,
+    /// log₂ of what is left after the whole thickness, by Beer and Lambert's law.
+    log_transmittance: Vec3,
+    /// How much of the surface's roughness blurs. An index of 1 bends nothing.
+    blur: f32,
+}
+
+impl Volume {
+    /// `scale` is from the mesh's units to the scene's, and `unit` is eye space's.
+    pub fn new(material: &Material, scale: f64, unit: f64) -> Self {
+        let (ior, thickness) = (material.ior.max(1.0), f64::from(material.thickness) * scale);
+        let distances = (thickness / f64::from(material.attenuation_distance)).min(1e6) as f32;
+        Self {
+            inverse_ior: ior.recip(),
+            thickness: (thickness / unit).min(1e6) as f32,
+            log_transmittance: material.attenuation_color.0.map(|left| libm::log2f(left.clamp(1e-9, 1.0)) * distances),
+            blur: (2.0 * ior - 2.0).min(1.0),
+        }
+    }
+
+    /// `thickness` is the map's factor.
+    #[inline(always)]
+    pub fn attenuation<S: Simd>(&self, thickness: F32s<S>) -> Vec3s<S> {
+        let [x, y, z] = unrolled!(3, |part| exp2((thickness * self.log_transmittance[part]).at_least(-60.0)));
+        Vec3s::new(x, y, z)
+    }
+
+    /// Premultiplied colour and alpha, from a picture that is premultiplied too.
+    #[simd]
+    pub fn seen_through<S: Simd>(
+        &self,
+        simd: S,
+        behind: &Texture,
+        projection: &ScreenProjection,
+        (point, to_viewer, thickness): (&SurfacePoint<S>, Vec3s<S>, F32s<S>),
+        fetches: &mut FetchScratch,
+    ) -> [F32s<S>; 4] {
+        // Snell's law. Going into the denser side, there is no total reflection.
+        let (normal, eta) = (point.normal.normalize(), self.inverse_ior);
+        let cosine = normal.dot(to_viewer).saturate();
+        let inner_cosine = cosine.fma(cosine, -1.0).fma(eta * eta, 1.0).at_least(0.0).sqrt();
+        let refracted = normal.fma(cosine * eta - inner_cosine, to_viewer * F32s::splat(simd, -eta));
+        let [x, y, ..] = projection.project(simd, refracted.fma(thickness * self.thickness, point.position));
+        let (u, v) = (x * (0.5 / projection.middle.x), y.fma(-0.5 / projection.middle.y, 1.0));
+
+        // The blur's width doubles with each tenth of roughness, up to the whole picture. Four taps of half that
+        // width hide the mipmap's blocks.
+        let half_width = (exp2(point.roughness * (10.0 * self.blur)) - 1.0).at_least(0.0) * (0.5 / 1024.0);
+        let aspect = (projection.middle.x / projection.middle.y).sqrt();
+        let (across, down, zero) = (half_width / aspect, half_width * aspect, F32s::splat(simd, 0.0));
+        const TAPS: [[f32; 2]; 4] = [[-0.25, -0.6], [0.6, -0.25], [0.25, 0.6], [-0.6, 0.25]];
+        let taps = unrolled!(4, |nth| Footprint {
+            uv: [across.fma(TAPS[nth][0], u), down.fma(TAPS[nth][1], v)],
+            ddx: [across, zero],
+            ddy: [zero, down],
+        });
+        let color = mean_of_taps(simd, &Sampler::new(behind, Encoding::Srgb), &taps, fetches);
+        if !behind.image.is_translucent() {
+            return color.extend(F32s::splat(simd, 1.0));
+        }
+        color.extend(mean_of_taps(simd, &Sampler::new(behind, Encoding::Alpha), &taps, fetches).x)
+    }
+}
+
+#[inline(always)]
+fn mean_of_taps<S: Simd>(
+    simd: S,
+    sampler: &Sampler<'_>,
+    taps: &[Footprint<S>; 4],
+    fetches: &mut FetchScratch,
+) -> Vec3s<S> {
+    let mut texels = [StoredVec3::default(); 4];
+    sampler.sample(simd, taps, &mut texels, fetches);
+    let [a, b, c, d] = &texels;
+    ((a.load(simd) + b.load(simd)) + (c.load(simd) + d.load(simd))) * F32s::splat(simd, 0.25)
+}
