@@ -68,7 +68,7 @@ pub struct Loaded {
     pub animations: Vec<(String, f64)>,
     /// The names of a PLY's properties that have no part in the picture, such as a scanner's `confidence`.
     pub properties: Vec<String>,
-    /// The sound parts of a glTF that have no part in the picture, in words: occlusion maps, spare attributes and scenes.
+    /// The sound parts of a glTF that have no part in the picture, in words: spare attributes, meshes and scenes.
     pub unused: Vec<String>,
     /// The MTL files on disk that an OBJ's materials came from.
     pub(crate) libraries: Vec<PathBuf>,

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::sources::Sources;
-use crate::picture::srgb_to_linear;
-use crate::scene::{Material, Scene, Texture};
+use crate::picture::{Encoding, srgb_to_linear};
+use crate::scene::{Material, Scene, Slot, Texture};
 
 pub(super) fn restore(sources: &Sources, scene: &mut Scene) {
     let files = sources.files.iter().filter(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("exr")));
@@ -20,10 +20,10 @@ pub(super) fn restore(sources: &Sources, scene: &mut Scene) {
         // The old material is kept, so that no new one takes its address.
         let (_, new) = restored.entry(Arc::as_ptr(material)).or_insert_with(|| {
             let mut new = Material::clone(material);
-            for map in
-                [&mut new.normal_map, &mut new.metallic_roughness_map, &mut new.opacity_map].into_iter().flatten()
-            {
-                if let Some(numbers) = numbers.get_mut(&address(map)) {
+            for slot in Slot::ALL.into_iter().filter(|slot| slot.encoding() != Encoding::Srgb) {
+                if let Some(map) = new.map_mut(slot)
+                    && let Some(numbers) = numbers.get_mut(&address(map))
+                {
                     map.image = numbers.get_or_insert_with(|| as_numbers(map)).image.clone();
                 }
             }

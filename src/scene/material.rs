@@ -128,6 +128,12 @@ macro_rules! texture_slots {
                     $(Slot::$slot => self.$field.as_ref()),*
                 }
             }
+
+            pub(crate) fn map_mut(&mut self, slot: Slot) -> &mut Option<Texture> {
+                match slot {
+                    $(Slot::$slot => &mut self.$field),*
+                }
+            }
         }
     };
 }

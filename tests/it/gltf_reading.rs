@@ -157,7 +157,7 @@ fn a_broken_part_that_is_not_geometry_is_a_warning_by_name() {
         (|gltf| gltf.json["nodes"][0]["camera"] = json!(2), "camera 2"),
         (|gltf| gltf.json["skins"] = json!([]), "skin 0"),
         (|gltf| gltf.primitive()["attributes"]["COLOR_0"] = json!(gltf.floats(&[[0.0; 3]])), "COLOR_0"),
-        (|gltf| gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen"]), "KHR_materials_sheen"),
+        (|gltf| gltf.json["extensionsUsed"] = json!(["KHR_materials_iridescence"]), "KHR_materials_iridescence"),
     ];
     for (damage, expected) in cases {
         let mut gltf = skinned(textured(json!({ "index": 0 })), json!({}));
@@ -172,12 +172,11 @@ fn info_lists_animations_and_unused_parts_without_a_warning() {
     let mut gltf = textured(json!({ "index": 0 }));
     let inputs = [[0.0f32, 2.1], [0.0, 0.5]].map(|times| json!({ "input": gltf.accessor(&times, 5126, "SCALAR") }));
     gltf.json["animations"] = json!([{ "name": "Walk", "samplers": inputs }]);
-    gltf.json["materials"][0]["occlusionTexture"] = json!({ "index": 0 });
     gltf.json["scenes"] = json!([{ "nodes": [0] }, { "name": "Spare" }]);
     let folder = Folder::new().with("m.glb", gltf.glb());
     let info = folder.json("info m.glb --json");
     assert_eq!((&info["animations"], &info["warnings"]), (&json!([{ "name": "Walk", "seconds": 2.1 }]), &json!([])));
-    assert_eq!(info["unused"], json!(["scene \"Spare\"", "occlusion map of material 0", "attribute \"TEXCOORD_3\""]));
-    assert_mentions(&String::from_utf8(folder.succeed("info m.glb")).unwrap(), &["Walk, 2.1 s", "occlusion map"]);
+    assert_eq!(info["unused"], json!(["scene \"Spare\"", "attribute \"TEXCOORD_3\""]));
+    assert_mentions(&String::from_utf8(folder.succeed("info m.glb")).unwrap(), &["Walk, 2.1 s", "Spare"]);
     folder.succeed("render m.glb --strict --size 8x8 -o m.png");
 }

@@ -26,6 +26,7 @@ mod formats;
 mod gallery;
 mod gltf;
 mod gltf_limits;
+mod gltf_materials;
 mod gltf_reading;
 mod golden;
 mod lighting;

@@ -53,7 +53,7 @@ objects! {
 
     Material {
         name: String, pbr_metallic_roughness: Pbr, normal_texture: Option<TextureUse>,
-        emissive_texture: Option<TextureUse>, emissive_factor: Vec<f32>, occlusion_texture: Option<IgnoredAny>,
+        emissive_texture: Option<TextureUse>, emissive_factor: Vec<f32>, occlusion_texture: Option<TextureUse>,
         alpha_mode: String, alpha_cutoff: Option<f32>, double_sided: bool, extensions: MaterialExtensions,
     }
     Pbr {
@@ -64,13 +64,39 @@ objects! {
         unlit as "KHR_materials_unlit": Option<IgnoredAny>,
         emissive as "KHR_materials_emissive_strength": EmissiveStrength,
         specular_glossiness as "KHR_materials_pbrSpecularGlossiness": Option<SpecularGlossiness>,
+        ior as "KHR_materials_ior": Ior,
+        specular as "KHR_materials_specular": Specular,
+        clearcoat as "KHR_materials_clearcoat": Clearcoat,
+        sheen as "KHR_materials_sheen": Sheen,
+        transmission as "KHR_materials_transmission": Transmission,
+        volume as "KHR_materials_volume": Volume,
     }
     EmissiveStrength { emissive_strength: Option<f32> }
     SpecularGlossiness {
-        diffuse_factor: Vec<f32>, diffuse_texture: Option<TextureUse>, glossiness_factor: Option<f32>,
-        specular_glossiness_texture: Option<IgnoredAny>,
+        diffuse_factor: Vec<f32>, diffuse_texture: Option<TextureUse>, specular_factor: Vec<f32>,
+        glossiness_factor: Option<f32>, specular_glossiness_texture: Option<TextureUse>,
     }
-    TextureUse { index: usize, tex_coord: usize, scale: Option<f32>, extensions: TextureUseExtensions }
+    Ior { ior: Option<f32> }
+    Specular {
+        specular_factor: Option<f32>, specular_texture: Option<TextureUse>, specular_color_factor: Vec<f32>,
+        specular_color_texture: Option<TextureUse>,
+    }
+    Clearcoat {
+        clearcoat_factor: f32, clearcoat_texture: Option<TextureUse>, clearcoat_roughness_factor: f32,
+        clearcoat_roughness_texture: Option<TextureUse>, clearcoat_normal_texture: Option<TextureUse>,
+    }
+    Sheen {
+        sheen_color_factor: Vec<f32>, sheen_color_texture: Option<TextureUse>, sheen_roughness_factor: f32,
+        sheen_roughness_texture: Option<TextureUse>,
+    }
+    Transmission { transmission_factor: f32, transmission_texture: Option<TextureUse> }
+    Volume {
+        thickness_factor: f32, thickness_texture: Option<TextureUse>, attenuation_distance: f32,
+        attenuation_color: Vec<f32>,
+    }
+    TextureUse {
+        index: usize, tex_coord: usize, scale: Option<f32>, strength: Option<f32>, extensions: TextureUseExtensions,
+    }
     TextureUseExtensions { transform as "KHR_texture_transform": TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize> }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions }

@@ -36,23 +36,13 @@ pub(super) fn unused(document: &Document, tree: &Tree, plan: &Plan<'_>, surfaces
 }
 
 fn maps(document: &Document, surfaces: &Surfaces) -> Vec<String> {
-    let mut unused = Vec::new();
-    for (number, material) in
-        surfaces.keys().flatten().filter_map(|&number| Some((number, document.materials.get(number)?)))
-    {
-        let glossiness =
-            material.extensions.specular_glossiness.as_ref().and_then(|old| old.specular_glossiness_texture);
-        let mut used = materials::maps(material).into_iter().flatten();
-        let kinds = [
-            ("occlusion map", material.occlusion_texture.is_some()),
-            ("specular-glossiness map", glossiness.is_some()),
-            ("texture with no image", used.any(|map| image_of(document, map.index) == Ok(None))),
-        ];
-        for (kind, _) in kinds.into_iter().filter(|&(_, present)| present) {
-            unused.push(format!("{kind} of {}", label("material", number, Some(&material.name))));
-        }
-    }
-    unused
+    let in_use = surfaces.keys().flatten().filter_map(|&number| Some((number, document.materials.get(number)?)));
+    in_use
+        .filter(|(_, material)| materials::maps(material).any(|(_, map)| image_of(document, map.index) == Ok(None)))
+        .map(|(number, material)| {
+            format!("texture with no image of {}", label("material", number, Some(&material.name)))
+        })
+        .collect()
 }
 
 /// Each kind and name once.

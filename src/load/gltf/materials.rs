@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use super::buffers::Buffers;
 use super::document::{self, Document, TextureUse, color, label};
+use super::glossiness::RoughnessMaps;
 use super::textures::Images;
 use crate::error::Result;
 use crate::load::sources::Sources;
 use crate::picture::{Color, unit_range};
-use crate::scene::{Material, Reflection, Texture, Transparency};
+use crate::scene::{Material, Slot, Transparency};
 
 #[derive(Default)]
 pub(super) struct Surface {
@@ -36,50 +37,98 @@ pub(super) fn read(
         used.flatten().partition(|&number| number < document.materials.len());
     let labels = Vec::from_iter(missing.iter().map(|&number| label("material", number, None)));
     sources.warn_of(path, "cannot find", &labels);
-    let maps_in_use = used.iter().flat_map(|&number| maps(&document.materials[number])).flatten();
+    let maps_in_use = used.iter().flat_map(|&number| maps(&document.materials[number])).map(|(_, map)| map);
     let images = Images::decode(sources, path, document, buffers, maps_in_use)?;
 
     let mut surfaces: Surfaces =
         missing.into_iter().map(Some).chain([None]).map(|key| (key, Surface::default())).collect();
-    let (mut many_sets, mut approximated) = (Vec::new(), Vec::new());
+    let (mut many_sets, mut roughness_maps) = (Vec::new(), RoughnessMaps::default());
     for number in used {
         let written = &document.materials[number];
-        let label = || label("material", number, Some(&written.name));
-        let mut sets = maps(written).into_iter().flatten().map(TextureUse::uv_set);
-        let first = sets.next().unwrap_or(0);
-        let uv_sets = [first, sets.find(|&set| set != first).unwrap_or(first)];
-        many_sets.extend(sets.any(|set| !uv_sets.contains(&set)).then(label));
-        approximated.extend(written.extensions.specular_glossiness.is_some().then(label));
-        let textures = maps(written).map(|map| images.texture(document, map?, uv_sets));
-        let material = Some(Arc::new(material(written, textures)));
+        let uv_sets = uv_sets(written);
+        if maps(written).any(|(_, map)| !uv_sets.contains(&map.uv_set())) {
+            many_sets.push(label("material", number, Some(&written.name)));
+        }
+        let mut material = factors(written);
+        for (slot, map) in maps(written) {
+            match images.texture(document, map, uv_sets) {
+                Some(texture) => *material.map_mut(slot) = Some(texture),
+                None => do_without(&mut material, slot),
+            }
+        }
+        if written.extensions.specular_glossiness.is_some() {
+            roughness_maps.convert(sources, path, &mut material)?;
+        }
+        let material = Some(Arc::new(material));
         surfaces.insert(Some(number), Surface { material, one_sided: !written.double_sided, uv_sets });
     }
     sources.warn_of(path, "left out a texture that needs a third set of coordinates in", &many_sets);
-    sources.warn_of(path, "drew as a non-metal of its diffuse colour the specular-glossiness", &approximated);
     Ok(surfaces)
 }
 
-/// Base colour, metallic-roughness, normal and emission.
-pub(super) fn maps(material: &document::Material) -> [Option<&TextureUse>; 4] {
+/// All the textures that a material uses, the main ones first.
+pub(super) fn maps(material: &document::Material) -> impl Iterator<Item = (Slot, &TextureUse)> {
     let pbr = &material.pbr_metallic_roughness;
-    let [base, finish] = material
-        .extensions
-        .specular_glossiness
-        .as_ref()
-        .map_or([&pbr.base_color_texture, &pbr.metallic_roughness_texture], |old| [&old.diffuse_texture, &None]);
-    [base, finish, &material.normal_texture, &material.emissive_texture].map(Option::as_ref)
+    let document::MaterialExtensions { specular_glossiness, specular, clearcoat, sheen, transmission, volume, .. } =
+        &material.extensions;
+    let [base, metallic_roughness, weight, tint] = match specular_glossiness {
+        Some(old) => [&old.diffuse_texture, &None, &None, &old.specular_glossiness_texture],
+        None => [
+            &pbr.base_color_texture,
+            &pbr.metallic_roughness_texture,
+            &specular.specular_texture,
+            &specular.specular_color_texture,
+        ],
+    };
+    let all = [
+        (Slot::BaseColor, base),
+        (Slot::MetallicRoughness, metallic_roughness),
+        (Slot::Normal, &material.normal_texture),
+        (Slot::Emission, &material.emissive_texture),
+        (Slot::Transmission, &transmission.transmission_texture),
+        (Slot::SpecularTint, tint),
+        (Slot::Occlusion, &material.occlusion_texture),
+        (Slot::SpecularWeight, weight),
+        (Slot::Clearcoat, &clearcoat.clearcoat_texture),
+        (Slot::ClearcoatRoughness, &clearcoat.clearcoat_roughness_texture),
+        (Slot::ClearcoatNormal, &clearcoat.clearcoat_normal_texture),
+        (Slot::Sheen, &sheen.sheen_color_texture),
+        (Slot::SheenRoughness, &sheen.sheen_roughness_texture),
+        (Slot::Thickness, &volume.thickness_texture),
+    ];
+    all.into_iter().filter_map(|(slot, map)| Some((slot, map.as_ref()?)))
 }
 
-fn material(
-    written: &document::Material,
-    [texture, metallic_roughness_map, normal_map, emission_map]: [Option<Texture>; 4],
-) -> Material {
+/// The first set is also the one that is saved and output, so only a main map displaces the file's own first.
+fn uv_sets(material: &document::Material) -> [usize; 2] {
+    let is_main = |slot| matches!(slot, Slot::BaseColor | Slot::MetallicRoughness | Slot::Normal | Slot::Emission);
+    let first = maps(material).find(|&(slot, _)| is_main(slot)).map_or(0, |(_, map)| map.uv_set());
+    [first, maps(material).map(|(_, map)| map.uv_set()).find(|&set| set != first).unwrap_or(first)]
+}
+
+/// Without its map, a factor of 1 would make the whole surface glow, or turn it to metal, glass or velvet.
+fn do_without(material: &mut Material, slot: Slot) {
+    match slot {
+        Slot::Emission => material.emission = Color::BLACK,
+        Slot::MetallicRoughness => material.metallic = 0.0,
+        Slot::Transmission => material.transmission = 0.0,
+        Slot::Sheen => material.sheen = Color::BLACK,
+        Slot::SpecularTint if material.ior == 0.0 => (material.ior, material.roughness) = (1.5, 0.5),
+        _ => {}
+    }
+}
+
+/// All but the maps. A number out of its range is brought within it.
+fn factors(written: &document::Material) -> Material {
     let (pbr, extensions) = (&written.pbr_metallic_roughness, &written.extensions);
-    let (base, metallic, roughness) = match &extensions.specular_glossiness {
-        Some(old) => (&old.diffuse_factor, Some(0.0), Some(1.0 - 0.6 * old.glossiness_factor.unwrap_or(1.0))),
-        None => (&pbr.base_color_factor, pbr.metallic_factor, pbr.roughness_factor),
-    };
-    let [red, green, blue, opacity] = color(base, 1.0).map(unit_range);
+    let document::MaterialExtensions { specular, clearcoat, sheen, transmission, volume, .. } = extensions;
+    let share = |factor: Option<f32>| unit_range(factor.unwrap_or(1.0));
+    let tint = |written, default| Color::from(color::<3>(written, default).map(unit_range));
+    let bright = |part: f32| part.clamp(0.0, Color::BRIGHTEST);
+    let tilt = |map: &Option<TextureUse>| map.as_ref().and_then(|map| map.scale).unwrap_or(1.0).clamp(-1e6, 1e6);
+
+    let base = extensions.specular_glossiness.as_ref().map_or(&pbr.base_color_factor, |old| &old.diffuse_factor);
+    let [.., opacity] = color::<4>(base, 1.0).map(unit_range);
     let (transparency, opacity) = match (written.alpha_mode.as_str(), written.alpha_cutoff.unwrap_or(0.5)) {
         ("BLEND", _) => (Transparency::Blend, opacity),
         // No alpha reaches such a cutoff.
@@ -87,30 +136,40 @@ fn material(
         ("MASK", cutoff) => (Transparency::Cutout(unit_range(cutoff)), opacity),
         _ => (Transparency::Opaque, opacity),
     };
-    // Without its map, a factor of 1 would make the whole surface glow, or turn it to metal.
-    let glow = if written.emissive_texture.is_some() && emission_map.is_none() {
-        0.0
-    } else {
-        extensions.emissive.emissive_strength.unwrap_or(1.0)
-    };
-    let lost_finish = pbr.metallic_roughness_texture.is_some() && metallic_roughness_map.is_none();
     let unlit = extensions.unlit.is_some();
-    Material {
+    let glow = if unlit { 0.0 } else { extensions.emissive.emissive_strength.unwrap_or(1.0).clamp(0.0, f32::MAX) };
+    let material = Material {
         name: written.name.clone(),
-        reflection: Reflection::Pbr,
-        metallic: if lost_finish { 0.0 } else { unit_range(metallic.unwrap_or(1.0)) },
-        roughness: unit_range(roughness.unwrap_or(1.0)),
-        emission: color::<3>(&written.emissive_factor, 0.0)
-            .map(|part| if unlit { 0.0 } else { (part * glow).clamp(0.0, Color::BRIGHTEST) })
-            .into(),
+        emission: color::<3>(&written.emissive_factor, 0.0).map(|part| bright(bright(part) * glow)).into(),
         unlit,
         opacity,
         transparency,
-        normal_scale: written.normal_texture.as_ref().and_then(|map| map.scale).unwrap_or(1.0),
-        texture,
-        metallic_roughness_map,
-        normal_map,
-        emission_map,
-        ..Material::matte([red, green, blue])
+        normal_scale: tilt(&written.normal_texture),
+        occlusion_strength: share(written.occlusion_texture.as_ref().and_then(|map| map.strength)),
+        ior: extensions.ior.ior.map_or(1.5, |ior| if ior == 0.0 { 0.0 } else { ior.clamp(1.0, 1e6) }),
+        specular_weight: share(specular.specular_factor),
+        specular_tint: color::<3>(&specular.specular_color_factor, 1.0).map(bright).into(),
+        clearcoat: unit_range(clearcoat.clearcoat_factor),
+        clearcoat_roughness: unit_range(clearcoat.clearcoat_roughness_factor),
+        clearcoat_normal_scale: tilt(&clearcoat.clearcoat_normal_texture),
+        sheen: tint(&sheen.sheen_color_factor, 0.0),
+        sheen_roughness: unit_range(sheen.sheen_roughness_factor),
+        transmission: unit_range(transmission.transmission_factor),
+        thickness: volume.thickness_factor.clamp(0.0, f32::MAX),
+        attenuation_color: tint(&volume.attenuation_color, 1.0),
+        attenuation_distance: Some(volume.attenuation_distance).filter(|&far| far > 0.0).unwrap_or(f32::INFINITY),
+        ..Material::pbr(tint(base, 1.0), share(pbr.metallic_factor), share(pbr.roughness_factor))
+    };
+    match &extensions.specular_glossiness {
+        // Khronos's own conversion, which loses nothing.
+        Some(old) => Material {
+            metallic: 0.0,
+            roughness: 1.0 - share(old.glossiness_factor),
+            ior: 0.0,
+            specular_weight: 1.0,
+            specular_tint: tint(&old.specular_factor, 1.0),
+            ..material
+        },
+        None => material,
     }
 }

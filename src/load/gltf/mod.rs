@@ -7,6 +7,7 @@ mod attributes;
 mod buffers;
 mod document;
 mod draco;
+mod glossiness;
 mod inventory;
 mod json;
 mod materials;
@@ -32,15 +33,21 @@ use json::Lenient;
 use nodes::Tree;
 use plan::Plan;
 
-const EXTENSIONS: [&str; 11] = [
+const EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_texture_transform",
