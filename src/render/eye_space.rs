@@ -51,6 +51,12 @@ impl EyeSpace {
         }
     }
 
+    /// The same view, in pixels so many times as wide.
+    pub fn coarser(&self, times: u32) -> Self {
+        let (size, scale) = (self.size.map(|side| side.div_ceil(times)), f64::from(times));
+        Self { size, focal: self.focal / scale, centre: self.centre / scale, ..*self }
+    }
+
     pub fn point_to_eye(&self, point: DVec3) -> DVec3 {
         self.rotation * (point - self.position) / self.unit
     }

@@ -14,6 +14,7 @@ mod frame;
 mod geometry;
 mod glass;
 mod normal_lines;
+mod occlusion;
 mod outputs;
 mod overdraw;
 mod passes;

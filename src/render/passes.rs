@@ -3,7 +3,7 @@
 use super::frame::{Frame, Request};
 use super::outputs::{Output, OutputSet, OutputSlice};
 use super::workers::Workers;
-use super::{glass, overdraw, shadows};
+use super::{glass, occlusion, overdraw, shadows};
 use crate::error::Result;
 
 /// The targets must be in the order of their outputs, and there must be one. None is touched if this fails.
@@ -19,6 +19,7 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
         Frame::new(workers.cpu, request, targets.iter().map(|target| target.output).collect::<OutputSet>())?;
     overdraw::check(workers.cpu, &frame.pass, &frame.materials)?;
     shadows::draw_maps(workers, request.scene, &mut frame)?;
+    occlusion::draw_buffer(workers, &mut frame);
     glass::draw_what_lies_behind(workers, &mut frame)?;
     workers.draw_frame(&frame, targets);
     shadows::recycle_maps(workers, &mut frame);

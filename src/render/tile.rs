@@ -33,6 +33,14 @@ impl TileScratch {
         }
     }
 
+    /// For the occlusion buffer, which holds no blended surfaces.
+    pub fn draw_occlusion<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, rows: &mut Rows<'_>) {
+        self.rasterizer.draw_opaque(simd, &frame.pass, &frame.materials, tile);
+        let visibility = &self.rasterizer.visibility;
+        self.shading.find_fragments(simd, &frame.pass, visibility, visibility.used);
+        self.shading.write_occlusion(simd, frame, tile.rect, rows);
+    }
+
     /// Adds a region of the tile to the film. If its blended layers are too many to hold, takes it in quarters.
     fn blend_and_shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, region: Rect) {
         if frame.materials.any_blend()

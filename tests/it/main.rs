@@ -20,6 +20,7 @@ mod cli_compare;
 mod compare;
 mod coverage;
 mod data;
+mod environment;
 mod extremes;
 mod finish;
 mod formats;
@@ -35,7 +36,9 @@ mod mutations;
 mod normals;
 mod obj;
 #[cfg(all(feature = "cli", unix))]
+mod occlusion;
 mod outputs;
+mod pbr_layers;
 mod picture_files;
 mod ply;
 mod polygons;

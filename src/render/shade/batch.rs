@@ -53,8 +53,9 @@ impl<'a, S: Simd> Batch<'a, S> {
         }
     }
 
+    /// Without the maps.
     #[simd]
-    fn interpolate(
+    pub fn interpolate(
         &mut self,
         simd: S,
         context: &Context<'_>,

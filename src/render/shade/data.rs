@@ -1,4 +1,4 @@
-//! The data outputs. A pixel has one fragment, at its centre, so values go straight to their rows.
+//! The data outputs, and the occlusion buffer. A pixel has one fragment, at its centre, so values go straight to their rows.
 
 use bytemuck::Pod;
 use glam::Vec3;
@@ -10,7 +10,9 @@ use crate::mesh::Primitive;
 use crate::render::outputs::Output;
 use crate::render::screen::column_and_row;
 use crate::render::strips::Rows;
-use crate::render::surface::{BATCH, FetchScratch, MaterialState, Plane, TexelBatch};
+use crate::render::surface::{
+    BATCH, FetchScratch, MaterialState, Occlusion, OcclusionTexel, Plane, ShadingMode, TexelBatch,
+};
 use crate::scene::Slot;
 use crate::simd::*;
 
@@ -68,6 +70,31 @@ pub(super) fn write<S: Simd>(
                 let Vec3s { x, y, z } = vector + Vec3s::splat(simd, Vec3::ZERO);
                 store(rows, packet, &interleave([x.to_array(), y.to_array(), z.to_array()]));
             }
+        }
+    }
+}
+
+#[simd]
+pub(super) fn write_occlusion<S: Simd>(
+    simd: S,
+    context: &Context<'_>,
+    material: &MaterialState<'_>,
+    handles: &[PacketHandle],
+    texels: &mut TexelBatch,
+    rows: &mut Rows<'_>,
+) {
+    let Some(occlusion) = context.frame.occlusion.as_ref().filter(|_| material.is_lit()) else { return };
+    let (mut batch, mut found) = (Batch::new(simd, texels), [Occlusion::none(simd); BATCH]);
+    for handles in handles.chunks(BATCH) {
+        batch.interpolate(simd, context, [false; 2], material.mode == ShadingMode::Derivative, handles);
+        occlusion.trace(simd, &batch.points[..handles.len()], &batch.face_normals, &mut found);
+        for (nth, handle) in (0..BATCH).zip(handles) {
+            let z = batch.points[nth].position.z;
+            let inverse_depth = if context.pass.projection.perspective { -z.recip() } else { z };
+            let mut texels = [OcclusionTexel::default(); LANES];
+            scatter!(simd, found[nth].parts(), |lane, float4| texels[lane][0] = float4);
+            scatter!(simd, batch.face_normals[nth].extend(inverse_depth), |lane, float4| texels[lane][1] = float4);
+            store(rows, &context.fragments.packet(handle), &texels);
         }
     }
 }

@@ -111,13 +111,7 @@ fn write_in_surroundings<S: Simd>(
     let (frame, lighting) = (context.frame, &context.frame.lighting);
     let mut occlusions = [Occlusion::none(simd); BATCH];
     if let Some(occlusion) = &frame.occlusion {
-        occlusion.find(
-            simd,
-            &batch.points[..handles.len()],
-            &batch.face_normals,
-            lighting.perspective,
-            &mut occlusions,
-        );
+        occlusion.find(simd, &batch.points[..handles.len()], &batch.face_normals, &mut occlusions);
     }
     for (nth, handle) in (0..BATCH).zip(handles) {
         let (packet, point, texels) =

@@ -100,6 +100,17 @@ impl ShadingScratch {
         );
     }
 
+    /// Writes a tile of the occlusion buffer, from the fragments that were found.
+    pub fn write_occlusion<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, rows: &mut Rows<'_>) {
+        let Self { fragments, triangles, tables, texels, .. } = self;
+        rows.clear(simd);
+        attributes::set_up(simd, frame, &frame.pass, tile, triangles, tables);
+        let context = Context::new(frame, &frame.pass, tables, fragments, tile);
+        for (material, handles) in fragments.by_material() {
+            data::write_occlusion(simd, &context, frame.materials.get(material), handles, texels, rows);
+        }
+    }
+
     /// Writes all of a tile's data, from the fragments that were found.
     pub fn write_data<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, attachments: &mut [Rows<'_>]) {
         let Self { fragments, triangles, tables, texels, fetches, .. } = self;

@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::ambient::AmbientLight;
-use super::occlusion::Occlusion;
 use super::pbr_material::PbrParameters;
 use super::phong::Highlight;
 use super::point::SurfacePoint;
 use super::sampler::Sampler;
+use super::sky_maps::Occlusion;
 use super::textures::{AlphaSources, TexelFactors, TextureBindings};
 use super::transmission::Volume;
 use crate::mesh::{Primitive, Submesh};

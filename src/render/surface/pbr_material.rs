@@ -7,9 +7,9 @@ use glam::Vec3;
 
 use super::dfg::{self, Albedo};
 use super::lighting::{Layer, Lighting};
-use super::occlusion::Occlusion;
 use super::pbr::fifth_power;
 use super::point::SurfacePoint;
+use super::sky_maps::Occlusion;
 use super::textures::TexelFactors;
 use crate::scene::{Material, Reflection, Slot};
 use crate::simd::*;
