@@ -66,7 +66,7 @@ impl Lighting {
     pub fn add_studio_for_pbr(&mut self, scene: &Scene, pose: &Pose) {
         if self.has_rig {
             let mut studio = Environment::studio();
-            (studio.intensity, self.pbr_gain) = (0.66, 0.22);
+            (studio.intensity, self.pbr_gain) = (0.6, 0.21);
             let eye_to_map = default_view_axes() * scene.rig_to_scene(pose).transpose() * pose.eye_to_scene();
             self.pbr_ambient = AmbientLight::new(Vec3::ZERO, Some(studio), eye_to_map);
         }
