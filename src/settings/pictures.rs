@@ -16,7 +16,11 @@ impl FromValue for Environment {
         // Never waited for: a forked child would wait for ever.
         let latest = || LATEST.try_lock().ok();
 
-        let Value::Text(name) = value else { return Err(must_be("a picture's path, or \"studio\"", value)) };
+        let name = match value {
+            Value::Environment(environment) => return Ok(environment.clone()),
+            Value::Text(name) => name,
+            _ => return Err(must_be("a picture's path, or \"studio\"", value)),
+        };
         if name.eq_ignore_ascii_case("studio") {
             return Ok(Self::studio());
         }
@@ -38,7 +42,11 @@ pub(super) struct Photograph(pub Texture);
 
 impl FromValue for Photograph {
     fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
-        let Value::Text(name) = value else { return Err(must_be("a picture's path", value)) };
+        let name = match value {
+            Value::Texture(texture) => return check_size(texture.picture().size()).map(|()| Self(texture.clone())),
+            Value::Text(name) => name,
+            _ => return Err(must_be("a picture's path", value)),
+        };
         let (path, bytes) = files(name)?;
         let encoded = Encoded::new(&path, &bytes)?;
         check_size(encoded.size)?;

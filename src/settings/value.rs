@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::environment::Environment;
+use crate::scene::Texture;
+
 /// A value as a scene file or another language gives it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -14,6 +17,10 @@ pub enum Value {
     Text(String),
     /// Numbers, or a matrix's rows.
     List(Vec<Value>),
+    /// A picture that is in memory, in place of its path.
+    Texture(Texture),
+    /// An environment's map, likewise.
+    Environment(Environment),
 }
 
 /// The sort of [`Value`] that a setting takes.
@@ -55,6 +62,8 @@ impl fmt::Display for Value {
             Self::Number(number) => write!(f, "{number:?}"),
             Self::Text(text) => write!(f, "{text:?}"),
             Self::List(items) => write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::Texture(_) => f.write_str("a picture"),
+            Self::Environment(_) => f.write_str("an environment"),
         }
     }
 }
