@@ -37,7 +37,14 @@ mod simd;
 mod snapshot;
 mod views;
 
-pub use compare::{Comparison, Tolerance, assert_golden, assert_golden_within};
+// The Python wheel has no binary, so it calls the command here. This is no part of the API.
+#[cfg(feature = "__command")]
+extern crate self as softshade;
+#[cfg(feature = "__command")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use compare::{Comparison, Tolerance, assert_golden, assert_golden_within, check_golden};
 pub use environment::Environment;
 pub use error::{Error, Result, Warning};
 pub use load::{Limits, Loaded, Loader, load};

@@ -20,6 +20,7 @@ mod verdict;
 mod view;
 mod walk;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -54,8 +55,8 @@ enum Command {
     },
 }
 
-pub fn run() -> ExitCode {
-    execute(&Cli::command().get_matches()).unwrap_or_else(|error| {
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    execute(&Cli::command().get_matches_from(arguments)).unwrap_or_else(|error| {
         say(format_args!("error: {error:#}"));
         BAD_INPUT.into()
     })

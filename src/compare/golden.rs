@@ -34,12 +34,21 @@ pub fn assert_golden(picture: &Picture, golden: impl AsRef<Path>) {
 /// As [`assert_golden`] does.
 #[track_caller]
 pub fn assert_golden_within(picture: &Picture, golden: impl AsRef<Path>, tolerance: Tolerance) {
-    let update = std::env::var_os(UPDATE).is_some_and(|value| !["", "0", "false"].iter().any(|no| value == *no));
-    match hold(picture, golden.as_ref(), tolerance, update) {
+    match check_golden(picture, golden, tolerance) {
         Ok(None) => {}
-        Ok(Some(failure)) => panic!("{failure}\nIf the new picture is right, run again with {UPDATE}=1."),
+        Ok(Some(failure)) => panic!("{failure}"),
         Err(error) => panic!("{error}"),
     }
+}
+
+/// Like [`assert_golden_within`], but returns the message in place of panicking with it, for other test harnesses.
+///
+/// # Errors
+/// If a picture cannot be written.
+pub fn check_golden(picture: &Picture, golden: impl AsRef<Path>, tolerance: Tolerance) -> Result<Option<String>> {
+    let update = std::env::var_os(UPDATE).is_some_and(|value| !["", "0", "false"].iter().any(|no| value == *no));
+    let failure = hold(picture, golden.as_ref(), tolerance, update)?;
+    Ok(failure.map(|failure| format!("{failure}\nIf the new picture is right, run again with {UPDATE}=1.")))
 }
 
 /// Says what is wrong, if anything.

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-pub use golden::{assert_golden, assert_golden_within};
+pub use golden::{assert_golden, assert_golden_within, check_golden};
 
 use crate::error::Result;
 use crate::lazy::made_once;

@@ -51,7 +51,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Loaded> {
 }
 
 /// What came of reading a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Loaded {
     /// Ready to render. A lone model gets the default camera and lights.

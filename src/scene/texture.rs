@@ -24,8 +24,8 @@ pub struct Texture {
     pub min_filter: Option<Filter>,
     /// Each row gives a new coordinate as `a u + b v + c`.
     pub transform: [[f32; 3]; 2],
-    /// Which of a mesh's two sets of coordinates it uses.
-    pub(crate) uv_set: usize,
+    /// Which of a mesh's two sets of coordinates it uses: 0, or 1 for a glTF's `TEXCOORD_1`.
+    pub uv_set: usize,
 }
 
 /// What lies beyond a texture's edge.

@@ -1,0 +1,63 @@
+//! Cameras from settings and files, and their matrices.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use softshade::{CameraFile, CameraFormat, View};
+
+use crate::error::Result;
+use crate::parts::Camera;
+use crate::pool;
+use crate::scene::Scene;
+use crate::settings::Settings;
+
+/// A camera, its picture's size and its name.
+pub type NamedView<C> = (C, [u32; 2], String);
+
+pub fn to_python(View { camera, size, name, .. }: View) -> NamedView<Camera> {
+    (Camera(camera), size, name)
+}
+
+pub fn from_python((camera, size, name): NamedView<Py<Camera>>) -> View {
+    let mut view = View::new(camera.get().0.clone(), size);
+    view.name = name;
+    view
+}
+
+fn alone(camera: &Camera, size: Option<[u32; 2]>) -> softshade::Scene {
+    let mut scene = softshade::Scene::default();
+    (scene.camera, scene.size) = (camera.0.clone(), size.unwrap_or(scene.size));
+    scene
+}
+
+/// The camera as the settings change it, and the size that they give.
+#[pyfunction]
+pub fn configured_camera(camera: &Camera, settings: &Settings, sized: bool) -> Result<(Camera, Option<[u32; 2]>)> {
+    let mut scene = alone(camera, None);
+    settings.0.apply(&mut scene)?;
+    Ok((Camera(scene.camera), sized.then_some(scene.size)))
+}
+
+#[pyfunction]
+pub fn world_to_camera(camera: &Camera) -> Result<[[f64; 4]; 3]> {
+    Ok(alone(camera, None).world_to_camera()?)
+}
+
+#[pyfunction]
+pub fn intrinsics(camera: &Camera, size: Option<[u32; 2]>) -> Result<Option<[f64; 4]>> {
+    Ok(alone(camera, size).intrinsics()?)
+}
+
+/// With a scene, the views take its near and far limits.
+#[pyfunction]
+pub fn camera_file(py: Python<'_>, path: PathBuf, scene: Option<&Scene>) -> Result<Vec<NamedView<Camera>>> {
+    let file = pool::run(py, || CameraFile::open(path))?;
+    let views = scene.map_or_else(|| file.views().to_vec(), |scene| file.views_in(&scene.0.scene));
+    Ok(views.into_iter().map(to_python).collect())
+}
+
+#[pyfunction]
+pub fn camera_file_text(py: Python<'_>, scene: &Scene, views: Vec<NamedView<Py<Camera>>>) -> Result<String> {
+    let views: Vec<View> = views.into_iter().map(from_python).collect();
+    pool::run(py, || CameraFile::to_text(&scene.0.scene, &views, CameraFormat::default()))
+}

@@ -1,0 +1,59 @@
+//! The native half of the Python package, `softshade._native`.
+//!
+//! Every class here is a value that never changes, so threads share them without locks. The Python classes hold
+//! them, swap them when a user sets something, and check and convert all arguments first.
+
+mod cameras;
+mod environment;
+mod error;
+mod field;
+mod images;
+mod mesh;
+mod parts;
+mod pool;
+mod renderer;
+mod scene;
+mod settings;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::io::Write;
+    use std::process::ExitCode;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        cameras::{camera_file, camera_file_text, configured_camera, intrinsics, world_to_camera},
+        environment::Environment,
+        images::{
+            Comparison, animated_picture, golden_failure, open_picture, outputs, picture_address, png, preview,
+            save_output, srgb_levels, texture_of, texture_pixels, without_alpha, write_file,
+        },
+        mesh::{Mesh, build_mesh, shape},
+        parts::{Camera, Light, Material, Object, Texture, default_material},
+        pool::{set_threads, stop_threads, threads},
+        renderer::Renderer,
+        scene::{Scene, load},
+        settings::{Settings, setting_table},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const PICTURE_REVISION: u32 = softshade::PICTURE_REVISION;
+
+    #[pymodule_export]
+    const MAX_SIDE: u32 = softshade::MAX_SIDE;
+
+    /// Runs the `softshade` command, which takes over the process's signals, and gives its exit status.
+    #[pyfunction]
+    fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        let status = py.detach(|| softshade::cli::run(arguments));
+        // Python's exit knows nothing of Rust's buffer.
+        _ = std::io::stdout().flush();
+        (0..u8::MAX).find(|&number| ExitCode::from(number) == status).unwrap_or(u8::MAX)
+    }
+}

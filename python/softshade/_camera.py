@@ -1,0 +1,219 @@
+"""Where a scene is seen from."""
+
+import math
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arguments import Path, Vector, affine, numbers, read_only, text, unknown, wrong_shape
+from ._arguments import path as as_path
+from ._errors import InvalidValueError
+from ._options import VIEW_OPTIONS, intrinsics, plain, settings
+from ._part import brief
+
+Size: TypeAlias = tuple[int, int]
+View: TypeAlias = tuple[_native.Camera, Any, str]
+
+
+class Camera:
+    """A place, a lens and perhaps a picture size. It never changes; `replace` makes another.
+
+    The keywords are `size` and the camera's options: `position`, `target`, `up`, `azimuth`, `elevation`, `zoom`,
+    `fov`, `orthographic`, `orthographic_height`, `intrinsics`, `world_to_camera`, `near` and `far`. Angles are in
+    degrees. What is left out is fitted, so that all of a scene is in view from the front, right and above.
+    """
+
+    __slots__ = ("_is_pose", "_name", "_native", "_size")
+    _native: _native.Camera
+    _size: Size | None
+    _name: str
+    # Whether its up is its own, which tilts with it and says nothing of the world.
+    _is_pose: bool
+
+    def __init__(self, *, name: str = "", **options: Any) -> None:
+        made = wrap_camera((_blank(), None, "")).replace(name=name, **options)
+        self._native, self._size, self._name, self._is_pose = made._native, made._size, made._name, made._is_pose
+
+    @staticmethod
+    def look_at(position: ArrayLike, target: ArrayLike = (0, 0, 0), up: Any = (0, 1, 0), **options: Any) -> "Camera":
+        """A camera at `position`, with `target` in the middle of the picture. `up` may be an axis, such as "z"."""
+        return Camera(position=numbers("position", position), target=numbers("target", target), up=up, **options)
+
+    @staticmethod
+    def opencv(K: ArrayLike, world_to_camera: ArrayLike | None = None, size: Any = None, **options: Any) -> "Camera":
+        """A camera as OpenCV has it: X right, Y down and Z forward, and whole numbers at pixels' centres.
+
+        Args:
+            K: The 3×3 camera matrix; or fx, fy, cx and cy. The middle of a picture 640 wide is cx = 319.5.
+            world_to_camera: [R | t], as 3×4 or 4×4. Without it, the scene is in the camera's space.
+            size: Width and height. Without it, the scene's is used.
+        """
+        pose = affine("world_to_camera", np.eye(4) if world_to_camera is None else world_to_camera)
+        return Camera(intrinsics=intrinsics("K", K), world_to_camera=pose, size=size, **options)
+
+    @staticmethod
+    def opengl(pose: ArrayLike, projection: ArrayLike | None = None, size: Any = None, **options: Any) -> "Camera":
+        """A camera as OpenGL, pyrender, Blender and NeRF have it: X right, Y up, and looking down -Z.
+
+        Args:
+            pose: 4×4 or 3×4, from the camera's space to the scene's. It is the inverse of a view matrix.
+            projection: A 4×4 matrix as from glFrustum or glOrtho, which needs `size`. Or else give the lens as an
+                option, such as `fov`.
+            size: Width and height. Without it, the scene's is used.
+        """
+        right, top, back, position = _axes(pose)
+        camera = Camera(size=size, **options)
+        if projection is not None:
+            lens, (across, upward) = _lens(projection, camera.size)
+            camera = Camera(size=size, **(lens | options))
+            position = [at + across * x + upward * y for at, x, y in zip(position, right, top, strict=True)]
+        # Far enough that adding it to the position loses no precision.
+        distance = max(map(abs, position)) or 1
+        target = [at - distance * z for at, z in zip(position, back, strict=True)]
+        for name in options.keys() & {"position", "target", "up", "azimuth", "elevation", "world_to_camera"}:
+            raise InvalidValueError(f"pose and {name} both say where the camera is; keep one")
+        placed = camera.replace(position=position, target=target, up=top)
+        placed._is_pose = True
+        return placed
+
+    def replace(self, *, name: str | None = None, **options: Any) -> "Camera":
+        """This camera with other options. A new `size` leaves `intrinsics` as they are; `resized` scales them."""
+        for option in options.keys() - VIEW_OPTIONS:
+            raise TypeError(unknown(option, "an option of a camera", VIEW_OPTIONS))
+        given = plain(options)
+        native, size = _native.configured_camera(self._native, settings(given), "size" in given)
+        is_pose = "world_to_camera" in given or (self._is_pose and "up" not in given)
+        return wrap_camera((native, size or self._size, self._name if name is None else text("name", name)), is_pose)
+
+    def resized(self, size: Any) -> "Camera":
+        """This camera for the same picture at another size, with its `intrinsics` scaled to suit."""
+        resized, (lens, parts) = self.replace(size=size), self._native.get("projection")
+        if lens != "intrinsics":
+            return resized
+        x, y = (new / old for new, old in zip(resized._needed_size(), self._needed_size(), strict=True))
+        fx, fy, cx, cy = parts
+        return resized.replace(intrinsics=[fx * x, fy * y, (cx + 0.5) * x - 0.5, (cy + 0.5) * y - 0.5])
+
+    @property
+    def name(self) -> str:
+        """For people, and for camera files."""
+        return self._name
+
+    @property
+    def size(self) -> Size | None:
+        """The picture's width and height, or None for the scene's."""
+        return self._size
+
+    @property
+    def position(self) -> Vector | None:
+        """Where the eye is, or None if that is left to be fitted."""
+        return self._get("position")  # type: ignore[no-any-return]
+
+    @property
+    def target(self) -> Vector | None:
+        """The point in the middle of the picture, or None if that is left to be fitted."""
+        return self._get("target")  # type: ignore[no-any-return]
+
+    @property
+    def up(self) -> Vector:
+        return self._get("up")  # type: ignore[no-any-return]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The lens, the limits and whatever else it was given, by the names of the keywords."""
+        lens, parts = self._get("projection")
+        names = ("position", "target", "up", "azimuth", "elevation", "zoom", "near", "far")
+        given = {name: self._get(name) for name in names} | ({lens: parts} if parts else {"orthographic": True})
+        return {name: value for name, value in (given | {"size": self._size}).items() if value is not None}
+
+    @property
+    def K(self) -> NDArray[np.float64]:
+        """OpenCV's 3×3 camera matrix, for any perspective camera whose `size` is known."""
+        lens, _ = self._get("projection")
+        parts = _native.intrinsics(self._native, self._size if lens != "fov" else self._needed_size())
+        if parts is None:
+            raise InvalidValueError("an orthographic camera has no K")
+        fx, fy, cx, cy = parts
+        return read_only(np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]))
+
+    @property
+    def world_to_camera(self) -> NDArray[np.float64]:
+        """OpenCV's [R | t], as 4×4."""
+        if self.position is None or self.target is None:
+            raise InvalidValueError("this camera's place depends on the scene; use Scene.fitted_camera")
+        return read_only(np.array([*_native.world_to_camera(self._native), (0, 0, 0, 1)]))
+
+    @property
+    def opengl_pose(self) -> NDArray[np.float64]:
+        """The 4×4 matrix that `opengl` takes."""
+        rotation, translation, pose = self.world_to_camera[:3, :3], self.world_to_camera[:3, 3], np.eye(4)
+        pose[:3, :3], pose[:3, 3] = rotation.T * (1, -1, -1), -(rotation.T * translation).sum(axis=1)
+        return read_only(pose + 0.0)
+
+    def _get(self, name: str) -> Any:
+        return self._native.get(name)
+
+    def _needed_size(self) -> Size:
+        if self._size is None:
+            raise InvalidValueError("this camera has no size; give it one with replace(size=...)")
+        return self._size
+
+    def _view(self, default_size: Size) -> View:
+        return self._native, self._size or default_size, self._name
+
+    def __repr__(self) -> str:
+        given = ({"name": self._name} if self._name else {}) | self.options
+        return f"Camera({', '.join(f'{name}={brief(value)}' for name, value in given.items())})"
+
+
+def load_cameras(path: Path) -> list[Camera]:
+    """The cameras of a file that the command's `--cameras` reads, each with its name and size."""
+    return [wrap_camera(view, is_pose=True) for view in _native.camera_file(as_path("path", path), None)]
+
+
+def wrap_camera(view: View, is_pose: bool = False) -> Camera:
+    camera = object.__new__(Camera)
+    camera._native, size, camera._name = view
+    camera._size, camera._is_pose = size and (size[0], size[1]), is_pose
+    return camera
+
+
+@cache
+def _blank() -> _native.Camera:
+    return _native.Camera()
+
+
+def _axes(pose: ArrayLike) -> list[list[float]]:
+    """A pose's columns, with its axes at unit length. BLAS would round them differently from one CPU to the next."""
+    *axes, position = ([*column] for column in zip(*affine("pose", pose), strict=True))
+    lengths = [math.sqrt(x * x + y * y + z * z) for x, y, z in axes]
+    if not all(0 < length < 1e40 for length in lengths) or not all(abs(part) < 1e39 for part in position):
+        raise InvalidValueError("pose must be finite, and have no axis that is zero")
+    right, top, back = ([part / length for part in axis] for axis, length in zip(axes, lengths, strict=True))
+    normal = [right[i - 2] * top[i - 1] - right[i - 1] * top[i - 2] for i in range(3)]
+    if math.dist(normal, back) > 4e-3 or abs(sum(x * y for x, y in zip(right, top, strict=True))) > 4e-3:
+        raise InvalidValueError("pose must have a rotation in its first three columns, with no mirror or shear")
+    return [right, top, back, position]
+
+
+def _lens(projection: ArrayLike, size: Size | None) -> tuple[dict[str, Any], tuple[float, float]]:
+    """The options for an OpenGL projection, and how far right and up of the eye its view is centred."""
+    matrix = numbers("projection", projection)
+    if matrix.shape != (4, 4):
+        raise wrong_shape("projection", "a 4×4 matrix", matrix)
+    if size is None:
+        raise InvalidValueError("projection needs a size, since it says nothing of pixels")
+    width, height = size
+    match matrix.astype(float).tolist():
+        case [[x, 0, across, 0], [0, y, upward, 0], [0, 0, z, w], [0, 0, -1, 0]] if min(x, y) > 0 > w and z <= -1:
+            centre = [(1 - across) * width / 2 - 0.5, (1 + upward) * height / 2 - 0.5]
+            limits = {"near": w / (z - 1), "far": None if z == -1 else w / (z + 1)}
+            return {"intrinsics": [x * width / 2, y * height / 2, *centre], **limits}, (0, 0)
+        case [[x, 0, 0, across], [0, y, 0, upward], [0, 0, z, w], [0, 0, 0, 1]] if min(x, y) > 0 > z:
+            if not math.isclose(x * width, y * height, rel_tol=1e-4):
+                raise InvalidValueError("projection must give square pixels at this size, since it is orthographic")
+            return {"orthographic_height": 2 / y, "near": (w + 1) / z, "far": (w - 1) / z}, (-across / x, -upward / y)
+    raise InvalidValueError("projection must be as glFrustum or glOrtho makes it, row by row; is it transposed?")

@@ -1,0 +1,222 @@
+"""What a render gives: an array for each output."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arguments import Array, Path, flat, text, unknown, whole, wrong_type
+from ._arguments import path as as_path
+from ._camera import Size
+from ._colors import Image, image
+from ._errors import InvalidValueError
+
+_LAYOUTS = {name: (np.dtype(dtype), (channels,) * (channels > 1)) for name, dtype, channels, _ in _native.outputs()}
+
+OUTPUTS: Mapping[str, str] = MappingProxyType({name: help for name, _, _, help in _native.outputs()})
+"""Each output's name, and a line about it."""
+
+
+class _Outputs:
+    __slots__ = ("_arrays",)
+
+    if TYPE_CHECKING:
+        color: NDArray[np.uint8]
+        linear: NDArray[np.float32]
+        depth: NDArray[np.float32]
+        normals: NDArray[np.float32]
+        camera_normals: NDArray[np.float32]
+        ids: NDArray[np.uint32]
+        faces: NDArray[np.uint32]
+        triangles: NDArray[np.uint32]
+        barycentrics: NDArray[np.float32]
+        positions: NDArray[np.float32]
+        uv: NDArray[np.float32]
+        albedo: NDArray[np.float32]
+        mask: NDArray[np.bool_]
+
+    def __init__(self, arrays: dict[str, Array]) -> None:
+        self._arrays = arrays
+
+    @property
+    def outputs(self) -> Mapping[str, Array]:
+        """The arrays that were drawn, by name."""
+        return MappingProxyType(self._arrays)
+
+    @property
+    def rgb(self) -> NDArray[np.uint8]:
+        """The colour without its alpha, as a new contiguous array."""
+        rgba = self._arrays[self._chosen("color", AttributeError)]
+        rgb = np.empty((*rgba.shape[:-1], 3), np.uint8)
+        _native.without_alpha(flat(rgba, np.uint8), rgb.reshape(-1))
+        return rgb
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of the colour or, without that, of the first output."""
+        return self._arrays[self._chosen(None)].shape
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        array = self._arrays[self._chosen(None)]
+        return np.array(array, dtype) if copy else np.asarray(array, dtype)
+
+    def _chosen(self, output: str | None, error: type[Exception] = InvalidValueError) -> str:
+        if output is None:
+            return "color" if "color" in self._arrays else next(iter(self._arrays))
+        if _known(output) not in self._arrays:
+            raise error(f"{output} was not drawn; ask for it with outputs={[*self._arrays, output]}")
+        return output
+
+    def _save_npz(self, path: str, output: str | None) -> None:
+        arrays: dict[str, Any] = self._arrays if output is None else {output: self._arrays[self._chosen(output)]}
+        content = io.BytesIO()
+        np.savez_compressed(content, **arrays)
+        _native.write_file(path, content.getvalue())
+
+
+def _output_property(name: str) -> property:
+    return property(lambda self: self._arrays[self._chosen(name, AttributeError)], doc=OUTPUTS[name])
+
+
+for _name in OUTPUTS:
+    setattr(_Outputs, _name, _output_property(_name))
+
+
+class Frame(_Outputs):
+    """One view. Each output that was asked for is an attribute, such as `color` or `depth`, and its rows run down.
+
+    As an array it is its `color`, and in a notebook it shows itself.
+    """
+
+    __slots__ = ()
+
+    def picture(self, output: str | None = None) -> NDArray[np.uint8]:
+        """An output as H×W×4 bytes to look at, as in its PNG. The default is the colour, or else the first."""
+        return _native.preview(self._image(output))
+
+    def png(self, output: str | None = None) -> bytes:
+        """That `picture` as a PNG file's content."""
+        return _native.png(self._image(output))
+
+    def save(self, path: Path, output: str | None = None) -> None:
+        """Writes an output as the command does: any as .png, data as .npy, and floats also as .exr.
+
+        The default is the colour, or else the first; an .npz gets them all. A file appears whole or not at all.
+        """
+        path = as_path("path", path)
+        if _extension(path) == ".npz":
+            self._save_npz(path, output)
+        else:
+            _native.save_output(self._image(output), path)
+
+    def _image(self, output: str | None) -> Image:
+        name = self._chosen(output)
+        return image(name, self._arrays[name])
+
+    def __getitem__(self, output: str) -> Array:
+        if not isinstance(output, str):
+            raise wrong_type("a frame's key", "an output's name (its pixels are in frame.color)", output)
+        return self._arrays[self._chosen(output)]
+
+    def _repr_png_(self) -> bytes:
+        return self.png()
+
+    def __repr__(self) -> str:
+        return f"<Frame {self.shape[1]}×{self.shape[0]} of {', '.join(self._arrays)}>"
+
+
+class Frames(_Outputs):
+    """Several views of one size. Each output is one array with a leading axis, and `frames[n]` is a `Frame`."""
+
+    __slots__ = ()
+
+    def save(self, path: Path, output: str | None = None, *, fps: int = 25) -> None:
+        """Writes all outputs as .npz, one as .npy, or one as an animated .png or .gif.
+
+        For a file for each view, loop over the frames.
+        """
+        path = as_path("path", path)
+        extension = _extension(path)
+        if extension == ".npz":
+            self._save_npz(path, output)
+        elif extension == ".npy":
+            content = io.BytesIO()
+            np.save(content, self._arrays[self._chosen(output)])
+            _native.write_file(path, content.getvalue())
+        elif extension in (".png", ".apng", ".gif"):
+            images = [frame._image(output) for frame in self]
+            _native.write_file(path, _native.animated_picture(images, extension == ".gif", whole("fps", fps, 1, 50)))
+        else:
+            raise InvalidValueError(f"path must end with .npz, .npy, .png or .gif, unlike {path!r}")
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Frame]:
+        return (self[nth] for nth in range(len(self)))
+
+    @overload
+    def __getitem__(self, key: int) -> Frame: ...
+    @overload
+    def __getitem__(self, key: slice) -> "Frames": ...
+    @overload
+    def __getitem__(self, key: str) -> Array: ...
+    def __getitem__(self, key: int | slice | str) -> "Frame | Frames | Array":
+        if isinstance(key, str):
+            return self._arrays[self._chosen(key)]
+        if not isinstance(key, slice | int | np.integer):
+            raise wrong_type("a key of frames", "a number, a slice or an output's name", key)
+        arrays = {name: array[key] for name, array in self._arrays.items()}
+        return Frames(arrays) if isinstance(key, slice) else Frame(arrays)
+
+    def _repr_png_(self) -> bytes | None:
+        """The first few views, side by side."""
+        name, count = self._chosen(None), min(len(self), 8, _native.MAX_SIDE // self.shape[2])
+        return Frame({name: np.hstack(list(self._arrays[name][:count]))}).png() if count else None
+
+    def __repr__(self) -> str:
+        return f"<Frames: {len(self)} views {self.shape[2]}×{self.shape[1]} of {', '.join(self._arrays)}>"
+
+
+def make_arrays(outputs: Any, out: Any, views: tuple[int, ...], size: Size) -> dict[str, Array]:
+    """An array to draw into for each output: the caller's, or a new one. `views` is its leading axis, if it has one."""
+    given = out._arrays if isinstance(out, _Outputs) else {} if out is None else out
+    if not isinstance(given, Mapping):
+        raise wrong_type("out", "a frame, or a dict of arrays by output", out)
+    outputs = (given or ["color"]) if outputs is None else [outputs] if isinstance(outputs, str) else outputs
+    if not hasattr(outputs, "__iter__"):
+        raise wrong_type("outputs", "a list of names", outputs)
+    arrays: dict[str, Array] = {}
+    for name in (*outputs, *given):
+        dtype, channels = _LAYOUTS[_known(name)]
+        shape = (*views, size[1], size[0], *channels)
+        if name not in arrays:
+            arrays[name] = _target(name, given[name], dtype, shape, arrays) if name in given else np.empty(shape, dtype)
+    if not arrays:
+        raise InvalidValueError("outputs must name at least one")
+    return arrays
+
+
+def _target(name: str, array: Any, dtype: Any, shape: tuple[int, ...], others: dict[str, Array]) -> Array:
+    if not isinstance(array, np.ndarray):
+        raise wrong_type(f"out[{name!r}]", "a NumPy array", array)
+    if (array.dtype, array.shape) != (dtype, shape):
+        raise InvalidValueError(f"out[{name!r}] must be {dtype} of shape {shape}, not {array.dtype} of {array.shape}")
+    if not array.flags.carray or any(np.may_share_memory(array, other) for other in others.values()):
+        raise InvalidValueError(f"out[{name!r}] must be writable and C-contiguous, and overlap no other output")
+    return np.asarray(array)
+
+
+def _known(output: Any) -> str:
+    if text("an output", output) not in OUTPUTS:
+        raise InvalidValueError(unknown(output, "one of the outputs", OUTPUTS))
+    return str(output)
+
+
+def _extension(path: str) -> str:
+    return os.path.splitext(path)[1].lower()

@@ -1,0 +1,117 @@
+"""The command's options as keywords. Their names and help come from the library's table."""
+
+import os
+from collections.abc import Iterator, Mapping, MutableMapping
+from types import MappingProxyType
+from typing import Any
+
+from . import _native
+from ._arguments import affine, numbers, path, unknown, vector, wrong_shape
+from ._colors import color
+from ._environment import Environment, environment
+from ._errors import InvalidValueError
+from ._texture import Texture, texture
+
+_TABLE = _native.setting_table()
+
+OPTIONS: Mapping[str, str] = MappingProxyType({name: help for name, _, help, _ in _TABLE})
+"""Each option's name, and a line about it."""
+
+# Those that a `Camera` holds. `camera` itself chooses among a file's.
+VIEW_OPTIONS = [name for name, heading, _, _ in _TABLE if name == "size" or (heading == "Camera" and name != "camera")]
+_COLORS = {name for name, _, _, is_color in _TABLE if is_color}
+
+
+def plain(options: Mapping[str, Any]) -> dict[str, Any]:
+    """As booleans, numbers, strings, lists, textures and environments. An option that is None is not given."""
+    for name in options.keys() - OPTIONS.keys():
+        raise TypeError(unknown(name, "an option", OPTIONS))
+    return {name: _plain(name, value) for name, value in options.items() if value is not None}
+
+
+def _plain(name: str, value: Any) -> Any:
+    # Pictures are held, and not their paths, so that a pickled scene needs no files.
+    if name == "environment":
+        return environment(name, value)
+    if name == "backdrop":
+        return texture(name, value)
+    if isinstance(value, str | bool | float):
+        return value
+    if isinstance(value, os.PathLike):
+        return path(name, value)
+    if name in _COLORS:
+        return color(name, value)
+    array = numbers(name, value)
+    if name == "intrinsics":
+        return intrinsics(name, array)
+    if name == "world_to_camera" and array.ndim == 2:
+        return affine(name, array)
+    return (array if array.dtype == bool else array.astype(float)).squeeze().tolist()
+
+
+def intrinsics(name: str, value: Any) -> list[float]:
+    """fx, fy, cx and cy, from those or from a camera matrix, which some data sets pad to 4×4."""
+    array = numbers(name, value)
+    if array.shape == (4,):
+        return vector(name, array, 4)
+    if array.shape not in ((3, 3), (4, 4)):
+        raise wrong_shape(name, "a 3×3 matrix, or fx, fy, cx and cy", array)
+    fx, skew, cx, below, fy, cy, x, y, one = vector(name, array[:3, :3], 9)
+    if not abs(skew) + abs(below) + abs(x) + abs(y) + abs(one - 1) < 1e-5:
+        raise InvalidValueError(f"{name} must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], row by row and with no skew")
+    return [fx, fy, cx, cy]
+
+
+def settings(options: dict[str, Any], base: _native.Settings | None = None) -> _native.Settings:
+    """From `plain` options."""
+    unwrapped = {name: v._native if isinstance(v, Texture | Environment) else v for name, v in options.items()}
+    return (base or _native.Settings()).replace(unwrapped)
+
+
+def only_view(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in VIEW_OPTIONS}
+
+
+class Options(MutableMapping[str, Any]):
+    """A scene's options, which override its objects, lights and camera in every frame. See `OPTIONS`.
+
+    A value is checked when it is set, and a file that it names is read then.
+    """
+
+    __slots__ = ("_native", "_values")
+
+    def __init__(self, options: Mapping[str, Any] = MappingProxyType({})) -> None:
+        self._adopt(_native.Settings(), {}, plain(options))
+
+    def _adopt(self, native: _native.Settings, values: dict[str, Any], more: dict[str, Any]) -> None:
+        if more:
+            native = settings(more, native)
+            native.check()
+        self._native, self._values = native, values | more
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        given = plain({name: value})
+        if not given:
+            self.pop(name, None)
+        elif given[name] != self._values.get(name):
+            self._adopt(self._native, self._values, given)
+
+    def __delitem__(self, name: str) -> None:
+        kept = dict(self._values)
+        del kept[name]
+        self._adopt(_native.Settings(), {}, kept)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Options, (self._values,)
+
+    def __repr__(self) -> str:
+        return f"Options({self._values})"

@@ -1,0 +1,52 @@
+"""Every public name."""
+
+from ._camera import Camera, load_cameras
+from ._compare import Comparison, assert_golden, diff
+from ._environment import Environment
+from ._errors import Error, FileError, InvalidValueError, MissingFileError, ModelWarning
+from ._frame import OUTPUTS, Frame, Frames
+from ._light import Light
+from ._load import load
+from ._material import Material
+from ._mesh import Mesh
+from ._native import PICTURE_REVISION, VERSION
+from ._object import Object
+from ._options import OPTIONS, Options
+from ._render import render
+from ._scene import Hit, Scene
+from ._texture import Texture
+from ._threads import get_threads, set_threads
+
+__version__ = VERSION
+
+__all__ = [
+    "OPTIONS",
+    "OUTPUTS",
+    "PICTURE_REVISION",
+    "Camera",
+    "Comparison",
+    "Environment",
+    "Error",
+    "FileError",
+    "Frame",
+    "Frames",
+    "Hit",
+    "InvalidValueError",
+    "Light",
+    "Material",
+    "Mesh",
+    "MissingFileError",
+    "ModelWarning",
+    "Object",
+    "Options",
+    "Scene",
+    "Texture",
+    "__version__",
+    "assert_golden",
+    "diff",
+    "get_threads",
+    "load",
+    "load_cameras",
+    "render",
+    "set_threads",
+]

@@ -1,0 +1,83 @@
+"""The options that a scene also has as attributes, which tell what is in effect."""
+
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar, overload
+
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arguments import Vector
+from ._camera import Camera, Size
+from ._colors import ColorLike
+from ._environment import Environment, wrap_environment
+from ._options import OPTIONS, Options
+from ._texture import Texture, wrap_texture
+
+Got = TypeVar("Got")
+Given = TypeVar("Given")
+
+
+class Setting(Generic[Got, Given]):
+    """Reads as a `Got`, whether a file, a style or an option set it. Setting it to a `Given` sets the option."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name, self.__doc__ = name, OPTIONS[name]
+
+    @overload
+    def __get__(self, scene: None, owner: type) -> "Setting[Got, Given]": ...
+    @overload
+    def __get__(self, scene: "SceneSettings", owner: type) -> Got: ...
+    def __get__(self, scene: "SceneSettings | None", owner: type) -> Any:
+        if scene is None:
+            return self
+        value = scene._assemble({}).get(self.name)
+        if isinstance(value, _native.Environment):
+            return wrap_environment(value)
+        return wrap_texture(value, value) if isinstance(value, _native.Texture) else value
+
+    def __set__(self, scene: "SceneSettings", value: Given) -> None:
+        scene._options[self.name] = value
+        if value is None:
+            scene._rest = scene._rest.replace(self.name, None)
+
+
+class SceneSettings:
+    __slots__ = ("_options", "_rest")
+    _options: Options
+    _rest: _native.Scene
+
+    size = Setting[Size, int | Size]()
+    samples = Setting[int, int]()
+    background = Setting[Vector | str, ColorLike]()
+    backdrop = Setting[Texture | None, Any]()
+    environment = Setting[Environment | None, Any]()
+    environment_rotation = Setting[float | None, float]()
+    environment_intensity = Setting[float | None, float]()
+    exposure = Setting[float, float]()
+    tone_map = Setting[str, str]()
+    occlusion = Setting[bool, bool]()
+    ground = Setting[bool, bool]()
+    pbr = Setting[bool, bool]()
+    shadows = Setting[bool, bool]()
+    key_light = Setting[tuple[float, float], ArrayLike]()
+    fixed_rig = Setting[bool, bool]()
+    wireframe = Setting[bool, bool]()
+    show_normals = Setting[bool, bool]()
+    show_backfaces = Setting[bool, bool]()
+
+    @property
+    def options(self) -> Options:
+        """A dict to change at will, as in `scene.options["style"] = "clay"`."""
+        return self._options
+
+    @property
+    def world_up(self) -> Vector:
+        """Which way is up for the environment, the ground and a fixed rig. By default it follows the option `up`."""
+        return self._assemble({}).get("world_up")  # type: ignore[no-any-return]
+
+    @world_up.setter
+    def world_up(self, up: str | ArrayLike | None) -> None:
+        self._rest = self._rest.replace("world_up", None if up is None else Camera(up=up).up)
+
+    def _assemble(self, options: Mapping[str, Any]) -> _native.Scene:
+        raise NotImplementedError
