@@ -209,6 +209,17 @@ impl<T: Snapshot> Snapshot for Vec<T> {
     }
 }
 
+impl<A: Snapshot, B: Snapshot> Snapshot for (A, B) {
+    fn write(&self, writer: &mut Writer) {
+        self.0.write(writer);
+        self.1.write(writer);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        Ok((reader.read()?, reader.read()?))
+    }
+}
+
 impl<T: Snapshot> Snapshot for Option<T> {
     fn write(&self, writer: &mut Writer) {
         self.is_some().write(writer);

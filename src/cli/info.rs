@@ -39,6 +39,7 @@ pub fn run(args: &Args) -> Result<()> {
         return print(json!({
             "triangles": triangles, "vertices": vertices, "bounds": [min, max], "objects": objects,
             "cameras": cameras, "light_count": loaded.lights.len(), "animations": animations,
+            "variants": scene.variants(),
             "properties": loaded.properties, "unused": loaded.unused, "warnings": warnings,
         }));
     }
@@ -64,6 +65,9 @@ pub fn run(args: &Args) -> Result<()> {
     for (name, seconds) in &loaded.animations {
         let name = if name.is_empty() { "unnamed" } else { name };
         print(format_args!("animation  {}, {} s", name.escape_debug(), trimmed(*seconds, 3)))?;
+    }
+    for (number, name) in (1..).zip(scene.variants()) {
+        print(format_args!("variant {number:<2} {}", name.escape_debug()))?;
     }
     loaded.properties.iter().try_for_each(|name| print(format_args!("property   {}", name.escape_debug())))?;
     loaded.unused.iter().try_for_each(|part| print(format_args!("unused     {part}")))?;

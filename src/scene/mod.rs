@@ -9,6 +9,7 @@ mod snapshot;
 mod texture;
 mod tone_map;
 mod transform;
+mod variants;
 mod view;
 
 use glam::{DMat3, DVec3, Vec3};
@@ -23,6 +24,7 @@ pub use object::{Cull, Object, Shading};
 pub use texture::{Filter, Texture, Wrap};
 pub use tone_map::ToneMap;
 pub use transform::Transform;
+pub(crate) use variants::{Variant, Variants};
 pub use view::View;
 
 use crate::angle;

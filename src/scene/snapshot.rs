@@ -5,7 +5,7 @@ use glam::{DAffine3, Vec3};
 use super::texture::Image;
 use super::{
     Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Light, Material, Object, Projection, Reflection, Scene,
-    Shading, Texture, ToneMap, Transform, Transparency, Wrap,
+    Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants, Wrap,
 };
 use crate::environment::Environment;
 use crate::error::Result;
@@ -73,7 +73,9 @@ snapshot!(
     }
 );
 
-snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size });
+snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, variants });
+snapshot!(struct Variants { names, default, others });
+snapshot!(struct Variant { material, cull });
 snapshot!(Transform as DAffine3, |transform| transform.0, Transform);
 snapshot!(
     enum Shading {

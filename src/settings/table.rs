@@ -21,6 +21,9 @@ pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
 
 fn picture() -> Vec<Setting> {
     vec![
+        Setting::of_model("variant", variant)
+            .at("object.variant")
+            .about("NAME", "Use one of a glTF's material variants, by its name or its number from 1"),
         Setting::of_scene("style", |scene, style: Style| style.apply(scene))
             .at("image.style")
             .about("STYLE", "product or clay: a finished look, each part of which other options override"),
@@ -202,6 +205,11 @@ fn environment_of<'a>(target: &'a mut Target<'_>, setting: &str) -> Result<&'a m
         .environment
         .as_mut()
         .ok_or_else(|| Error::invalid(setting, "is given, but there is no environment map"))
+}
+
+fn variant(target: &mut Target<'_>, wanted: &NameOrNumber) -> Result<()> {
+    let known = Vec::from_iter(target.scene.variants().into_iter().map(|name| (name.to_owned(), name.to_owned())));
+    target.scene.set_variant(Some(wanted.among(&known).unwrap_or(&wanted.0)))
 }
 
 fn file_lights(target: &mut Target<'_>, &on: &bool) -> Result<()> {

@@ -38,6 +38,10 @@ fn cube(keys: &str) -> Scene {
 fn a_key_does_what_the_setting_of_its_name_does() {
     for setting in Settings::all() {
         let Some((table, key)) = setting.key().and_then(|key| key.split_once('.')) else { continue };
+        // A cube has none to choose from. `gltf_variants` has the test.
+        if key == "variant" {
+            continue;
+        }
         // These keys act on a map.
         let map = if table == "environment" && key != "map" { "map = 'studio'" } else { "" };
         let plain = cube(&format!("[[object]]\nshape = 'cube'\n[environment]\n{map}"));

@@ -20,7 +20,9 @@ objects! {
         samplers: Vec<Sampler>, accessors: Vec<Accessor>, buffer_views: Vec<View>, buffers: Vec<Buffer>,
         animations: Vec<Animation>, extensions: DocumentExtensions,
     }
-    DocumentExtensions { punctual as "KHR_lights_punctual": Lights }
+    DocumentExtensions { punctual as "KHR_lights_punctual": Lights, variants as "KHR_materials_variants": Variants }
+    Variants { variants: Vec<Variant> }
+    Variant { name: String }
     Lights { lights: Vec<Light> }
     Light { r#type: String, color: Vec<f32>, intensity: Option<f32>, range: f64, spot: Spot }
     Spot { inner_cone_angle: f64, outer_cone_angle: Option<f64> }
@@ -48,7 +50,12 @@ objects! {
         attributes: Attributes, indices: Option<usize>, material: Option<usize>, mode: Option<u32>,
         targets: Vec<Attributes>, extensions: PrimitiveExtensions,
     }
-    PrimitiveExtensions { draco as "KHR_draco_mesh_compression": Option<Draco> }
+    PrimitiveExtensions {
+        draco as "KHR_draco_mesh_compression": Option<Draco>,
+        variants as "KHR_materials_variants": Mappings,
+    }
+    Mappings { mappings: Vec<Mapping> }
+    Mapping { material: usize, variants: Vec<usize> }
     Draco { buffer_view: usize, attributes: Attributes }
 
     Material {

@@ -5,10 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use super::accessors;
 use super::buffers::Buffers;
 use super::document::{Animation, Document, label};
-use super::materials::{self, Surfaces};
+use super::materials;
 use super::nodes::{COPY_ATTRIBUTES, Tree};
 use super::plan::Plan;
 use super::pose::MORPHED;
+use super::surfaces::Surfaces;
 use super::textures::image_of;
 use crate::load::text::{excerpt, short_name};
 

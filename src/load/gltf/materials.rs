@@ -1,69 +1,19 @@
-//! Materials.
+//! One material's factors and maps.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::sync::Arc;
-
-use super::buffers::Buffers;
-use super::document::{self, Document, TextureUse, color, label};
-use super::glossiness::RoughnessMaps;
-use super::textures::Images;
-use crate::error::Result;
-use crate::load::sources::Sources;
+use super::document::{self, TextureUse, color};
+use crate::load::text::short_name;
 use crate::picture::{Color, unit_range};
-use crate::scene::{Material, Slot, Transparency};
+use crate::scene::{Material, Slot, Texture, Transparency};
 
-#[derive(Default)]
-pub(super) struct Surface {
-    /// `None` for a primitive that names none, or one that is not there.
-    pub material: Option<Arc<Material>>,
-    pub one_sided: bool,
-    /// The file's numbers for the two sets of coordinates that the mesh is to keep.
-    pub uv_sets: [usize; 2],
-}
-
-/// By what a primitive says its material is.
-pub(super) type Surfaces = BTreeMap<Option<usize>, Surface>;
-
-/// Only the images of materials in use are decoded.
-pub(super) fn read(
-    sources: &mut Sources,
-    path: &Path,
-    document: &Document,
-    buffers: &Buffers<'_>,
-    used: impl Iterator<Item = Option<usize>>,
-) -> Result<Surfaces> {
-    let (used, missing): (BTreeSet<usize>, BTreeSet<usize>) =
-        used.flatten().partition(|&number| number < document.materials.len());
-    let labels = Vec::from_iter(missing.iter().map(|&number| label("material", number, None)));
-    sources.warn_of(path, "cannot find", &labels);
-    let maps_in_use = used.iter().flat_map(|&number| maps(&document.materials[number])).map(|(_, map)| map);
-    let images = Images::decode(sources, path, document, buffers, maps_in_use)?;
-
-    let mut surfaces: Surfaces =
-        missing.into_iter().map(Some).chain([None]).map(|key| (key, Surface::default())).collect();
-    let (mut many_sets, mut roughness_maps) = (Vec::new(), RoughnessMaps::default());
-    for number in used {
-        let written = &document.materials[number];
-        let uv_sets = uv_sets(written);
-        if maps(written).any(|(_, map)| !uv_sets.contains(&map.uv_set())) {
-            many_sets.push(label("material", number, Some(&written.name)));
+pub(super) fn material(written: &document::Material, texture: impl Fn(&TextureUse) -> Option<Texture>) -> Material {
+    let mut material = factors(written);
+    for (slot, map) in maps(written) {
+        match texture(map) {
+            Some(texture) => *material.map_mut(slot) = Some(texture),
+            None => do_without(&mut material, slot),
         }
-        let mut material = factors(written);
-        for (slot, map) in maps(written) {
-            match images.texture(document, map, uv_sets) {
-                Some(texture) => *material.map_mut(slot) = Some(texture),
-                None => do_without(&mut material, slot),
-            }
-        }
-        if written.extensions.specular_glossiness.is_some() {
-            roughness_maps.convert(sources, path, &mut material)?;
-        }
-        let material = Some(Arc::new(material));
-        surfaces.insert(Some(number), Surface { material, one_sided: !written.double_sided, uv_sets });
     }
-    sources.warn_of(path, "left out a texture that needs a third set of coordinates in", &many_sets);
-    Ok(surfaces)
+    material
 }
 
 /// All the textures that a material uses, the main ones first.
@@ -99,13 +49,6 @@ pub(super) fn maps(material: &document::Material) -> impl Iterator<Item = (Slot,
     all.into_iter().filter_map(|(slot, map)| Some((slot, map.as_ref()?)))
 }
 
-/// The first set is also the one that is saved and output, so only a main map displaces the file's own first.
-fn uv_sets(material: &document::Material) -> [usize; 2] {
-    let is_main = |slot| matches!(slot, Slot::BaseColor | Slot::MetallicRoughness | Slot::Normal | Slot::Emission);
-    let first = maps(material).find(|&(slot, _)| is_main(slot)).map_or(0, |(_, map)| map.uv_set());
-    [first, maps(material).map(|(_, map)| map.uv_set()).find(|&set| set != first).unwrap_or(first)]
-}
-
 /// Without its map, a factor of 1 would make the whole surface glow, or turn it to metal, glass or velvet.
 fn do_without(material: &mut Material, slot: Slot) {
     match slot {
@@ -139,7 +82,7 @@ fn factors(written: &document::Material) -> Material {
     let unlit = extensions.unlit.is_some();
     let glow = if unlit { 0.0 } else { extensions.emissive.emissive_strength.unwrap_or(1.0).clamp(0.0, f32::MAX) };
     let material = Material {
-        name: written.name.clone(),
+        name: short_name(&written.name),
         emission: color::<3>(&written.emissive_factor, 0.0).map(|part| bright(bright(part) * glow)).into(),
         unlit,
         opacity,

@@ -18,7 +18,9 @@ mod plan;
 mod pose;
 mod primitives;
 mod staging;
+mod surfaces;
 mod textures;
+mod variants;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -47,6 +49,7 @@ const EXTENSIONS: &[&str] = &[
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -66,8 +69,8 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<M
     let buffers = &Buffers::load(sources, path, document, embedded)?;
 
     let plan = &Plan::new(sources, path, document, tree, buffers)?;
-    let used_materials = plan.distinct.iter().map(|posed| posed.primitive.material);
-    let surfaces = &materials::read(sources, path, document, buffers, used_materials)?;
+    let primitives = plan.distinct.iter().map(|posed| posed.primitive);
+    let surfaces = &surfaces::read(sources, path, document, buffers, primitives)?;
     let meshes = objects::meshes(sources, path, document, tree, buffers, plan, surfaces)?;
     let objects = objects::place(document, tree, buffers, plan, surfaces, &meshes).map_err(fault)?;
     let model = Model::new(objects).checked(path)?;

@@ -8,16 +8,17 @@ use rayon::prelude::*;
 
 use super::buffers::Buffers;
 use super::document::{Checked, Document, label};
-use super::materials::Surfaces;
 use super::nodes::{self, Tree};
 use super::plan::Plan;
 use super::pose;
 use super::primitives::Posed;
+use super::surfaces::Surfaces;
+use super::variants::Catalogue;
 use crate::error::{Error, Result};
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::mesh::Mesh;
-use crate::scene::{Cull, Object, Transform};
+use crate::scene::{Object, Transform};
 
 /// One for each of the plan's distinct primitives; `None` if it has nothing to draw.
 pub(super) fn meshes(
@@ -63,7 +64,7 @@ pub(super) fn place(
     surfaces: &Surfaces,
     meshes: &[Option<Mesh>],
 ) -> Checked<Vec<Object>> {
-    let mut objects = Vec::new();
+    let (mut objects, mut catalogue) = (Vec::new(), Catalogue::new(document));
     for &(number, world) in &tree.shown {
         let node = &document.nodes[number];
         let Some(places) = plan.of_node.get(&number).filter(|places| !places.is_empty()) else { continue };
@@ -74,11 +75,11 @@ pub(super) fn place(
             let name = name.map_or_else(|| format!("node {number}"), short_name);
             let name = if places.len() > 1 { format!("{name}, primitive {nth}") } else { name };
             let surface = &surfaces[&posed.primitive.material];
-            let cull = if surface.one_sided { Cull::Back } else { Cull::None };
-            let mut object = Object { name, cull, ..Object::new(mesh.clone()) };
+            let mut object = Object { name, cull: surface.cull(), ..Object::new(mesh.clone()) };
             if let Some(material) = &surface.material {
                 object = object.with_material(material.clone());
             }
+            object.variants = catalogue.variants_of(&object, posed.primitive, surface);
             // The joints alone place a skinned mesh.
             let placement = if posed.skin.is_some() { DAffine3::IDENTITY } else { world };
             objects.extend(copies.iter().map(|&copy| object.clone().with_transform(Transform(placement * copy))));

@@ -5,6 +5,7 @@ mod files;
 mod lights;
 mod materials;
 mod objects;
+mod paint;
 mod settings;
 mod tables;
 mod values;
@@ -52,7 +53,7 @@ fn build(
     }
     scene.validate()?;
 
-    let materials = materials::build(sources, path, table.material)?;
+    let materials = paint::build(sources, path, table.material)?;
     scene.objects = Placer::new(sources, path, materials, &shared, read_model)
         .place_all(table.object, input.map(|input| input.objects))?;
     Ok(scene)

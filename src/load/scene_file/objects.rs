@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::files::{self, ReadModel};
-use super::materials::Paint;
+use super::paint::Paint;
 use super::settings::{self, Keys};
 use super::values::{OneOr, Read, given};
 use crate::error::{Error, Result, require};
@@ -127,7 +127,8 @@ impl<'a> Placer<'a> {
         for object in &mut model.objects {
             object.transform = object.transform.then(placement);
             if let Some(paint) = &mut paint {
-                paint.apply(object);
+                self.placed += paint.apply(object) as u64;
+                within(self.scene_file, "objects", self.placed, self.sources.limits.objects)?;
             }
             if let Some(name) = &table.name {
                 object.name = short_name(name);

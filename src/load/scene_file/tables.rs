@@ -1,4 +1,4 @@
-//! A scene file's tables. Settings are picked out of them by name, and serde reads the rest.
+//! A scene file's tables. Settings and maps are picked out of them by name, and serde reads the rest.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,7 @@ use super::objects::ObjectTable;
 use super::settings::{self, Keys, OBJECT};
 use super::values::Read;
 use crate::error::Result;
+use crate::scene::Slot;
 
 #[derive(Default)]
 pub(super) struct SceneTable {
@@ -27,7 +28,7 @@ impl SceneTable {
         let (mut scene, tables) = (Self::default(), settings::tables());
         for (name, mut value) in document.parse()? {
             match name.get_ref().as_ref() {
-                "material" => scene.material = document.read(value, &[])?,
+                "material" => scene.material = materials(document, value)?,
                 "light" => scene.light = document.read(value, &[])?,
                 OBJECT => scene.object = objects(document, value)?,
                 table if tables.contains(table) => {
@@ -57,6 +58,24 @@ fn objects(document: &Document<'_>, mut list: Spanned<DeValue<'_>>) -> Result<Ve
     let mut objects: Vec<ObjectTable> = document.read(list, &keys(OBJECT))?;
     objects.iter_mut().zip(taken).for_each(|(object, settings)| object.settings = settings);
     Ok(objects)
+}
+
+fn materials(document: &Document<'_>, mut all: Spanned<DeValue<'_>>) -> Result<BTreeMap<String, MaterialTable>> {
+    let mut taken = BTreeMap::new();
+    if let DeValue::Table(tables) = all.get_mut() {
+        for (name, table) in tables.iter_mut() {
+            taken.insert(name.get_ref().to_string(), take_maps(document, table)?);
+        }
+    }
+    let mut materials: BTreeMap<String, MaterialTable> = document.read(all, &Slot::ALL.map(Slot::name))?;
+    materials.values_mut().zip(taken.into_values()).for_each(|(material, maps)| material.maps = maps);
+    Ok(materials)
+}
+
+fn take_maps(document: &Document<'_>, table: &mut Spanned<DeValue<'_>>) -> Result<Vec<(Slot, String)>> {
+    let DeValue::Table(table) = table.get_mut() else { return Ok(Vec::new()) };
+    let given = Slot::ALL.into_iter().filter_map(|slot| Some((slot, table.remove(slot.name())?)));
+    given.map(|(slot, file)| Ok((slot, document.read(file, &[])?))).collect()
 }
 
 fn take_settings(document: &Document<'_>, name: &str, table: &mut Spanned<DeValue<'_>>) -> Result<Keys> {
