@@ -6,6 +6,8 @@ use std::path::Path;
 use image::{DynamicImage, ImageFormat, ImageReader};
 
 use super::color::encode_srgb;
+#[cfg(feature = "ktx2")]
+use super::ktx;
 use super::png::REVISION_KEYWORD;
 use super::{Picture, check_size, exr, srgb_to_linear};
 use crate::error::{Error, Result};
@@ -41,7 +43,7 @@ pub(super) fn open(path: &Path, admit: Admit) -> Result<Decoded> {
 
 pub(super) fn from_bytes(path: &Path, bytes: &[u8], admit: Admit) -> Result<Decoded> {
     let encoded = Encoded::new(path, bytes)?;
-    admit(encoded.format).map_err(|cause| unreadable(path, cause))?;
+    encoded.format.map_or(Ok(()), admit).map_err(|cause| unreadable(path, cause))?;
     check_size(encoded.size).map_err(|cause| unreadable(path, cause.into()))?;
     if encoded.frames > 1 {
         return Err(unreadable(path, format!("it is an animation of {} frames", encoded.frames).into()));
@@ -53,7 +55,8 @@ pub(super) fn from_bytes(path: &Path, bytes: &[u8], admit: Admit) -> Result<Deco
 pub(crate) struct Encoded<'a> {
     path: &'a Path,
     bytes: &'a [u8],
-    format: ImageFormat,
+    /// `None` for KTX2, which the image crate has no name for.
+    format: Option<ImageFormat>,
     pub size: [u32; 2],
     frames: u32,
     revision: Option<u32>,
@@ -67,19 +70,20 @@ impl<'a> Encoded<'a> {
                 return Err("it is a Git LFS pointer; fetch the file with `git lfs pull`".into());
             }
             let named_tga = ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
-            let format = image::guess_format(bytes)
-                .ok()
-                .or(named_tga)
-                .ok_or("it is no PNG, JPEG, WebP, BMP, TGA, PNM, TIFF, EXR, HDR or GIF")?;
+            let format = image::guess_format(bytes).ok().or(named_tga);
             let (frames, revision) = match format {
-                ImageFormat::Png => png_frames_and_revision(bytes)?,
-                ImageFormat::Jpeg if !jpeg_is_whole(bytes) => return Err("it is cut short".into()),
+                Some(ImageFormat::Png) => png_frames_and_revision(bytes)?,
+                Some(ImageFormat::Jpeg) if !jpeg_is_whole(bytes) => return Err("it is cut short".into()),
                 _ => (1, None),
             };
             let size: [u32; 2] = match format {
-                ImageFormat::OpenExr => exr::size(bytes)?,
-                ImageFormat::Gif => gif::Decoder::new(bytes).map(|gif| [gif.width(), gif.height()].map(u32::from))?,
-                _ => reader(bytes, format).into_dimensions()?.into(),
+                Some(ImageFormat::OpenExr) => exr::size(bytes)?,
+                Some(ImageFormat::Gif) => {
+                    gif::Decoder::new(bytes).map(|gif| [gif.width(), gif.height()].map(u32::from))?
+                }
+                Some(format) => reader(bytes, format).into_dimensions()?.into(),
+                None if bytes.starts_with(b"\xabKTX 20") => ktx::size(bytes)?,
+                None => return Err("it is no PNG, JPEG, WebP, BMP, TGA, PNM, TIFF, EXR, HDR, GIF or KTX2".into()),
             };
             if size.iter().any(|side| !(1..=1 << 20).contains(side)) {
                 return Err(format!("it claims to be {}x{}", size[0], size[1]).into());
@@ -92,13 +96,14 @@ impl<'a> Encoded<'a> {
     pub fn decode(self) -> Result<Decoded> {
         let shallow = |picture| Decoded { picture, deep: None, revision: None };
         match self.format {
-            ImageFormat::OpenExr => exr::decode(self.bytes, self.size).map(shallow),
-            ImageFormat::Hdr => self.decode_hdr().map(|radiance| {
+            Some(ImageFormat::OpenExr) => exr::decode(self.bytes, self.size).map(shallow),
+            Some(ImageFormat::Hdr) => self.decode_hdr().map(|radiance| {
                 let pixels = radiance.into_iter().map(|[red, green, blue]| encode_srgb([red, green, blue, 1.0]));
                 shallow(Picture::from_parts(self.size, pixels.collect()))
             }),
-            ImageFormat::Gif => decode_gif(self.bytes, self.size).map(shallow),
-            _ => self.decode_with_image_crate(),
+            Some(ImageFormat::Gif) => decode_gif(self.bytes, self.size).map(shallow),
+            Some(format) => self.decode_with_image_crate(format),
+            None => ktx::decode(self.bytes, self.size).map(shallow),
         }
         .map_err(|cause| unreadable(self.path, cause))
     }
@@ -106,8 +111,10 @@ impl<'a> Encoded<'a> {
     /// In linear light, with nothing clamped. Alpha is passed over.
     pub fn decode_radiance(self) -> Result<Vec<[f32; 3]>> {
         match self.format {
-            ImageFormat::OpenExr => exr::read_pixels(self.bytes, self.size, |[red, green, blue, _]| [red, green, blue]),
-            ImageFormat::Hdr => self.decode_hdr(),
+            Some(ImageFormat::OpenExr) => {
+                exr::read_pixels(self.bytes, self.size, |[red, green, blue, _]| [red, green, blue])
+            }
+            Some(ImageFormat::Hdr) => self.decode_hdr(),
             _ => {
                 let linear: [f32; 256] = std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0));
                 let pixels = self.decode()?.picture.pixels.into_iter();
@@ -120,19 +127,19 @@ impl<'a> Encoded<'a> {
     }
 
     fn decode_hdr(&self) -> std::result::Result<Vec<[f32; 3]>, Fault> {
-        Ok(reader(self.bytes, self.format).decode()?.into_rgb32f().as_chunks().0.to_vec())
+        Ok(reader(self.bytes, ImageFormat::Hdr).decode()?.into_rgb32f().as_chunks().0.to_vec())
     }
 
-    fn decode_with_image_crate(&self) -> std::result::Result<Decoded, Fault> {
-        let mut reader = reader(self.bytes, self.format);
-        if self.format == ImageFormat::Tiff {
+    fn decode_with_image_crate(&self, format: ImageFormat) -> std::result::Result<Decoded, Fault> {
+        let mut reader = reader(self.bytes, format);
+        if format == ImageFormat::Tiff {
             // Its tiles and tables state sizes of their own. This is room for float pixels three times over.
             let mut limits = image::Limits::no_limits();
             limits.max_alloc = Some(48 * u64::from(self.size[0]) * u64::from(self.size[1]) + (16 << 20));
             reader.limits(limits);
         }
         let mut image: DynamicImage = reader.decode()?;
-        if self.format == ImageFormat::Tga && !tga_has_alpha(self.bytes) {
+        if format == ImageFormat::Tga && !tga_has_alpha(self.bytes) {
             image.as_mut_rgba8().into_iter().flat_map(|image| image.pixels_mut()).for_each(|pixel| pixel[3] = u8::MAX);
         }
         let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
@@ -141,6 +148,21 @@ impl<'a> Encoded<'a> {
         let pixels = bytemuck::try_cast_vec(image.into_rgba8().into_raw())
             .unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec());
         Ok(Decoded { picture: Picture { size, pixels }, deep, revision: self.revision })
+    }
+}
+
+#[cfg(not(feature = "ktx2"))]
+mod ktx {
+    use super::{Fault, Picture};
+
+    const LACKING: &str = "it is a KTX2, and this build lacks the `ktx2` feature";
+
+    pub fn size(_: &[u8]) -> Result<[u32; 2], Fault> {
+        Err(LACKING.into())
+    }
+
+    pub fn decode(_: &[u8], _: [u32; 2]) -> Result<Picture, Fault> {
+        Err(LACKING.into())
     }
 }
 

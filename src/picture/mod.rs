@@ -8,6 +8,8 @@ mod data;
 mod decode;
 mod exr;
 mod float_image;
+#[cfg(feature = "ktx2")]
+mod ktx;
 mod mipmap;
 mod png;
 mod preview;

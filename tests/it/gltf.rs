@@ -262,7 +262,7 @@ fn a_saved_obj_brings_the_materials_and_textures_along() {
 fn a_faulty_document_is_refused_by_name() {
     for (key, value, expected) in [
         ("asset", json!({ "version": "1.0" }), "glTF 1.0"),
-        ("extensionsRequired", json!(["KHR_texture_basisu"]), "KHR_texture_basisu"),
+        ("extensionsRequired", json!(["EXT_texture_avif"]), "EXT_texture_avif"),
         ("nodes", json!([{ "children": [1] }, { "children": [0] }]), "ancestors"),
         ("nodes", json!([{ "mesh": 3 }]), "mesh 3"),
         ("nodes", json!([{}]), "nothing to draw"),

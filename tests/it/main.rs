@@ -31,6 +31,8 @@ mod gltf_materials;
 mod gltf_reading;
 mod gltf_variants;
 mod golden;
+#[cfg(feature = "ktx2")]
+mod ktx2;
 mod lighting;
 mod material_tables;
 mod meshes;

@@ -53,7 +53,10 @@ fn a_gltf_with_any_numbers_gives_a_picture_or_an_error() {
 #[test]
 fn a_damaged_texture_gives_a_picture_or_an_error() {
     let (mut random, mut renderer, mut drawn) = (fastrand::Rng::with_seed(6), Renderer::new(), 0);
-    for whole in [ramp(ImageFormat::Jpeg), ramp(ImageFormat::Tiff), ramp(ImageFormat::Png), exr([0.5; 4]), gif()] {
+    let files = [ramp(ImageFormat::Jpeg), ramp(ImageFormat::Tiff), ramp(ImageFormat::Png), exr([0.5; 4]), gif()];
+    #[cfg(feature = "ktx2")]
+    let files = files.into_iter().chain(crate::ktx2::FILES.map(Vec::from));
+    for whole in files {
         for _ in 0..100 {
             let (mut gltf, mut bytes) = (bumpy([1.0, 0.0, 0.0, 1.0]), whole.clone());
             (0..random.u8(1..4)).for_each(|_| *random.choice(&mut bytes).unwrap() = random.u8(..));

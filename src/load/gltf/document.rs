@@ -107,7 +107,7 @@ objects! {
     TextureUseExtensions { transform as "KHR_texture_transform": TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize> }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions }
-    TextureExtensions { webp as "EXT_texture_webp": TextureSource }
+    TextureExtensions { webp as "EXT_texture_webp": TextureSource, basisu as "KHR_texture_basisu": TextureSource }
     TextureSource { source: Option<usize> }
     Sampler { mag_filter: u32, min_filter: u32, wrap_s: u32, wrap_t: u32 }
     Image { uri: Option<String>, buffer_view: Option<usize> }

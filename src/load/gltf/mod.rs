@@ -53,6 +53,8 @@ const EXTENSIONS: &[&str] = &[
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    #[cfg(feature = "ktx2")]
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 

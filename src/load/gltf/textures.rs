@@ -110,6 +110,7 @@ mod gl {
 /// `None` if only an unknown extension gives it one.
 pub(super) fn image_of(document: &Document, texture: usize) -> Checked<Option<usize>> {
     let texture = pick(&document.textures, texture, "texture")?;
-    let image = texture.extensions.webp.source.or(texture.source);
+    // A KTX2 is made for a GPU's memory, and is coarser than any fallback.
+    let image = texture.extensions.webp.source.or(texture.source).or(texture.extensions.basisu.source);
     image.map(|image| pick(&document.images, image, "image").map(|_| image)).transpose()
 }
