@@ -37,8 +37,8 @@ pub struct Args {
 
 pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     args.scene.check()?;
-    let cases = cases(args)?;
     let (fence, gallery) = (args.scene.fence(), Gallery::new());
+    let cases = cases(args, &fence)?;
     let broken = |input: &Path, error| Verdict::broken(input, naming(input, error));
     let mut verdicts = each_in_parallel(
         &Vec::from_iter(&cases),
@@ -55,11 +55,12 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
         |&(_, input), error| broken(input, error),
     )?;
     for (verdict, (picture_name, input)) in verdicts.iter_mut().zip(&cases) {
-        verdict.inputs.extend([input.clone(), args.golden.join(picture_name)]);
+        verdict.inputs.extend(fence.holds(input).then(|| input.clone()));
+        verdict.inputs.push(args.golden.join(picture_name));
     }
     // Whoever names single files expects other goldens to be there.
-    if args.golden.is_dir() && args.inputs.iter().any(|input| input.is_dir()) {
-        let unused = pictures_in(&args.golden)?.into_iter().filter(|name| !cases.contains_key(name));
+    if args.golden.is_dir() && args.inputs.iter().any(|input| fence.holds_folder(input)) {
+        let unused = pictures_in(&args.golden, &Fence::default())?.into_iter().filter(|name| !cases.contains_key(name));
         verdicts.extend(
             unused.map(|name| Verdict::new(&args.golden.join(name), Status::Unused, "no scene draws this golden")),
         );
@@ -73,11 +74,11 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
 }
 
 /// Each golden's path within its folder, and the input that draws it.
-fn cases(args: &Args) -> Result<BTreeMap<PathBuf, PathBuf>> {
+fn cases(args: &Args, fence: &Fence) -> Result<BTreeMap<PathBuf, PathBuf>> {
     let mut cases = BTreeMap::new();
     for given in &args.inputs {
-        let found = if given.is_dir() {
-            in_folder(args, given)?
+        let found = if fence.holds_folder(given) {
+            in_folder(args, given, fence)?
         } else {
             vec![(given.file_name().unwrap_or_default().into(), given.clone())]
         };
@@ -91,10 +92,10 @@ fn cases(args: &Args) -> Result<BTreeMap<PathBuf, PathBuf>> {
     Ok(cases)
 }
 
-fn in_folder(args: &Args, folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
-    let mut names = scenes_in(folder, args.scene.template())?;
+fn in_folder(args: &Args, folder: &Path, fence: &Fence) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut names = scenes_in(folder, args.scene.template(), fence)?;
     if names.is_empty() {
-        names = files_in(folder, MODELS)?;
+        names = files_in(folder, MODELS, fence)?;
     }
     ensure!(!names.is_empty(), "{} holds no scene file and no model", folder.display());
     Ok(names.into_iter().map(|name| (name.clone(), folder.join(name))).collect())

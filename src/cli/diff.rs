@@ -78,6 +78,7 @@ fn illustration(args: &Args, comparison: &Comparison) -> Picture {
 }
 
 fn folders(args: &Args, gallery: &Gallery) -> Result<Vec<Verdict>> {
+    let pictures_in = |folder| pictures_in(folder, &Fence::default());
     let names: BTreeSet<PathBuf> = pictures_in(&args.expected)?.into_iter().chain(pictures_in(&args.actual)?).collect();
     ensure!(!names.is_empty(), "neither {} nor {} holds a picture", args.expected.display(), args.actual.display());
     let names = Vec::from_iter(names);

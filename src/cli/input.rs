@@ -43,6 +43,7 @@ impl InputArgs {
 
     /// `-` is standard input, and the files that it names are sought in the root or else the current folder.
     pub fn load(&self, input: &Path, template: Option<&Path>, share: Share) -> Result<Loaded> {
+        self.fence().admit_input(input)?;
         share.admit(input, 0)?;
         let mut limits = Limits::default();
         (limits.triangles, limits.objects, limits.node_depth) =

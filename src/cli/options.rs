@@ -71,6 +71,7 @@ impl SceneArgs {
     /// Like [`Self::load`] in a batch. The share must also hold so many pictures of the scene's size.
     pub fn load_within(&self, input: &Path, share: Share, pictures: u64) -> Result<Loaded> {
         self.check()?;
+        self.fence().admit_input(input)?;
         share.admit(input, pictures * self.size().map_or(0, area))?;
         let loaded = apply(&self.given.settings, input, self.input.load(input, self.template(), share)?)?;
         share.admit(input, pictures * area(loaded.scene.size))?;
@@ -98,6 +99,7 @@ impl SceneArgs {
     /// Refuses a missing template before any input is read.
     pub fn check(&self) -> Result<()> {
         if let Some(template) = &self.scene {
+            self.fence().admit_input(template)?;
             template.metadata().with_context(|| format!("cannot read {}", template.display()))?;
         }
         Ok(())

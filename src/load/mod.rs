@@ -154,6 +154,15 @@ impl Loader {
         self.finish(self.sources(Scope::Nowhere)?, &path, bytes.into())
     }
 
+    /// Refuses a file or folder that the [root](Self::with_root) shuts out, in the same words whether or not it
+    /// exists. Ask this before looking at a stranger's path in any other way, lest that tell what lies outside.
+    ///
+    /// # Errors
+    /// If there is a root, and the path leads to nothing within it.
+    pub fn admit(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.sources(Scope::Anywhere)?.finder.admit(path.as_ref())
+    }
+
     fn sources(&self, without_root: Scope) -> Result<Sources> {
         if let Some(files) = &self.files {
             return Ok(Sources::new(Finder::new(Scope::Supplied(files.clone())), self.limits));

@@ -69,6 +69,42 @@ fn under_root_no_link_leads_any_output_elsewhere() {
 }
 
 #[test]
+fn under_root_no_command_tells_which_folders_exist_outside() {
+    let folder = upload()
+        .with("up/t.toml", "[image]")
+        .with("up/scenes/s.toml", "[[object]]\nshape = 'cube'")
+        .with("old.png", "")
+        .with_link("up/door", "../private")
+        .with_link("up/links/a.obj", "../../private")
+        .with_link("up/links/b.obj", "../m.obj")
+        .with_link("up/scenes/u.toml", "../../private/../up/t.toml");
+    let mut commands = vec![
+        "render private/../old.png -o old.png".to_owned(),
+        "render private/../old.png up/m.obj -o out/ --json".into(),
+        "check private/../old.png --golden g --report old.png".into(),
+    ];
+    for command in ["render -o out/ --json", "check --golden g"] {
+        let inputs = ["private", "private/..", "up/door", "up/links", "up/scenes --scene up/t.toml"];
+        commands.extend(inputs.map(|input| format!("{command} {input}")));
+        for way in ["private/../up", "up/../private/../up", "up/door/../up"] {
+            commands.extend([format!("{command} {way}"), format!("{command} up/m.obj --scene {way}/t.toml")]);
+        }
+    }
+    let viewing = cfg!(feature = "preview").then_some("view");
+    let singles = ["info", "bench", "smooth -o s.obj"].into_iter().chain(viewing);
+    commands.extend(singles.map(|command| format!("{command} private/../up/m.obj")));
+
+    let outcomes = || Vec::from_iter(commands.iter().map(|line| folder.run(&format!("{line} --root up --threads 1"))));
+    let without = outcomes();
+    fs::create_dir(folder.path("private")).unwrap();
+    fs::write(folder.path("private/secret.obj"), "").unwrap();
+    for ((command, without), with) in commands.iter().zip(without).zip(outcomes()) {
+        assert_eq!(with, without, "{command}");
+        assert_mentions(str::from_utf8(&with.stderr).unwrap(), &["no such file within"]);
+    }
+}
+
+#[test]
 fn the_users_own_links_are_followed() {
     let folder = upload().with_link("alias", "up").with_link("out", "ours").with_link("up/a.png", "../ours/file");
     folder.succeed("render up/m.obj --size 8x8 --root alias -o alias/b.png --output-depth out/d.npy");

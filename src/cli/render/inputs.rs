@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::cli::fence::Fence;
 use crate::cli::output::{has_extension, is_standard_stream, say};
 use crate::cli::walk::{MODELS, files_in, scenes_in};
 
@@ -23,15 +24,15 @@ impl Input {
 }
 
 /// A file is named by its last part, and one in a folder by its path from there.
-pub fn list(given: &[PathBuf], template: Option<&Path>) -> Result<Vec<Input>> {
+pub fn list(given: &[PathBuf], template: Option<&Path>, fence: &Fence) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for path in given {
-        if is_standard_stream(path) || !path.is_dir() {
+        if is_standard_stream(path) || !fence.holds_folder(path) {
             let name = if is_standard_stream(path) { "stdin".as_ref() } else { path.file_name().unwrap_or_default() };
             inputs.push(Input { path: path.clone(), name: name.into() });
             continue;
         }
-        let (models, scenes) = (files_in(path, MODELS)?, scenes_in(path, template)?);
+        let (models, scenes) = (files_in(path, MODELS, fence)?, scenes_in(path, template, fence)?);
         if !models.is_empty() && !scenes.is_empty() {
             say(format_args!("note: {} stands for its models; to draw its .toml files, name them", path.display()));
         }

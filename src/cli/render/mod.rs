@@ -27,14 +27,15 @@ use room::{NoRoom, Room};
 
 pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     args.scene.check()?;
-    let (all, views) = (inputs::list(&args.inputs, args.scene.template())?, args.views.read()?);
+    let fence = args.scene.fence();
+    let (all, views) = (inputs::list(&args.inputs, args.scene.template(), &fence)?, args.views.read()?);
     let outputs = Outputs::new(args, &views)?;
     outputs.refuse_missing_folders(&all)?;
     outputs.refuse_collisions(&all)?;
     let own: Vec<&Input> = all.iter().filter(|input| args.shard.is_none_or(|shard| shard.holds(input))).collect();
 
     let mut guard = Guard::new(args.scene.fence());
-    guard.extend(all.iter().map(|input| &input.path).chain(&args.views.cameras));
+    guard.extend(all.iter().map(|input| &input.path).filter(|path| fence.holds(path)).chain(&args.views.cameras));
     // One input's picture may be another's texture, and only reading them all can tell.
     if all.len() > 1 && !args.skip_existing && own.iter().any(|input| outputs.replaces_a_picture(input)) {
         let referring: Vec<&Input> = all.iter().filter(|input| input.may_refer_to_others()).collect();

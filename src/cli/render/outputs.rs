@@ -86,12 +86,14 @@ impl<'a> Outputs<'a> {
             ensure!(!picture.mentions("{view}"), "an animation holds all views, so its name cannot have {{view}}");
             ensure!(views.share_a_size(), "an animation's views must all have one size");
         }
+        let fence = args.scene.fence();
+        let inputs = Vec::from_iter(args.inputs.iter().filter(|input| fence.holds(input)).cloned());
         if animation.is_some() || args.format.is_some() {
-            check_picture_place(&args.inputs, &picture.rest)?;
+            check_picture_place(&inputs, &picture.rest)?;
         } else {
             let could_be_folder = picture.rest.extension().is_none();
             let or = if could_be_folder { ", or a folder's with /, or add --format png" } else { "" };
-            check_png_path(&args.inputs, &picture.rest, or)?;
+            check_png_path(&inputs, &picture.rest, or)?;
         }
         let cameras = args.views.write_cameras.as_deref().map(Pattern::new);
         if let Some(cameras) = &cameras {

@@ -38,6 +38,7 @@ const SETTLING: Duration = Duration::from_millis(150);
 pub fn run(args: &Args, renderer: Renderer) -> Result<()> {
     args.scene.check()?;
     if !is_standard_stream(&args.input) {
+        args.scene.fence().admit_input(&args.input)?;
         args.input.metadata().with_context(|| format!("cannot read {}", args.input.display()))?;
     }
     let name = args.input.file_name().map_or("stdin".into(), |name| name.to_string_lossy());
