@@ -13,6 +13,8 @@ mod ktx;
 mod mipmap;
 mod png;
 mod preview;
+#[allow(dead_code, reason = "no figure has lettering yet")]
+pub(crate) mod text;
 
 use std::fmt;
 use std::io::{self, Write};
