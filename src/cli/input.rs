@@ -4,10 +4,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use softshade::{Error, Limits, Loaded, Loader};
+use softshade::{Error, Limits, Loaded, Loader, Settings, Warning};
 
 use super::fence::Fence;
 use super::output::is_standard_stream;
+use super::settings::as_typed;
 use super::share::{Share, TooSmall};
 
 #[derive(Clone, clap::Args)]
@@ -42,14 +43,15 @@ impl InputArgs {
     }
 
     /// `-` is standard input, and the files that it names are sought in the root or else the current folder.
-    pub fn load(&self, input: &Path, template: Option<&Path>, share: Share) -> Result<Loaded> {
+    pub fn load(&self, input: &Path, template: Option<&Path>, settings: &Settings, share: Share) -> Result<Loaded> {
         self.fence().admit_input(input)?;
         share.admit(input, 0)?;
         let mut limits = Limits::default();
         (limits.triangles, limits.objects, limits.node_depth) =
             (self.max_triangles, self.max_objects, self.max_node_depth);
         (limits.texture_pixels, limits.unpacked_bytes) = (self.max_texture_pixels, self.max_unpacked_bytes);
-        let loader = template.iter().fold(Loader::new().with_limits(share.narrow(limits)), Loader::with_template);
+        let loader = Loader::new().with_limits(share.narrow(limits)).with_settings(settings.clone());
+        let loader = template.iter().fold(loader, Loader::with_template);
         let loaded = if is_standard_stream(input) {
             let mut bytes = Vec::new();
             std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
@@ -60,10 +62,16 @@ impl InputArgs {
         let loaded = loaded.map_err(|error| match &error {
             Error::TooLarge { .. } if share != Share::WHOLE => TooSmall.into(),
             Error::TooLarge { limit, .. } => anyhow!("{error}; --max-{} raises it", limit.replace('_', "-")),
+            Error::Invalid { .. } => anyhow!("{}: {}", input.display(), as_typed(&error)),
             _ => error.into(),
         })?;
-        let warnings = || loaded.warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
-        ensure!(!self.strict || loaded.warnings.is_empty(), "{}; --strict makes that an error", warnings());
+        self.refuse_if_strict(&loaded.warnings)?;
         Ok(loaded)
+    }
+
+    pub fn refuse_if_strict(&self, warnings: &[Warning]) -> Result<()> {
+        let joined = || warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
+        ensure!(!self.strict || warnings.is_empty(), "{}; --strict makes that an error", joined());
+        Ok(())
     }
 }

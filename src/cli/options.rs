@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use softshade::{Loaded, Renderer, Settings, SimdLevel};
+use anyhow::{Context, Result};
+use softshade::{Loaded, Renderer, Settings, SimdLevel, Warning};
 
 use super::fence::Fence;
 use super::input::InputArgs;
 use super::output::warn;
-use super::settings::{SettingArgs, as_typed};
+use super::settings::SettingArgs;
 use super::share::{Share, area};
 
 #[derive(Clone, clap::Args)]
@@ -41,7 +41,7 @@ pub struct MeshArgs {
 
 impl MeshArgs {
     pub fn load(&self, input: &Path) -> Result<Loaded> {
-        apply(&self.given.settings, input, self.input.load(input, None, Share::WHOLE)?)
+        self.input.load(input, None, &self.given.settings, Share::WHOLE)
     }
 
     pub fn fence(&self) -> Fence {
@@ -73,7 +73,7 @@ impl SceneArgs {
         self.check()?;
         self.fence().admit_input(input)?;
         share.admit(input, pictures * self.size().map_or(0, area))?;
-        let loaded = apply(&self.given.settings, input, self.input.load(input, self.template(), share)?)?;
+        let loaded = self.input.load(input, self.template(), &self.given.settings, share)?;
         share.admit(input, pictures * area(loaded.scene.size))?;
         warn(&loaded);
         Ok(loaded)
@@ -81,11 +81,15 @@ impl SceneArgs {
 
     /// The input and all that it refers to.
     pub fn files_of(&self, input: &Path, share: Share) -> Result<Vec<PathBuf>> {
-        Ok(self.input.load(input, self.template(), share)?.files)
+        Ok(self.input.load(input, self.template(), &Settings::new(), share)?.files)
     }
 
     pub fn fence(&self) -> Fence {
         self.input.fence()
+    }
+
+    pub fn refuse_if_strict(&self, warnings: &[Warning]) -> Result<()> {
+        self.input.refuse_if_strict(warnings)
     }
 
     pub fn template(&self) -> Option<&Path> {
@@ -104,9 +108,4 @@ impl SceneArgs {
         }
         Ok(())
     }
-}
-
-fn apply(settings: &Settings, input: &Path, mut loaded: Loaded) -> Result<Loaded> {
-    loaded.apply(settings).map_err(|error| anyhow!("{}: {}", input.display(), as_typed(&error)))?;
-    Ok(loaded)
 }

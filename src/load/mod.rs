@@ -20,6 +20,7 @@ mod supplied;
 mod text;
 mod three_mf;
 
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ use sources::Sources;
 use supplied::Supplied;
 
 use crate::error::{Error, Result, Warning};
-use crate::scene::{Camera, Light, Scene};
+use crate::scene::{Camera, Light, Scene, Transform};
 use crate::settings::{Settings, Target};
 
 /// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF or GLB model.
@@ -70,6 +71,8 @@ pub struct Loaded {
     pub properties: Vec<String>,
     /// The sound parts of a glTF that have no part in the picture, in words: spare attributes, meshes and scenes.
     pub unused: Vec<String>,
+    /// From the input's coordinates to the scene's, if the setting `fit` has [moved](Scene::fit) it.
+    pub fit: Option<Transform>,
     /// The MTL files on disk that an OBJ's materials came from.
     pub(crate) libraries: Vec<PathBuf>,
 }
@@ -82,7 +85,14 @@ impl Loaded {
     /// As for `Settings::apply`, or if the file lacks what is asked for.
     pub fn apply(&mut self, settings: &Settings) -> Result<()> {
         self.files.extend_from_slice(&settings.files);
-        settings.apply_to(Target { scene: &mut self.scene, cameras: &self.cameras, lights: &self.lights })
+        let mut target = Target { scene: &mut self.scene, cameras: &self.cameras, lights: &self.lights, fit: None };
+        settings.apply_to(&mut target)?;
+        if let Some(fit) = target.fit {
+            self.cameras.iter_mut().for_each(|(_, camera)| camera.follow(fit));
+            self.lights.iter_mut().for_each(|light| light.follow(fit));
+            self.fit = Some(self.fit.map_or(fit, |earlier| earlier.then(fit)));
+        }
+        Ok(())
     }
 }
 
@@ -94,6 +104,8 @@ pub struct Loader {
     root: Option<PathBuf>,
     files: Option<Arc<Supplied>>,
     limits: Limits,
+    /// They are only ever read, so no panic can leave them half changed.
+    settings: Option<Arc<AssertUnwindSafe<Settings>>>,
 }
 
 impl Loader {
@@ -130,6 +142,12 @@ impl Loader {
     /// Raises or lowers the limits.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// [Applies](Loaded::apply) these to whatever is loaded. With a template, `fit` and the `up` that it goes by are
+    /// for the input alone, so that every model stands alike before the template's camera, lights and props.
+    pub fn with_settings(self, settings: Settings) -> Self {
+        Self { settings: Some(Arc::new(AssertUnwindSafe(settings))), ..self }
     }
 
     /// Reads a model or a scene file. The extension tells the format, or else the content does.
@@ -173,30 +191,26 @@ impl Loader {
     }
 
     fn finish(&self, mut sources: Sources, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
-        let Model { mut scene, cameras, lights, animations, properties, unused } = match Format::of(path, &bytes)? {
+        let Model { scene, cameras, lights, animations, properties, unused } = match Format::of(path, &bytes)? {
             Format::Scene => scene_file::read(&mut sources, path, &bytes, None, read_model)?.into(),
             _ => read_model(&mut sources, path, bytes)?,
         };
+        let mut loaded = Loaded { scene, cameras, lights, animations, properties, unused, ..Loaded::default() };
+        let mut settings = self.settings.as_ref().map(|settings| settings.0.clone());
         if let Some(template) = &self.template {
+            settings.as_mut().and_then(Settings::take_fit).map_or(Ok(()), |fit| loaded.apply(&fit))?;
             if matches!(sources.finder.scope, Scope::Nowhere) {
                 sources.finder.scope = Scope::Anywhere;
             }
             sources.forget_triangles();
             let bytes = sources.read_input(template)?;
-            scene = scene_file::read(&mut sources, template, &bytes, Some(scene), read_model)?;
+            loaded.scene = scene_file::read(&mut sources, template, &bytes, Some(loaded.scene), read_model)?;
         }
-        number_maps::restore(&sources, &mut scene);
-        Ok(Loaded {
-            scene,
-            cameras,
-            lights,
-            animations,
-            properties,
-            unused,
-            warnings: sources.warnings,
-            files: sources.files,
-            libraries: if self.files.is_some() { Vec::new() } else { sources.libraries },
-        })
+        number_maps::restore(&sources, &mut loaded.scene);
+        (loaded.warnings, loaded.files) = (sources.warnings, sources.files);
+        loaded.libraries = if self.files.is_some() { Vec::new() } else { sources.libraries };
+        settings.map_or(Ok(()), |settings| loaded.apply(&settings))?;
+        Ok(loaded)
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, Cursor, Write};
 
 use exr::math::Vec2;
 use exr::prelude::{Encoding, Image, SpecificChannels, WritableImage};
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 /// The type of the numbers in an [`Output`](crate::Output).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,11 +24,11 @@ impl Element {
     }
 
     pub(crate) fn extensions(self) -> &'static [&'static str] {
-        if self == Self::F32 { &["npy", "exr", "png"] } else { &["npy", "png"] }
+        if self == Self::F32 { &["npy", "npz", "exr", "png"] } else { &["npy", "npz", "png"] }
     }
 }
 
-/// Rows from the top, with up to three numbers a pixel. The bytes need not be aligned.
+/// Rows from the top, with up to four numbers a pixel. The bytes need not be aligned.
 pub(crate) struct Array<'a> {
     pub size: [u32; 2],
     pub element: Element,
@@ -57,15 +58,36 @@ impl Array<'_> {
         file.write_all(self.bytes)
     }
 
+    /// A compressed archive of named arrays, as `numpy.savez_compressed` writes.
+    pub(crate) fn write_npz(arrays: &[(String, Array<'_>)], file: &mut dyn Write) -> io::Result<()> {
+        // Higher levels take several times as long, and find little more in floats.
+        let options = SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated);
+        let options = options.compression_level(Some(2)).system(zip::System::Unix);
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, array) in arrays {
+            archive.start_file(format!("{name}.npy"), options.large_file(array.bytes.len() >= 1 << 31))?;
+            array.write_npy(&mut archive)?;
+        }
+        file.write_all(archive.finish()?.get_ref())
+    }
+
     /// For floats alone.
     pub(super) fn write_exr(&self, file: &mut dyn Write) -> io::Result<()> {
         let (size, stride) = ((self.size[0] as usize, self.size[1] as usize), 4 * self.channels);
-        let at = |place: Vec2<usize>| floats(&self.bytes[(place.y() * size.0 + place.x()) * stride..][..stride]);
+        let pixel = |place: Vec2<usize>| &self.bytes[(place.y() * size.0 + place.x()) * stride..][..stride];
+        let at = |place| floats(pixel(place));
         let mut bytes = Cursor::new(Vec::new());
         let written = if self.channels == 1 {
             // Compositors look for Z. OpenCV reads only colour, and Y is grey.
             let both = |place| (at(place)[0], at(place)[0]);
             let channels = SpecificChannels::build().with_channel("Y").with_channel("Z").with_pixel_fn(both);
+            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
+        } else if self.channels == 4 {
+            // EXR's alpha is premultiplied.
+            let channels = SpecificChannels::rgba(|place| {
+                let [red, green, blue, alpha] = bytemuck::pod_read_unaligned::<[f32; 4]>(pixel(place));
+                (red * alpha, green * alpha, blue * alpha, alpha)
+            });
             Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
         } else {
             let channels = SpecificChannels::rgb(|place| <(f32, f32, f32)>::from(at(place)));

@@ -6,6 +6,7 @@ mod canvas;
 mod color;
 mod data;
 mod decode;
+mod depth_png;
 mod exr;
 mod float_image;
 #[cfg(feature = "ktx2")]
@@ -28,6 +29,7 @@ pub use color::Color;
 pub(crate) use color::{linear_to_srgb, srgb_to_linear, unit_range};
 pub use data::DataImage;
 pub(crate) use decode::{Decoded, Encoded};
+pub(crate) use depth_png::check_depth_scale;
 pub(crate) use float_image::FloatImage;
 pub(crate) use mipmap::{Encoding, Level, Mipmap};
 pub(crate) use preview::Preview;

@@ -1,6 +1,7 @@
 //! What to draw: plain data, with no files behind it.
 
 mod camera;
+mod fit;
 mod framing;
 mod light;
 mod material;

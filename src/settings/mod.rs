@@ -109,11 +109,11 @@ impl Settings {
     /// # Errors
     /// If two settings conflict, or the result is not [valid](Scene::validate). The scene may then be partly changed.
     pub fn apply(&self, scene: &mut Scene) -> Result<()> {
-        self.apply_to(scene.into())
+        self.apply_to(&mut scene.into())
     }
 
-    pub(crate) fn apply_to(&self, mut target: Target<'_>) -> Result<()> {
-        self.change(&mut target)?;
+    pub(crate) fn apply_to(&self, target: &mut Target<'_>) -> Result<()> {
+        self.change(target)?;
         target.scene.validate().map_err(|error| self.blame(error))
     }
 
@@ -130,6 +130,13 @@ impl Settings {
         let change = (setting.read)(&value, &mut read).map_err(|error| error.renamed(|_| Some(setting.name())))?;
         self.given.insert(place, Given { setting, value, change });
         Ok(())
+    }
+
+    /// Takes out `fit`, if it is on, with the `up` that it goes by.
+    pub(crate) fn take_fit(&mut self) -> Option<Self> {
+        self.value("fit").filter(|&value| *value == Value::Bool(true))?;
+        let given = self.given.extract_if(.., |_, given| ["up", "fit"].contains(&given.setting.name())).collect();
+        Some(Self { given, files: Vec::new() })
     }
 
     /// A scene that stands in for those to come.

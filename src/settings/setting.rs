@@ -6,18 +6,20 @@ use std::sync::Arc;
 use super::from_value::{FromValue, ReadFile};
 use super::value::{Value, ValueKind};
 use crate::error::Result;
-use crate::scene::{Camera, Light, Object, Scene};
+use crate::scene::{Camera, Light, Object, Scene, Transform};
 
 /// What a setting works on: a scene, and what its file offers besides.
 pub(crate) struct Target<'a> {
     pub scene: &'a mut Scene,
     pub cameras: &'a [(String, Camera)],
     pub lights: &'a [Light],
+    /// How `fit` has moved the scene.
+    pub fit: Option<Transform>,
 }
 
 impl<'a> From<&'a mut Scene> for Target<'a> {
     fn from(scene: &'a mut Scene) -> Self {
-        Self { scene, cameras: &[], lights: &[] }
+        Self { scene, cameras: &[], lights: &[], fit: None }
     }
 }
 
@@ -130,8 +132,9 @@ impl Setting {
         Self { placeholder, help, ..self }
     }
 
+    /// The first that is given stands.
     pub(super) fn under(self, heading: &'static str) -> Self {
-        Self { heading, ..self }
+        if self.heading.is_empty() { Self { heading, ..self } } else { self }
     }
 
     /// `question` ends the sentence "both say ...".

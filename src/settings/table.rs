@@ -117,6 +117,10 @@ fn camera() -> Vec<Setting> {
         Setting::of_camera("up", |camera, Axis(up)| camera.up = up)
             .at("camera.up")
             .about("AXIS", "Which way is up: x, y, z, one of those with a minus, or x,y,z"),
+        // It goes by `up`, and the places below are in its coordinates.
+        Setting::of_model("fit", fit)
+            .about("", "Centre the model, scale it into the unit ball, and stand it with +Y up")
+            .under("Picture"),
         Setting::of_camera("azimuth", |camera, degrees| camera.azimuth = Some(degrees))
             .at("camera.azimuth")
             .about("DEGREES", "Bearing from the front, counter-clockwise about up [default: 30]"),
@@ -226,6 +230,14 @@ fn file_camera(target: &mut Target<'_>, wanted: &NameOrNumber) -> Result<()> {
         format!("is given, but the file has no camera {name:?}; `softshade info` lists the {count} that it has");
     target.scene.up.get_or_insert(target.scene.camera.up);
     target.scene.camera = wanted.among(target.cameras).ok_or_else(|| Error::invalid("camera", cause))?.clone();
+    Ok(())
+}
+
+fn fit(target: &mut Target<'_>, &on: &bool) -> Result<()> {
+    if on {
+        target.scene.validate()?;
+        target.fit = Some(target.scene.fit());
+    }
     Ok(())
 }
 

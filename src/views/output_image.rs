@@ -5,7 +5,8 @@ use std::io;
 use std::path::Path;
 
 use crate::error::{Error, Result, require};
-use crate::picture::{Array, Picture, check_size};
+use crate::output::write_whole;
+use crate::picture::{Array, Picture, check_depth_scale, check_size};
 use crate::render::{Buffer, Output, Renderer};
 use crate::scene::{Scene, View};
 
@@ -58,20 +59,45 @@ impl OutputImage {
         Picture::from_parts(self.size, pixels)
     }
 
-    /// Saves it by the [extension](Output::extensions): data as `.npy`, floats also as `.exr`, and anything as a
+    /// Saves it by the [extension](Output::extensions): data as `.npy` or `.npz`, floats also as `.exr`, and anything as a
     /// `.png` to look at.
     ///
     /// # Errors
     /// If the extension is none of those, or the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let known = self.output.extensions();
         match self.output.preview() {
-            Some(preview) => self.array().save(path, preview),
-            None if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) => {
-                self.clone().into_picture().save(path)
+            _ if !known.contains(&&*extension) => {
+                let cause = format!("end the name with .{}", known.join(", ."));
+                Err(Error::write(path, io::Error::new(io::ErrorKind::InvalidInput, cause)))
             }
-            None => Err(Error::write(path, io::Error::new(io::ErrorKind::InvalidInput, "end the name with .png"))),
+            _ if extension == "npz" => Self::save_npz(path, [self]),
+            Some(preview) => self.array().save(path, preview),
+            None => self.clone().into_picture().save(path),
         }
+    }
+
+    /// Saves any outputs in one compressed NumPy archive, each under its name, such as `depth` or `camera_normals`.
+    ///
+    /// # Errors
+    /// If an output comes twice, or the file cannot be written.
+    pub fn save_npz<'a>(path: impl AsRef<Path>, images: impl IntoIterator<Item = &'a Self>) -> Result<()> {
+        let named = |image: &'a Self| (image.output.to_string().replace('-', "_"), image.array());
+        let arrays = Vec::from_iter(images.into_iter().map(named));
+        write_whole(path, |file| Array::write_npz(&arrays, file))
+    }
+
+    /// Saves depth as a 16-bit grey PNG with `scale` levels to a scene unit: 1000 gives millimetres of a scene in
+    /// metres. Level 0 is nothing. The file states the scale in the text chunk `depth scale`.
+    ///
+    /// # Errors
+    /// If this is not depth, a level would pass 65535 or be negative, or the file cannot be written.
+    pub fn save_depth_png(&self, path: impl AsRef<Path>, scale: f64) -> Result<()> {
+        require(self.output == Output::Depth, "depth_scale", format_args!("is for depth, not {}", self.output))?;
+        check_depth_scale(scale)?;
+        write_whole(path, |file| self.array().write_depth_png(scale, file))
     }
 
     fn array(&self) -> Array<'_> {

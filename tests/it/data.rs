@@ -119,7 +119,7 @@ fn the_extension_picks_the_format() {
         first_channel("d.exr") == depths && first_channel("n.exr").iter().eq(normals.iter().map(|normal| &normal[2]))
     );
     assert_eq!(Picture::open(folder.path("f.png")).unwrap().size(), [160, 120]);
-    assert_mentions(&folder.fail("render s.toml --output-ids i.exr"), &["i.exr", "npy, png"]);
+    assert_mentions(&folder.fail("render s.toml --output-ids i.exr"), &["i.exr", "npy, npz, png"]);
     assert_mentions(&folder.fail("render s.toml -o a.png --output-depth a.png"), &["both"]);
 }
 

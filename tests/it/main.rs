@@ -21,8 +21,11 @@ mod compare;
 mod coverage;
 mod data;
 mod environment;
+#[cfg(feature = "cli")]
+mod data_sets;
 mod extremes;
 mod finish;
+mod fit;
 mod formats;
 mod gallery;
 mod gltf;
@@ -37,6 +40,7 @@ mod lighting;
 mod material_tables;
 mod meshes;
 mod mutations;
+mod nerf;
 mod normals;
 mod obj;
 #[cfg(all(feature = "cli", unix))]

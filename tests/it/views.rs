@@ -182,19 +182,21 @@ fn an_output_image_saves_itself_in_each_of_its_formats() {
     let floats = |values: &[f32]| bytemuck::cast_slice(values).to_vec();
     for (output, bytes, seen) in [
         (Output::Color, vec![1, 2, 3, 255, 0, 0, 0, 255], [1, 2, 3, 255]),
+        (Output::Linear, floats(&[0.5, 1.0, 0.0, 0.2, 0.0, 0.0, 0.0, 0.0]), [188, 255, 0, 255]),
         (Output::Mask, vec![1, 0], [255; 4]),
         (Output::Uv, floats(&[1.2, -0.4, 0.0, 0.0]), [51, 153, 0, 255]),
         (Output::Albedo, floats(&[0.5, 1.0, 0.0, 0.0, 0.0, 0.0]), [188, 255, 0, 255]),
         (Output::Positions, floats(&[3.0, -1.0, 2.0, 1.0, 5.0, 4.0]), [255, 0, 0, 255]),
     ] {
         let image = OutputImage::from_bytes(output, [2, 1], bytes).unwrap();
-        for extension in ["png", "npy", "exr", "jpg"] {
+        for extension in ["png", "npy", "npz", "exr", "jpg"] {
             let saved = image.save(folder.path(&format!("{output}.{extension}")));
             assert_eq!(saved.is_ok(), output.extensions().contains(&extension), "{output}.{extension}");
         }
         assert_eq!(open(&folder, &format!("{output}.png")).pixel(0, 0), seen, "{output}");
     }
     assert_eq!(open(&folder, "albedo.exr").pixel(0, 0), [188, 255, 0, 255]);
+    assert_eq!(open(&folder, "linear.exr").pixel(0, 0), [188, 255, 0, 51]);
     assert!(OutputImage::from_bytes(Output::Depth, [2, 1], vec![0; 7]).is_err());
 }
 

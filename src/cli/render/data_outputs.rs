@@ -8,12 +8,19 @@ use softshade::Output;
 
 use crate::cli::output::has_extension;
 
-pub struct DataArgs(Vec<(Output, PathBuf)>);
+const HEADING: &str = "Data, taken at pixel centres (0 where there is nothing; outputs can share one .npz)";
+const DEPTH_SCALE: &str = "depth-scale";
+
+pub struct DataArgs {
+    files: Vec<(Output, PathBuf)>,
+    /// Set if depth is a 16-bit PNG.
+    pub depth_scale: Option<f64>,
+}
 
 impl DataArgs {
     /// Refuses a wrong extension before anything is drawn.
     pub fn wanted(&self) -> Result<&[(Output, PathBuf)]> {
-        for (output, path) in &self.0 {
+        for (output, path) in &self.files {
             ensure!(
                 output.extensions().iter().any(|extension| has_extension(path, extension)),
                 "will not write {}: the extension picks the format, and must be one of {}",
@@ -21,7 +28,9 @@ impl DataArgs {
                 output.extensions().join(", ")
             );
         }
-        Ok(&self.0)
+        let has_png = self.files.iter().any(|(output, path)| *output == Output::Depth && has_extension(path, "png"));
+        ensure!(has_png || self.depth_scale.is_none(), "--depth-scale is for a PNG; add --output-depth FILE.png");
+        Ok(&self.files)
     }
 }
 
@@ -29,17 +38,21 @@ fn options() -> impl Iterator<Item = (Output, String)> {
     Output::ALL.iter().filter(|&&output| output != Output::Color).map(|&output| (output, format!("output-{output}")))
 }
 
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&number: &f64| number > 0.0 && number.is_normal()).ok_or("write a number over 0")
+}
+
 impl clap::Args for DataArgs {
     fn augment_args(command: Command) -> Command {
-        command.args(options().map(|(output, name)| {
+        let file = |(output, name): (Output, String)| {
             let name: &str = name.leak();
-            Arg::new(name)
-                .long(name)
-                .value_name("FILE")
-                .value_parser(value_parser!(PathBuf))
-                .help(format!("{}: .{}", output.help(), output.extensions().join(", .")))
-                .help_heading("Data, taken at pixel centres (0 where there is nothing; a PNG is only to look at)")
-        }))
+            let help = format!("{}: .{}", output.help(), output.extensions().join(", ."));
+            Arg::new(name).long(name).value_name("FILE").value_parser(value_parser!(PathBuf)).help(help)
+        };
+        let scale = Arg::new(DEPTH_SCALE).long(DEPTH_SCALE).value_name("LEVELS").value_parser(positive).help(
+            "Write a PNG of depth in 16 bits, with so many levels to a unit, such as 1000. Other PNGs are only to look at",
+        );
+        command.args(options().map(file).chain([scale]).map(|arg| arg.help_heading(HEADING)))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -50,7 +63,7 @@ impl clap::Args for DataArgs {
 impl clap::FromArgMatches for DataArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let given = |(output, name): (Output, String)| Some((output, matches.get_one::<PathBuf>(&name)?.clone()));
-        Ok(Self(options().filter_map(given).collect()))
+        Ok(Self { files: options().filter_map(given).collect(), depth_scale: matches.get_one(DEPTH_SCALE).copied() })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

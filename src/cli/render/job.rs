@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
-use softshade::{AnimatedPicture, CameraFile, CameraFormat, Output, OutputImage, Picture, Renderer, Scene, View};
+use softshade::{AnimatedPicture, CameraFile, Output, OutputImage, Picture, Renderer, Scene, Transform, View};
 
 use super::args::Args;
 use super::inputs::Input;
@@ -32,6 +32,7 @@ pub struct Job<'a> {
     batch: &'a Batch<'a>,
     input: &'a Input,
     warnings: Vec<String>,
+    fit: Option<Transform>,
     // Views are saved on any thread.
     wrote: AtomicBool,
     views_done: AtomicUsize,
@@ -51,11 +52,14 @@ pub struct Report<'a> {
     outputs: Vec<String>,
     warnings: &'a [String],
     error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fit: Option<[[f64; 4]; 4]>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(batch: &'a Batch<'a>, input: &'a Input) -> Self {
-        Self { batch, input, warnings: Vec::new(), wrote: false.into(), views_done: 0.into() }
+        let warnings = batch.views.warnings().iter().map(ToString::to_string).collect();
+        Self { batch, input, warnings, fit: None, wrote: false.into(), views_done: 0.into() }
     }
 
     /// Also counts the views that were not drawn as done.
@@ -71,6 +75,7 @@ impl<'a> Job<'a> {
             outputs: self.batch.outputs.of(self.input).iter().map(|path| path.display().to_string()).collect(),
             warnings: &self.warnings,
             error: outcome.as_ref().err().map(|error| format!("{error:#}")),
+            fit: self.fit.map(|fit| fit.rows()).map(|[a, b, c]| [a, b, c, [0.0, 0.0, 0.0, 1.0]]),
         }
     }
 
@@ -89,12 +94,15 @@ impl<'a> Job<'a> {
         share.admit(&input.path, pictures * views.most_pixels())?;
         let loaded = args.scene.load_within(&input.path, share, pictures)?;
         self.warnings.extend(loaded.warnings.iter().map(ToString::to_string));
+        self.fit = loaded.fit;
         wanted.iter().try_for_each(|path| protect(&loaded.files, path))?;
 
         let scene = &loaded.scene;
         let views = views.of(scene).with_context(|| input.path.display().to_string())?;
         if let Some(pattern) = &outputs.cameras {
-            let (json, path) = (CameraFile::to_text(scene, &views, CameraFormat::OpenCv)?, pattern.fill(input, ""));
+            let (format, path) = (args.views.camera_format.unwrap_or_default(), pattern.fill(input, ""));
+            let files = outputs.data_set_files(input, &views, args.data.depth_scale);
+            let json = CameraFile::to_text_with_files(scene, &views, format, &files)?;
             let is_other = !self.wants(&path) && std::fs::read(&path).is_ok_and(|earlier| earlier != json.as_bytes());
             ensure!(!is_other, "{} holds other views, so --skip-existing would mix two sets", path.display());
             self.noted(self.write(pattern, "", |path| save_bytes(path, json.as_bytes())))?;
@@ -112,7 +120,11 @@ impl<'a> Job<'a> {
         let empty = self.draw_views(renderer, scene, &views, animation.as_mut(), share)?;
         if empty > 0 {
             let which = if views.len() == 1 { String::new() } else { format!(" in {empty} of {} views", views.len()) };
-            let axes = if args.views.cameras.is_some() { "; OpenCV's cameras look along +Z, with Y down" } else { "" };
+            let axes = if args.views.cameras.is_some() {
+                "; OpenCV's cameras look along +Z, with Y down, and NeRF's along -Z"
+            } else {
+                ""
+            };
             let warning = format!("{}: nothing shows{which}{axes}", input.path.display());
             say(format_args!("warning: {warning}"));
             self.warnings.push(warning);
@@ -158,7 +170,12 @@ impl<'a> Job<'a> {
         let Outputs { picture, animation, data, .. } = &self.batch.outputs;
         let wants = |pattern: &Pattern| self.wants(&pattern.fill(self.input, &view.name));
         let color = (is_frame || animation.is_none() && wants(picture)).then_some(Output::Color);
-        data.iter().filter(|(_, pattern)| wants(pattern)).map(|&(output, _)| output).chain(color).collect()
+        data.iter()
+            .filter(|(_, pattern)| wants(pattern))
+            .flat_map(|(outputs, _)| outputs)
+            .copied()
+            .chain(color)
+            .collect()
     }
 
     /// Colour, if it is wanted, must come last.
@@ -183,9 +200,15 @@ impl<'a> Job<'a> {
 
     fn save_view(&self, Drawn { view, picture, data }: &Drawn<'_>) -> Result<()> {
         let outputs = &self.batch.outputs;
-        for (output, pattern) in &outputs.data {
-            if let Some(image) = data.iter().find(|image| image.output() == *output) {
-                self.write(pattern, &view.name, |path| writing(path, || image.save(path)))?;
+        for (held, pattern) in &outputs.data {
+            let images = Vec::from_iter(data.iter().filter(|image| held.contains(&image.output())));
+            let save = |path: &Path| match (&images[..], self.batch.args.data.depth_scale) {
+                ([depth], Some(scale)) if depth.output() == Output::Depth => depth.save_depth_png(path, scale),
+                ([image], _) => image.save(path),
+                _ => OutputImage::save_npz(path, images.iter().copied()),
+            };
+            if !images.is_empty() {
+                self.write(pattern, &view.name, |path| writing(path, || save(path)))?;
             }
         }
         let still = picture.as_ref().filter(|_| outputs.animation.is_none());
@@ -194,7 +217,8 @@ impl<'a> Job<'a> {
 
     fn bytes_per_pixel(&self) -> u64 {
         let panels = if self.batch.args.compare { 5 } else { 1 };
-        let data: usize = self.batch.outputs.data.iter().map(|(output, _)| output.pixel_bytes()).sum();
+        let outputs = self.batch.outputs.data.iter().flat_map(|(outputs, _)| outputs);
+        let data: usize = outputs.map(|output| output.pixel_bytes()).sum();
         4 * panels + data as u64
     }
 

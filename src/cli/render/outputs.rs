@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use softshade::{AnimatedFormat, Output};
+use softshade::{AnimatedFormat, CameraFormat, DataSetFiles, Output, View};
 
 use super::args::Args;
 use super::format::Format;
@@ -59,7 +59,8 @@ pub struct Outputs<'a> {
     pub picture: Pattern,
     /// Set if all views go into the one picture.
     pub animation: Option<AnimatedFormat>,
-    pub data: Vec<(Output, Pattern)>,
+    /// One output to a file, or several to an archive.
+    pub data: Vec<(Vec<Output>, Pattern)>,
     pub cameras: Option<Pattern>,
     views: &'a Views,
 }
@@ -82,7 +83,10 @@ impl<'a> Outputs<'a> {
         };
         let animation = args.format.map_or_else(|| Format::of(&picture.rest), Ok)?.animation();
         if animation.is_some() {
-            ensure!(has_views, "an animation needs several views; add --turntable N or --cameras FILE.json");
+            ensure!(
+                has_views,
+                "an animation needs several views; add --turntable N, --sphere N or --cameras FILE.json"
+            );
             ensure!(!picture.mentions("{view}"), "an animation holds all views, so its name cannot have {{view}}");
             ensure!(views.share_a_size(), "an animation's views must all have one size");
         }
@@ -104,7 +108,17 @@ impl<'a> Outputs<'a> {
                 "--write-cameras writes all views to one file: end its name with .json, and leave out {{view}}"
             );
         }
-        let data: Vec<_> = args.data.wanted()?.iter().map(|(output, path)| (*output, Pattern::new(path))).collect();
+        ensure!(
+            args.views.camera_format != Some(CameraFormat::Nerf) || animation.is_none() && !is_stream(&picture.rest),
+            "a transforms.json names a picture file for each view; give a folder, as in -o pictures/"
+        );
+        let mut data: Vec<(Vec<Output>, Pattern)> = Vec::new();
+        for (output, path) in args.data.wanted()? {
+            match data.iter_mut().find(|(_, earlier)| earlier.rest == *path && has_extension(path, "npz")) {
+                Some((archived, _)) => archived.push(*output),
+                None => data.push((vec![*output], Pattern::new(path))),
+            }
+        }
         let outputs = Self { picture, animation, data, cameras, views };
         outputs.patterns().try_for_each(Pattern::check)?;
         let to_stdout = outputs.patterns().any(|pattern| is_standard_stream(&pattern.rest));
@@ -129,9 +143,25 @@ impl<'a> Outputs<'a> {
         paths
     }
 
+    /// What an input's camera file says of its other files.
+    pub fn data_set_files(&self, input: &Input, views: &[View], depth_scale: Option<f64>) -> DataSetFiles {
+        let of_views = |pattern: &Pattern| views.iter().map(|view| pattern.fill(input, &view.name)).collect();
+        // nerfstudio reads no other kind, and a PNG without a scale is only to look at.
+        let is_listed = |(outputs, pattern): &&(Vec<Output>, Pattern)| {
+            outputs[0] == Output::Depth && (depth_scale.is_some() || has_extension(&pattern.rest, "npy"))
+        };
+        let mut files = DataSetFiles::default();
+        let cameras = self.cameras.as_ref().filter(|cameras| !is_stream(&cameras.rest));
+        files.cameras = cameras.map(|cameras| cameras.fill(input, "")).unwrap_or_default();
+        files.depths = self.data.iter().find(is_listed).map(|(_, depth)| of_views(depth)).unwrap_or_default();
+        (files.pictures, files.depth_scale) = (of_views(&self.picture), depth_scale);
+        files
+    }
+
     /// Whether an output is there already, and could be a texture.
     pub fn replaces_a_picture(&self, input: &Input) -> bool {
-        let is_data = |path: &Path| ["json", "npy", "gif"].iter().any(|extension| has_extension(path, extension));
+        let is_data =
+            |path: &Path| ["json", "npy", "npz", "gif"].iter().any(|extension| has_extension(path, extension));
         self.of(input).iter().any(|path| !is_data(path) && path.is_file())
     }
 

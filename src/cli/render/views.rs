@@ -1,10 +1,11 @@
-//! Several views of one scene: a turntable, or the cameras of a file.
+//! Several views of one scene: a turntable, a sphere, or the cameras of a file.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-use softshade::{CameraFile, Scene, Setting, Settings, View};
+use softshade::{CameraFile, CameraFormat, Scene, Setting, Settings, View, Warning};
 
+use crate::cli::output::say;
 use crate::cli::share::area;
 
 #[derive(clap::Args)]
@@ -13,12 +14,19 @@ pub struct ViewArgs {
     /// So many views, evenly around the up axis: numbered PNGs, or one .gif or .apng
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     turntable: Option<u32>,
-    /// The views of a file, each with a size, K and an OpenCV world-to-camera matrix
-    #[arg(long, value_name = "FILE.json", conflicts_with = "turntable", conflicts_with_all = set_by_a_camera_file())]
+    /// So many views, evenly over all directions
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(conflicts_with_all = ["turntable", "elevation"])]
+    sphere: Option<u32>,
+    /// The views of a file: a list of OpenCV cameras, or a NeRF transforms.json
+    #[arg(long, value_name = "FILE.json", conflicts_with_all = set_by_a_camera_file())]
     pub cameras: Option<PathBuf>,
     /// Write the views that are drawn as a file for --cameras
-    #[arg(long, value_name = "FILE.json", conflicts_with_all = ["orthographic", "orthographic_height"])]
+    #[arg(long, value_name = "FILE.json")]
     pub write_cameras: Option<PathBuf>,
+    /// That file's format: opencv, or nerf for a transforms.json [default: opencv]
+    #[arg(long, value_name = "FORMAT", requires = "write_cameras")]
+    pub camera_format: Option<CameraFormat>,
     /// An animation's frames per second
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..=50))]
     pub fps: u16,
@@ -26,16 +34,19 @@ pub struct ViewArgs {
 
 fn set_by_a_camera_file() -> impl Iterator<Item = &'static str> {
     let camera = Settings::all().iter().filter(|setting| setting.heading() == "Camera").map(Setting::name);
-    camera.filter(|name| !["near", "far"].contains(name)).chain(["size"])
+    camera.filter(|name| !["up", "near", "far"].contains(name)).chain(["turntable", "sphere"])
 }
 
 impl ViewArgs {
-    pub fn read(&self) -> Result<Views> {
-        Ok(match (self.turntable, &self.cameras) {
-            (Some(count), _) => Views::Turntable(count as usize),
-            (None, Some(path)) => Views::Listed(CameraFile::open(path)?),
-            (None, None) => Views::Own,
-        })
+    /// `size` is that of `--size`.
+    pub fn read(&self, size: Option<[u32; 2]>) -> Result<Views> {
+        let Some(path) = &self.cameras else {
+            let turntable = self.turntable.map(|count| Views::Turntable(count as usize));
+            return Ok(turntable.or(self.sphere.map(|count| Views::Sphere(count as usize))).unwrap_or(Views::Own));
+        };
+        let file = size.map_or_else(|| CameraFile::open(path), |size| CameraFile::open_with_size(path, size))?;
+        file.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        Ok(Views::Listed(file))
     }
 }
 
@@ -43,6 +54,7 @@ pub enum Views {
     /// The scene's own one.
     Own,
     Turntable(usize),
+    Sphere(usize),
     Listed(CameraFile),
 }
 
@@ -50,7 +62,7 @@ impl Views {
     pub fn len(&self) -> usize {
         match self {
             Self::Own => 1,
-            Self::Turntable(count) => *count,
+            Self::Turntable(count) | Self::Sphere(count) => *count,
             Self::Listed(file) => file.views().len(),
         }
     }
@@ -76,8 +88,13 @@ impl Views {
                 vec![view]
             }
             Self::Turntable(count) => scene.turntable_views(*count)?,
+            Self::Sphere(count) => scene.sphere_views(*count)?,
             Self::Listed(file) => file.views_in(scene),
         })
+    }
+
+    pub fn warnings(&self) -> &[Warning] {
+        if let Self::Listed(file) = self { file.warnings() } else { &[] }
     }
 
     fn listed(&self) -> &[View] {

@@ -1,0 +1,179 @@
+//! Files that list views.
+
+mod calibration;
+mod matrix;
+mod nerf;
+mod opencv;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result, Warning, require};
+use crate::names::named;
+use crate::output::write_whole;
+use crate::scene::{Scene, View};
+use calibration::Calibration;
+
+/// The views of a file, as `--cameras` reads them and `--write-cameras` writes them.
+///
+/// ```
+/// use softshade::{CameraFile, CameraFormat};
+///
+/// let scene = softshade::load("scenes/torus.toml")?.scene;
+/// let text = CameraFile::to_text(&scene, &scene.sphere_views(8)?, CameraFormat::Nerf)?;
+/// let views = CameraFile::parse("transforms.json", &text)?.views_in(&scene);
+/// assert_eq!(views[7].name, "007");
+/// # Ok::<(), softshade::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct CameraFile {
+    views: Vec<View>,
+    warnings: Vec<Warning>,
+}
+
+/// How a [`CameraFile`] is written. Reading knows the format by the content.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CameraFormat {
+    /// A JSON list, with a `name`, `size`, `K` or `orthographic_height`, and `world_to_camera` for each view.
+    #[default]
+    OpenCv,
+    /// A `transforms.json`, as nerfstudio and NeRF read it.
+    Nerf,
+}
+
+named!(CameraFormat, "format", { "opencv" => OpenCv, "nerf" => Nerf });
+
+/// Where a data set's files are, for its camera file to say. Each path is absolute, or from the current folder.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DataSetFiles {
+    /// The camera file itself. NeRF's own readers add `.png` to a picture's path and nerfstudio's does not, so it is
+    /// left off in the files that NeRF's read: `transforms_train.json` and the like.
+    pub cameras: PathBuf,
+    /// One for each view. With none, a view's is its name and `.png`, beside the camera file.
+    pub pictures: Vec<PathBuf>,
+    /// One for each view, or none.
+    pub depths: Vec<PathBuf>,
+    /// The levels to a scene unit, if the depths are [16-bit PNGs](crate::OutputImage::save_depth_png).
+    pub depth_scale: Option<f64>,
+}
+
+impl CameraFile {
+    /// Reads a file.
+    ///
+    /// # Errors
+    /// If it cannot be read, lists no view, or has one that is not valid or whose name is not a file's name of its own.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read(path.as_ref(), None)
+    }
+
+    /// Reads a file that states no size, as NeRF's own do not. [`open`](Self::open) takes those as 800×800.
+    ///
+    /// # Errors
+    /// As for `open`, or if it states another size.
+    pub fn open_with_size(path: impl AsRef<Path>, size: [u32; 2]) -> Result<Self> {
+        Self::read(path.as_ref(), Some(size))
+    }
+
+    /// Reads a file that is in memory. `name` is for messages.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn parse(name: impl AsRef<Path>, text: &str) -> Result<Self> {
+        Self::from_text(name.as_ref(), text.trim_start_matches('\u{feff}'), None)
+    }
+
+    /// The views as the file has them. Those without a name are [numbered](View::numbered_name).
+    pub fn views(&self) -> &[View] {
+        &self.views
+    }
+
+    /// What the views leave out of the file, such as a lens's distortion.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The views, each with the near and far limits of a scene's own camera.
+    pub fn views_in(&self, scene: &Scene) -> Vec<View> {
+        let mut views = self.views.clone();
+        for View { camera, .. } in &mut views {
+            (camera.near, camera.far) = (scene.camera.near, scene.camera.far);
+        }
+        views
+    }
+
+    /// The text of a file of these views, with whatever their cameras leave out fitted to the scene.
+    ///
+    /// # Errors
+    /// If the scene or a view is not valid, or the format cannot hold the cameras.
+    pub fn to_text(scene: &Scene, views: &[View], format: CameraFormat) -> Result<String> {
+        Self::to_text_with_files(scene, views, format, &DataSetFiles::default())
+    }
+
+    /// Like [`to_text`](Self::to_text), and names each view's files if the format can.
+    ///
+    /// # Errors
+    /// As for `to_text`, or if there are not as many files as views.
+    pub fn to_text_with_files(
+        scene: &Scene,
+        views: &[View],
+        format: CameraFormat,
+        files: &DataSetFiles,
+    ) -> Result<String> {
+        for (setting, count) in [("pictures", files.pictures.len()), ("depths", files.depths.len())] {
+            let cause = format_args!("must number {}, as the views do, not {count}", views.len());
+            require([0, views.len()].contains(&count), setting, cause)?;
+        }
+        files.depth_scale.map_or(Ok(()), crate::picture::check_depth_scale)?;
+        let views = Calibration::of_views(scene, views)?;
+        match format {
+            CameraFormat::OpenCv => Ok(opencv::write(&views, files.depth_scale)),
+            CameraFormat::Nerf => nerf::write(&views, files),
+        }
+    }
+
+    /// Saves [that text](Self::to_text), in a file that appears whole or not at all.
+    ///
+    /// # Errors
+    /// As for `to_text`, or if the file cannot be written.
+    pub fn save(path: impl AsRef<Path>, scene: &Scene, views: &[View], format: CameraFormat) -> Result<()> {
+        let files = DataSetFiles { cameras: path.as_ref().into(), ..DataSetFiles::default() };
+        let text = Self::to_text_with_files(scene, views, format, &files)?;
+        write_whole(path, |file| file.write_all(text.as_bytes()))
+    }
+
+    fn read(path: &Path, size: Option<[u32; 2]>) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(|cause| Error::read(path, cause))?;
+        Self::from_text(path, &encoding_rs::UTF_8.decode(&bytes).0, size)
+    }
+
+    fn from_text(path: &Path, text: &str, size: Option<[u32; 2]>) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let views = match text.trim_start().chars().next() {
+            Some('[') => opencv::read(text),
+            Some('{') => {
+                nerf::read(text, size, |message| warnings.push(Warning { path: path.into(), message, count: 1 }))
+            }
+            _ => Err("must be a list of views, in [ and ], or a transforms.json".into()),
+        };
+        let views = views.and_then(|views| check(views, size)).map_err(|cause| Error::malformed(path, None, cause))?;
+        Ok(Self { views, warnings })
+    }
+}
+
+fn check(views: Vec<View>, wanted_size: Option<[u32; 2]>) -> std::result::Result<Vec<View>, String> {
+    let mut names = HashSet::new();
+    for View { name, size: size @ [width, height], .. } in &views {
+        if ["", ".", ".."].contains(&name.as_str()) || name.contains(['/', '\\', '\0']) {
+            return Err(format!("view {name:?}: its name goes into file names, so it cannot be empty or a path"));
+        }
+        if !names.insert(name) {
+            return Err(format!("two views are named {name:?}"));
+        }
+        if wanted_size.is_some_and(|wanted| wanted != *size) {
+            return Err(format!("view {name:?} has a size of its own, {width}x{height}, so give no other"));
+        }
+    }
+    if views.is_empty() { Err("lists no view".into()) } else { Ok(views) }
+}

@@ -1,0 +1,61 @@
+//! A JSON list of views, with OpenCV's matrices.
+
+use serde::Deserialize;
+
+use super::calibration::{Calibration, Lens, whole_size};
+use super::matrix::Matrix;
+use crate::error::{Error, Result};
+use crate::scene::View;
+
+/// Datasets add keys of their own, which are passed over.
+#[derive(Deserialize)]
+#[serde(expecting = "a view, with size, K and world_to_camera")]
+struct Entry {
+    name: Option<String>,
+    size: [f64; 2],
+    #[serde(rename = "K")]
+    intrinsics: Option<Matrix>,
+    orthographic_height: Option<f64>,
+    world_to_camera: Matrix,
+}
+
+pub(super) fn read(text: &str) -> std::result::Result<Vec<View>, String> {
+    let entries: Vec<Entry> = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let view = |(nth, entry): (usize, &Entry)| {
+        let name = entry.name.clone().unwrap_or_else(|| View::numbered_name(nth, entries.len()));
+        entry.view(&name).map_err(|error| format!("view {name:?}: {error}"))
+    };
+    entries.iter().enumerate().map(view).collect()
+}
+
+impl Entry {
+    fn view(&self, name: &str) -> Result<View> {
+        let (lens, world_to_camera) = (self.lens()?, self.world_to_camera.affine("world_to_camera")?);
+        Calibration { name: name.into(), size: whole_size(self.size)?, lens, world_to_camera }.into_view()
+    }
+
+    fn lens(&self) -> Result<Lens> {
+        let Some(intrinsics) = &self.intrinsics else {
+            let neither = || Error::invalid("K", "is missing, and so is orthographic_height; give one");
+            return self.orthographic_height.map(Lens::Orthographic).ok_or_else(neither);
+        };
+        match intrinsics.numbers(3)[..] {
+            [fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0] => Ok(Lens::Pinhole([fx, fy, cx, cy])),
+            _ => Err(Error::invalid("K", "must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], row by row and with no skew")),
+        }
+    }
+}
+
+/// A view to a line.
+pub(super) fn write(views: &[Calibration], depth_scale: Option<f64>) -> String {
+    let depth_scale = depth_scale.map(|scale| format!(r#", "depth_scale": {scale:?}"#)).unwrap_or_default();
+    let line = |Calibration { name, size, lens, world_to_camera: [a, b, c] }: &Calibration| {
+        let lens = match *lens {
+            Lens::Pinhole([fx, fy, cx, cy]) => format!(r#""K": {:?}"#, [[fx, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]]),
+            Lens::Orthographic(height) => format!(r#""orthographic_height": {height:?}"#),
+        };
+        let (name, pose) = (serde_json::Value::from(name.as_str()), [a, b, c, &[0.0, 0.0, 0.0, 1.0]]);
+        format!(r#"  {{"name": {name}, "size": {size:?}, {lens}, "world_to_camera": {pose:?}{depth_scale}}}"#)
+    };
+    format!("[\n{}\n]\n", Vec::from_iter(views.iter().map(line)).join(",\n"))
+}

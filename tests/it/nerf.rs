@@ -1,0 +1,132 @@
+//! Reading and writing `transforms.json`.
+
+use serde_json::{Value, json};
+use softshade::{
+    Camera, CameraFile, CameraFormat, DataSetFiles, Mesh, Object, Projection, Renderer, Scene, Shape, View,
+};
+
+use crate::support::*;
+
+/// From (5, 0, 0) toward the origin, with Z up: the picture's right is +Y.
+const POSE: [[f64; 4]; 4] = [[0., 0., 1., 5.], [1., 0., 0., 0.], [0., 1., 0., 0.], [0., 0., 0., 1.]];
+
+fn file(mut top: Value, frame: Value) -> softshade::Result<CameraFile> {
+    top["frames"] = json!([{ "transform_matrix": POSE }]);
+    frame.as_object().unwrap().iter().for_each(|(key, value)| top["frames"][0][key] = value.clone());
+    CameraFile::parse("transforms.json", &top.to_string())
+}
+
+/// The pixel on which a view puts (0, 1, 0.5): one to the right and a half up, five away.
+fn pixel_of_dot(view: &View) -> [usize; 2] {
+    let mut dot = Object::new(Mesh::builder(&[[0.0, 1.0, 0.5]]).faces([[0]]).build().unwrap());
+    dot.point_size = 1.0;
+    let mut scene = Scene::new([dot]);
+    (scene.camera, scene.size) = (view.camera.clone(), view.size);
+    let at = Renderer::new().depth(&scene).unwrap().values().iter().position(|&depth| depth > 0.0).unwrap();
+    [at % view.size[0] as usize, at / view.size[0] as usize]
+}
+
+#[test]
+fn each_dialect_puts_a_point_where_its_formula_does() {
+    let lens = json!({ "w": 40.0, "h": 30, "fl_x": 50, "fl_y": 100, "cx": 12.5, "cy": 20.5 });
+    let scaled = POSE.map(|[a, b, c, d]| [3.0 * a, 3.0 * b, 3.0 * c, d]);
+    let flat = json!({ "camera_model": "ORTHOPHOTO", "w": 40, "h": 30, "fl_x": 8, "cx": 12.5, "cy": 20.5 });
+    for (top, frame, pixel) in [
+        // (12.5 + 50 × 1/5, 20.5 - 100 × 0.5/5) is the centre of pixel (22, 10).
+        (lens.clone(), json!({}), [22, 10]),
+        (json!({ "w": 9, "h": 9, "camera_angle_x": 1, "aabb_scale": 4 }), lens.clone(), [22, 10]),
+        (lens, json!({ "transform_matrix": scaled[..3] }), [22, 10]),
+        // A focal length of 1002.5 in NeRF's 800×800.
+        (json!({ "camera_angle_x": 2.0 * (400.0_f64 / 1002.5).atan() }), json!({ "rotation": 0.1 }), [600, 299]),
+        (flat, json!({}), [20, 16]),
+    ] {
+        let file = file(top.clone(), frame).unwrap();
+        assert_eq!((pixel_of_dot(&file.views()[0]), file.warnings()), (pixel, &[][..]), "{top}");
+    }
+}
+
+#[test]
+fn views_are_named_after_their_pictures() {
+    for (paths, names) in [
+        (["./train/r_0", "./train/r_0.5"], ["r_0", "r_0.5"]),
+        (["images\\a.JPG", "../b.png"], ["a", "b"]),
+        (["left/1.png", "right/1.png"], ["left_1", "right_1"]),
+        (["a.png", "a.png"], ["000", "001"]),
+    ] {
+        let frames = paths.map(|path| json!({ "file_path": path, "transform_matrix": POSE }));
+        let file = CameraFile::parse("t.json", &json!({ "camera_angle_x": 1, "frames": frames }).to_string()).unwrap();
+        assert_eq!(Vec::from_iter(file.views().iter().map(|view| &view.name)), names);
+    }
+}
+
+#[test]
+fn what_cannot_be_drawn_is_said() {
+    let angle = || json!({ "camera_angle_x": 1 });
+    let mirrored = POSE.map(|[a, b, c, d]| [-a, b, c, d]);
+    for (top, frame, mention) in [
+        (json!({}), json!({}), "camera_angle_x"),
+        (json!({ "fl_x": 500 }), json!({}), "w and h"),
+        (angle(), json!({ "camera_model": "EQUIRECTANGULAR" }), "EQUIRECTANGULAR"),
+        (angle(), json!({ "is_fisheye": true }), "FISHEYE"),
+        (angle(), json!({ "transform_matrix": mirrored }), "transform_matrix must have a rotation"),
+        (angle(), json!({ "transform_matrix": [[1, 0, 0]] }), "rows of 4"),
+        (angle(), json!({ "name": "../a" }), "a path"),
+    ] {
+        assert_mentions(&file(top, frame).unwrap_err().to_string(), &["transforms.json", mention]);
+    }
+    assert_mentions(&CameraFile::parse("c.json", "{}").unwrap_err().to_string(), &["`frames`"]);
+    let distorted = file(json!({ "camera_angle_x": 1, "k1": 0.1, "k2": 0 }), json!({ "p2": -0.01 })).unwrap();
+    assert_mentions(&distorted.warnings()[0].to_string(), &["distortion k1, p2,"]);
+}
+
+#[test]
+fn a_written_file_has_opengls_axes_and_the_paths_that_its_reader_wants() {
+    let mut camera = Camera::look_at([5.0, 0.0, 0.0], [0.0; 3]);
+    (camera.up, camera.projection) = ([0.0, 0.0, 1.0], Projection::Pinhole { fx: 20.0, fy: 20.0, cx: 19.5, cy: 14.5 });
+    let write = |name: &str, views: &[View]| -> Value {
+        let mut files = DataSetFiles::default();
+        (files.cameras, files.depth_scale) = (name.into(), Some(500.0));
+        (files.pictures, files.depths) =
+            (vec!["set/train/a.png".into(); views.len()], vec!["d/a.png".into(); views.len()]);
+        let text = CameraFile::to_text_with_files(&Scene::default(), views, CameraFormat::Nerf, &files);
+        serde_json::from_str(&text.unwrap()).unwrap()
+    };
+    let views = [View::new(camera.clone(), [40, 30]), View::new(camera, [50, 30])];
+    let frame =
+        json!({ "name": "000", "file_path": "train/a.png", "depth_file_path": "../d/a.png", "transform_matrix": POSE });
+    let expected = json!({
+        "camera_model": "OPENCV", "w": 40, "h": 30, "fl_x": 20.0, "fl_y": 20.0, "cx": 20.0, "cy": 15.0,
+        "camera_angle_x": std::f64::consts::FRAC_PI_2, "depth_unit_scale_factor": 0.002, "frames": [frame],
+    });
+    assert_eq!(write("set/x/../transforms.json", &views[..1]), expected);
+    assert_eq!(write("set/transforms_train.json", &views[..1])["frames"][0]["file_path"], "train/a");
+
+    // The second is off centre, which an angle cannot say.
+    let both = write("transforms.json", &views);
+    assert!(both["w"].is_null() && both["frames"][1]["w"] == 50 && both["frames"][1]["camera_angle_x"].is_null());
+}
+
+#[test]
+fn either_format_gives_back_the_views_of_either_projection() {
+    let mut scene = Scene::new([Object::new(Shape::Cube.mesh())]);
+    (scene.size, scene.camera.zoom) = ([48, 36], 1.2);
+    let mut mixed = Vec::new();
+    for projection in [Camera::default().projection, Projection::Orthographic { height: None }] {
+        scene.camera.projection = projection;
+        let views = scene.sphere_views(3).unwrap();
+        for format in [CameraFormat::OpenCv, CameraFormat::Nerf] {
+            let file = CameraFile::parse("c.json", &CameraFile::to_text(&scene, &views, format).unwrap()).unwrap();
+            assert_eq!(file.views().len(), 3);
+            for (written, read) in views.iter().zip(file.views()) {
+                let [before, after] = [written, read].map(|view| {
+                    let mut scene = scene.clone();
+                    (scene.camera, scene.size) = (view.camera.clone(), view.size);
+                    render(&scene)
+                });
+                assert_eq!((&read.name, count_differences(&before, &after, 1)), (&written.name, 0), "{format}");
+            }
+        }
+        mixed.extend(views);
+    }
+    assert_mentions(&CameraFile::to_text(&scene, &mixed, CameraFormat::Nerf).unwrap_err().to_string(), &["two files"]);
+}
