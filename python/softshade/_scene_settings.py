@@ -57,6 +57,7 @@ class SceneSettings:
     tone_map = Setting[str, str]()
     occlusion = Setting[bool, bool]()
     ground = Setting[bool, bool]()
+    vignette = Setting[bool, bool]()
     pbr = Setting[bool, bool]()
     shadows = Setting[bool, bool]()
     key_light = Setting[tuple[float, float], ArrayLike]()

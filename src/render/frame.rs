@@ -105,7 +105,7 @@ impl<'a> Frame<'a> {
             materials,
             aids,
             occlusion: request.occlusion.filter(|_| has_color).and_then(|maps| EyeOcclusion::new(cpu, maps, &eye)),
-            ground: request.ground.filter(|_| has_color).map(|shadow| EyeGround::new(shadow, &eye)),
+            ground: request.ground.filter(|_| has_color).map(|shadow| EyeGround::new(shadow, &eye, scene.vignette)),
             tone_mapping: ToneMapping::of(scene),
             backdrop: if has_color { Backdrop::new(scene, view.size) } else { Backdrop::Plain(None) },
             behind_glass: None,

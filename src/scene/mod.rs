@@ -74,6 +74,8 @@ pub struct Scene {
     pub occlusion: bool,
     /// An unseen floor, level with the lowest vertex, that shows only the shadow on it.
     pub ground: bool,
+    /// Fades that shadow out toward the picture's edges, so that the picture sits on a page without a seam.
+    pub vignette: bool,
     /// Draws Phong materials as non-metals of the metallic-roughness model, with their shininess as roughness.
     pub pbr: bool,
     /// A photograph to draw over, in place of the background. It is stretched over the picture.
@@ -142,6 +144,7 @@ impl Default for Scene {
             tone_map: ToneMap::default(),
             occlusion: false,
             ground: false,
+            vignette: false,
             pbr: false,
             backdrop: None,
         }

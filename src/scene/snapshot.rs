@@ -41,7 +41,7 @@ impl Scene {
 
 snapshot!(struct Scene {
     size, samples, background, camera, lights, key_light, shadows, objects, aids,
-    up, fixed_rig, environment, exposure, tone_map, occlusion, ground, pbr, backdrop,
+    up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, backdrop,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(

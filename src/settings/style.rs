@@ -25,7 +25,7 @@ impl Style {
     /// Sets the scene's fields, any of which can be changed afterwards.
     pub fn apply(self, scene: &mut Scene) {
         (scene.environment, scene.tone_map) = (Some(Environment::studio()), ToneMap::Neutral);
-        (scene.occlusion, scene.ground, scene.pbr) = (true, true, true);
+        (scene.occlusion, scene.ground, scene.vignette, scene.pbr) = (true, true, true, true);
         scene.background = Color::WHITE.into();
         if self == Self::Clay {
             let mut made = HashMap::new();

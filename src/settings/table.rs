@@ -99,6 +99,9 @@ fn light() -> Vec<Setting> {
         Setting::of_scene("ground", |scene, on| scene.ground = on)
             .at("image.ground")
             .about("", "Catch the shadow on an unseen floor"),
+        Setting::of_scene("vignette", |scene, on| scene.vignette = on)
+            .at("image.vignette")
+            .about("", "Fade that shadow out toward the picture's edges"),
         Setting::of_scene("pbr", |scene, on| scene.pbr = on)
             .at("image.pbr")
             .about("", "Draw Phong materials with the metallic-roughness model"),

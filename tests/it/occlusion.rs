@@ -73,6 +73,17 @@ fn the_ground_shows_only_the_shadow_and_blocks_nothing() {
 }
 
 #[test]
+fn a_vignette_leaves_the_edges_of_the_picture_clean() {
+    let mut scene = from_above([ball()]);
+    (scene.ground, scene.background) = (true, Background::Transparent);
+    let whole = render(&scene);
+    scene.vignette = true;
+    let faded = render(&scene);
+    assert!(whole.pixel(0, 64)[3] > 0 && (0..129).all(|at| faded.pixel(0, at)[3] == 0 && faded.pixel(at, 128)[3] == 0));
+    assert_eq!(faded.pixel(64 - 18, 64), whole.pixel(64 - 18, 64));
+}
+
+#[test]
 fn shadows_fall_away_from_the_bright_side_of_the_sky() {
     let mut scene = from_above([ball()]);
     (scene.lights, scene.ground, scene.background) = (Vec::new(), true, Background::Transparent);

@@ -109,7 +109,7 @@ impl Scene {
                 }
             };
         }
-        fields!(samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, pbr, backdrop);
+        fields!(samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr, backdrop);
         match name {
             "size" => scene.size.to_python(py),
             "background" => field::background(py, &scene.background),

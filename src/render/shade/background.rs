@@ -68,6 +68,6 @@ fn background<S: Simd>(simd: S, frame: &Frame<'_>, [x, y]: [F32s<S>; 2], fetches
         }
     };
     let Some(ground) = &frame.ground else { return color.extend(alpha) };
-    let shadow = ground.alpha(simd, &frame.lighting, through);
+    let shadow = ground.vignetted(ground.alpha(simd, &frame.lighting, through), [x, y]);
     (color * (one - shadow)).extend(shadow.fma(one - alpha, alpha))
 }

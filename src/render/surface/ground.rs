@@ -29,10 +29,12 @@ pub(crate) struct EyeGround<'a> {
     /// Right and front, scaled to count in radii.
     axes: [Vec3; 2],
     perspective: bool,
+    /// The picture's size, if the shadow fades toward its edges.
+    vignette: Option<[f32; 2]>,
 }
 
 impl<'a> EyeGround<'a> {
-    pub fn new(shadow: &'a GroundShadow, eye: &EyeSpace) -> Self {
+    pub fn new(shadow: &'a GroundShadow, eye: &EyeSpace, vignette: bool) -> Self {
         let DMat3 { x_axis: right, y_axis: up, z_axis: front } = eye.rotation * shadow.compass;
         Self {
             visibility: &shadow.visibility,
@@ -40,7 +42,22 @@ impl<'a> EyeGround<'a> {
             up: up.as_vec3(),
             axes: [right, front].map(|axis| (axis * (eye.unit / shadow.radius)).as_vec3()),
             perspective: eye.perspective,
+            vignette: vignette.then_some(eye.size.map(|side| side as f32)),
         }
+    }
+
+    /// Fades an alpha toward the picture's edges, if that is asked for. A faint shadow fades over a long way, and a
+    /// dark one, which ties an object to the ground, only at the last.
+    #[inline(always)]
+    pub fn vignetted<S: Simd>(&self, alpha: F32s<S>, pixel: [F32s<S>; 2]) -> F32s<S> {
+        let Some(size) = self.vignette else { return alpha };
+        let lightness = (-alpha + 1.0) * (-alpha + 1.0);
+        let margin = (lightness * lightness).fma(0.3, 0.03) * size[0].min(size[1]);
+        let [across, down] = unrolled!(2, |axis| {
+            let inward = ((pixel[axis].at_most(-pixel[axis] + size[axis]) - 0.5) / margin).saturate();
+            inward * inward * inward.fma(-2.0, 3.0)
+        });
+        alpha * across * down
     }
 
     /// The shadow's alpha along the rays through these points, which lie at depth 1.
