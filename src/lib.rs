@@ -30,6 +30,7 @@ mod names;
 mod output;
 mod picture;
 mod render;
+mod rig;
 mod save;
 mod scene;
 mod settings;
@@ -55,6 +56,7 @@ pub use picture::{
     PixelFormat,
 };
 pub use render::{Buffer, Hit, Output, Renderer};
+pub use rig::Clip;
 pub use scene::{
     Aids, Background, Camera, Cull, Falloff, Filter, Light, LightKind, Material, Object, Projection, Reflection, Scene,
     Shading, Texture, ToneMap, Transform, Transparency, View, Wrap,

@@ -9,6 +9,7 @@ mod mtl;
 mod number_maps;
 mod obj;
 mod ply;
+mod posing;
 mod references;
 mod root;
 mod scalar;
@@ -33,6 +34,7 @@ use sources::Sources;
 use supplied::Supplied;
 
 use crate::error::{Error, Result, Warning};
+use crate::rig::Rig;
 use crate::scene::{Camera, Light, Scene, Transform};
 use crate::settings::{Settings, Target};
 
@@ -65,7 +67,7 @@ pub struct Loaded {
     pub cameras: Vec<(String, Camera)>,
     /// A glTF's own lights, likewise.
     pub lights: Vec<Light>,
-    /// A glTF's animations, which are not played: each one's name, and its length in seconds.
+    /// The clips to [pose](Self::pose) it by: each one's name, and its length in seconds.
     pub animations: Vec<(String, f64)>,
     /// The names of a PLY's properties that have no part in the picture, such as a scanner's `confidence`.
     pub properties: Vec<String>,
@@ -75,23 +77,27 @@ pub struct Loaded {
     pub fit: Option<Transform>,
     /// The MTL files on disk that an OBJ's materials came from.
     pub(crate) libraries: Vec<PathBuf>,
+    pub(crate) rig: Rig,
 }
 
 impl Loaded {
-    /// Changes the scene as [`Settings::apply`] does, with the file's own cameras and lights to choose from. The
+    /// Changes the scene as [`Settings::apply`] does, with the file's own cameras, lights and clips to choose from. The
     /// files that the settings name join [`files`](Self::files).
     ///
     /// # Errors
     /// As for `Settings::apply`, or if the file lacks what is asked for.
     pub fn apply(&mut self, settings: &Settings) -> Result<()> {
         self.files.extend_from_slice(&settings.files);
-        let mut target = Target { scene: &mut self.scene, cameras: &self.cameras, lights: &self.lights, fit: None };
+        let Self { scene, cameras, lights, rig, .. } = self;
+        let mut target = Target { cameras, lights, rig: Some(rig), ..scene.into() };
         settings.apply_to(&mut target)?;
         if let Some(fit) = target.fit {
             self.cameras.iter_mut().for_each(|(_, camera)| camera.follow(fit));
             self.lights.iter_mut().for_each(|light| light.follow(fit));
+            self.rig.follow(fit);
             self.fit = Some(self.fit.map_or(fit, |earlier| earlier.then(fit)));
         }
+        self.note_skipped_channels();
         Ok(())
     }
 }
@@ -191,11 +197,11 @@ impl Loader {
     }
 
     fn finish(&self, mut sources: Sources, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
-        let Model { scene, cameras, lights, animations, properties, unused } = match Format::of(path, &bytes)? {
-            Format::Scene => scene_file::read(&mut sources, path, &bytes, None, read_model)?.into(),
+        let Model { scene, cameras, lights, rig, properties, unused } = match Format::of(path, &bytes)? {
+            Format::Scene => scene_file::read(&mut sources, path, &bytes, None, read_model)?,
             _ => read_model(&mut sources, path, bytes)?,
         };
-        let mut loaded = Loaded { scene, cameras, lights, animations, properties, unused, ..Loaded::default() };
+        let mut loaded = Loaded { scene, cameras, lights, rig, properties, unused, ..Loaded::default() };
         let mut settings = self.settings.as_ref().map(|settings| settings.0.clone());
         if let Some(template) = &self.template {
             settings.as_mut().and_then(Settings::take_fit).map_or(Ok(()), |fit| loaded.apply(&fit))?;
@@ -204,11 +210,14 @@ impl Loader {
             }
             sources.forget_triangles();
             let bytes = sources.read_input(template)?;
-            loaded.scene = scene_file::read(&mut sources, template, &bytes, Some(loaded.scene), read_model)?;
+            let input = Some((loaded.scene, loaded.rig));
+            Model { scene: loaded.scene, rig: loaded.rig, .. } =
+                scene_file::read(&mut sources, template, &bytes, input, read_model)?;
         }
         number_maps::restore(&sources, &mut loaded.scene);
-        (loaded.warnings, loaded.files) = (sources.warnings, sources.files);
+        (loaded.warnings, loaded.files, loaded.animations) = (sources.warnings, sources.files, loaded.rig.clips());
         loaded.libraries = if self.files.is_some() { Vec::new() } else { sources.libraries };
+        loaded.note_skipped_channels();
         settings.map_or(Ok(()), |settings| loaded.apply(&settings))?;
         Ok(loaded)
     }
@@ -220,7 +229,7 @@ fn read_model(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Mode
         Format::Stl => Model::new(vec![stl::read(sources, path, bytes)?]).with_z_up(),
         Format::Ply => ply::read(sources, path, bytes)?,
         Format::ThreeMf => Model::new(three_mf::read(sources, path, &bytes)?).with_z_up(),
-        Format::Gltf => gltf::read(sources, path, &bytes)?,
+        Format::Gltf => gltf::read(sources, path, bytes)?,
         Format::Scene => {
             return Err(Error::malformed(path, None, "is a scene file, and an object's `mesh` must be a model"));
         }

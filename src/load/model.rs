@@ -8,13 +8,14 @@ use rayon::prelude::*;
 use super::sources::Sources;
 use crate::error::{Error, Result};
 use crate::mesh::{Faces, Mesh};
+use crate::rig::Rig;
 use crate::scene::{Camera, Light, Object, Scene};
 
 pub(super) struct Model {
     pub scene: Scene,
     pub cameras: Vec<(String, Camera)>,
     pub lights: Vec<Light>,
-    pub animations: Vec<(String, f64)>,
+    pub rig: Rig,
     pub properties: Vec<String>,
     pub unused: Vec<String>,
 }
@@ -25,7 +26,7 @@ impl From<Scene> for Model {
             scene,
             cameras: Vec::new(),
             lights: Vec::new(),
-            animations: Vec::new(),
+            rig: Rig::default(),
             properties: Vec::new(),
             unused: Vec::new(),
         }

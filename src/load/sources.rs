@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::limits::{Limits, within};
-use super::references::Finder;
+use super::references::{Finder, Scope};
 use super::text::list;
 use crate::error::{Error, Result, Warning};
 use crate::picture::{Decoded, Encoded};
@@ -40,6 +40,11 @@ impl Sources {
             triangles: 0,
             libraries: Vec::new(),
         }
+    }
+
+    /// For reading more of a file that is in memory.
+    pub fn without_files(limits: Limits) -> Self {
+        Self::new(Finder::new(Scope::Nowhere), limits)
     }
 
     /// Reads a file that the caller named.

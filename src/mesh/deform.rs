@@ -15,9 +15,9 @@ pub(super) struct Deformed {
     /// The mesh that it comes from, whose fans it keeps. That one is not deformed.
     pub rest_pose: Mesh,
     /// By vertex, in place of the rest pose's, which are by vertex too.
-    pub normals: Option<Arc<[Vec3]>>,
+    pub normals: Option<Arc<Vec<Vec3>>>,
     /// By vertex, in place of the rest pose's.
-    pub tangents: Option<Arc<[Float4]>>,
+    pub tangents: Option<Arc<Vec<Float4>>>,
 }
 
 /// Collects a mesh's new vertices, from [`Mesh::deform`].
@@ -27,15 +27,15 @@ pub struct Deformation {
     pub(super) mesh: Mesh,
     pub(super) origin: DVec3,
     pub(super) positions: Vec<Vec3>,
-    pub(super) normals: Option<Vec<Vec3>>,
-    pub(super) tangents: Option<Vec<Float4>>,
+    pub(crate) normals: Option<Vec<Vec3>>,
+    pub(crate) tangents: Option<Vec<Float4>>,
 }
 
 impl Mesh {
     /// The same mesh with its vertices moved, in the order of [`positions`](Self::positions).
     ///
     /// This is much quicker than building a new mesh, and sharp edges stay where they were, so
-    /// nothing flickers as the mesh bends. Generated normals follow the new shape. A file's own
+    /// nothing flickers as the mesh bends. Generated normals and tangents follow the new shape. A file's own
     /// normals do not; set a crease angle to have them generated, or give new ones to [`deform`](Self::deform).
     ///
     /// # Errors
@@ -71,10 +71,13 @@ impl Deformation {
         Self { normals: Some(normals.iter().copied().map(Vec3::from).collect()), ..self }
     }
 
-    /// A new tangent per vertex, as for [`MeshBuilder::tangents`](super::MeshBuilder::tangents), so that MikkTSpace
-    /// need not run again.
+    /// A new tangent per vertex, as for [`MeshBuilder::tangents`](super::MeshBuilder::tangents).
     pub fn tangents(self, tangents: &[[f32; 4]]) -> Self {
         Self { tangents: Some(tangents.to_vec()), ..self }
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        check_positions(&self.positions).is_ok()
     }
 
     /// The deformed mesh. It keeps whatever was not given.
@@ -106,7 +109,7 @@ impl Deformed {
         let MeshData { origin, positions, topology, .. } = &*self.rest_pose.0;
         if topology.faces.is_per_vertex(&topology.faces.normals, positions.len()) {
             let usable = |(new, &old): (Vec3, &Vec3)| if new.is_finite() && new != Vec3::ZERO { new } else { old };
-            self.normals = Some(normals.into_iter().zip(before.own_normals()).map(usable).collect());
+            self.normals = Some(Arc::new(normals.into_iter().zip(before.own_normals()).map(usable).collect()));
         } else {
             let mut faces = topology.faces.clone();
             faces.normals = faces.per_vertex(normals);

@@ -11,6 +11,7 @@ mod normals;
 mod shapes;
 mod snapshot;
 mod spatial_order;
+mod tangent_fans;
 mod tangents;
 mod triangulate;
 
@@ -33,6 +34,7 @@ use normals::NormalCache;
 pub(crate) use normals::blend;
 pub use normals::{NormalOptions, Normals, Weighting};
 pub use shapes::Shape;
+pub(crate) use tangents::Tangents;
 use triangulate::{FaceTriangle, triangulate};
 
 use crate::error::{Result, require};
@@ -163,11 +165,11 @@ impl Mesh {
     }
 
     /// An origin, and the positions relative to it. Those too large for an `f32` become infinite.
-    fn about_origin(positions: &[[f64; 3]]) -> (DVec3, Vec<Vec3>) {
-        let positions = || positions.iter().copied().map(DVec3::from);
-        let usable = positions().filter(|position| position.as_vec3().is_finite());
-        let around = |(min, max): (DVec3, DVec3), position| (min.min(position), max.max(position));
-        let (min, max) = usable.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), around);
+    pub(crate) fn about_origin(positions: &[[f64; 3]]) -> (DVec3, Vec<Vec3>) {
+        let positions = || positions.par_iter().with_min_len(1 << 14).map(|&position| DVec3::from(position));
+        let usable = positions().filter(|position| position.as_vec3().is_finite()).map(|position| (position, position));
+        let union = |a: (DVec3, DVec3), b: (DVec3, DVec3)| (a.0.min(b.0), a.1.max(b.1));
+        let (min, max) = usable.reduce(|| (DVec3::INFINITY, DVec3::NEG_INFINITY), union);
         let origin = Self::origin_for(min, max);
         (origin, positions().map(|position| (position - origin).as_vec3()).collect())
     }

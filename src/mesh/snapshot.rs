@@ -49,8 +49,8 @@ impl Snapshot for Mesh {
             write_at_rest(&deformed.rest_pose, writer);
             self.0.origin.write(writer);
             self.0.positions.write(writer);
-            deformed.normals.as_deref().map(<[_]>::to_vec).write(writer);
-            deformed.tangents.as_deref().map(<[_]>::to_vec).write(writer);
+            deformed.normals.as_deref().cloned().write(writer);
+            deformed.tangents.as_deref().cloned().write(writer);
         });
     }
 

@@ -6,20 +6,21 @@ use rayon::prelude::*;
 use super::{MeshData, Normals};
 use crate::simd::Float4;
 
-/// For each triangle in cluster order, each corner's tangent and the sign of its bitangent.
-pub(super) fn tangents(mesh: &MeshData, normals: &Normals, uv_set: usize) -> Vec<[Float4; 3]> {
-    let (faces, triangles) = (&mesh.topology.faces, &mesh.topology.triangles);
-    let mut surface = Surface { mesh, normals, uv_set, tangents: vec![[[1.0, 0.0, 0.0, 1.0]; 3]; triangles.len()] };
-    // A file's tangents belong with its normals.
-    let own = mesh.own_tangents();
-    if own.is_empty() || normals.were_generated() {
-        // Its error type has no variants.
-        _ = bevy_mikktspace::generate_tangents(&mut surface);
-    } else {
-        for (tangents, triangle) in surface.tangents.iter_mut().zip(triangles) {
-            *tangents = triangle.corners.map(|corner| own[faces.vertex_of_corner[corner as usize] as usize]);
-        }
-    }
+/// Tangents, each with the sign of its bitangent.
+#[derive(Clone, Copy)]
+pub(crate) enum Tangents<'a> {
+    /// The mesh's own.
+    ByVertex(&'a [Float4]),
+    /// Generated, for each triangle in cluster order.
+    ByCorner(&'a [[Float4; 3]]),
+}
+
+/// For each triangle in cluster order.
+pub(super) fn generate(mesh: &MeshData, normals: &Normals, uv_set: usize) -> Vec<[Float4; 3]> {
+    let tangents = vec![[[1.0, 0.0, 0.0, 1.0]; 3]; mesh.topology.triangles.len()];
+    let mut surface = Surface { mesh, normals, uv_set, tangents };
+    // Its error type has no variants.
+    _ = bevy_mikktspace::generate_tangents(&mut surface);
     mesh.topology.clusters.source_triangles.par_iter().map(|&nth| surface.tangents[nth as usize]).collect()
 }
 

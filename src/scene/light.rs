@@ -29,6 +29,16 @@ pub(crate) enum Emitter {
 }
 
 impl Emitter {
+    /// Takes whichever of the two it has.
+    pub(crate) fn place(&mut self, position: DVec3, direction: DVec3) {
+        *self = match *self {
+            Self::Ambient => Self::Ambient,
+            Self::Directional { .. } => Self::Directional { direction },
+            Self::Point { .. } => Self::Point { position },
+            Self::Spot { cone, .. } => Self::Spot { position, direction, cone },
+        };
+    }
+
     /// Moves around a point: about `up`, and then toward it.
     pub(super) fn swing(&mut self, around: DVec3, up: DVec3, [sideways, upward]: [f64; 2]) {
         let (position, direction) = match self {

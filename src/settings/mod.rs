@@ -22,7 +22,7 @@ use crate::mesh::Shape;
 use crate::names::nearest;
 use crate::scene::{Background, Object, Scene};
 use setting::Change;
-use table::TABLE;
+use table::{ANIMATION, TABLE};
 
 /// Changes to a scene, by the names of the command's options.
 ///
@@ -104,7 +104,7 @@ impl Settings {
         trial.validate().map_err(|error| self.blame(error))
     }
 
-    /// Changes a scene. To choose a file's own camera or lights, use [`Loaded::apply`](crate::Loaded::apply).
+    /// Changes a scene. To choose a file's own camera, lights or pose, use [`Loaded::apply`](crate::Loaded::apply).
     ///
     /// # Errors
     /// If two settings conflict, or the result is not [valid](Scene::validate). The scene may then be partly changed.
@@ -120,7 +120,12 @@ impl Settings {
     /// Applies without validating the result.
     pub(crate) fn change(&self, target: &mut Target<'_>) -> Result<()> {
         self.check_conflicts()?;
-        self.given.values().try_for_each(|given| (given.change)(target))
+        // The pose comes first, as it moves what the rest may choose or measure.
+        let (posing, rest): (Vec<_>, Vec<_>) =
+            self.given.values().partition(|given| given.setting.heading() == ANIMATION);
+        posing.iter().try_for_each(|given| (given.change)(target))?;
+        target.take_pose()?;
+        rest.iter().try_for_each(|given| (given.change)(target))
     }
 
     pub(crate) fn set_with(&mut self, name: &str, value: Value, read: ReadFile<'_>) -> Result<()> {

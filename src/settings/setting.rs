@@ -6,20 +6,32 @@ use std::sync::Arc;
 use super::from_value::{FromValue, ReadFile};
 use super::value::{Value, ValueKind};
 use crate::error::Result;
+use crate::rig::{PoseChange, Rig, Stage};
 use crate::scene::{Camera, Light, Object, Scene, Transform};
 
 /// What a setting works on: a scene, and what its file offers besides.
 pub(crate) struct Target<'a> {
     pub scene: &'a mut Scene,
-    pub cameras: &'a [(String, Camera)],
-    pub lights: &'a [Light],
+    pub cameras: &'a mut [(String, Camera)],
+    pub lights: &'a mut [Light],
+    pub rig: Option<&'a mut Rig>,
+    /// What the settings have asked of the rig so far.
+    pub pose: Option<PoseChange>,
     /// How `fit` has moved the scene.
     pub fit: Option<Transform>,
 }
 
 impl<'a> From<&'a mut Scene> for Target<'a> {
     fn from(scene: &'a mut Scene) -> Self {
-        Self { scene, cameras: &[], lights: &[], fit: None }
+        Self { scene, cameras: &mut [], lights: &mut [], rig: None, pose: None, fit: None }
+    }
+}
+
+impl Target<'_> {
+    pub(super) fn take_pose(&mut self) -> Result<()> {
+        let Self { scene, cameras, lights, rig, pose, .. } = self;
+        let Some(change) = pose.take() else { return Ok(()) };
+        rig.as_deref_mut().unwrap_or(&mut Rig::default()).pose(&change, &mut Stage { scene, cameras, lights })
     }
 }
 

@@ -14,10 +14,35 @@ use crate::environment::Environment;
 use crate::error::{Error, Result, require};
 use crate::scene::{Camera, Material, Projection, Scene};
 
+pub(super) const ANIMATION: &str = "Animation";
+
 pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
-    let groups = [("Picture", picture()), ("Light", light()), ("Camera", camera()), ("Normals", normals())];
+    let groups = [
+        (ANIMATION, animation()),
+        ("Picture", picture()),
+        ("Light", light()),
+        ("Camera", camera()),
+        ("Normals", normals()),
+    ];
     groups.into_iter().flat_map(|(heading, rows)| rows.into_iter().map(move |row| row.under(heading))).collect()
 });
+
+fn animation() -> Vec<Setting> {
+    vec![
+        Setting::of_model("animation", |target, NameOrNumber(clip)| {
+            target.pose.get_or_insert_default().clip = Some(clip.as_str().into());
+            Ok(())
+        })
+        .at("object.animation")
+        .about("CLIP", "Pose by one of the file's clips: its name, or its number from 1 [default: 1]"),
+        Setting::of_model("time", |target, &seconds| {
+            target.pose.get_or_insert_default().seconds = Some(seconds);
+            Ok(())
+        })
+        .at("object.time")
+        .about("SECONDS", "The moment of that clip [default: 0; with neither, the file's own pose]"),
+    ]
+}
 
 fn picture() -> Vec<Setting> {
     vec![

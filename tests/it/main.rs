@@ -6,6 +6,7 @@
 )]
 
 mod aids;
+mod animation;
 mod api;
 #[cfg(feature = "cli")]
 mod batch;
@@ -20,9 +21,9 @@ mod cli_compare;
 mod compare;
 mod coverage;
 mod data;
-mod environment;
 #[cfg(feature = "cli")]
 mod data_sets;
+mod environment;
 mod extremes;
 mod finish;
 mod fit;

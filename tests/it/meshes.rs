@@ -12,12 +12,16 @@ fn square() -> MeshBuilder {
 }
 
 /// Under a normal map that leans along the tangent, and a light from the side.
-fn bumpy(mesh: Result<Mesh>) -> Picture {
+fn bumpy_scene(mesh: Result<Mesh>) -> Scene {
     let mut material = Material::matte(Color::WHITE);
     material.normal_map = Some(Texture::new(Picture::from_pixels([1, 1], [[200, 128, 230, 255]]).unwrap()));
     let mut scene = flat_view([16, 16], [Object::new(mesh.unwrap()).with_material(material)]);
     scene.lights = vec![Light::directional([-0.7, -0.2, -1.0])];
-    render(&scene)
+    scene
+}
+
+fn bumpy(mesh: Result<Mesh>) -> Picture {
+    render(&bumpy_scene(mesh))
 }
 
 #[test]
@@ -88,4 +92,26 @@ fn a_deformed_mesh_takes_new_normals_and_tangents() {
         assert_mentions(&message(rest.deform(&positions).normals(&normals[1..])), &["normals", "4", "3"]);
         assert_mentions(&message(rest.deform(&positions).tangents(&tangents[1..])), &["tangents", "4", "3"]);
     }
+}
+
+#[test]
+fn generated_tangents_follow_a_deformed_mesh_as_mikktspace_would_give_them() {
+    let torus = Shape::Torus.mesh_with_segments([12, 8]).unwrap();
+    // The texture is mirrored half way round.
+    let uvs: Vec<_> =
+        torus.triangle_uvs().unwrap().flatten().map(|[u, v]| [(u - 0.5).abs(), v + 0.3 * (u - 0.5).abs()]).collect();
+    let positions: Vec<_> = torus.positions().collect();
+    let rest: Vec<_> =
+        torus.triangles().flat_map(|triangle| triangle.vertices).map(|nth| positions[nth as usize]).collect();
+    let bent: Vec<_> = rest.iter().map(|&[x, y, z]| [6.0 * x + z, 6.0 * z, 5.0 * y + x * x]).collect();
+    let faces: Vec<_> = (0..rest.len() as u32 / 3).map(|nth| [3 * nth, 3 * nth + 1, 3 * nth + 2]).collect();
+    let build = |positions: &[[f64; 3]]| Mesh::builder_f64(positions).faces(&faces).uvs(&uvs).build();
+    let smooth = |mesh: Result<Mesh>| {
+        let mut scene = bumpy_scene(mesh);
+        (scene.size, scene.objects[0].normals.crease_angle) = ([96, 96], Some(180.0));
+        render(&scene)
+    };
+    let deformed = smooth(build(&rest).unwrap().deform(&bent).build());
+    assert_eq!(count_differences(&deformed, &smooth(build(&bent)), 0), 0);
+    assert!(deformed.pixels().iter().filter(|pixel| pixel[0] > 0).count() > 2000);
 }

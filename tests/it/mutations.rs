@@ -11,10 +11,9 @@ use crate::picture_files::{exr, gif, ramp};
 fn draws(renderer: &mut Renderer, glb: Vec<u8>) -> bool {
     let mut limits = Limits::default();
     (limits.triangles, limits.unpacked_bytes) = (10_000, 1 << 20);
-    let Ok(Loaded { mut scene, cameras, lights, .. }) = Loader::new().with_limits(limits).load_bytes("m.glb", glb)
-    else {
-        return false;
-    };
+    let Ok(mut loaded) = Loader::new().with_limits(limits).load_bytes("m.glb", glb) else { return false };
+    _ = loaded.play(0.4);
+    let Loaded { mut scene, cameras, lights, .. } = loaded;
     scene.size = [24, 16];
     let drawn = renderer.render(&scene).is_ok();
     assert_eq!(renderer.face_ids(&scene).is_ok(), drawn);
@@ -37,7 +36,8 @@ fn a_gltf_with_any_numbers_gives_a_picture_or_an_error() {
     let mut whole = staged(skinned(bumpy([1.0, 0.0, 0.0, 1.0]), json!({ "scale": [-1, 1, 1] })));
     (whole.primitive()["targets"], whole.json["nodes"][0]["weights"]) =
         (json!([{ "POSITION": 2, "TANGENT": 2 }]), json!([0.5]));
-    whole.json["animations"] = json!([{ "samplers": [{ "input": 2 }] }]);
+    whole.channel(0, 1, "rotation", "LINEAR", &[0.0, 1.0], &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.6, 0.8]);
+    whole.channel(0, 0, "weights", "CUBICSPLINE", &[0.0, 1.0], &[0.0, 0.2, 1.0, 1.0, 0.7, 0.0]);
     for _ in 0..400 {
         let mut gltf = whole.clone();
         for _ in 0..random.u8(1..3) {

@@ -141,6 +141,29 @@ impl Gltf {
         self.accessor(elements, 5126, &if N == 16 { "MAT4".into() } else { format!("VEC{N}") })
     }
 
+    /// Adds a channel to a clip, which may be the next new one.
+    pub fn channel(&mut self, clip: usize, node: usize, path: &str, curve: &str, times: &[f32], values: &[f32]) {
+        let (input, output) = (
+            self.accessor(times, 5126, "SCALAR"),
+            match path {
+                "weights" => self.accessor(values, 5126, "SCALAR"),
+                "rotation" => self.floats(values.as_chunks::<4>().0),
+                _ => self.floats(values.as_chunks::<3>().0),
+            },
+        );
+        if self.json["animations"].is_null() {
+            self.json["animations"] = json!([]);
+        }
+        if self.json["animations"][clip].is_null() {
+            self.push("animations", json!({ "samplers": [], "channels": [] }));
+        }
+        let clip = &mut self.json["animations"][clip];
+        let samplers = clip["samplers"].as_array_mut().unwrap();
+        samplers.push(json!({ "input": input, "output": output, "interpolation": curve }));
+        let channel = json!({ "sampler": samplers.len() - 1, "target": { "node": node, "path": path } });
+        clip["channels"].as_array_mut().unwrap().push(channel);
+    }
+
     pub fn text(&self) -> String {
         let mut json = self.json.clone();
         json["buffers"] =

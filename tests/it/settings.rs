@@ -36,7 +36,8 @@ fn cube(keys: &str) -> Scene {
 
 #[test]
 fn a_key_does_what_the_setting_of_its_name_does() {
-    for setting in Settings::all() {
+    // Those that pose need a rig, and `animation` has their test.
+    for setting in Settings::all().iter().filter(|setting| setting.heading() != "Animation") {
         let Some((table, key)) = setting.key().and_then(|key| key.split_once('.')) else { continue };
         // A cube has none to choose from. `gltf_variants` has the test.
         if key == "variant" {

@@ -12,7 +12,7 @@ pub(super) struct Reader<'a> {
     pub buffers: &'a Buffers<'a>,
     pub primitive: &'a Primitive,
     draco: Option<DracoMesh>,
-    vertex_count: usize,
+    pub vertex_count: usize,
     /// The attributes that were left out for having fewer values than there are vertices.
     pub too_short: Vec<String>,
 }

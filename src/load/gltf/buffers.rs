@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -12,12 +13,14 @@ use super::meshopt;
 use crate::error::{Error, Result};
 use crate::load::sources::Sources;
 
-/// The JSON, and a GLB's binary chunk.
-pub(super) fn split_container(bytes: &[u8]) -> Checked<(&[u8], Option<&[u8]>)> {
+/// Where the JSON is, and a GLB's binary chunk.
+pub(super) fn split_container(bytes: &[u8]) -> Checked<(Range<usize>, Option<Range<usize>>)> {
     let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
-    let chunk = |at: usize| word(at).and_then(|length| bytes.get(at + 8..at + 8 + length)).ok_or("is cut short");
+    let chunk = |at: usize| {
+        word(at).map(|length| at + 8..at + 8 + length).filter(|chunk| chunk.end <= bytes.len()).ok_or("is cut short")
+    };
     match word(4) {
-        _ if !bytes.starts_with(b"glTF") => Ok((bytes, None)),
+        _ if !bytes.starts_with(b"glTF") => Ok((0..bytes.len(), None)),
         Some(version) if version != 2 => Err(format!("is glTF {version}, and softshade reads glTF 2")),
         _ => {
             let json = chunk(12)?;
@@ -48,72 +51,67 @@ pub(super) fn locate(sources: &Sources, model: &Path, uri: &str) -> Location {
     Location::File(sources.finder.find(model, &unescaped).or_else(|| sources.finder.find(model, uri)))
 }
 
-pub(super) struct Buffers<'a> {
-    document: &'a Document,
-    /// Empty for one that only stands in for compressed data.
-    whole: Vec<Cow<'a, [u8]>>,
+/// All of a glTF's bytes, which an animated one keeps.
+pub(super) struct Storage {
+    /// The glTF or GLB itself.
+    pub file: Vec<u8>,
+    /// Where in the file the first buffer is, if it is there.
+    pub embedded: Option<Range<usize>>,
+    /// Empty for that one, and for one that only stands in for compressed data.
+    pub whole: Vec<Vec<u8>>,
     /// By view.
-    decompressed: Vec<Option<Vec<u8>>>,
-    /// Of both.
-    pub total_bytes: usize,
+    pub decompressed: Vec<Option<Vec<u8>>>,
 }
 
-impl<'a> Buffers<'a> {
+impl Storage {
     pub fn load(
         sources: &mut Sources,
         path: &Path,
-        document: &'a Document,
-        embedded: Option<&'a [u8]>,
+        document: &Document,
+        file: Vec<u8>,
+        mut embedded: Option<Range<usize>>,
     ) -> Result<Self> {
         let fault = |cause| Error::malformed(path, None, cause);
-        let mut buffers = Self { document, whole: Vec::new(), decompressed: Vec::new(), total_bytes: 0 };
         let used: HashSet<usize> = document
             .buffer_views
             .iter()
             .map(|view| view.extensions.meshopt.as_ref().map_or(view.buffer, |packed| packed.buffer))
             .collect();
+        let mut whole = Vec::new();
         for (number, buffer) in document.buffers.iter().enumerate() {
-            buffers.whole.push(
-                match buffer
-                    .uri
-                    .as_deref()
-                    .filter(|_| used.contains(&number))
-                    .map(|uri| (uri, locate(sources, path, uri)))
-                {
-                    None => embedded.filter(|_| number == 0).unwrap_or_default().into(),
-                    Some((_, Location::Inline(bytes))) => bytes.map_err(fault)?.into(),
-                    Some((_, Location::File(Some(file)))) => sources.read(&file)?.into(),
-                    Some((uri, Location::File(None))) => {
-                        let reason = if uri.contains("://") { "; softshade fetches no URL" } else { "" };
-                        return Err(fault(format!("cannot find its buffer {}{reason}", sources.finder.sought(uri))));
-                    }
-                },
-            );
+            let uri = buffer.uri.as_deref().filter(|_| used.contains(&number));
+            embedded.take_if(|_| number == 0 && uri.is_some());
+            whole.push(match uri.map(|uri| (uri, locate(sources, path, uri))) {
+                None => Vec::new(),
+                Some((_, Location::Inline(bytes))) => bytes.map_err(fault)?,
+                Some((_, Location::File(Some(file)))) => sources.read(&file)?,
+                Some((uri, Location::File(None))) => {
+                    let reason = if uri.contains("://") { "; softshade fetches no URL" } else { "" };
+                    return Err(fault(format!("cannot find its buffer {}{reason}", sources.finder.sought(uri))));
+                }
+            });
         }
+        let mut storage = Self { file, embedded, whole, decompressed: Vec::new() };
         for packed in document.buffer_views.iter().map(|view| view.extensions.meshopt.as_ref()) {
             let decompressed = packed.map(|packed| {
                 sources.unpack(path, (packed.count as u64).saturating_mul(packed.byte_stride as u64))?;
-                buffers
+                storage
                     .slice(packed.buffer, packed.byte_offset, packed.byte_length)
                     .and_then(|bytes| meshopt::decode(packed, bytes))
                     .map_err(fault)
             });
-            buffers.decompressed.push(decompressed.transpose()?);
+            storage.decompressed.push(decompressed.transpose()?);
         }
-        let decompressed = buffers.decompressed.iter().flatten().map(Vec::len);
-        buffers.total_bytes = buffers.whole.iter().map(|buffer| buffer.len()).chain(decompressed).sum();
-        Ok(buffers)
+        Ok(storage)
     }
 
-    pub fn view(&self, number: usize) -> Checked<&[u8]> {
-        let view = pick(&self.document.buffer_views, number, "buffer view")?;
-        self.decompressed[number]
-            .as_deref()
-            .map_or_else(|| self.slice(view.buffer, view.byte_offset, view.byte_length), Ok)
+    fn buffer(&self, number: usize) -> Checked<&[u8]> {
+        let own = pick(&self.whole, number, "buffer")?;
+        Ok(self.embedded.clone().filter(|_| number == 0).and_then(|chunk| self.file.get(chunk)).unwrap_or(own))
     }
 
     fn slice(&self, buffer: usize, offset: usize, length: usize) -> Checked<&[u8]> {
-        let whole = pick(&self.whole, buffer, "buffer")?;
+        let whole = self.buffer(buffer)?;
         let part = whole.get(offset..).and_then(|rest| rest.get(..length));
         part.ok_or_else(|| {
             format!(
@@ -121,5 +119,26 @@ impl<'a> Buffers<'a> {
                 whole.len()
             )
         })
+    }
+}
+
+pub(super) struct Buffers<'a> {
+    document: &'a Document,
+    storage: &'a Storage,
+    /// Of the buffers, and of what was decompressed from them.
+    pub total_bytes: usize,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(document: &'a Document, storage: &'a Storage) -> Self {
+        let whole = (0..storage.whole.len()).flat_map(|number| storage.buffer(number)).map(<[u8]>::len);
+        Self { document, storage, total_bytes: whole.chain(storage.decompressed.iter().flatten().map(Vec::len)).sum() }
+    }
+
+    pub fn view(&self, number: usize) -> Checked<&[u8]> {
+        let view = pick(&self.document.buffer_views, number, "buffer view")?;
+        pick(&self.storage.decompressed, number, "buffer view")?
+            .as_deref()
+            .map_or_else(|| self.storage.slice(view.buffer, view.byte_offset, view.byte_length), Ok)
     }
 }

@@ -1,4 +1,4 @@
-//! The parts of a glTF document that bear on a still picture. Nothing in it is trusted yet.
+//! The parts of a glTF document that bear on a picture. Nothing in it is trusted yet.
 
 use std::collections::BTreeMap;
 
@@ -28,8 +28,10 @@ objects! {
     Spot { inner_cone_angle: f64, outer_cone_angle: Option<f64> }
     Camera { name: Option<String>, perspective: Option<Lens>, orthographic: Option<Lens> }
     Lens { yfov: f64, aspect_ratio: f64, xmag: f64, ymag: f64, znear: f64, zfar: Option<f64> }
-    Animation { name: String, samplers: Vec<AnimationSampler> }
-    AnimationSampler { input: usize }
+    Animation { name: String, samplers: Vec<AnimationSampler>, channels: Vec<Channel> }
+    AnimationSampler { input: usize, output: usize, interpolation: String }
+    Channel { sampler: usize, target: ChannelTarget }
+    ChannelTarget { node: Option<usize>, path: String }
 
     Scene { name: Option<String>, nodes: Vec<usize> }
     Node {

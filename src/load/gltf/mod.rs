@@ -5,6 +5,7 @@
 mod accessors;
 mod attributes;
 mod buffers;
+mod channels;
 mod document;
 mod draco;
 mod glossiness;
@@ -17,6 +18,7 @@ mod objects;
 mod plan;
 mod pose;
 mod primitives;
+mod rigging;
 mod staging;
 mod surfaces;
 mod textures;
@@ -29,11 +31,14 @@ use super::model::Model;
 use super::sources::Sources;
 use super::text::{excerpt, text};
 use crate::error::{Error, Result};
-use buffers::Buffers;
+use crate::rig::Rig;
+use buffers::{Buffers, Storage};
 use document::{Document, Preamble};
 use json::Lenient;
 use nodes::Tree;
 use plan::Plan;
+use rigging::KeptGltf;
+use staging::Staging;
 
 const EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
@@ -58,17 +63,15 @@ const EXTENSIONS: &[&str] = &[
     "KHR_texture_transform",
 ];
 
-pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<Model> {
+pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
     let fault = |cause| Error::malformed(path, None, cause);
-    let (json, embedded) = buffers::split_container(bytes).map_err(fault)?;
-    let document = &parse(sources, path, &text(json))?;
+    let (json, embedded) = buffers::split_container(&bytes).map_err(fault)?;
+    let parsed = parse(sources, path, &text(&bytes[json]))?;
+    let document = &parsed;
     let tree = &Tree::new(sources, path, document)?;
-    let cameras = staging::placed(sources, path, document, tree, "camera", &document.cameras, |node| node.camera)?;
-    let lights =
-        staging::placed(sources, path, document, tree, "light", &document.extensions.punctual.lights, |node| {
-            node.extensions.punctual.as_ref().map(|named| named.light)
-        })?;
-    let buffers = &Buffers::load(sources, path, document, embedded)?;
+    let Staging { cameras, lights } = Staging::new(sources, path, document, tree)?;
+    let storage = Storage::load(sources, path, document, bytes, embedded)?;
+    let buffers = &Buffers::new(document, &storage);
 
     let plan = &Plan::new(sources, path, document, tree, buffers)?;
     let primitives = plan.distinct.iter().map(|posed| posed.primitive);
@@ -76,13 +79,14 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<M
     let meshes = objects::meshes(sources, path, document, tree, buffers, plan, surfaces)?;
     let objects = objects::place(document, tree, buffers, plan, surfaces, &meshes).map_err(fault)?;
     let model = Model::new(objects).checked(path)?;
-    Ok(Model {
-        cameras: staging::cameras(&cameras, &model.scene),
-        lights: staging::lights(&lights, &model.scene),
-        animations: inventory::animations(document, buffers),
-        unused: inventory::unused(document, tree, plan, surfaces),
-        ..model
-    })
+    let (cameras, lights) = (staging::cameras(&cameras, &model.scene), staging::lights(&lights, &model.scene));
+    let (clips, unused) = (inventory::animations(document, buffers), inventory::unused(document, tree, plan, surfaces));
+
+    let drawn = plan.distinct.iter().zip(&meshes);
+    let needs =
+        drawn.map(|(posed, mesh)| mesh.as_ref().map(|_| (&surfaces[&posed.primitive.material]).into())).collect();
+    let kept = KeptGltf { path: path.into(), limits: sources.limits, document: parsed, storage, needs };
+    Ok(Model { cameras, lights, unused, rig: Rig::new(clips, &model.scene.objects, kept), ..model })
 }
 
 fn parse(sources: &mut Sources, path: &Path, json: &str) -> Result<Document> {

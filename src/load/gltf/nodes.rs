@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use glam::{DAffine3, DMat4, DQuat, DVec3};
+use glam::{DAffine3, DMat4, DQuat};
 
 use super::accessors;
 use super::buffers::Buffers;
@@ -11,12 +11,17 @@ use super::document::{Checked, Document, Node, label, pick};
 use crate::error::{Error, Result};
 use crate::load::limits::within;
 use crate::load::sources::Sources;
+use crate::rig::{self, Hierarchy, Place, Trs};
 
 pub(super) struct Tree {
-    /// For every node, in the scene or not: a skin's joints may lie outside it.
+    /// Of every node, in the scene or not: a skin's joints may lie outside it.
+    pub hierarchy: Hierarchy,
+    /// By place, in the default pose.
     pub world: Vec<DAffine3>,
-    /// The nodes of the scene, depth first, and where they are. One with several parents is there under each.
-    pub shown: Vec<(usize, DAffine3)>,
+    /// By node.
+    pub first_place: Vec<usize>,
+    /// The nodes of the scene, depth first, and their places. One with several parents is there under each.
+    pub shown: Vec<(usize, usize)>,
     /// The scene's number.
     pub scene: usize,
 }
@@ -33,12 +38,12 @@ impl Tree {
         within(path, "objects", (place_count - nodes.len()) as u64, sources.limits.objects)?;
 
         let (mut places, mut first_place) = (Vec::with_capacity(place_count), vec![usize::MAX; nodes.len()]);
-        let mut pending: Vec<_> = graph.roots.iter().rev().map(|&root| (root, DAffine3::IDENTITY)).collect();
-        while let Some((node, parent)) = pending.pop() {
-            let world = parent * local(&nodes[node]);
+        let mut pending: Vec<_> = graph.roots.iter().rev().map(|&node| Place { node, parent: None }).collect();
+        while let Some(place @ Place { node, .. }) = pending.pop() {
+            let parent = Some(places.len());
             first_place[node] = first_place[node].min(places.len());
-            places.push((node, world));
-            pending.extend(graph.children[node].iter().rev().map(|&child| (child, world)));
+            places.push(place);
+            pending.extend(graph.children[node].iter().rev().map(|&node| Place { node, parent }));
         }
 
         let mut scene = document.scene.unwrap_or(0);
@@ -53,14 +58,15 @@ impl Tree {
             let end = place + graph.sizes[top];
             while place < end {
                 if std::mem::replace(&mut seen[place], true) {
-                    place += graph.sizes[places[place].0];
+                    place += graph.sizes[places[place].node];
                 } else {
-                    shown.push(places[place]);
+                    shown.push((places[place].node, place));
                     place += 1;
                 }
             }
         }
-        Ok(Self { world: first_place.iter().map(|&place| places[place].1).collect(), shown, scene })
+        let hierarchy = Hierarchy { nodes: nodes.iter().map(local).collect(), places };
+        Ok(Self { world: hierarchy.at_rest(), hierarchy, first_place, shown, scene })
     }
 }
 
@@ -121,16 +127,15 @@ pub(super) fn affine(columns: [f64; 16]) -> DAffine3 {
     DAffine3::from_mat4(DMat4::from_cols_array(&columns))
 }
 
-fn local(node: &Node) -> DAffine3 {
+fn local(node: &Node) -> rig::Node {
     node.matrix.map_or_else(
-        || compose(node.scale.unwrap_or([1.0; 3]), node.rotation.unwrap_or_default(), node.translation),
-        affine,
+        || compose(node.scale.unwrap_or([1.0; 3]), node.rotation.unwrap_or_default(), node.translation).into(),
+        |columns| rig::Node::of_matrix(affine(columns)),
     )
 }
 
-fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAffine3 {
-    let rotation = glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, translation.into())
+fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> Trs {
+    Trs { translation: translation.into(), rotation: DQuat::from_array(rotation), scale: scale.into() }
 }
 
 pub(super) const COPY_ATTRIBUTES: [&str; 3] = ["SCALE", "ROTATION", "TRANSLATION"];
@@ -162,6 +167,7 @@ pub(super) fn copies(document: &Document, buffers: &Buffers<'_>, node: &Node) ->
             rotations.get(nth).copied().unwrap_or_default(),
             translations.get(nth).copied().unwrap_or_default(),
         )
+        .matrix()
     };
     Ok((0..copy_count(document, node)? as usize).map(copy).collect())
 }

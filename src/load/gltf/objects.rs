@@ -31,11 +31,14 @@ pub(super) fn meshes(
     surfaces: &Surfaces,
 ) -> Result<Vec<Option<Mesh>>> {
     let fault = |cause| Error::malformed(path, None, cause);
-    let joints_of = |&skin: &usize| Ok((skin, pose::joints(document, buffers, tree, &document.skins[skin])?));
+    let joints_of = |&skin: &usize| {
+        Ok((skin, pose::skin(document, buffers, tree, &document.skins[skin])?.pose(|place| tree.world[place])))
+    };
     let joints: BTreeMap<_, _> = plan.skins.iter().map(joints_of).collect::<Checked<_>>().map_err(fault)?;
     let build = |posed: &Posed<'_>| -> Checked<_> {
         let joints = posed.skin.map(|skin| &joints[&skin][..]);
-        let (draft, too_short) = posed.draft(document, buffers, &surfaces[&posed.primitive.material], joints)?;
+        let (draft, too_short) =
+            posed.draft(document, buffers, (&surfaces[&posed.primitive.material]).into(), joints)?;
         Ok((too_short, draft.unusable_faces(), draft.build()))
     };
     let built: Vec<_> = plan.distinct.par_iter().map(build).collect();
@@ -56,6 +59,38 @@ pub(super) fn meshes(
     Ok(meshes)
 }
 
+/// One primitive of a node, at one of that node's places.
+pub(super) struct Appearance<'a> {
+    pub node: usize,
+    /// `None` for a skinned one, which its joints alone place.
+    pub place: Option<usize>,
+    /// Its number within its mesh.
+    pub primitive: usize,
+    /// Its number among the plan's distinct ones.
+    pub distinct: usize,
+    /// Each makes an object.
+    pub copies: &'a [DAffine3],
+}
+
+/// In the order of the objects.
+pub(super) fn each_appearance(
+    document: &Document,
+    tree: &Tree,
+    buffers: &Buffers<'_>,
+    plan: &Plan<'_>,
+    mut visit: impl FnMut(Appearance<'_>),
+) -> Checked<()> {
+    for &(node, place) in &tree.shown {
+        let Some(primitives) = plan.of_node.get(&node).filter(|primitives| !primitives.is_empty()) else { continue };
+        let copies = &nodes::copies(document, buffers, &document.nodes[node])?;
+        for (primitive, &distinct) in primitives.iter().enumerate() {
+            let place = Some(place).filter(|_| plan.distinct[distinct].skin.is_none());
+            visit(Appearance { node, place, primitive, distinct, copies });
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn place(
     document: &Document,
     tree: &Tree,
@@ -65,25 +100,20 @@ pub(super) fn place(
     meshes: &[Option<Mesh>],
 ) -> Checked<Vec<Object>> {
     let (mut objects, mut catalogue) = (Vec::new(), Catalogue::new(document));
-    for &(number, world) in &tree.shown {
-        let node = &document.nodes[number];
-        let Some(places) = plan.of_node.get(&number).filter(|places| !places.is_empty()) else { continue };
-        let copies = nodes::copies(document, buffers, node)?;
-        for (nth, &place) in places.iter().enumerate() {
-            let (posed, Some(mesh)) = (&plan.distinct[place], &meshes[place]) else { continue };
-            let name = node.name.as_deref().or(document.meshes[posed.mesh].name.as_deref());
-            let name = name.map_or_else(|| format!("node {number}"), short_name);
-            let name = if places.len() > 1 { format!("{name}, primitive {nth}") } else { name };
-            let surface = &surfaces[&posed.primitive.material];
-            let mut object = Object { name, cull: surface.cull(), ..Object::new(mesh.clone()) };
-            if let Some(material) = &surface.material {
-                object = object.with_material(material.clone());
-            }
-            object.variants = catalogue.variants_of(&object, posed.primitive, surface);
-            // The joints alone place a skinned mesh.
-            let placement = if posed.skin.is_some() { DAffine3::IDENTITY } else { world };
-            objects.extend(copies.iter().map(|&copy| object.clone().with_transform(Transform(placement * copy))));
+    each_appearance(document, tree, buffers, plan, |Appearance { node, place, primitive, distinct, copies }| {
+        let (posed, Some(mesh)) = (&plan.distinct[distinct], &meshes[distinct]) else { return };
+        let written = &document.meshes[posed.mesh];
+        let name = document.nodes[node].name.as_deref().or(written.name.as_deref());
+        let name = name.map_or_else(|| format!("node {node}"), short_name);
+        let name = if written.primitives.len() > 1 { format!("{name}, primitive {primitive}") } else { name };
+        let surface = &surfaces[&posed.primitive.material];
+        let mut object = Object { name, cull: surface.cull(), ..Object::new(mesh.clone()) };
+        if let Some(material) = &surface.material {
+            object = object.with_material(material.clone());
         }
-    }
+        object.variants = catalogue.variants_of(&object, posed.primitive, surface);
+        let world = place.map_or(DAffine3::IDENTITY, |place| tree.world[place]);
+        objects.extend(copies.iter().map(|&copy| object.clone().with_transform(Transform(world * copy))));
+    })?;
     Ok(objects)
 }

@@ -1,114 +1,58 @@
-//! Morph targets and linear blend skinning, in the pose that the file's nodes and weights state.
+//! Reading morph targets and skins.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::DVec3;
 
 use super::accessors;
 use super::attributes::Reader;
 use super::buffers::Buffers;
-use super::document::{Attributes, Checked, Document, Skin, pick};
+use super::document::{self, Attributes, Checked, Document, pick};
 use super::nodes::{Tree, affine};
-use crate::scene::Transform;
+use crate::rig::{Influences, Joint, MorphTarget, Skin, Vertices};
 
 /// The attributes that morph targets change.
 pub(super) const MORPHED: [&str; 3] = ["POSITION", "NORMAL", "TANGENT"];
 
-/// What a pose changes. Each list is by vertex, or empty.
-pub(super) struct Vertices {
-    pub positions: Vec<DVec3>,
-    pub normals: Vec<DVec3>,
-    pub tangents: Vec<DVec3>,
-    /// The sign of each bitangent.
-    pub handedness: Vec<f32>,
-}
-
-impl Vertices {
-    pub fn morph(&mut self, reader: &Reader<'_>, target: &Attributes, weight: f64) -> Checked<()> {
-        for (name, values) in MORPHED.into_iter().zip([&mut self.positions, &mut self.normals, &mut self.tangents]) {
-            let Some(&accessor) = target.get(name).filter(|_| !values.is_empty()) else { continue };
-            let shifts = accessors::read(reader.document, reader.buffers, accessor, DVec3::from)?;
-            values.iter_mut().zip(shifts).for_each(|(value, shift)| *value += shift * weight);
-        }
-        Ok(())
+/// Applies a target without keeping it.
+pub(super) fn morph(vertices: &mut Vertices, reader: &Reader<'_>, target: &Attributes, weight: f64) -> Checked<()> {
+    let Vertices { positions, normals, tangents, .. } = vertices;
+    for (name, values) in MORPHED.into_iter().zip([positions, normals, tangents]) {
+        let Some(&accessor) = target.get(name).filter(|_| !values.is_empty()) else { continue };
+        let shifts = accessors::read(reader.document, reader.buffers, accessor, DVec3::from)?;
+        values.iter_mut().zip(shifts).for_each(|(value, shift)| *value += shift * weight);
     }
-
-    /// Gives, for each vertex, whether it was mirrored.
-    pub fn skin(&mut self, reader: &mut Reader<'_>, joints: &[Joint]) -> Checked<Vec<bool>> {
-        let blends = blends(reader, joints, self.positions.len())?;
-        for (vertex, blend) in blends.iter().enumerate() {
-            let placement = blend.mean();
-            self.positions[vertex] = placement.transform_point3(self.positions[vertex]);
-            if let Some(normal) = self.normals.get_mut(vertex) {
-                *normal = Transform(placement).for_normals() * *normal;
-            }
-            if let Some(tangent) = self.tangents.get_mut(vertex) {
-                *tangent = placement.transform_vector3(*tangent).normalize_or(*tangent);
-                self.handedness[vertex] *= if blend.mirrors() { -1.0 } else { 1.0 };
-            }
-        }
-        Ok(blends.iter().map(Blend::mirrors).collect())
-    }
+    Ok(())
 }
 
-/// From the bind pose to the world.
-pub(super) struct Joint {
-    transform: DAffine3,
-    mirrors: bool,
+pub(super) fn morph_target(reader: &Reader<'_>, target: &Attributes) -> Checked<MorphTarget> {
+    let read = |&accessor| accessors::read(reader.document, reader.buffers, accessor, |by| DVec3::from(by).as_vec3());
+    let [positions, normals, tangents] = MORPHED.map(|name| {
+        target.get(name).filter(|_| reader.primitive.attributes.contains_key(name)).map_or(Ok(Vec::new()), read)
+    });
+    Ok(MorphTarget { positions: positions?, normals: normals?, tangents: tangents? })
 }
 
-pub(super) fn joints(document: &Document, buffers: &Buffers<'_>, tree: &Tree, skin: &Skin) -> Checked<Vec<Joint>> {
+pub(super) fn skin(document: &Document, buffers: &Buffers<'_>, tree: &Tree, skin: &document::Skin) -> Checked<Skin> {
     let inverse_binds = skin
         .inverse_bind_matrices
         .map_or(Ok(Vec::new()), |accessor| accessors::read(document, buffers, accessor, affine))?;
     let joint = |(nth, &node): (usize, &usize)| {
-        let transform = *pick(&tree.world, node, "node")? * inverse_binds.get(nth).copied().unwrap_or_default();
-        Ok(Joint { transform, mirrors: Transform(transform).mirrors() })
+        Ok((*pick(&tree.first_place, node, "node")?, inverse_binds.get(nth).copied().unwrap_or_default()))
     };
-    skin.joints.iter().enumerate().map(joint).collect()
+    Ok(Skin { joints: skin.joints.iter().enumerate().map(joint).collect::<Checked<_>>()? })
 }
 
-/// A weighted sum of joints.
-#[derive(Clone)]
-struct Blend {
-    linear: DMat3,
-    offset: DVec3,
-    weight: f64,
-    mirrored_weight: f64,
-}
-
-impl Blend {
-    const NONE: Self = Self { linear: DMat3::ZERO, offset: DVec3::ZERO, weight: 0.0, mirrored_weight: 0.0 };
-
-    fn add(&mut self, joint: &Joint, weight: f64) {
-        self.linear += joint.transform.matrix3 * weight;
-        self.offset += joint.transform.translation * weight;
-        self.weight += weight;
-        self.mirrored_weight += if joint.mirrors { weight } else { 0.0 };
-    }
-
-    fn mean(&self) -> DAffine3 {
-        if self.weight > 0.0 {
-            DAffine3::from_mat3_translation(self.linear / self.weight, self.offset / self.weight)
-        } else {
-            DAffine3::IDENTITY
-        }
-    }
-
-    /// The joints vote: a mean of mere rotations can have a negative determinant too.
-    fn mirrors(&self) -> bool {
-        self.mirrored_weight > self.weight / 2.0
-    }
-}
-
-fn blends(reader: &mut Reader<'_>, joints: &[Joint], vertex_count: usize) -> Checked<Vec<Blend>> {
-    let (mut blends, attributes) = (vec![Blend::NONE; vertex_count], &reader.primitive.attributes);
+pub(super) fn influences(reader: &mut Reader<'_>, joints: &[Joint]) -> Checked<Vec<Influences>> {
+    let (mut sets, attributes) = (Vec::new(), &reader.primitive.attributes);
     for set in (0..).take_while(|set| attributes.contains_key(&format!("JOINTS_{set}"))) {
-        let [named, weights] =
-            ["JOINTS", "WEIGHTS"].map(|name| reader.attribute(&format!("{name}_{set}"), |four: [f64; 4]| four));
-        for (blend, (named, weights)) in blends.iter_mut().zip(named?.into_iter().zip(weights?)) {
-            for (joint, weight) in named.into_iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
-                blend.add(pick(joints, joint as usize, "joint")?, weight);
-            }
+        let named = reader.attribute(&format!("JOINTS_{set}"), |four: [f64; 4]| four.map(|joint| joint as u32))?;
+        let weights = reader.attribute(&format!("WEIGHTS_{set}"), |four: [f64; 4]| four)?;
+        let pairs = named.as_flattened().iter().zip(weights.as_flattened()).take(4 * reader.vertex_count);
+        for (&joint, _) in pairs.filter(|&(_, &weight)| weight > 0.0) {
+            pick(joints, joint as usize, "joint")?;
+        }
+        if !named.is_empty() && !weights.is_empty() {
+            sets.push(Influences { joints: named, weights });
         }
     }
-    Ok(blends)
+    Ok(sets)
 }

@@ -6,11 +6,33 @@ use super::accessors;
 use super::attributes::Reader;
 use super::buffers::Buffers;
 use super::document::{Attributes, Checked, Document, Primitive};
-use super::pose::{Joint, Vertices};
+use super::pose;
 use super::surfaces::Surface;
 use crate::load::model::Draft;
 use crate::mesh::{Faces, Smoothing};
 use crate::picture::unit_range;
+use crate::rig::{self, BindPose, Deformer, Joint, Vertices};
+use crate::scene::Slot;
+
+/// What a material asks of its meshes.
+#[derive(Clone, Copy)]
+pub(super) struct Needs {
+    /// The file's numbers for the two sets of coordinates that are kept.
+    pub uv_sets: [usize; 2],
+    /// Which of those a normal map reads.
+    pub normal_map_uvs: Option<usize>,
+    /// glTF's default material is opaque, and the studio's, which stands in for it, blends.
+    pub opaque_colors: bool,
+}
+
+impl From<&Surface> for Needs {
+    fn from(Surface { material, uv_sets, variants, .. }: &Surface) -> Self {
+        let mut materials = material.iter().chain(variants.values().flat_map(|variant| &variant.material));
+        let normal_map =
+            materials.find_map(|material| material.map(Slot::Normal).or(material.map(Slot::ClearcoatNormal)));
+        Self { uv_sets: *uv_sets, normal_map_uvs: normal_map.map(|map| map.uv_set), opaque_colors: material.is_none() }
+    }
+}
 
 pub(super) struct Posed<'a> {
     /// Its mesh's number.
@@ -40,60 +62,64 @@ impl<'a> Posed<'a> {
         weighted.filter(|(_, weight)| **weight != 0.0).map(|(target, &weight)| (target, weight.into()))
     }
 
-    /// Also names the attributes that were too short to use.
+    /// In the default pose. Also names the attributes that were too short to use.
     pub fn draft(
         &self,
         document: &Document,
         buffers: &Buffers<'_>,
-        surface: &Surface,
+        needs: Needs,
         joints: Option<&[Joint]>,
     ) -> Checked<(Draft, Vec<String>)> {
         let (mut reader, positions) = Reader::new(document, buffers, self.primitive, self.element_count(document)?)?;
         if positions.is_empty() {
             return Ok((Draft::new(positions, Faces::new(vec![0], Vec::new())), Vec::new()));
         }
-        let tangents = reader.attribute("TANGENT", |[x, y, z, sign]| (DVec3::new(x, y, z), sign as f32))?;
-        let (tangents, handedness) = tangents.into_iter().unzip();
-        let mut vertices =
-            Vertices { positions, normals: reader.attribute("NORMAL", DVec3::from)?, tangents, handedness };
-        self.morphs().try_for_each(|(target, weight)| vertices.morph(&reader, target, weight))?;
-
-        let mut faces = faces(self.primitive.mode.unwrap_or(4), &reader.indices()?)?;
+        let (mut vertices, mut faces) = unposed(&mut reader, positions, needs)?;
+        self.morphs().try_for_each(|(target, weight)| pose::morph(&mut vertices, &reader, target, weight))?;
         if let Some(joints) = joints {
-            rewind_mirrored(&mut faces, &vertices.skin(&mut reader, joints)?);
+            rig::skin(&mut vertices, &mut faces, &pose::influences(&mut reader, joints)?, joints);
         }
-        faces.smoothing = vec![Smoothing::Faceted; faces.len()];
-        faces.normals = faces.per_vertex(vertices.normals.iter().map(|normal| normal.as_vec3()).collect());
-        let tangents = vertices.tangents.iter().zip(vertices.handedness);
-        faces.tangents =
-            tangents.map(|(tangent, sign)| [tangent.x as f32, tangent.y as f32, tangent.z as f32, sign]).collect();
-        // glTF's v runs down from the top, and ours up from the bottom.
-        let mut uvs =
-            |set: usize| reader.attribute(&format!("TEXCOORD_{set}"), |[u, v]| Vec2::new(u as f32, (1.0 - v) as f32));
-        let [first_set, second_set] = surface.uv_sets;
-        faces.uvs = faces.per_vertex(uvs(first_set)?);
-        if second_set != first_set {
-            faces.second_uvs = uvs(second_set)?;
-        }
-        faces.colors = reader.attribute("COLOR_0", |color: [f64; 4]| color.map(|part| unit_range(part as f32)))?;
-        // glTF's default material is opaque, and the studio's, which stands in for it, blends.
-        if surface.material.is_none() {
-            faces.colors.iter_mut().for_each(|color| color[3] = 1.0);
-        }
+        vertices.attach_to(&mut faces);
         Ok((Draft::new(vertices.positions, faces), reader.too_short))
+    }
+
+    /// For any pose. The joints are those of the default one.
+    pub fn deformer(
+        &self,
+        document: &Document,
+        buffers: &Buffers<'_>,
+        needs: Needs,
+        joints: Option<&[Joint]>,
+    ) -> Checked<Deformer> {
+        let (mut reader, positions) = Reader::new(document, buffers, self.primitive, self.element_count(document)?)?;
+        let (vertices, faces) = unposed(&mut reader, positions, needs)?;
+        let targets = self.primitive.targets.iter().map(|target| pose::morph_target(&reader, target));
+        let targets = targets.collect::<Checked<_>>()?;
+        let influences = joints.map(|joints| pose::influences(&mut reader, joints)).transpose()?;
+        Ok(Deformer::new(BindPose::new(vertices, faces), targets, influences.zip(joints), needs.normal_map_uvs))
     }
 }
 
-/// A mirror turns a triangle's corners clockwise. One skin may mirror only some, as for a left glove made from a right.
-fn rewind_mirrored(faces: &mut Faces, mirrored: &[bool]) {
-    for face in 0..faces.len() {
-        let corners = faces.corners(face);
-        if let corners @ [_, _, _] = &mut faces.vertex_of_corner[corners]
-            && corners.iter().filter(|&&vertex| mirrored[vertex as usize]).count() >= 2
-        {
-            corners.swap(1, 2);
-        }
+fn unposed(reader: &mut Reader<'_>, positions: Vec<DVec3>, needs: Needs) -> Checked<(Vertices, Faces)> {
+    let tangents = reader.attribute("TANGENT", |[x, y, z, sign]| (DVec3::new(x, y, z), sign as f32))?;
+    let (tangents, handedness) = tangents.into_iter().unzip();
+    let vertices = Vertices { positions, normals: reader.attribute("NORMAL", DVec3::from)?, tangents, handedness };
+
+    let mut faces = faces(reader.primitive.mode.unwrap_or(4), &reader.indices()?)?;
+    faces.smoothing = vec![Smoothing::Faceted; faces.len()];
+    // glTF's v runs down from the top, and ours up from the bottom.
+    let mut uvs =
+        |set: usize| reader.attribute(&format!("TEXCOORD_{set}"), |[u, v]| Vec2::new(u as f32, (1.0 - v) as f32));
+    let [first_set, second_set] = needs.uv_sets;
+    faces.uvs = faces.per_vertex(uvs(first_set)?);
+    if second_set != first_set {
+        faces.second_uvs = uvs(second_set)?;
     }
+    faces.colors = reader.attribute("COLOR_0", |color: [f64; 4]| color.map(|part| unit_range(part as f32)))?;
+    if needs.opaque_colors {
+        faces.colors.iter_mut().for_each(|color| color[3] = 1.0);
+    }
+    Ok((vertices, faces))
 }
 
 fn faces(mode: u32, indices: &[u32]) -> Checked<Faces> {

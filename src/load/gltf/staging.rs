@@ -15,11 +15,26 @@ use crate::load::text::short_name;
 use crate::picture::unit_range;
 use crate::scene::{Camera, Falloff, Light, Projection, Scene};
 
-/// A camera or a light as written, its node, and where that is.
-pub(super) type Placed<'a, T> = (&'a T, &'a Node, &'a DAffine3);
+/// A camera or a light as written, its node, that node's place, and where that is.
+pub(super) type Placed<'a, T> = (&'a T, &'a Node, usize, &'a DAffine3);
+
+pub(super) struct Staging<'a> {
+    pub cameras: Vec<Placed<'a, document::Camera>>,
+    pub lights: Vec<Placed<'a, document::Light>>,
+}
+
+impl<'a> Staging<'a> {
+    pub fn new(sources: &mut Sources, path: &Path, document: &'a Document, tree: &'a Tree) -> Result<Self> {
+        let mut cameras = placed(sources, path, document, tree, "camera", &document.cameras, |node| node.camera)?;
+        cameras.retain(|(written, ..)| written.perspective.is_some() || written.orthographic.is_some());
+        let light_of = |node: &Node| node.extensions.punctual.as_ref().map(|named| named.light);
+        let lights = placed(sources, path, document, tree, "light", &document.extensions.punctual.lights, light_of)?;
+        Ok(Self { cameras, lights })
+    }
+}
 
 /// The items of `list` that the scene's nodes name. One that is not there is a warning.
-pub(super) fn placed<'a, T>(
+fn placed<'a, T>(
     sources: &mut Sources,
     path: &Path,
     document: &'a Document,
@@ -29,10 +44,10 @@ pub(super) fn placed<'a, T>(
     named_by: fn(&Node) -> Option<usize>,
 ) -> Result<Vec<Placed<'a, T>>> {
     let (mut found, mut missing) = (Vec::new(), BTreeSet::new());
-    for (node, placement) in tree.shown.iter().map(|(node, placement)| (&document.nodes[*node], placement)) {
+    for (node, place) in tree.shown.iter().map(|&(node, place)| (&document.nodes[node], place)) {
         let Some(number) = named_by(node) else { continue };
         match list.get(number) {
-            Some(written) => found.push((written, node, placement)),
+            Some(written) => found.push((written, node, place, &tree.world[place])),
             None => _ = missing.insert(number),
         }
     }
@@ -44,7 +59,7 @@ pub(super) fn placed<'a, T>(
 pub(super) fn cameras(placed: &[Placed<'_, document::Camera>], scene: &Scene) -> Vec<(String, Camera)> {
     let mut cameras = Vec::new();
     let centre = LazyCell::new(|| scene.centre());
-    for (written, node, placement) in placed {
+    for (written, node, _, placement) in placed {
         let (lens, projection, aspect) = match (&written.perspective, &written.orthographic) {
             (Some(lens), _) => (lens, Projection::Perspective { fov: lens.yfov.to_degrees() }, lens.aspect_ratio),
             (_, Some(lens)) => {
@@ -75,7 +90,7 @@ pub(super) fn cameras(placed: &[Placed<'_, document::Camera>], scene: &Scene) ->
 pub(super) fn lights(placed: &[Placed<'_, document::Light>], scene: &Scene) -> Vec<Light> {
     let bounds = LazyCell::new(|| scene.bounds().unwrap_or_default().map(DVec3::from));
     let (mut lights, mut total) = (Vec::new(), 0.0);
-    for (written, _, placement) in placed {
+    for (written, _, _, placement) in placed {
         let (position, direction) = (placement.translation, -placement.z_axis.normalize_or(DVec3::Z));
         let outer = written.spot.outer_cone_angle.map_or(45.0, f64::to_degrees).clamp(0.01, 90.0);
         let distance = position.distance(bounds[0].midpoint(bounds[1])).max(bounds[0].distance(bounds[1]) / 4.0);

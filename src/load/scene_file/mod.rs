@@ -12,13 +12,15 @@ mod values;
 
 use std::path::Path;
 
+use super::model::Model;
 use super::sources::Sources;
 use super::text::text;
 use crate::error::Result;
+use crate::rig::Rig;
 use crate::scene::Scene;
 use document::Document;
 use files::ReadModel;
-use objects::{ObjectTable, Placer};
+use objects::{Cast, ObjectTable, Placer};
 use tables::SceneTable;
 
 /// With an `input`, the file is a template, and its object with no geometry stands for the input's objects.
@@ -26,9 +28,9 @@ pub(super) fn read(
     sources: &mut Sources,
     path: &Path,
     bytes: &[u8],
-    input: Option<Scene>,
+    input: Option<(Scene, Rig)>,
     read_model: ReadModel,
-) -> Result<Scene> {
+) -> Result<Model> {
     let text = text(bytes);
     let document = Document { path, text: &text };
     let table = SceneTable::read(&document)?;
@@ -39,13 +41,17 @@ fn build(
     sources: &mut Sources,
     path: &Path,
     table: SceneTable,
-    input: Option<Scene>,
+    input: Option<(Scene, Rig)>,
     read_model: ReadModel,
-) -> Result<Scene> {
+) -> Result<Model> {
     let mut scene = Scene::default();
     // A template's floor and props stand as it has them, whichever way is up in the input's format.
-    scene.camera.up =
-        input.as_ref().filter(|_| table.object.iter().all(ObjectTable::stands_for_input)).unwrap_or(&scene).camera.up;
+    scene.camera.up = input
+        .as_ref()
+        .filter(|_| table.object.iter().all(ObjectTable::stands_for_input))
+        .map_or(&scene, |input| &input.0)
+        .camera
+        .up;
     let shared = settings::read(sources, path, table.settings).map_err(settings::as_written)?;
     shared.apply(&mut scene).map_err(settings::as_written)?;
     for (number, light) in (1..).zip(table.light) {
@@ -54,7 +60,9 @@ fn build(
     scene.validate()?;
 
     let materials = paint::build(sources, path, table.material)?;
-    scene.objects = Placer::new(sources, path, materials, &shared, read_model)
-        .place_all(table.object, input.map(|input| input.objects))?;
-    Ok(scene)
+    let input = input.map(|(input, rig)| Cast { objects: input.objects, rig });
+    let Cast { objects, rig } =
+        Placer::new(sources, path, materials, &shared, read_model).place_all(table.object, input)?;
+    scene.objects = objects;
+    Ok(Model { rig, ..scene.into() })
 }

@@ -16,8 +16,9 @@ use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::mesh::{Mesh, Shape};
 use crate::names::nearest;
+use crate::rig::Rig;
 use crate::scene::{Object, Scene, Transform, check_vector};
-use crate::settings::Settings;
+use crate::settings::{Settings, Target};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an [[object]] table")]
@@ -41,6 +42,13 @@ impl ObjectTable {
     }
 }
 
+/// Objects, and what poses them.
+#[derive(Clone, Default)]
+pub(super) struct Cast {
+    pub objects: Vec<Object>,
+    pub rig: Rig,
+}
+
 /// Turns tables into objects, making each mesh once.
 pub(super) struct Placer<'a> {
     sources: &'a mut Sources,
@@ -49,7 +57,7 @@ pub(super) struct Placer<'a> {
     /// The whole scene's, which an object's own keys override.
     shared: &'a Settings,
     read_model: ReadModel,
-    models: HashMap<PathBuf, Vec<Object>>,
+    models: HashMap<PathBuf, Cast>,
     shapes: HashMap<(Shape, [u32; 2]), Mesh>,
     /// Objects so far, each counted once for every material that its mesh uses.
     placed: u64,
@@ -75,36 +83,40 @@ impl<'a> Placer<'a> {
         }
     }
 
-    pub fn place_all(mut self, mut tables: Vec<ObjectTable>, input: Option<Vec<Object>>) -> Result<Vec<Object>> {
+    pub fn place_all(mut self, mut tables: Vec<ObjectTable>, input: Option<Cast>) -> Result<Cast> {
         if input.is_some() && !tables.iter().any(ObjectTable::stands_for_input) {
             tables.push(ObjectTable::default());
         }
         require(!tables.is_empty(), "the scene", "has no [[object]], so there is nothing to draw")?;
-        let mut objects = Vec::new();
+        let mut all = Cast::default();
         for (number, table) in (1..).zip(tables) {
-            objects.extend(
-                self.place(table, input.as_deref()).map_err(|error| error.within(format_args!("object.{number}")))?,
-            );
+            let Cast { objects, rig } =
+                self.place(table, input.as_ref()).map_err(|error| error.within(format_args!("object.{number}")))?;
+            all.rig.append(rig, all.objects.len());
+            all.objects.extend(objects);
         }
-        Ok(objects)
+        Ok(all)
     }
 
-    fn place(&mut self, table: ObjectTable, input: Option<&[Object]>) -> Result<Vec<Object>> {
+    fn place(&mut self, table: ObjectTable, input: Option<&Cast>) -> Result<Cast> {
         table.material.iter().try_for_each(|name| self.check_material(name))?;
         require(table.segments.is_none() || table.shape.is_some(), "segments", "needs a `shape`")?;
-        let mut model = Scene::new(match (table.mesh, given(table.shape), input) {
+        let Cast { objects, mut rig } = match (table.mesh, given(table.shape), input) {
             (Some(_), Some(_), _) => {
                 return Err(Error::invalid("shape", "and `mesh` both say what the object is; keep one"));
             }
             (Some(file), None, _) => self.model(&file)?,
-            (None, Some(shape), _) => vec![self.shape(shape, given(table.segments))?],
+            (None, Some(shape), _) => {
+                Cast { objects: vec![self.shape(shape, given(table.segments))?], rig: Rig::default() }
+            }
             (None, None, Some(input)) => copy(self.sources, self.scene_file, input)?,
             (None, None, None) => {
                 let cause =
                     "is missing: add `mesh = \"FILE\"` or a `shape`, or give this file to `--scene` as a template";
                 return Err(Error::invalid("mesh", cause));
             }
-        });
+        };
+        let mut model = Scene::new(objects);
 
         // One copy more than the limit is no more memory than the model took to load.
         self.placed += model.objects.iter().map(|object| object.mesh.material_count() as u64).sum::<u64>();
@@ -121,8 +133,12 @@ impl<'a> Placer<'a> {
 
         let own = settings::read(self.sources, self.scene_file, table.settings).map_err(settings::as_written)?;
         for settings in [self.shared, &own] {
-            settings.change(&mut (&mut model).into()).map_err(settings::as_written)?;
+            settings
+                .change(&mut Target { rig: Some(&mut rig), ..(&mut model).into() })
+                .map_err(settings::as_written)?;
         }
+        self.sources.unpack(self.scene_file, rig.pose_bytes())?;
+        rig.transform(placement);
         let mut paint = table.material.and_then(|name| self.materials.get_mut(&name));
         for object in &mut model.objects {
             object.transform = object.transform.then(placement);
@@ -135,7 +151,7 @@ impl<'a> Placer<'a> {
             }
             object.check()?;
         }
-        Ok(model.objects)
+        Ok(Cast { objects: model.objects, rig })
     }
 
     fn check_material(&self, name: &str) -> Result<()> {
@@ -149,15 +165,16 @@ impl<'a> Placer<'a> {
         })
     }
 
-    fn model(&mut self, written: &str) -> Result<Vec<Object>> {
+    fn model(&mut self, written: &str) -> Result<Cast> {
         let path = files::find(self.sources, self.scene_file, "mesh", written)?;
         let identity = self.sources.finder.identity(&path);
-        if let Some(objects) = self.models.get(&identity) {
-            return copy(self.sources, self.scene_file, objects);
+        if let Some(known) = self.models.get(&identity) {
+            return copy(self.sources, self.scene_file, known);
         }
         let bytes = self.sources.read(&path)?;
-        let objects = (self.read_model)(self.sources, &path, bytes)?.scene.objects;
-        Ok(self.models.entry(identity).or_insert(objects).clone())
+        let model = (self.read_model)(self.sources, &path, bytes)?;
+        let cast = Cast { objects: model.scene.objects, rig: model.rig.without_cameras_and_lights() };
+        Ok(self.models.entry(identity).or_insert(cast).clone())
     }
 
     fn shape(&mut self, shape: Shape, segments: Option<OneOr<u32, 2>>) -> Result<Object> {
@@ -176,10 +193,10 @@ impl<'a> Placer<'a> {
 }
 
 /// Another instance of a model, which counts against the limit again.
-fn copy(sources: &mut Sources, scene_file: &Path, objects: &[Object]) -> Result<Vec<Object>> {
+fn copy(sources: &mut Sources, scene_file: &Path, model: &Cast) -> Result<Cast> {
     sources.count_triangles(
         scene_file,
-        objects.iter().map(|object| object.mesh.0.topology.triangles.len() as u64).sum(),
+        model.objects.iter().map(|object| object.mesh.0.topology.triangles.len() as u64).sum(),
     )?;
-    Ok(objects.to_vec())
+    Ok(model.clone())
 }

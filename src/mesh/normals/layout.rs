@@ -1,5 +1,7 @@
 //! Which corners share a normal.
 
+use std::sync::OnceLock;
+
 use bytemuck::TransparentWrapper;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -10,6 +12,7 @@ use super::options::NormalOptions;
 use super::points::{CornersByPoint, weld};
 use super::rules::Rule;
 use super::weighting::{Directions, FanSummer};
+use crate::mesh::tangent_fans::TangentFans;
 use crate::mesh::{Faces, MeshData};
 use crate::simd::Float4;
 
@@ -20,6 +23,8 @@ pub(super) struct Layout {
     pub of_corner: Vec<u32>,
     /// `of_corner` for each triangle in cluster order, which is how the renderer reads it.
     pub of_triangle: Vec<[u32; 3]>,
+    /// For each set of texture coordinates, once the mesh is deformed.
+    pub tangent_fans: [OnceLock<TangentFans>; 2],
     kept_count: usize,
     face_of_corner: Vec<u32>,
     members: Vec<Member>,
@@ -37,6 +42,7 @@ impl Layout {
             options,
             of_corner: if keeps_any { faces.normals.of_corner.clone() } else { Vec::new() },
             of_triangle: Vec::new(),
+            tangent_fans: Default::default(),
             kept_count: if keeps_any { faces.normals.values.len() } else { 0 },
             face_of_corner: Vec::new(),
             members: Vec::new(),
@@ -54,6 +60,11 @@ impl Layout {
             |&nth: &u32| mesh.topology.triangles[nth as usize].corners.map(|corner| layout.of_corner[corner as usize]);
         layout.of_triangle = mesh.topology.clusters.source_triangles.par_iter().map(of_triangle).collect();
         layout
+    }
+
+    /// Whether any normal is not the file's.
+    pub fn generates(&self) -> bool {
+        !self.members.is_empty()
     }
 
     fn find_fans(&self, mesh: &MeshData, face_normals: &[FaceNormal]) -> Vec<Member> {

@@ -23,11 +23,13 @@ pub use options::{NormalOptions, Weighting};
 
 use glam::Vec3;
 
-use super::{Deformed, MeshData, Topology};
+use super::tangent_fans::TangentFans;
+use super::tangents::{self, Tangents};
+use super::{Deformed, Mesh, MeshData, Topology};
 use crate::lazy::made_once;
 use crate::simd::Float4;
 
-/// A unit normal for every corner of a mesh, from [`Mesh::normals`](super::Mesh::normals).
+/// A unit normal for every corner of a mesh, from [`Mesh::normals`].
 ///
 /// Cloning it is cheap.
 #[derive(Clone)]
@@ -41,7 +43,7 @@ pub struct Normals {
 
 impl Normals {
     /// The unit normal that Phong shading uses at a point of one of the mesh's
-    /// [`triangles`](super::Mesh::triangles), in the mesh's own coordinates.
+    /// [`triangles`](Mesh::triangles), in the mesh's own coordinates.
     ///
     /// It is for ray tracers and light simulations that bring their own hit test. `weights` are
     /// the point's barycentric weights for the triangle's three vertices.
@@ -94,12 +96,20 @@ impl Normals {
         &self.layout.of_triangle
     }
 
-    pub(crate) fn tangents(&self, mesh: &MeshData, uv_set: usize) -> &[[Float4; 3]] {
-        made_once(&self.tangents[uv_set], || super::tangents::tangents(mesh, self, uv_set)).as_slice()
-    }
-
-    pub(super) fn were_generated(&self) -> bool {
-        self.layout.rules.iter().any(|rule| rule.generates())
+    pub(crate) fn tangents<'a>(&'a self, mesh: &'a MeshData, uv_set: usize) -> Tangents<'a> {
+        // A file's tangents belong with its normals.
+        if !mesh.own_tangents().is_empty() && !self.layout.generates() {
+            return Tangents::ByVertex(mesh.own_tangents());
+        }
+        let generate = || match &mesh.deformed {
+            Some(Deformed { rest_pose: Mesh(rest_pose), .. }) => {
+                let find =
+                    || TangentFans::new(rest_pose, &rest_pose.normal_cache.get(rest_pose, self.layout.options), uv_set);
+                made_once(&self.layout.tangent_fans[uv_set], find).tangents(mesh, self)
+            }
+            None => tangents::generate(mesh, self, uv_set),
+        };
+        Tangents::ByCorner(made_once(&self.tangents[uv_set], generate).as_slice())
     }
 
     /// The number of distinct pairs of position and normal.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::planes::Barycentrics;
-use crate::mesh::Primitive;
+use crate::mesh::{Primitive, Tangents};
 use crate::render::geometry::{Instance, ScreenProjection};
 use crate::simd::*;
 
@@ -101,7 +101,10 @@ impl<'a, S: Simd> Corners<'a, S> {
     #[simd]
     pub fn tangents(&self, simd: S, uv_set: usize) -> [[F32s<S>; 4]; 3] {
         let normals = self.instance.normals.as_ref().expect("only shading that reads vertex normals bends them");
-        let mut tangents = self.per_corner(simd, normals.tangents(self.instance.mesh, uv_set));
+        let mut tangents = match normals.tangents(self.instance.mesh, uv_set) {
+            Tangents::ByVertex(own) => self.per_vertex(simd, own),
+            Tangents::ByCorner(generated) => self.per_corner(simd, generated),
+        };
         let handedness = self.facing * if self.instance.mirrored { -1.0 } else { 1.0 };
         for tangent in &mut tangents {
             let in_eye_space = Vec3s::truncate(*tangent).transform(&self.instance.linear, Vec3::ZERO).normalize();
@@ -110,15 +113,18 @@ impl<'a, S: Simd> Corners<'a, S> {
         tangents
     }
 
-    #[simd]
     pub fn colors(&self, simd: S) -> [[F32s<S>; 4]; 3] {
-        let topology = &self.instance.mesh.topology;
-        let mut colors = [[self.facing; 4]; 3];
-        for (color, vertices) in colors.iter_mut().zip(&self.vertices) {
-            *color = gather!(simd, |lane| &topology.faces.colors
-                [topology.clusters.source_vertices[vertices.0[lane] as usize] as usize]);
+        self.per_vertex(simd, &self.instance.mesh.topology.faces.colors)
+    }
+
+    #[simd]
+    fn per_vertex(&self, simd: S, of_vertex: &[Float4]) -> [[F32s<S>; 4]; 3] {
+        let source_vertices = &self.instance.mesh.topology.clusters.source_vertices[..];
+        let mut values = [[self.facing; 4]; 3];
+        for (values, vertices) in values.iter_mut().zip(&self.vertices) {
+            *values = gather!(simd, |lane| &of_vertex[source_vertices[vertices.0[lane] as usize] as usize]);
         }
-        colors
+        values
     }
 
     #[simd]

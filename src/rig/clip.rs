@@ -1,0 +1,55 @@
+//! Choosing a clip.
+
+use crate::error::Error;
+
+/// Which of a model's animations is meant, for [`Loaded::pose`](crate::Loaded::pose).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Clip {
+    /// The first of this name, where `Run` also finds `Armature|Run`. If there is none, digits are taken as a number.
+    Name(String),
+    /// Its place in the file, from 1.
+    Number(usize),
+}
+
+impl From<&str> for Clip {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+impl From<usize> for Clip {
+    fn from(number: usize) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl Clip {
+    /// Its index in a list.
+    pub(super) fn among<T>(&self, clips: &[(String, T)]) -> Option<usize> {
+        match self {
+            Self::Name(wanted) => {
+                let named = clips.iter().position(|(name, _)| name == wanted);
+                let ending = || clips.iter().position(|(name, _)| name.rsplit('|').next() == Some(wanted));
+                named.or_else(ending).or_else(|| Self::Number(wanted.parse().ok()?).among(clips))
+            }
+            Self::Number(number) => number.checked_sub(1).filter(|&index| index < clips.len()),
+        }
+    }
+
+    pub(super) fn not_among<T>(&self, clips: &[(String, T)]) -> Error {
+        const MOST: usize = 20;
+        let wanted = match self {
+            Self::Name(name) if name.parse::<usize>().is_ok() => name.clone(),
+            Self::Name(name) => format!("{name:?}"),
+            Self::Number(number) => number.to_string(),
+        };
+        let listed: Vec<_> = (1..=MOST).zip(clips).map(|(number, (name, _))| format!("{number} {name:?}")).collect();
+        let known = match clips.len() {
+            0 => "no animation".into(),
+            1..=MOST => format!("only {}", listed.join(", ")),
+            count => format!("only {} and {} more", listed.join(", "), count - MOST),
+        };
+        Error::invalid("animation", format_args!("is {wanted}, but the model has {known}"))
+    }
+}

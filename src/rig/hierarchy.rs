@@ -1,0 +1,111 @@
+//! Nodes, the channels that move them, and where they are at a given time.
+
+use std::collections::HashMap;
+
+use glam::{DAffine3, DQuat, DVec3, DVec4};
+
+use super::keyframes::Keyframes;
+
+/// Scales, then rotates, then translates.
+#[derive(Clone, Copy)]
+pub(crate) struct Trs {
+    pub translation: DVec3,
+    /// Of any length. Zero does not rotate.
+    pub rotation: DQuat,
+    pub scale: DVec3,
+}
+
+impl Trs {
+    pub fn matrix(&self) -> DAffine3 {
+        let rotation = DVec4::from(self.rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
+        DAffine3::from_scale_rotation_translation(self.scale, rotation, self.translation)
+    }
+}
+
+/// A node relative to its parent, in the default pose.
+pub(crate) struct Node {
+    pub matrix: DAffine3,
+    /// What channels start from. It lacks any shear that the matrix has.
+    pub trs: Trs,
+}
+
+impl Node {
+    pub fn of_matrix(matrix: DAffine3) -> Self {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        Self { matrix, trs: Trs { translation, rotation, scale } }
+    }
+}
+
+impl From<Trs> for Node {
+    fn from(trs: Trs) -> Self {
+        Self { matrix: trs.matrix(), trs }
+    }
+}
+
+/// One place of a node in the hierarchy. A node that has several parents has a place under each.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub node: usize,
+    /// An earlier place.
+    pub parent: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    MorphWeights,
+}
+
+/// Its keys are as wide as its property.
+pub(crate) struct Channel {
+    pub node: usize,
+    pub property: Property,
+    pub keyframes: Keyframes,
+}
+
+pub(crate) struct Hierarchy {
+    pub nodes: Vec<Node>,
+    pub places: Vec<Place>,
+}
+
+/// The hierarchy at one moment.
+pub(super) struct NodePose {
+    /// By place.
+    pub world: Vec<DAffine3>,
+    /// By place: whether a channel moves it or an ancestor.
+    pub moved: Vec<bool>,
+    /// By node, for those that a channel morphs.
+    pub morph_weights: HashMap<usize, Vec<f64>>,
+}
+
+impl Hierarchy {
+    /// Where each place is in the default pose.
+    pub fn at_rest(&self) -> Vec<DAffine3> {
+        self.pose(&[], 0.0).world
+    }
+
+    /// Forward kinematics. What no channel sets keeps its default.
+    pub(super) fn pose(&self, channels: &[Channel], seconds: f64) -> NodePose {
+        // Keys' times are `f32`, and 0.4 must reach a step that a file has at 0.4.
+        let time = seconds as f32;
+        let (mut animated, mut morph_weights) = (vec![None; self.nodes.len()], HashMap::new());
+        for &Channel { node, property, ref keyframes } in channels {
+            let (trs, default) = (&mut animated[node], self.nodes[node].trs);
+            match property {
+                Property::Translation => trs.get_or_insert(default).translation = keyframes.vector(time),
+                Property::Rotation => trs.get_or_insert(default).rotation = keyframes.rotation(time),
+                Property::Scale => trs.get_or_insert(default).scale = keyframes.vector(time),
+                Property::MorphWeights => _ = morph_weights.insert(node, keyframes.numbers(time)),
+            }
+        }
+        let (mut world, mut moved) = (Vec::<DAffine3>::new(), Vec::<bool>::new());
+        for &Place { node, parent } in &self.places {
+            let local = animated[node].as_ref().map_or(self.nodes[node].matrix, Trs::matrix);
+            world.push(parent.map_or(DAffine3::IDENTITY, |parent| world[parent]) * local);
+            moved.push(animated[node].is_some() || parent.is_some_and(|parent| moved[parent]));
+        }
+        NodePose { world, moved, morph_weights }
+    }
+}

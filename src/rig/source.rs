@@ -1,0 +1,74 @@
+//! Reading a model's rig and clips when they are first needed.
+
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::hierarchy::Channel;
+use super::model::{ModelPose, RiggedModel};
+use crate::error::{Error, Result, Warning};
+use crate::scene::Object;
+
+/// What a loader keeps of an animated file.
+pub(crate) trait AnimationSource: Send + Sync + UnwindSafe + RefUnwindSafe {
+    fn model(&self) -> Result<RiggedModel>;
+
+    fn channels(&self, clip: usize) -> Result<Channels>;
+}
+
+pub(crate) struct Channels {
+    pub list: Vec<Channel>,
+    /// Of those that were left out.
+    pub warnings: Vec<Warning>,
+}
+
+pub(super) struct AnimatedModel {
+    /// Each one's name and length. There is at least one.
+    pub clips: Vec<(String, f64)>,
+    /// The number of triangles in each of its objects, to know them by.
+    pub triangle_counts: Vec<usize>,
+    source: Box<dyn AnimationSource>,
+    rigged: OnceLock<RiggedModel>,
+    channels: Vec<OnceLock<Channels>>,
+    /// With its clip and time. A scene file poses a crowd one by one.
+    latest: Mutex<Option<(usize, f64, Arc<ModelPose>)>>,
+}
+
+impl AnimatedModel {
+    pub fn new(clips: Vec<(String, f64)>, objects: &[Object], source: Box<dyn AnimationSource>) -> Self {
+        let triangle_counts = objects.iter().map(|object| object.mesh.triangle_count()).collect();
+        let channels = clips.iter().map(|_| OnceLock::new()).collect();
+        Self { clips, triangle_counts, source, rigged: OnceLock::new(), channels, latest: Mutex::default() }
+    }
+
+    pub fn rigged(&self) -> Result<&RiggedModel> {
+        read_once(&self.rigged, || self.source.model())
+    }
+
+    pub fn channels(&self, clip: usize) -> Result<&[Channel]> {
+        Ok(&read_once(&self.channels[clip], || self.source.channels(clip))?.list)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
+        self.channels.iter().filter_map(OnceLock::get).flat_map(|channels| &channels.warnings)
+    }
+
+    pub fn pose_bytes(&self) -> u64 {
+        self.rigged.get().iter().flat_map(|rigged| &rigged.meshes).map(|mesh| mesh.deformer.pose_bytes()).sum()
+    }
+
+    pub fn pose(&self, clip: usize, seconds: f64) -> Result<Arc<ModelPose>> {
+        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., pose)) = latest().as_ref().filter(|known| (known.0, known.1) == (clip, seconds)) {
+            return Ok(pose.clone());
+        }
+        let pose = self.rigged()?.pose(self.channels(clip)?, seconds).ok_or_else(|| {
+            Error::invalid("animation", format_args!("puts a part at no finite position, at {seconds} s"))
+        })?;
+        Ok(latest().insert((clip, seconds, Arc::new(pose))).2.clone())
+    }
+}
+
+/// As [`made_once`](crate::lazy::made_once), for what can fail.
+fn read_once<T>(place: &OnceLock<T>, read: impl FnOnce() -> Result<T>) -> Result<&T> {
+    place.get().map_or_else(|| read().map(|value| place.get_or_init(|| value)), Ok)
+}
