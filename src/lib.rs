@@ -53,13 +53,13 @@ pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Shape, Tr
 pub use output::write_whole;
 pub use picture::{
     AnimatedFormat, AnimatedPicture, Canvas, Color, DataImage, Element, MAX_SIDE, PICTURE_REVISION, Picture,
-    PixelFormat,
+    PictureFormat, PixelFormat,
 };
 pub use render::{Buffer, Hit, Output, Renderer};
 pub use rig::Clip;
 pub use scene::{
-    Aids, Background, Camera, Cull, Falloff, Filter, Light, LightKind, Material, Object, Projection, Reflection, Scene,
-    Shading, Texture, ToneMap, Transform, Transparency, View, Wrap,
+    Aids, Background, Camera, Cull, Falloff, Filter, Framing, Light, LightKind, Material, Object, Projection,
+    Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, View, Wrap,
 };
 pub use settings::{Setting, Settings, Style, Value, ValueKind};
 pub use simd::SimdLevel;

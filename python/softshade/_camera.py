@@ -22,8 +22,9 @@ class Camera:
     """A place, a lens and perhaps a picture size. It never changes; `replace` makes another.
 
     The keywords are `size` and the camera's options: `position`, `target`, `up`, `azimuth`, `elevation`, `zoom`,
-    `fov`, `orthographic`, `orthographic_height`, `intrinsics`, `world_to_camera`, `near` and `far`. Angles are in
-    degrees. What is left out is fitted, so that all of a scene is in view from the front, right and above.
+    `fov`, `orthographic`, `orthographic_height`, `intrinsics`, `world_to_camera`, `near`, `far` and `frame`. Angles
+    are in degrees. What is left out is fitted, so that all of a scene is in view from the front, right and above; or
+    with `frame="subject"`, all but its far strays and wide floors.
     """
 
     __slots__ = ("_is_pose", "_name", "_native", "_size")
@@ -127,6 +128,7 @@ class Camera:
         lens, parts = self._get("projection")
         names = ("position", "target", "up", "azimuth", "elevation", "zoom", "near", "far")
         given = {name: self._get(name) for name in names} | ({lens: parts} if parts else {"orthographic": True})
+        given["frame"] = None if self._get("frame") == "all" else self._get("frame")
         return {name: value for name, value in (given | {"size": self._size}).items() if value is not None}
 
     @property

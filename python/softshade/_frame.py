@@ -104,11 +104,14 @@ class Frame(_Outputs):
         return _native.png(self._image(output))
 
     def save(self, path: Path, output: str | None = None) -> None:
-        """Writes an output as the command does: any as .png, data as .npy, and floats also as .exr.
+        """Writes an output as the command does: any as .png, colour as .jpg or .webp, others as .npy or .exr.
 
-        The default is the colour, or else the first; an .npz gets them all. A file appears whole or not at all.
+        The default is the colour, or else the first; for .exr and .npy it is "linear", if that was drawn. An .npz gets
+        them all. A JPEG is white where the colour is transparent. A file appears whole or not at all.
         """
         path = as_path("path", path)
+        if output is None and "linear" in self._arrays and _extension(path) in (".exr", ".npy"):
+            output = "linear"
         if _extension(path) == ".npz":
             self._save_npz(path, output)
         else:

@@ -104,6 +104,12 @@ class Scene(SceneSettings):
         return None if corners is None else np.array(corners)
 
     @property
+    def subject_bounds(self) -> Array | None:
+        """The same without the far strays, wide floors and shadow planes that `frame="subject"` leaves out."""
+        corners = self._assemble({}).subject_bounds()
+        return None if corners is None else np.array(corners)
+
+    @property
     def file_cameras(self) -> list[Camera]:
         """A glTF's own cameras, with their names."""
         return [wrap_camera((camera, None, name), is_pose=True) for name, camera in self._rest.offered()[0]]

@@ -33,7 +33,7 @@ pub fn run(args: &Args, renderer: &mut Renderer) -> Result<()> {
     if let Some(output) = &args.output {
         ensure!(!is_standard_stream(output), "the timings go to standard output, so -o must name a file");
         args.scene.fence().admit(output)?;
-        check_png_path(&loaded.files, output, "")?;
+        check_png_path(&loaded.files, output)?;
     }
     let mut scene = loaded.scene;
     let ((), prepare_ms) = timed(|| Ok(renderer.prepare(&scene)?))?;

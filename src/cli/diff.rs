@@ -56,7 +56,7 @@ fn files(args: &Args) -> Result<Verdict> {
     let comparison = Comparison::of_files(&args.expected, &args.actual, args.judge.tolerance())?;
     let mut verdict = args.judge.judge(&args.actual, &comparison);
     if let Some(output) = &args.output {
-        check_png_path(&inputs, output, "")?;
+        check_png_path(&inputs, output)?;
         save(&illustration(args, &comparison), output)?;
     }
     if args.judge.json {

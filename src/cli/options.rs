@@ -100,6 +100,10 @@ impl SceneArgs {
         self.given.size
     }
 
+    pub fn chooses_framing(&self) -> bool {
+        self.given.settings.value("frame").is_some()
+    }
+
     /// Refuses a missing template before any input is read.
     pub fn check(&self) -> Result<()> {
         if let Some(template) = &self.scene {

@@ -95,12 +95,12 @@ pub fn check_picture_place(inputs: &[PathBuf], output: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Like [`check_picture_place`], and the name must be a PNG's. `or` adds other ways out to the message.
-pub fn check_png_path(inputs: &[PathBuf], output: &Path, or: &str) -> Result<()> {
+/// Like [`check_picture_place`], and the name must be a PNG's.
+pub fn check_png_path(inputs: &[PathBuf], output: &Path) -> Result<()> {
     check_picture_place(inputs, output)?;
     ensure!(
         is_stream(output) || has_extension(output, "png"),
-        "will not write {}: pictures are PNG, so end the name with .png{or}",
+        "will not write {}: this picture is a PNG, so end the name with .png",
         output.display()
     );
     Ok(())
@@ -121,7 +121,7 @@ pub fn save_bytes(output: &Path, bytes: &[u8]) -> Result<()> {
     save_with(output, |file| file.write_all(bytes))
 }
 
-fn save_with(output: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn save_with(output: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     if is_standard_stream(output) {
         let mut stdout = io::stdout().lock();
         return content(&mut stdout).and_then(|()| stdout.flush()).context("cannot write to standard output");

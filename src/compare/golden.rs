@@ -59,7 +59,9 @@ fn hold(picture: &Picture, golden: &Path, tolerance: Tolerance, update: bool) ->
     }
     let save = |picture: &Picture, path: &Path| -> Result<PathBuf> {
         fs::create_dir_all(path.with_file_name("")).map_err(|cause| Error::write(path, cause))?;
-        picture.save(path).map(|()| std::path::absolute(path).unwrap_or_else(|_| path.into()))
+        // A golden is exact, whatever its name.
+        crate::output::write_whole(path, |file| picture.write_png(file))
+            .map(|()| std::path::absolute(path).unwrap_or_else(|_| path.into()))
     };
     let failure = match Comparison::with_golden(golden, picture.clone(), tolerance) {
         Ok(comparison) if comparison.matches() => return Ok(None),

@@ -8,6 +8,7 @@ mod deform;
 mod faces;
 mod monotone;
 mod normals;
+mod pieces;
 mod shapes;
 mod snapshot;
 mod spatial_order;
@@ -33,6 +34,7 @@ pub(crate) use faces::{ABSENT, CornerAttribute, Faces, Primitive, Smoothing};
 use normals::NormalCache;
 pub(crate) use normals::blend;
 pub use normals::{NormalOptions, Normals, Weighting};
+pub(crate) use pieces::Piece;
 pub use shapes::Shape;
 pub(crate) use tangents::Tangents;
 use triangulate::{FaceTriangle, triangulate};
@@ -57,6 +59,7 @@ pub(crate) struct MeshData {
     pub geometry: ClusterGeometry,
     deformed: Option<Deformed>,
     normal_cache: NormalCache,
+    pieces: OnceLock<Vec<Piece>>,
 }
 
 /// Everything about a mesh that stays when its vertices move.
@@ -207,6 +210,7 @@ impl MeshData {
             geometry,
             deformed,
             normal_cache: NormalCache::default(),
+            pieces: OnceLock::new(),
         };
         mesh.bounds = mesh.drawn_positions().map(Bounds::point).reduce(|| Bounds::EMPTY, Bounds::union);
         mesh

@@ -42,7 +42,7 @@ impl Array<'_> {
     }
 
     /// NumPy's format 1.0. Both of our architectures are little-endian.
-    pub(super) fn write_npy(&self, file: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn write_npy(&self, file: &mut dyn Write) -> io::Result<()> {
         let [width, height] = self.size;
         let element = match self.element {
             Element::U8 => "|u1",
@@ -72,10 +72,10 @@ impl Array<'_> {
     }
 
     /// For floats alone.
-    pub(super) fn write_exr(&self, file: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn write_exr(&self, file: &mut dyn Write) -> io::Result<()> {
         let (size, stride) = ((self.size[0] as usize, self.size[1] as usize), 4 * self.channels);
         let pixel = |place: Vec2<usize>| &self.bytes[(place.y() * size.0 + place.x()) * stride..][..stride];
-        let at = |place| floats(pixel(place));
+        let at = |place| floats::<3>(pixel(place));
         let mut bytes = Cursor::new(Vec::new());
         let written = if self.channels == 1 {
             // Compositors look for Z. OpenCV reads only colour, and Y is grey.
@@ -84,8 +84,8 @@ impl Array<'_> {
             Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
         } else if self.channels == 4 {
             // EXR's alpha is premultiplied.
-            let channels = SpecificChannels::rgba(|place| {
-                let [red, green, blue, alpha] = bytemuck::pod_read_unaligned::<[f32; 4]>(pixel(place));
+            let channels = SpecificChannels::rgba(|place: Vec2<usize>| {
+                let [red, green, blue, alpha] = floats(pixel(place));
                 (red * alpha, green * alpha, blue * alpha, alpha)
             });
             Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
@@ -99,6 +99,6 @@ impl Array<'_> {
 }
 
 /// A pixel's floats, with zero for those that it lacks.
-pub(super) fn floats(pixel: &[u8]) -> [f32; 3] {
+pub(super) fn floats<const N: usize>(pixel: &[u8]) -> [f32; N] {
     std::array::from_fn(|nth| pixel.as_chunks().0.get(nth).map_or(0.0, |&bytes| f32::from_ne_bytes(bytes)))
 }

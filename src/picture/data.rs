@@ -71,7 +71,7 @@ impl DataImage<u32> {
 }
 
 impl Array<'_> {
-    pub(crate) fn save(&self, path: &Path, preview: Preview) -> Result<()> {
+    fn save(&self, path: &Path, preview: Preview) -> Result<()> {
         let is_float = self.element == Element::F32;
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("npy") => write_whole(path, |file| self.write_npy(file)),

@@ -15,7 +15,7 @@ pub(crate) fn check_depth_scale(scale: f64) -> Result<()> {
 impl Array<'_> {
     /// For one float a pixel. Depths that 16 bits cannot hold are an error, since clamping would falsify them.
     pub(crate) fn write_depth_png(&self, scale: f64, file: &mut dyn Write) -> io::Result<()> {
-        let depths = || self.pixels().map(|pixel| f64::from(floats(pixel)[0]));
+        let depths = || self.pixels().map(|pixel| f64::from(floats::<1>(pixel)[0]));
         let refuse = |cause: String| Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         let (farthest, most) = (depths().fold(0.0, f64::max), f64::from(u16::MAX));
         if (farthest * scale).round() > most {

@@ -9,6 +9,7 @@ mod decode;
 mod depth_png;
 mod exr;
 mod float_image;
+mod format;
 #[cfg(feature = "ktx2")]
 mod ktx;
 mod mipmap;
@@ -31,6 +32,7 @@ pub use data::DataImage;
 pub(crate) use decode::{Decoded, Encoded};
 pub(crate) use depth_png::check_depth_scale;
 pub(crate) use float_image::FloatImage;
+pub use format::PictureFormat;
 pub(crate) use mipmap::{Encoding, Level, Mipmap};
 pub(crate) use preview::Preview;
 
@@ -134,12 +136,21 @@ impl Picture {
         Canvas { bytes: self.pixels.as_flattened_mut(), size: self.size, row_bytes, format: PixelFormat::Rgba8 }
     }
 
-    /// Saves a PNG, which appears whole or not at all.
+    /// Saves a file, which appears whole or not at all: a [JPEG](PictureFormat::Jpeg) if the name ends in `.jpg` or
+    /// `.jpeg`, a WebP if in `.webp`, and otherwise a PNG.
     ///
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_whole(path.as_ref(), |file| self.write_png(file))
+        write_whole(&path, |file| self.write(PictureFormat::of(&path).unwrap_or(PictureFormat::Png), file))
+    }
+
+    /// Writes the bytes of a file.
+    ///
+    /// # Errors
+    /// Those of the writer.
+    pub fn write(&self, format: PictureFormat, writer: impl Write) -> io::Result<()> {
+        format.write(self, writer)
     }
 
     /// Writes the bytes of a PNG.

@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 
-use super::array::{Array, floats};
+use super::array::{self, Array};
+use super::color::encode_srgb;
 use super::{Picture, linear_to_srgb, unit_range};
 
-/// How numbers become colours. A pixel of zeros is always black.
+/// How numbers become colours. A pixel of zeros is black.
 #[derive(Clone, Copy)]
 pub(crate) enum Preview {
     /// Nearer is brighter.
@@ -16,7 +17,7 @@ pub(crate) enum Preview {
     Fraction,
     /// From 0 to 1, and again.
     Repeating,
-    /// Linear light.
+    /// Linear light, with its alpha if it has any.
     Light,
     /// Within the box around all.
     Place,
@@ -27,6 +28,10 @@ pub(crate) enum Preview {
 
 impl Preview {
     pub fn picture(self, array: &Array<'_>) -> Picture {
+        if array.channels == 4 {
+            return Picture::from_parts(array.size, array.pixels().map(array::floats).map(encode_srgb).collect());
+        }
+        let floats = array::floats::<3>;
         let is_drawn = |pixel: &[u8]| match self {
             Self::Label | Self::Mask => pixel.iter().any(|&byte| byte != 0),
             _ => floats(pixel) != [0.0; 3],

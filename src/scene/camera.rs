@@ -5,6 +5,7 @@ use glam::{DMat3, DVec3};
 use super::{check_direction, check_positive, check_vector};
 use crate::angle;
 use crate::error::{Result, require};
+use crate::names::named;
 
 /// Where the scene is seen from. Whatever is left as `None` is fitted, so that all objects are in
 /// view from the front, right and above.
@@ -34,7 +35,23 @@ pub struct Camera {
     pub near: Option<f64>,
     /// Nothing farther than this along the view axis is drawn. By default there is no limit.
     pub far: Option<f64>,
+    /// What is kept in view by whatever is fitted.
+    pub frame: Framing,
 }
+
+/// What a camera is fitted to. All objects are drawn either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Framing {
+    /// Every vertex.
+    #[default]
+    All,
+    /// All but far strays, wide floors and shadow planes. A flat subject is also seen from nearer its face,
+    /// unless the camera has a position, an azimuth or an elevation.
+    Subject,
+}
+
+named!(Framing, "frame", { "all" => All, "subject" => Subject });
 
 /// How the scene is flattened into the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,6 +95,7 @@ impl Default for Camera {
             aspect: None,
             near: None,
             far: None,
+            frame: Framing::All,
         }
     }
 }

@@ -1,8 +1,11 @@
-//! Filling in what a camera leaves out, so that every vertex is in view.
+//! Filling in what a camera leaves out, so that every vertex of its subject is in view.
+
+use std::cell::LazyCell;
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{Camera, Projection, Scene};
+use super::subject::Subject;
+use super::{Camera, Framing, Projection, Scene};
 use crate::angle;
 
 /// The share of the picture's width or height that fitted objects span.
@@ -52,18 +55,30 @@ impl Pose {
     }
 }
 
-/// A tight fit of the view frustum, from the objects' support function.
+pub(super) fn fit(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Pose {
+    // A camera that leaves nothing out, as the window's, never asks what the subject is.
+    let subject = LazyCell::new(|| Subject::framed_by(scene, camera));
+    let facing = if camera.position.is_none() { subject.facing(camera) } else { None };
+    fit_to(scene, &|| &*subject, facing.as_ref().unwrap_or(camera), size)
+}
+
+/// A tight fit of the view frustum, from the subject's support function.
 ///
 /// 1. The bearing gives the picture's axes, and the lens the slopes of the frustum's four side planes.
 /// 2. Each plane is slid in until it touches a vertex, which takes one support query along its normal.
 /// 3. The target goes midway between opposite planes, and the eye back to where the wider pair meets.
 ///
 /// A position or target that the camera gives stands, and the rest is fitted around it.
-pub(super) fn fit(scene: &Scene, camera: &Camera, [width, height]: [u32; 2]) -> Pose {
+fn fit_to<'a>(
+    scene: &Scene,
+    subject: &dyn Fn() -> &'a Subject<'a>,
+    camera: &Camera,
+    [width, height]: [u32; 2],
+) -> Pose {
     let size = DVec2::new(width.into(), height.into());
     let aspect = size / size.y;
     let widening = camera.aspect.map_or(1.0, |meant| (meant / aspect.x).max(1.0));
-    let mut target = camera.target.map_or_else(|| scene.centre(), DVec3::from);
+    let mut target = camera.target.map_or_else(|| subject().centre(), DVec3::from);
     let offset = camera.position.map(|position| DVec3::from(position) - target).filter(|offset| offset.length() > 0.0);
 
     // Axes and slopes.
@@ -79,7 +94,7 @@ pub(super) fn fit(scene: &Scene, camera: &Camera, [width, height]: [u32; 2]) -> 
 
     // Where the two touching planes of a picture axis cross it, counted both ways from a point.
     let support = |from: DVec3, direction: DVec3| {
-        if scene.objects.is_empty() { 1.0 } else { scene.support(direction) - direction.dot(from) }
+        if scene.objects.is_empty() { 1.0 } else { subject().support(direction) - direction.dot(from) }
     };
     let side_planes =
         |from: DVec3, axis: DVec3, slope: f64| (support(from, axis + slope * back), support(from, slope * back - axis));
@@ -109,7 +124,12 @@ pub(super) fn fit(scene: &Scene, camera: &Camera, [width, height]: [u32; 2]) -> 
     let distance = match offset {
         Some(offset) => offset.length(),
         None if perspective => or_one((extents() / slopes).max_element().max(1.05 * support(target, back))),
-        None => 2.0 * or_one(support(target, back).max(0.0) + extents().length()),
+        None => {
+            let clear = 2.0 * or_one(support(target, back).max(0.0) + extents().length());
+            // Nothing behind the eye is drawn, and a floor runs on toward it.
+            let floor = if camera.frame == Framing::All { 0.0 } else { scene.support(back) - back.dot(target) };
+            clear.max((1.05 * floor).min(16.0 * clear))
+        }
     };
     let position = match (camera.position, camera.azimuth.or(camera.elevation)) {
         (Some(position), _) if offset.is_none() => {
@@ -129,9 +149,10 @@ pub(super) fn fit(scene: &Scene, camera: &Camera, [width, height]: [u32; 2]) -> 
 }
 
 pub(super) fn turntable(scene: &Scene, views: usize) -> Vec<Camera> {
-    let mut start = scene.camera.clone();
-    start.target.get_or_insert_with(|| scene.centre().into());
-    let pose = |nth: usize| fit(scene, &start.orbited(360.0 * nth as f64 / views as f64), scene.size);
+    let subject = Subject::framed_by(scene, &scene.camera);
+    let mut start = subject.facing(&scene.camera).unwrap_or_else(|| scene.camera.clone());
+    start.target.get_or_insert_with(|| subject.centre().into());
+    let pose = |nth: usize| fit_to(scene, &|| &subject, &start.orbited(360.0 * nth as f64 / views as f64), scene.size);
     let poses: Vec<Pose> = (0..views).map(pose).collect();
     let distance = poses.iter().map(|pose| pose.position.distance(pose.target)).fold(0.0, f64::max);
     let half_height = poses.iter().map(|pose| pose.half_height).fold(0.0, f64::max);

@@ -7,6 +7,7 @@ mod light;
 mod material;
 mod object;
 mod snapshot;
+mod subject;
 mod texture;
 mod tone_map;
 mod transform;
@@ -15,7 +16,7 @@ mod view;
 
 use glam::{DMat3, DVec3, Vec3};
 
-pub use camera::{Camera, Projection};
+pub use camera::{Camera, Framing, Projection};
 pub(crate) use framing::{Pose, default_view_axes};
 pub(crate) use light::Emitter;
 pub use light::{Falloff, Light, LightKind};

@@ -4,8 +4,8 @@ use glam::{DAffine3, Vec3};
 
 use super::texture::Image;
 use super::{
-    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Light, Material, Object, Projection, Reflection, Scene,
-    Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants, Wrap,
+    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Framing, Light, Material, Object, Projection, Reflection,
+    Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants, Wrap,
 };
 use crate::environment::Environment;
 use crate::error::Result;
@@ -60,7 +60,13 @@ snapshot!(
 );
 snapshot!(Color as Vec3, |color| color.0, Color);
 
-snapshot!(struct Camera { position, target, up, azimuth, elevation, zoom, projection, aspect, near, far });
+snapshot!(struct Camera { position, target, up, azimuth, elevation, zoom, projection, aspect, near, far, frame });
+snapshot!(
+    enum Framing {
+        All,
+        Subject,
+    }
+);
 snapshot!(enum Projection { Perspective { fov }, Orthographic { height }, Pinhole { fx, fy, cx, cy } });
 
 snapshot!(struct Light { emitter, color, intensity, falloff, range, shadows });

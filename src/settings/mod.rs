@@ -85,6 +85,11 @@ impl Settings {
         self.set(name, TABLE[place_of(name)?].kind().parse(text))
     }
 
+    /// What the setting of this [name](Setting::name) was given, if anything.
+    pub fn value(&self, name: &str) -> Option<&Value> {
+        self.given.values().find(|given| given.setting.name() == name).map(|given| &given.value)
+    }
+
     /// The size that they give a picture, if they give one.
     pub fn size(&self) -> Option<[u32; 2]> {
         Some(self.trial([0; 2]).ok()?.size).filter(|&size| size != [0; 2])
@@ -149,10 +154,6 @@ impl Settings {
         let mut trial = Scene { size, ..Scene::new([Object::new(Shape::Plane.mesh())]) };
         let mut judged_alone = self.given.values().filter(|given| !given.setting.needs_model);
         judged_alone.try_for_each(|given| (given.change)(&mut Target::from(&mut trial))).map(|()| trial)
-    }
-
-    fn value(&self, name: &str) -> Option<&Value> {
-        self.given.values().find(|given| given.setting.name() == name).map(|given| &given.value)
     }
 
     fn check_conflicts(&self) -> Result<()> {

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use crate::environment::Environment;
 use crate::names::named;
 use crate::picture::Color;
-use crate::scene::{Material, Scene, ToneMap, Transparency};
+use crate::scene::{Framing, Material, Scene, ToneMap, Transparency};
 
 /// A bundle of settings that gives a finished look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Style {
     /// For shops: the model in its own materials, in the studio environment, with occlusion and a soft shadow on
-    /// white.
+    /// white, framed on its subject.
     Product,
     /// For papers: the same in one matte colour, so that only shape shows.
     Clay,
@@ -26,7 +26,7 @@ impl Style {
     pub fn apply(self, scene: &mut Scene) {
         (scene.environment, scene.tone_map) = (Some(Environment::studio()), ToneMap::Neutral);
         (scene.occlusion, scene.ground, scene.vignette, scene.pbr) = (true, true, true, true);
-        scene.background = Color::WHITE.into();
+        (scene.background, scene.camera.frame) = (Color::WHITE.into(), Framing::Subject);
         if self == Self::Clay {
             let mut made = HashMap::new();
             for material in scene.objects.iter_mut().flat_map(|object| &mut object.materials) {

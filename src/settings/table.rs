@@ -142,6 +142,9 @@ fn camera() -> Vec<Setting> {
     vec![
         Setting::of_model("camera", file_camera)
             .about("NAME", "Use a glTF's own camera, by its name or its number from 1"),
+        Setting::of_camera("frame", |camera, framing| camera.frame = framing)
+            .at("camera.frame")
+            .about("WHAT", "Fit the view to all, or to the subject without far strays and wide floors [default: all]"),
         Setting::of_camera("up", |camera, Axis(up)| camera.up = up)
             .at("camera.up")
             .about("AXIS", "Which way is up: x, y, z, one of those with a minus, or x,y,z"),
@@ -257,7 +260,8 @@ fn file_camera(target: &mut Target<'_>, wanted: &NameOrNumber) -> Result<()> {
     let cause =
         format!("is given, but the file has no camera {name:?}; `softshade info` lists the {count} that it has");
     target.scene.up.get_or_insert(target.scene.camera.up);
-    target.scene.camera = wanted.among(target.cameras).ok_or_else(|| Error::invalid("camera", cause))?.clone();
+    let chosen = wanted.among(target.cameras).ok_or_else(|| Error::invalid("camera", cause))?;
+    target.scene.camera = Camera { frame: target.scene.camera.frame, ..chosen.clone() };
     Ok(())
 }
 

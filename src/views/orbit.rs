@@ -77,7 +77,7 @@ impl Orbit {
         }
     }
 
-    /// Fits all of a scene's objects into its size, from the same direction.
+    /// Fits a scene into its size, as its own camera [frames](Camera::frame) it, from the same direction.
     pub fn frame(&mut self, scene: &Scene) {
         let (azimuth, elevation) = self.camera.bearing(Some(self.place().1));
         let projection = match self.camera.projection {
@@ -85,7 +85,7 @@ impl Orbit {
             perspective => perspective,
         };
         let (azimuth, elevation, up) = (Some(azimuth), Some(elevation), self.camera.up);
-        let camera = Camera { azimuth, elevation, up, projection, ..Camera::default() };
+        let camera = Camera { azimuth, elevation, up, projection, frame: scene.camera.frame, ..Camera::default() };
         *self = Self::new(&Scene { camera, ..scene.clone() });
     }
 

@@ -1,12 +1,12 @@
 //! Any output of a view, in memory of its own.
 
 use std::fmt;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result, require};
 use crate::output::write_whole;
-use crate::picture::{Array, Picture, check_depth_scale, check_size};
+use crate::picture::{Array, Picture, PictureFormat, check_depth_scale, check_size};
 use crate::render::{Buffer, Output, Renderer};
 use crate::scene::{Scene, View};
 
@@ -59,24 +59,43 @@ impl OutputImage {
         Picture::from_parts(self.size, pixels)
     }
 
-    /// Saves it by the [extension](Output::extensions): data as `.npy` or `.npz`, floats also as `.exr`, and anything as a
-    /// `.png` to look at.
+    /// Saves it by the [extension](Output::extensions): the picture as `.png`, `.jpg` or `.webp`, all else as `.npy`,
+    /// `.npz` or a `.png` to look at, and floats also as `.exr`. Linear colour has straight alpha in a `.npy`, and
+    /// premultiplied alpha in an `.exr`, as that format demands.
     ///
     /// # Errors
     /// If the extension is none of those, or the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        let known = self.output.extensions();
-        match self.output.preview() {
-            _ if !known.contains(&&*extension) => {
-                let cause = format!("end the name with .{}", known.join(", ."));
-                Err(Error::write(path, io::Error::new(io::ErrorKind::InvalidInput, cause)))
-            }
-            _ if extension == "npz" => Self::save_npz(path, [self]),
-            Some(preview) => self.array().save(path, preview),
-            None => self.clone().into_picture().save(path),
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
+        self.check_extension(&extension).map_err(|cause| Error::write(path, cause))?;
+        write_whole(path, |file| self.write(&extension, file))
+    }
+
+    /// Writes the bytes of the file that [`save`](Self::save) makes under an extension, such as `"exr"`.
+    ///
+    /// # Errors
+    /// If the output has no such format, and those of the writer.
+    pub fn write(&self, extension: &str, mut writer: impl Write) -> io::Result<()> {
+        self.check_extension(extension)?;
+        match (PictureFormat::of_extension(extension), self.output.preview()) {
+            (Some(format), Some(preview)) => preview.picture(&self.array()).write(format, writer),
+            (Some(format), None) => self.clone().into_picture().write(format, writer),
+            (None, _) if extension.eq_ignore_ascii_case("exr") => self.array().write_exr(&mut writer),
+            (None, _) if extension.eq_ignore_ascii_case("npz") => Array::write_npz(&[self.named_array()], &mut writer),
+            (None, _) => self.array().write_npy(&mut writer),
         }
+    }
+
+    fn check_extension(&self, extension: &str) -> io::Result<()> {
+        let is_among = |output: Output| output.extensions().iter().any(|known| extension.eq_ignore_ascii_case(known));
+        if is_among(self.output) {
+            return Ok(());
+        }
+        let wants_floats = self.output == Output::Color && is_among(Output::Linear);
+        let or = if wants_floats { "; for floats, draw the output `linear`" } else { "" };
+        let cause = format!("end the name with one of .{}{or}", self.output.extensions().join(", ."));
+        Err(io::Error::new(io::ErrorKind::InvalidInput, cause))
     }
 
     /// Saves any outputs in one compressed NumPy archive, each under its name, such as `depth` or `camera_normals`.
@@ -84,8 +103,7 @@ impl OutputImage {
     /// # Errors
     /// If an output comes twice, or the file cannot be written.
     pub fn save_npz<'a>(path: impl AsRef<Path>, images: impl IntoIterator<Item = &'a Self>) -> Result<()> {
-        let named = |image: &'a Self| (image.output.to_string().replace('-', "_"), image.array());
-        let arrays = Vec::from_iter(images.into_iter().map(named));
+        let arrays = Vec::from_iter(images.into_iter().map(Self::named_array));
         write_whole(path, |file| Array::write_npz(&arrays, file))
     }
 
@@ -98,6 +116,10 @@ impl OutputImage {
         require(self.output == Output::Depth, "depth_scale", format_args!("is for depth, not {}", self.output))?;
         check_depth_scale(scale)?;
         write_whole(path, |file| self.array().write_depth_png(scale, file))
+    }
+
+    fn named_array(&self) -> (String, Array<'_>) {
+        (self.output.to_string().replace('-', "_"), self.array())
     }
 
     fn array(&self) -> Array<'_> {

@@ -21,7 +21,7 @@ impl Output {
 
     /// The extensions of the files that [`OutputImage::save`](crate::OutputImage::save) can make of it.
     pub fn extensions(self) -> &'static [&'static str] {
-        if self == Self::Color { &["png"] } else { self.element().extensions() }
+        if self == Self::Color { &["png", "jpg", "jpeg", "webp"] } else { self.element().extensions() }
     }
 
     /// `None` for the picture itself.

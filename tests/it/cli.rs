@@ -82,7 +82,7 @@ fn bad_input_exits_2_with_one_message_and_no_file() {
         ("render wedge.obj --crease-angle -1", "--crease-angle"),
         ("render wedge.obj --zoom nan", "--zoom"),
         ("render wedge.obj -o no/such/folder.png", "folder.png"),
-        ("render wedge.obj -o picture.jpg", "PNG"),
+        ("render wedge.obj -o picture.bmp", ".png, .jpg"),
         ("render wedge.obj typo.toml -o one.png", "folder"),
     ] {
         let message = folder.fail(arguments);

@@ -10,6 +10,7 @@ fn example(name: &str) -> [&'static str; 2] {
     match name {
         "size" => ["30x20", "[30, 20]"],
         "shading" => ["normals", "'normals'"],
+        "frame" => ["subject", "'subject'"],
         "cull" => ["back", "'back'"],
         "weighting" => ["area", "'area'"],
         "background" => ["0.1,0.2,0.3", "[0.1, 0.2, 0.3]"],

@@ -182,7 +182,7 @@ fn an_output_image_saves_itself_in_each_of_its_formats() {
     let floats = |values: &[f32]| bytemuck::cast_slice(values).to_vec();
     for (output, bytes, seen) in [
         (Output::Color, vec![1, 2, 3, 255, 0, 0, 0, 255], [1, 2, 3, 255]),
-        (Output::Linear, floats(&[0.5, 1.0, 0.0, 0.2, 0.0, 0.0, 0.0, 0.0]), [188, 255, 0, 255]),
+        (Output::Linear, floats(&[0.5, 1.0, 0.0, 0.2, 0.0, 0.0, 0.0, 0.0]), [188, 255, 0, 51]),
         (Output::Mask, vec![1, 0], [255; 4]),
         (Output::Uv, floats(&[1.2, -0.4, 0.0, 0.0]), [51, 153, 0, 255]),
         (Output::Albedo, floats(&[0.5, 1.0, 0.0, 0.0, 0.0, 0.0]), [188, 255, 0, 255]),

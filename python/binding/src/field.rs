@@ -6,7 +6,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 use softshade::{
-    Background, Color, Cull, Falloff, Filter, LightKind, Projection, Reflection, Shading, ToneMap, Transform,
+    Background, Color, Cull, Falloff, Filter, Framing, LightKind, Projection, Reflection, Shading, ToneMap, Transform,
     Transparency, Weighting, Wrap,
 };
 
@@ -50,7 +50,7 @@ macro_rules! words {
 }
 
 plain!(bool, u32, usize, f32, f64, String);
-words!(Cull, Falloff, Filter, LightKind, Reflection, Shading, ToneMap, Weighting, Wrap);
+words!(Cull, Falloff, Filter, Framing, LightKind, Reflection, Shading, ToneMap, Weighting, Wrap);
 
 fn parse<T: FromStr<Err = softshade::Error>>(name: &str, value: &Value<'_>) -> Result<T> {
     value.extract::<String>()?.parse().map_err(|error| Failure::renamed(error, |_| name.into()))

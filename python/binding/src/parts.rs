@@ -110,7 +110,7 @@ part!(Object(softshade::Object) {
     crease_angle = normals.crease_angle, weighting = normals.weighting,
 });
 
-part!(Camera(softshade::Camera) { position, target, up, azimuth, elevation, zoom, aspect, near, far }
+part!(Camera(softshade::Camera) { position, target, up, azimuth, elevation, zoom, aspect, near, far, frame }
     read projection by field::lens);
 
 part!(Light(LightFields) { kind, position, direction, cone, color, intensity, falloff, range, shadows });

@@ -140,6 +140,10 @@ impl Scene {
         pool::run(py, || Ok(self.0.scene.bounds()))
     }
 
+    fn subject_bounds(&self, py: Python<'_>) -> Result<Option<[[f64; 3]; 2]>> {
+        pool::run(py, || Ok(self.0.scene.subject_bounds()))
+    }
+
     fn fitted_camera(&self, py: Python<'_>) -> Result<Camera> {
         pool::run(py, || self.0.scene.fitted_camera().map(Camera))
     }

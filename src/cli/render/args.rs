@@ -8,7 +8,7 @@ use super::inputs::Shard;
 use super::views::ViewArgs;
 use crate::cli::options::SceneArgs;
 
-/// Draw models or scene files as PNG
+/// Draw models or scene files as pictures
 #[derive(clap::Args)]
 #[command(after_help = "In every output path, {name} stands for the input's name and {view} for the view's.")]
 pub struct Args {
@@ -18,7 +18,7 @@ pub struct Args {
     /// The picture, a folder for the pictures, or - for standard output [default: {name}.png]
     #[arg(short, long, value_name = "OUT")]
     pub(super) output: Option<PathBuf>,
-    /// The picture's format, whatever its name [default: by the extension]
+    /// The picture's format, whatever its name; exr and npy hold linear floats [default: by the extension]
     #[arg(long, ignore_case = true)]
     pub(super) format: Option<Format>,
     /// Set flat, Gouraud, Phong and derivative shading side by side, each at the picture's size

@@ -2,20 +2,26 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use softshade::AnimatedFormat;
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+use softshade::{AnimatedFormat, PictureFormat};
 
-use crate::cli::output::has_extension;
+use crate::cli::output::{has_extension, is_stream};
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Png,
+    #[value(alias = "jpeg")]
+    Jpg,
+    Webp,
+    Exr,
+    Npy,
     Apng,
     Gif,
 }
 
 impl Format {
-    /// By the extension. Whether any other name will do for a PNG is left to the caller.
+    /// By the extension. A device or a pipe gets a PNG, unless its name is an animation's.
     pub fn of(path: &Path) -> Result<Self> {
         let is_video = ["mp4", "m4v", "mov", "mkv", "webm", "avi"].iter().any(|video| has_extension(path, video));
         ensure!(
@@ -24,25 +30,49 @@ impl Format {
              and convert that, as in `ffmpeg -i spin.apng -pix_fmt yuv420p {0}`",
             path.display()
         );
-        Ok([Self::Apng, Self::Gif]
-            .into_iter()
-            .find(|format| has_extension(path, format.extension()))
-            .unwrap_or(Self::Png))
+        match path.extension().and_then(|extension| Self::from_str(extension.to_str()?, true).ok()) {
+            Some(format) if format.animation().is_some() || !is_stream(path) => Ok(format),
+            _ if is_stream(path) => Ok(Self::Png),
+            _ => bail!(
+                "will not write {}: pictures are PNG, JPEG, WebP or floats, so end the name with .png, .jpg, .webp, \
+                 .exr or .npy{}",
+                path.display(),
+                if path.extension().is_none() { ", or a folder's with /, or add --format png" } else { "" }
+            ),
+        }
     }
 
     pub fn extension(self) -> &'static str {
         match self {
             Self::Png => "png",
+            Self::Jpg => "jpg",
+            Self::Webp => "webp",
+            Self::Exr => "exr",
+            Self::Npy => "npy",
             Self::Apng => "apng",
             Self::Gif => "gif",
         }
     }
 
+    /// `None` for floats and animations.
+    pub fn still(self) -> Option<PictureFormat> {
+        match self {
+            Self::Png => Some(PictureFormat::Png),
+            Self::Jpg => Some(PictureFormat::Jpeg),
+            Self::Webp => Some(PictureFormat::WebP),
+            _ => None,
+        }
+    }
+
+    pub fn is_linear(self) -> bool {
+        matches!(self, Self::Exr | Self::Npy)
+    }
+
     pub fn animation(self) -> Option<AnimatedFormat> {
         match self {
-            Self::Png => None,
             Self::Apng => Some(AnimatedFormat::Apng),
             Self::Gif => Some(AnimatedFormat::Gif),
+            _ => None,
         }
     }
 }

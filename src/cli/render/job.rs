@@ -6,16 +6,19 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
-use softshade::{AnimatedPicture, CameraFile, Output, OutputImage, Picture, Renderer, Scene, Transform, View};
+use softshade::{
+    AnimatedPicture, Background, CameraFile, Output, OutputImage, Picture, Renderer, Scene, Transform, View,
+};
 
 use super::args::Args;
+use super::format::Format;
 use super::inputs::Input;
 use super::outputs::{Guard, Outputs, Pattern};
 use super::pipeline::Pipeline;
 use super::room::Room;
 use super::side_by_side;
 use super::views::Views;
-use crate::cli::output::{Progress, is_stream, make_folder_for, protect, save, save_bytes, say, writing};
+use crate::cli::output::{Progress, is_stream, make_folder_for, protect, save_bytes, save_with, say, writing};
 use crate::cli::share::{Share, area};
 
 /// What the jobs of one command have in common.
@@ -98,6 +101,13 @@ impl<'a> Job<'a> {
         wanted.iter().try_for_each(|path| protect(&loaded.files, path))?;
 
         let scene = &loaded.scene;
+        // Nothing was skipped or repaired, so this is no error under --strict.
+        if args.views.cameras.is_none() && !args.scene.chooses_framing() && scene.subject_is_speck() {
+            self.warn("a far stray or a wide floor leaves the subject a speck; --frame subject shows it large");
+        }
+        if outputs.format == Format::Jpg && scene.background == Background::Transparent && scene.backdrop.is_none() {
+            self.warn("a JPEG has no alpha, so the background is white; a .png or .webp keeps it transparent");
+        }
         let views = views.of(scene).with_context(|| input.path.display().to_string())?;
         if let Some(pattern) = &outputs.cameras {
             let (format, path) = (args.views.camera_format.unwrap_or_default(), pattern.fill(input, ""));
@@ -125,12 +135,16 @@ impl<'a> Job<'a> {
             } else {
                 ""
             };
-            let warning = format!("{}: nothing shows{which}{axes}", input.path.display());
-            say(format_args!("warning: {warning}"));
-            self.warnings.push(warning);
+            self.warn(&format!("nothing shows{which}{axes}"));
         }
         let Some(bytes) = animation.map(AnimatedPicture::finish).transpose()? else { return Ok(()) };
         self.noted(self.write(&outputs.picture, "", |path| save_bytes(path, &bytes)))
+    }
+
+    fn warn(&mut self, cause: &str) {
+        let warning = format!("{}: {cause}", self.input.path.display());
+        say(format_args!("warning: {warning}"));
+        self.warnings.push(warning);
     }
 
     /// Gives the number of pictures in which nothing shows.
@@ -167,15 +181,16 @@ impl<'a> Job<'a> {
     }
 
     fn wanted_of(&self, view: &View, is_frame: bool) -> Vec<Output> {
-        let Outputs { picture, animation, data, .. } = &self.batch.outputs;
+        let Outputs { picture, format, animation, data, .. } = &self.batch.outputs;
         let wants = |pattern: &Pattern| self.wants(&pattern.fill(self.input, &view.name));
         let color = (is_frame || animation.is_none() && wants(picture)).then_some(Output::Color);
-        data.iter()
-            .filter(|(_, pattern)| wants(pattern))
-            .flat_map(|(outputs, _)| outputs)
-            .copied()
-            .chain(color)
-            .collect()
+        let mut wanted: Vec<_> =
+            data.iter().filter(|(_, pattern)| wants(pattern)).flat_map(|(outputs, _)| outputs).copied().collect();
+        if color.is_some() && format.is_linear() && !wanted.contains(&Output::Linear) {
+            wanted.push(Output::Linear);
+        }
+        wanted.extend(color);
+        wanted
     }
 
     /// Colour, if it is wanted, must come last.
@@ -211,15 +226,24 @@ impl<'a> Job<'a> {
                 self.write(pattern, &view.name, |path| writing(path, || save(path)))?;
             }
         }
-        let still = picture.as_ref().filter(|_| outputs.animation.is_none());
-        still.map_or(Ok(()), |picture| self.write(&outputs.picture, &view.name, |path| save(picture, path)))
+        let (Outputs { picture: pattern, format, .. }, name) = (outputs, &view.name);
+        match (picture, format.still(), data.iter().find(|image| image.output() == Output::Linear)) {
+            (Some(picture), Some(still), _) => {
+                self.write(pattern, name, |path| save_with(path, |file| picture.write(still, file)))
+            }
+            (Some(_), _, Some(linear)) if format.is_linear() => {
+                self.write(pattern, name, |path| save_with(path, |file| linear.write(format.extension(), file)))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn bytes_per_pixel(&self) -> u64 {
         let panels = if self.batch.args.compare { 5 } else { 1 };
         let outputs = self.batch.outputs.data.iter().flat_map(|(outputs, _)| outputs);
         let data: usize = outputs.map(|output| output.pixel_bytes()).sum();
-        4 * panels + data as u64
+        let linear = if self.batch.outputs.format.is_linear() { Output::Linear.pixel_bytes() } else { 0 };
+        4 * panels + (linear + data) as u64
     }
 
     /// Roughly how many pictures' worth of memory the outputs take at once. Small views take [a little more](Pipeline).

@@ -13,9 +13,7 @@ use super::format::Format;
 use super::inputs::Input;
 use super::views::Views;
 use crate::cli::fence::Fence;
-use crate::cli::output::{
-    check_picture_place, check_png_path, has_extension, is_standard_stream, is_stream, refuse_input,
-};
+use crate::cli::output::{check_picture_place, has_extension, is_standard_stream, is_stream, refuse_input};
 
 /// A path in which `{name}` and `{view}` are still to be filled in.
 pub struct Pattern {
@@ -57,6 +55,7 @@ impl Pattern {
 
 pub struct Outputs<'a> {
     pub picture: Pattern,
+    pub format: Format,
     /// Set if all views go into the one picture.
     pub animation: Option<AnimatedFormat>,
     /// One output to a file, or several to an archive.
@@ -77,11 +76,19 @@ impl<'a> Outputs<'a> {
             }
             Some(folder) if folder.to_string_lossy().ends_with(std::path::is_separator) => {
                 let named = numbered && Pattern::new(folder).mentions("{name}");
-                Pattern::new(&folder.join(if named { "{view}.png" } else { &file }))
+                Pattern::new(&folder.join(if named { format!("{{view}}.{}", in_folder.extension()) } else { file }))
             }
             _ => Pattern::new(output.unwrap_or(file.as_ref())),
         };
-        let animation = args.format.map_or_else(|| Format::of(&picture.rest), Ok)?.animation();
+        let fence = args.scene.fence();
+        let inputs = Vec::from_iter(args.inputs.iter().filter(|input| fence.holds(input)).cloned());
+        check_picture_place(&inputs, &picture.rest)?;
+        let format = args.format.map_or_else(|| Format::of(&picture.rest), Ok)?;
+        ensure!(
+            !(args.compare && format.is_linear()),
+            "--compare makes a picture to look at; write a .png, .jpg or .webp"
+        );
+        let animation = format.animation();
         if animation.is_some() {
             ensure!(
                 has_views,
@@ -89,15 +96,6 @@ impl<'a> Outputs<'a> {
             );
             ensure!(!picture.mentions("{view}"), "an animation holds all views, so its name cannot have {{view}}");
             ensure!(views.share_a_size(), "an animation's views must all have one size");
-        }
-        let fence = args.scene.fence();
-        let inputs = Vec::from_iter(args.inputs.iter().filter(|input| fence.holds(input)).cloned());
-        if animation.is_some() || args.format.is_some() {
-            check_picture_place(&inputs, &picture.rest)?;
-        } else {
-            let could_be_folder = picture.rest.extension().is_none();
-            let or = if could_be_folder { ", or a folder's with /, or add --format png" } else { "" };
-            check_png_path(&inputs, &picture.rest, or)?;
         }
         let cameras = args.views.write_cameras.as_deref().map(Pattern::new);
         if let Some(cameras) = &cameras {
@@ -119,7 +117,7 @@ impl<'a> Outputs<'a> {
                 None => data.push((vec![*output], Pattern::new(path))),
             }
         }
-        let outputs = Self { picture, animation, data, cameras, views };
+        let outputs = Self { picture, format, animation, data, cameras, views };
         outputs.patterns().try_for_each(Pattern::check)?;
         let to_stdout = outputs.patterns().any(|pattern| is_standard_stream(&pattern.rest));
         ensure!(!(args.json && to_stdout), "--json prints to standard output, so every output must name a file");
