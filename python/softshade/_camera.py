@@ -1,7 +1,7 @@
 """Where a scene is seen from."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,17 +66,18 @@ class Camera:
             size: Width and height. Without it, the scene's is used.
         """
         right, top, back, position = _axes(pose)
-        camera = Camera(size=size, **options)
+        is_pair = type(size) is tuple and len(size) == 2 and set(map(type, size)) == {int}
+        camera = _of_size(size) if is_pair else Camera(size=size)
         if projection is not None:
             lens, (across, upward) = _lens(projection, camera.size)
-            camera = Camera(size=size, **(lens | options))
+            options = lens | options
             position = [at + across * x + upward * y for at, x, y in zip(position, right, top, strict=True)]
         # Far enough that adding it to the position loses no precision.
         distance = max(map(abs, position)) or 1
         target = [at - distance * z for at, z in zip(position, back, strict=True)]
         for name in options.keys() & {"position", "target", "up", "azimuth", "elevation", "world_to_camera"}:
             raise InvalidValueError(f"pose and {name} both say where the camera is; keep one")
-        placed = camera.replace(position=position, target=target, up=top)
+        placed = camera.replace(position=position, target=target, up=top, **options)
         placed._is_pose = True
         return placed
 
@@ -186,6 +187,11 @@ def wrap_camera(view: View, is_pose: bool = False) -> Camera:
 @cache
 def _blank() -> _native.Camera:
     return _native.Camera()
+
+
+@lru_cache
+def _of_size(size: Size) -> Camera:
+    return Camera(size=size)
 
 
 def _axes(pose: ArrayLike) -> list[list[float]]:

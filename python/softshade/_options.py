@@ -41,6 +41,9 @@ def _plain(name: str, value: Any) -> Any:
         return path(name, value)
     if name in _COLORS:
         return color(name, value)
+    # A camera for each frame is made of these, and NumPy would take longer over them than all the rest does.
+    if type(value) is list and len(value) == (4 if name == "intrinsics" else 3) and set(map(type, value)) == {float}:
+        return value.copy()
     array = numbers(name, value)
     if name == "intrinsics":
         return intrinsics(name, array)
