@@ -35,6 +35,13 @@ def command(*arguments, **options):
     return subprocess.run([sys.executable, "-m", "softshade", *map(str, arguments)], capture_output=True, **options)
 
 
+def python(source):
+    """In a process of its own, so that a deadlock fails the test."""
+    done = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
 def level(linear):
     """The sRGB byte of so much light."""
     return round(255 * (12.92 * linear if linear < 0.0031308 else 1.055 * linear ** (1 / 2.4) - 0.055))

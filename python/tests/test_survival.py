@@ -3,25 +3,17 @@
 import copy
 import multiprocessing
 import pickle
-import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from conftest import FRONT, SCENES
+from conftest import FRONT, SCENES, python
 
 import softshade as ss
 
 on_unix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
-
-
-def python(source):
-    """In a process of its own, so that a deadlock fails the test."""
-    done = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True, timeout=300)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
 
 
 def test_threads_share_a_scene(torus):
