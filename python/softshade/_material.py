@@ -34,12 +34,20 @@ _IMPLIED: dict[str, dict[str, Any]] = {
     "specular_map": {"specular": "white"},
     "emission_map": {"emission": "white"},
     "metallic_roughness_map": {"reflection": "pbr", "metallic": 1, "roughness": 1},
-    **{name: {"reflection": "pbr"} for name in ("ior", "clearcoat", "sheen", "transmission", "occlusion_map")},
-    "clearcoat_map": {"reflection": "pbr", "clearcoat": 1},
-    "clearcoat_roughness_map": {"clearcoat_roughness": 1},
+    **{
+        name: {"reflection": "pbr"}
+        for name in (
+            *("occlusion_map", "occlusion_strength", "ior", "attenuation_color", "attenuation_distance"),
+            *("specular_weight", "specular_weight_map", "specular_tint", "specular_tint_map"),
+            *("clearcoat", "clearcoat_roughness", "clearcoat_normal_map", "clearcoat_normal_scale"),
+            *("sheen", "sheen_roughness", "transmission", "thickness"),
+        )
+    },
+    **{
+        f"{name}_map": {"reflection": "pbr", name: 1}
+        for name in ("clearcoat", "clearcoat_roughness", "sheen_roughness", "transmission", "thickness")
+    },
     "sheen_map": {"reflection": "pbr", "sheen": "white"},
-    "sheen_roughness_map": {"sheen_roughness": 1},
-    "transmission_map": {"reflection": "pbr", "transmission": 1},
 }
 
 
@@ -109,7 +117,7 @@ class Material(Part):
         self._native = _native.default_material(None)
         self._maps: dict[str, Texture | None] = {}
         self._set(self._converted(implied | given))
-        if self.unlit and self.vertex_colors and diffuse is None:
+        if diffuse is None and (self.transmission or (self.unlit and self.vertex_colors)):
             self.diffuse = "white"
 
     def _get(self, name: str) -> Any:

@@ -119,6 +119,11 @@ class Scene(SceneSettings):
         """A glTF's own lights, to put in `lights` if they are wanted."""
         return [wrap_light(light) for light in self._rest.offered()[1]]
 
+    @property
+    def variants(self) -> list[str]:
+        """The names of a glTF's material variants, for the option `variant`."""
+        return list(self._assemble({}).get("variants"))
+
     def add(self, mesh: Any, material: Any = None, **fields: Any) -> Object:
         """Adds an `Object`, or makes one of these arguments and adds that; and returns it."""
         is_made = isinstance(mesh, Object) and material is None and not fields

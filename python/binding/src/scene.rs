@@ -114,6 +114,7 @@ impl Scene {
             "size" => scene.size.to_python(py),
             "background" => field::background(py, &scene.background),
             "world_up" => scene.up.unwrap_or(scene.camera.up).to_python(py),
+            "variants" => scene.variants().into_bound_py_any(py),
             "wireframe" => scene.aids.wireframe.to_python(py),
             "show_normals" => scene.aids.normals.to_python(py),
             "show_backfaces" => scene.aids.backfaces.to_python(py),
