@@ -1,5 +1,6 @@
 //! Reading model and scene files into a [`Scene`].
 
+mod derived_maps;
 mod foreign;
 mod format;
 mod gltf;
@@ -20,6 +21,7 @@ mod stl;
 mod supplied;
 mod text;
 mod three_mf;
+mod vertex_colors;
 
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};

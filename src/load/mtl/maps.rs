@@ -2,11 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
-
 use crate::load::references::Finder;
 use crate::load::statements::without_comment;
-use crate::picture::Picture;
 use crate::scene::{Texture, Wrap};
 
 pub(crate) struct Map {
@@ -78,31 +75,4 @@ impl Map {
         let transform = [[self.scale[0], 0.0, self.offset[0]], [0.0, self.scale[1], self.offset[1]]];
         Texture { transform, wrap: [if self.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2], ..texture }
     }
-}
-
-/// `bump` means heights, but Blender and others put normal maps there too. Those are blue, and heights are not.
-pub(super) fn as_normal_map(texture: Texture) -> Texture {
-    let picture = texture.image.picture();
-    let blueness: i64 = picture
-        .pixels()
-        .iter()
-        .map(|&[red, green, blue, _]| 2 * i64::from(blue) - i64::from(red) - i64::from(green))
-        .sum();
-    if blueness > 80 * picture.pixels().len() as i64 {
-        return texture;
-    }
-    // MTL gives heights no unit. From black to white is taken as 1/200 of the picture's width.
-    let [width, height] = picture.size();
-    let relief = width as f32 / 200.0 / 255.0;
-    let level = |x: u32, y: u32| f32::from(picture.pixel(x % width, y % height)[1]);
-    let normal = |(x, y): (u32, u32)| {
-        let (rightward, upward) =
-            (level(x + 1, y) - level(x + width - 1, y), level(x, y + height - 1) - level(x, y + 1));
-        let [x, y, z] = (Vec3::new(-rightward * relief, -upward * relief, 2.0).normalize() * 127.5 + 128.0).to_array();
-        [x as u8, y as u8, z as u8, u8::MAX]
-    };
-    Texture::new(Picture::from_parts(
-        [width, height],
-        (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(normal).collect(),
-    ))
 }

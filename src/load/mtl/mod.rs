@@ -2,20 +2,19 @@
 //!
 //! tobj's reader panics on the legal `Kd 0.5`, and loses a whole library over one rare line.
 
-mod derived;
 mod maps;
 
 use std::path::Path;
 
 use glam::Vec3;
 
+use super::derived_maps::DerivedMaps;
 use super::sources::Sources;
 use super::statements::{Statements, not_a_number, number, without_comment};
 use super::text::{excerpt, text};
 use crate::error::{Error, Result};
 use crate::picture::Color;
 use crate::scene::{Material, Reflection, Texture};
-pub(super) use derived::Derived;
 use maps::Map;
 
 /// A material as its file states it.
@@ -146,17 +145,16 @@ impl Entry {
     pub fn material(
         &self,
         sources: &mut Sources,
-        derived: &mut Derived,
+        derived: &mut DerivedMaps,
         model: &Path,
         has_vertex_colors: bool,
     ) -> Result<Material> {
         let picture = |map: &Map| sources.texture(map.path.as_ref()?);
-        let [texture, specular_map, emission_map, opacity_map, normals, _, roughness_map, metallic_map] =
+        let [texture, specular_map, emission_map, opacity_map, normals, bumps, roughness_map, metallic_map] =
             self.maps.each_ref().map(|map| map.as_ref().and_then(|map| Some(map.place(picture(map)?))));
-        let [.., norm, bump, map_pr, map_pm] = &self.maps;
-        let found = [roughness_map.as_ref().and(map_pr.as_ref()), metallic_map.as_ref().and(map_pm.as_ref())];
-        let metallic_roughness_map = derived.metallic_roughness_map(sources, model, found)?;
-        let bumps = || derived.normal_map(sources, bump.as_ref()?);
+        let [.., norm, bump, _, _] = &self.maps;
+        let metallic_roughness_map =
+            derived.metallic_roughness(sources, model, [roughness_map.clone(), metallic_map.clone()])?;
         // Pix4D writes no colour beside a map, and Maya writes black. Both mean the map as it is.
         let under = |color: Option<Vec3>, map: &Option<Map>, found: &Option<Texture>, without: Vec3| match color
             .filter(|&color| color != Vec3::ZERO)
@@ -179,7 +177,7 @@ impl Entry {
             // Blender names the colour texture again as `map_d`, and its alpha must count only once.
             opacity_map: opacity_map.filter(|map| texture.as_ref().is_none_or(|texture| texture.image != map.image)),
             normal_scale: if normals.is_some() { norm } else { bump }.as_ref().map_or(1.0, |map| map.strength),
-            normal_map: normals.or_else(bumps),
+            normal_map: normals.or_else(|| Some(derived.normals(bumps?))),
             texture,
             specular_map,
             emission_map,

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use crate::load::derived_maps::DerivedMaps;
 use crate::load::model::renumber_materials;
-use crate::load::mtl::{self, Derived, Entry};
+use crate::load::mtl::{self, Entry};
 use crate::load::sources::Sources;
 use crate::load::statements::without_comment;
 use crate::load::text::excerpt;
@@ -91,7 +92,7 @@ impl MaterialNames {
 
         let names =
             std::iter::once(unnamed.map_or("", |entry| &entry.name)).chain(self.names.iter().map(String::as_str));
-        let mut derived = Derived::default();
+        let mut derived = DerivedMaps::default();
         let material = |(entry, name): (Option<&Entry>, &str)| {
             let material = match entry {
                 Some(entry) => entry.material(sources, &mut derived, model, has_vertex_colors)?,

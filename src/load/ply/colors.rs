@@ -1,10 +1,8 @@
 //! A PLY's colours, which are sRGB on whatever scale their type or their values suggest.
 
-use rayon::prelude::*;
-
 use super::body::Row;
 use super::header::Element;
-use crate::picture::{srgb_to_linear, unit_range};
+use crate::load::vertex_colors::into_linear;
 use crate::simd::Float4;
 
 #[derive(Default)]
@@ -39,22 +37,7 @@ impl Colors {
         );
     }
 
-    pub fn into_linear(mut self) -> Vec<Float4> {
-        let greatest = |parts: std::ops::Range<usize>| {
-            self.values.iter().flat_map(|color| &color[parts.clone()]).fold(0.0f32, |most, &part| most.max(part))
-        };
-        let whole = |greatest: f32| match greatest {
-            256.0.. => 65535.0,
-            _ if self.in_bytes || greatest >= 2.0 => 255.0,
-            _ => 1.0,
-        };
-        // Some programs write an alpha of zero, or of one byte-step, on everything.
-        let (white, most_opaque) = (whole(greatest(0..3)), greatest(3..4));
-        let opaque = if most_opaque <= 1.0 { 1.0 } else { whole(most_opaque) };
-        self.values.par_iter_mut().for_each(|color| {
-            color[..3].iter_mut().for_each(|part| *part = srgb_to_linear(unit_range(*part / white)));
-            color[3] = if most_opaque == 0.0 { 1.0 } else { unit_range(color[3] / opaque) };
-        });
-        self.values
+    pub fn into_linear(self) -> Vec<Float4> {
+        into_linear(self.values, self.in_bytes)
     }
 }

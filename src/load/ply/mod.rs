@@ -12,6 +12,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::model::{Draft, Model};
 use super::sources::Sources;
+use super::vertex_colors::color_faces;
 use crate::error::{Error, Result};
 use crate::mesh::{ABSENT, Faces};
 use crate::scene::Object;
@@ -205,13 +206,7 @@ impl Parts {
 
         let face_colors = self.face_colors.into_linear();
         if faces.colors.is_empty() && !face_colors.is_empty() {
-            // Each corner becomes a vertex of its own. Normals still join across them, by position.
-            let of_face = |face: usize| {
-                std::iter::repeat_n(face_colors.get(face).copied().unwrap_or([1.0; 4]), faces.corners(face).len())
-            };
-            faces.colors = (0..faces.len()).flat_map(of_face).collect();
-            positions = faces.vertex_of_corner.iter().map(|&vertex| positions[vertex as usize]).collect();
-            faces.vertex_of_corner = (0..positions.len() as u32).collect();
+            color_faces(&mut positions, &mut faces, |face| face_colors.get(face).copied().unwrap_or([1.0; 4]));
         }
         // A coloured edge gets two vertices of its own.
         for (edge, color) in (first_edge..).zip(self.edge_colors.into_linear()) {

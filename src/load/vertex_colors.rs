@@ -1,0 +1,41 @@
+//! Colours on vertices and faces, which files hold in sRGB on whatever scale their values suggest.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::mesh::Faces;
+use crate::picture::{srgb_to_linear, unit_range};
+use crate::simd::Float4;
+
+/// From 0 to 1, 255 or 65535. An alpha that is zero throughout is none.
+pub(super) fn into_linear(mut colors: Vec<Float4>, in_bytes: bool) -> Vec<Float4> {
+    let greatest = |parts: std::ops::Range<usize>| {
+        colors.iter().flat_map(|color| &color[parts.clone()]).fold(0.0f32, |most, &part| most.max(part))
+    };
+    let whole = |greatest: f32| match greatest {
+        256.0.. => 65535.0,
+        _ if in_bytes || greatest >= 2.0 => 255.0,
+        _ => 1.0,
+    };
+    // Some programs write an alpha of zero, or of one byte-step, on everything.
+    let (white, most_opaque) = (whole(greatest(0..3)), greatest(3..4));
+    let opaque = if most_opaque <= 1.0 { 1.0 } else { whole(most_opaque) };
+    colors.par_iter_mut().for_each(|color| {
+        color[..3].iter_mut().for_each(|part| *part = srgb_to_linear(unit_range(*part / white)));
+        color[3] = if most_opaque == 0.0 { 1.0 } else { unit_range(color[3] / opaque) };
+    });
+    colors
+}
+
+/// Each corner becomes a vertex of its own, to take its colour. Normals still join across them, by position.
+pub(super) fn color_corners(positions: &mut Vec<DVec3>, faces: &mut Faces, of_corner: Vec<Float4>) {
+    *positions = faces.vertex_of_corner.iter().map(|&vertex| positions[vertex as usize]).collect();
+    faces.vertex_of_corner = (0..positions.len() as u32).collect();
+    faces.colors = of_corner;
+}
+
+pub(super) fn color_faces(positions: &mut Vec<DVec3>, faces: &mut Faces, of_face: impl Fn(usize) -> Float4) {
+    let of_corner = (0..faces.len()).flat_map(|face| std::iter::repeat_n(of_face(face), faces.corners(face).len()));
+    let of_corner = of_corner.collect();
+    color_corners(positions, faces, of_corner);
+}
