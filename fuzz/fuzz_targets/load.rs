@@ -1,6 +1,7 @@
 //! Any bytes load and render or are refused, and never panic.
 //!
-//! `FORMAT=ply cargo +nightly fuzz run load` picks the parser.
+//! `FORMAT=ply cargo +nightly fuzz run load` picks the parser by an extension, such as `obj`, `glb`, `dae`, `off` or `xyz`.
+//! With `mtl` or `texture`, the bytes are a file that a model names.
 
 #![no_main]
 
@@ -18,6 +19,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let folder = std::env::temp_dir().join(format!("softshade-fuzz-{}", std::process::id()));
         std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(folder.join("m.mtl"), bytes)).unwrap();
         loader.with_root(folder).load_bytes("m.obj", "mtllib m.mtl\nv 0 0 0")
+    } else if *FORMAT == "texture" {
+        let scene = "[material.m]\ntexture = 't'\n[[object]]\nshape = 'cube'\nmaterial = 'm'";
+        loader.with_files([("t", bytes)]).load_bytes("s.toml", scene)
     } else {
         loader.load_bytes(format!("model.{}", *FORMAT), bytes)
     };

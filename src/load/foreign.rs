@@ -19,7 +19,12 @@ const FORMATS: &[Foreign] = &[
         signatures: &["Kaydara FBX Binary", "; FBX "],
         way_out: "convert it with `assimp export FILE model.glb`, or with Blender",
     },
-    Foreign { name: "a STEP", extensions: &["step", "stp", "stpz"], signatures: &["ISO-10303-21"], way_out: CAD },
+    Foreign {
+        name: "a STEP",
+        extensions: &["step", "stp", "stpz", "p21"],
+        signatures: &["ISO-10303-21"],
+        way_out: CAD,
+    },
     Foreign { name: "an IGES", extensions: &["iges", "igs"], signatures: &[], way_out: CAD },
     Foreign {
         name: "a USD",
@@ -28,10 +33,8 @@ const FORMATS: &[Foreign] = &[
         way_out: BLENDER,
     },
     Foreign { name: "an Alembic", extensions: &["abc"], signatures: &["Ogawa"], way_out: BLENDER },
-    Foreign { name: "a COLLADA", extensions: &["dae", "zae"], signatures: &["<COLLADA"], way_out: ASSIMP },
     Foreign { name: "a 3D Studio", extensions: &["3ds"], signatures: &[], way_out: ASSIMP },
     Foreign { name: "an AMF", extensions: &["amf"], signatures: &["<amf"], way_out: ASSIMP },
-    Foreign { name: "an OFF", extensions: &["off"], signatures: &[], way_out: ASSIMP },
     Foreign {
         name: "a Blender",
         extensions: &["blend", "blend1"],
@@ -49,11 +52,7 @@ const FORMATS: &[Foreign] = &[
 impl Foreign {
     /// From a file's first bytes, as text.
     pub fn by_signature(start: &str) -> Option<&'static Self> {
-        // In XML, the signature is the root element, which follows any declaration and comments.
-        let mut start = start.trim_start();
-        while start.starts_with("<?") || start.starts_with("<!") {
-            start = start.split_once('>')?.1.trim_start();
-        }
+        let start = after_prolog(start);
         FORMATS.iter().find(|format| format.signatures.iter().any(|signature| start.starts_with(signature)))
     }
 
@@ -65,4 +64,14 @@ impl Foreign {
     pub fn refusal(&self) -> String {
         format!("is {} file, which softshade does not read; {}", self.name, self.way_out)
     }
+}
+
+/// In XML, the signature is the root element, which follows any declaration and comments.
+pub(super) fn after_prolog(start: &str) -> &str {
+    let mut start = start.trim_start();
+    while start.starts_with("<?") || start.starts_with("<!") {
+        let end = if start.starts_with("<!--") { "-->" } else { ">" };
+        start = start.split_once(end).unwrap_or_default().1.trim_start();
+    }
+    start
 }

@@ -1,5 +1,6 @@
 //! Reading model and scene files into a [`Scene`].
 
+mod collada;
 mod derived_maps;
 mod foreign;
 mod format;
@@ -9,6 +10,7 @@ mod model;
 mod mtl;
 mod number_maps;
 mod obj;
+mod off;
 mod ply;
 mod posing;
 mod references;
@@ -22,6 +24,7 @@ mod supplied;
 mod text;
 mod three_mf;
 mod vertex_colors;
+mod xyz;
 
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
@@ -40,7 +43,7 @@ use crate::rig::Rig;
 use crate::scene::{Camera, Light, Scene, Transform};
 use crate::settings::{Settings, Target};
 
-/// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF or GLB model.
+/// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, COLLADA, OFF or XYZ model.
 ///
 /// ```
 /// let loaded = softshade::load("scenes/torus.toml")?;
@@ -71,9 +74,10 @@ pub struct Loaded {
     pub lights: Vec<Light>,
     /// The clips to [pose](Self::pose) it by: each one's name, and its length in seconds.
     pub animations: Vec<(String, f64)>,
-    /// The names of a PLY's properties that have no part in the picture, such as a scanner's `confidence`.
+    /// The names of a PLY's properties, or an XYZ's columns, that have no part in the picture, such as a scanner's
+    /// `confidence`.
     pub properties: Vec<String>,
-    /// The sound parts of a glTF that have no part in the picture, in words: spare attributes, meshes and scenes.
+    /// The sound parts of a file that have no part in the picture, in words: spare attributes, meshes and scenes.
     pub unused: Vec<String>,
     /// From the input's coordinates to the scene's, if the setting `fit` has [moved](Scene::fit) it.
     pub fit: Option<Transform>,
@@ -232,6 +236,9 @@ fn read_model(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Mode
         Format::Ply => ply::read(sources, path, bytes)?,
         Format::ThreeMf => Model::new(three_mf::read(sources, path, &bytes)?).with_z_up(),
         Format::Gltf => gltf::read(sources, path, bytes)?,
+        Format::Collada => collada::read(sources, path, &bytes)?,
+        Format::Off => Model::new(vec![off::read(sources, path, &text::text(&bytes))?]).with_z_up(),
+        Format::Xyz => xyz::read(sources, path, &text::text(&bytes))?.with_z_up(),
         Format::Scene => {
             return Err(Error::malformed(path, None, "is a scene file, and an object's `mesh` must be a model"));
         }

@@ -1,4 +1,4 @@
-//! The lines of OBJ and MTL files.
+//! The lines of OBJ, MTL and other text files.
 
 use std::borrow::Cow;
 
@@ -39,6 +39,12 @@ impl<'a> Statements<'a> {
         // Files that were joined keep their byte order marks, and old ones end in NUL or Ctrl-Z.
         Some(line.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\0' | '\x1a')))
     }
+}
+
+/// Every line as it is, blank or not, without the white space around it.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut statements = Statements::new(text);
+    std::iter::from_fn(move || statements.next_line())
 }
 
 impl<'a> Iterator for Statements<'a> {

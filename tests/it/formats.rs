@@ -196,8 +196,8 @@ fn a_3mf_places_components_from_other_parts_with_their_colours() {
     assert_is_the_wedge(scene, "the item undoes the component's transform");
 }
 
-fn every_format() -> [(&'static str, Vec<u8>); 9] {
-    [
+fn every_format() -> Vec<(&'static str, Vec<u8>)> {
+    vec![
         ("m.obj", format!("{VERTICES}vt 0 1\nvn 0 0 1\ns 1\nf 1/1/1 2/1/1 3/1/1\n{FACES}l 1 2\n").into()),
         ("m.stl", ascii_stl().into()),
         ("m.stl", binary_stl("part")),
@@ -206,6 +206,9 @@ fn every_format() -> [(&'static str, Vec<u8>); 9] {
         ("m.3mf", archive(&[("3D/3dmodel.model", three_mf_model())])),
         ("m.gltf", crate::gltf::textured(serde_json::json!({ "index": 0 })).text().into()),
         ("m.glb", Gltf::wedge().glb()),
+        ("m.dae", crate::collada::shaded(crate::collada::TEXTURED).into()),
+        ("m.off", crate::off::wedge().into()),
+        ("m.xyz", crate::xyz::PLAIN.replace('\n', " 0 0.6 0.8 9 9 9\n").into()),
         ("m.toml", std::fs::read("scenes/shadows-point.toml").unwrap()),
     ]
 }
@@ -382,7 +385,7 @@ fn other_formats_are_refused_by_name_with_a_way_out_and_without_noise() {
         ("m.stl", b"ISO-10303-21;\nHEADER;", &["a STEP", "FreeCAD"]),
         ("m", b"PXR-USDC\0\x08", &["a USD", "Blender"]),
         ("m.USDZ", b"PK\x03\x04\0\0", &["a USD"]),
-        ("m.xml", b"<?xml version=\"1.0\"?>\n<COLLADA>", &["a COLLADA"]),
+        ("m.xml", b"<?xml version=\"1.0\"?>\n<!-- a > b --><amf>", &["an AMF"]),
         ("m.blend", b"\x28\xb5\x2f\xfd\0\nv \x01", &["a Blender", "GLB"]),
         ("m", b"\x89PNG\r\n\x1a\n\0", &["binary data"]),
         ("m.obj", b"\x64\x86\x03\0\xff\xfe", &["binary data"]),

@@ -18,6 +18,7 @@ mod camera;
 mod cli;
 #[cfg(feature = "cli")]
 mod cli_compare;
+mod collada;
 mod compare;
 mod coverage;
 mod data;
@@ -46,6 +47,7 @@ mod normals;
 mod obj;
 #[cfg(all(feature = "cli", unix))]
 mod occlusion;
+mod off;
 mod outputs;
 mod pbr_layers;
 mod picture_files;
@@ -73,3 +75,4 @@ mod three_mf;
 mod views;
 #[cfg(all(feature = "preview", target_os = "linux"))]
 mod window;
+mod xyz;
