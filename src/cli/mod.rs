@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod diff;
 mod fence;
+mod folder;
 mod info;
 mod input;
 mod options;

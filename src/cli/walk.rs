@@ -9,7 +9,6 @@ use super::fence::Fence;
 use super::output::has_extension;
 
 pub const PICTURES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "bmp", "tga", "ppm", "pgm", "pnm"];
-pub const MODELS: &[&str] = &["obj", "stl", "ply", "3mf", "gltf", "glb"];
 
 /// The files at any depth that have one of the extensions, sorted, as paths from `folder`. Hidden ones are left out.
 pub fn files_in(folder: &Path, extensions: &[&str], fence: &Fence) -> Result<Vec<PathBuf>> {

@@ -28,6 +28,8 @@ mod environment;
 mod extremes;
 mod finish;
 mod fit;
+#[cfg(feature = "cli")]
+mod folders;
 mod formats;
 mod gallery;
 mod gltf;
