@@ -69,6 +69,12 @@ def _path_arguments(path: Any) -> dict[str, Any]:
     }
 
 
+def _is_placeholder(material: Any) -> bool:
+    """trimesh gives a model with texture coordinates and no material a small, dark grey picture."""
+    image = getattr(material, "image", None)
+    return getattr(image, "size", None) == (2, 2) and np.array_equal(image, np.full((2, 2, 4), (100, 100, 100, 255)))
+
+
 class Materials:
     """Converts each material and picture once, however many meshes share it."""
 
@@ -79,7 +85,7 @@ class Materials:
     def of(self, geometry: Any) -> list[Material] | None:
         """None if it has only colours, or nothing."""
         material = getattr(getattr(geometry, "visual", None), "material", None)
-        if material is None:
+        if material is None or _is_placeholder(material):
             return None
         return [self._once(each, self._material) for each in getattr(material, "materials", [material])] or None
 
@@ -110,6 +116,7 @@ class Materials:
             "texture": self._texture(source.baseColorTexture),
             "normal_map": self._texture(source.normalTexture),
             "emission_map": self._texture(source.emissiveTexture),
+            "occlusion_map": self._texture(source.occlusionTexture),
             "metallic_roughness_map": self._texture(source.metallicRoughnessTexture),
         }
 

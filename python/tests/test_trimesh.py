@@ -29,6 +29,17 @@ def test_textures(given):
     assert np.allclose(albedo(mesh)[[14, 25], 30], [[1, 0, 0], [0, 0, 1]])
 
 
+def test_texture_coordinates_alone_leave_the_default_material():
+    bare, mapped = trimesh.Trimesh(CORNERS, FACES), trimesh.Trimesh(CORNERS, FACES, visual=TextureVisuals(UV))
+    assert np.array_equal(ss.render(mapped, FRONT), ss.render(bare, FRONT))
+
+
+def test_an_occlusion_map_darkens_ambient_light():
+    material = PBRMaterial(occlusionTexture=STRIPES, metallicFactor=0)
+    mesh = trimesh.Trimesh(CORNERS, FACES, visual=TextureVisuals(UV, material))
+    assert ss.Scene(mesh, lights=ss.Light.ambient()).render(FRONT).rgb[[14, 25], 30, 0].tolist() == [255, 0]
+
+
 def test_a_scene_draws_as_its_glb_does():
     material = PBRMaterial(baseColorTexture=STRIPES, metallicFactor=0.25, roughnessFactor=0.5, doubleSided=True)
     scene = trimesh.Scene()
