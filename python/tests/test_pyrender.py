@@ -9,6 +9,7 @@ import pytest
 import trimesh
 from conftest import CORNERS, FACES, MIDDLE, SQUARE, UV, moved, python
 
+import softshade as ss
 import softshade.pyrender as pyrender
 from softshade.pyrender import RenderFlags
 
@@ -207,6 +208,17 @@ def test_a_kept_renderer_follows_every_change():
         colors.append(renderer.render(scene)[0])
         assert abs(colors[-1].astype(int) - render(copy.deepcopy(scene))[0]).max() <= 1
         assert not np.array_equal(colors[-1], colors[-2])
+
+
+def test_a_moving_body_is_built_once_though_each_frame_has_a_new_scene(monkeypatch):
+    built, build = [], ss.Mesh.__init__
+    monkeypatch.setattr(ss.Mesh, "__init__", lambda *given, **named: built.append(build(*given, **named)))
+    renderer, ball, areas = pyrender.OffscreenRenderer(60, 40), trimesh.creation.icosphere(2), []
+    for scale in (0.5, 1, 1.5):
+        mesh = pyrender.Mesh.from_trimesh(trimesh.Trimesh(ball.vertices * scale, ball.faces))
+        areas.append(np.count_nonzero(renderer.render(staged(mesh, sun()))[1]))
+    assert len(built) == 1
+    assert areas == pytest.approx([math.pi * 1600 * r**2 / (16 - r**2) for r in (0.5, 1, 1.5)], rel=0.1)
 
 
 def test_nodes_form_a_tree():

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import CORNERS, FACES, FRONT, MIDDLE, ROOT, SCENES, SQUARE, level, moved
+from conftest import CORNERS, FACES, FRONT, MIDDLE, ROOT, SCENES, SQUARE, UV, level, moved
 
 import softshade as ss
 
@@ -32,6 +32,15 @@ def test_a_deformed_mesh_is_lit_as_a_new_one():
     squashed = sphere.vertices * (1, 0.5, 1)
     sphere.vertices = squashed
     assert ss.diff(ss.render(sphere, FRONT), ss.render(ss.Mesh(squashed, sphere.faces), FRONT), levels=1).matches
+
+
+def test_new_vertices_keep_the_topology_and_what_was_sharp():
+    roof = ss.Mesh([[0, 0, 0], [0, 1, 0], [-1, 0, -2], [1, 0, -2]], [[0, 1, 2], [1, 0, 3]], uv=UV)
+    roof.normals()
+    roof.vertices = roof.vertices * (1, 1, 0.1)
+    left, right = roof.normals()[:, 0]
+    assert left[0] == pytest.approx(-right[0]) == pytest.approx(-0.2 / 1.04**0.5)
+    assert (roof.faces.tolist(), roof.uv.tolist()) == ([[0, 1, 2], [1, 0, 3]], UV)
 
 
 def test_objects_that_share_a_material_change_together(square):
