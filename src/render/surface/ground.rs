@@ -51,13 +51,15 @@ impl<'a> EyeGround<'a> {
     #[inline(always)]
     pub fn vignetted<S: Simd>(&self, alpha: F32s<S>, pixel: [F32s<S>; 2]) -> F32s<S> {
         let Some(size) = self.vignette else { return alpha };
-        let lightness = (-alpha + 1.0) * (-alpha + 1.0);
-        let margin = (lightness * lightness).fma(0.3, 0.03) * size[0].min(size[1]);
-        let [across, down] = unrolled!(2, |axis| {
-            let inward = ((pixel[axis].at_most(-pixel[axis] + size[axis]) - 0.5) / margin).saturate();
-            inward * inward * inward.fma(-2.0, 3.0)
+        let [wide, narrow] = unrolled!(2, |nth| {
+            let margin = [0.35, 0.08][nth] * size[0].min(size[1]);
+            let [across, down] = unrolled!(2, |axis| {
+                let inward = ((pixel[axis].at_most(-pixel[axis] + size[axis]) - 0.5) / margin).saturate();
+                inward * inward * inward.fma(-2.0, 3.0)
+            });
+            across * down
         });
-        alpha * across * down
+        alpha * (narrow - wide).fma(alpha, wide)
     }
 
     /// The shadow's alpha along the rays through these points, which lie at depth 1.
