@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use crate::scene::{Camera, Pose, Scene};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct EyeSpace {
     pub size: [u32; 2],
     pub position: DVec3,

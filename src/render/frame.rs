@@ -1,5 +1,7 @@
 //! Everything about one view that is settled before any thread starts on it.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::eye_space::EyeSpace;
@@ -7,7 +9,7 @@ use super::geometry::{Instance, Pass, PassKind};
 use super::outputs::{Output, OutputSet};
 use super::surface::{
     EyeGround, EyeOcclusion, GroundShadow, Lighting, MaterialSettings, MaterialState, MaterialStates, ShadingMode,
-    SkyMaps, ToneMapping,
+    ShadowPages, SkyMaps, ToneMapping,
 };
 use crate::error::Result;
 use crate::picture::{Encoding, PixelFormat};
@@ -23,9 +25,19 @@ pub(super) struct Request<'a> {
     /// The scene's, where it asks for them and colour is drawn.
     pub occlusion: Option<&'a SkyMaps>,
     pub ground: Option<&'a GroundShadow>,
+    /// Those that other views share with this one.
+    pub shadows: &'a [Arc<ShadowPages<'a>>],
     pub view: &'a View,
     pub format: PixelFormat,
     pub threads: usize,
+}
+
+impl<'a> Request<'a> {
+    /// With nothing but the scene's objects, in RGBA, on all threads.
+    pub fn new(scene: &'a Scene, view: &'a View) -> Self {
+        let (format, threads) = (PixelFormat::Rgba8, rayon::current_num_threads());
+        Self { scene, extras: &[], occlusion: None, ground: None, shadows: &[], view, format, threads }
+    }
 }
 
 pub(super) struct Frame<'a> {
@@ -35,8 +47,8 @@ pub(super) struct Frame<'a> {
     /// the same bins serve the data pass.
     pub pass: Pass<'a>,
     pub data_pass: Pass<'a>,
-    pub lighting: Lighting,
-    pub materials: MaterialStates<'a>,
+    pub lighting: Lighting<'a>,
+    pub materials: Arc<MaterialStates<'a>>,
     pub aids: Aids,
     pub occlusion: Option<EyeOcclusion<'a>>,
     pub ground: Option<EyeGround<'a>>,
@@ -102,7 +114,7 @@ impl<'a> Frame<'a> {
             pass,
             data_pass,
             lighting,
-            materials,
+            materials: Arc::new(materials),
             aids,
             occlusion: request.occlusion.filter(|_| has_color).and_then(|maps| EyeOcclusion::new(cpu, maps, &eye)),
             ground: request.ground.filter(|_| has_color).map(|shadow| EyeGround::new(shadow, &eye, scene.vignette)),

@@ -41,8 +41,8 @@ use sky::Sky;
 use workers::Workers;
 
 use crate::error::Result;
-use crate::picture::{Canvas, DataImage, Picture, PixelFormat};
-use crate::scene::{Object, Scene, View};
+use crate::picture::{Canvas, DataImage, Picture};
+use crate::scene::{Scene, View};
 use crate::simd::{Cpu, SimdLevel};
 
 /// Draws scenes. It keeps its buffers between frames, and works in the caller's rayon pool.
@@ -99,7 +99,7 @@ impl Renderer {
         let (view, extras) = (View::new(scene.camera.clone(), size), normal_lines::normal_lines(scene)?);
         Sky::update(&mut self.sky, &mut self.teams, scene)?;
         let (occlusion, ground) = Sky::parts(&self.sky);
-        let request = Request { format, occlusion, ground, ..on_all_threads(scene, &extras, &view) };
+        let request = Request { extras: &extras, occlusion, ground, format, ..Request::new(scene, &view) };
         passes::draw(&mut self.teams[0], request, vec![OutputSlice { output: Output::Color, bytes, row_bytes }])
     }
 
@@ -136,7 +136,7 @@ impl Renderer {
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         scene.validate()?;
         Sky::update(&mut self.sky, &mut self.teams, scene)?;
-        Frame::new(self.teams[0].cpu, on_all_threads(scene, &[], &scene.view()), OutputSet::COLOR).map(drop)
+        Frame::new(self.teams[0].cpu, Request::new(scene, &scene.view()), OutputSet::COLOR).map(drop)
     }
 }
 
@@ -166,7 +166,7 @@ impl Renderer {
     /// All about one pixel, counted from the top left. Outside the picture there is nothing.
     pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
         scene.validate()?;
-        pick::pick(&mut self.teams[0], on_all_threads(scene, &[], &scene.view()), pixel)
+        pick::pick(&mut self.teams[0], Request::new(scene, &scene.view()), pixel)
     }
 
     fn data_image<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Result<DataImage<T>> {
@@ -175,18 +175,6 @@ impl Renderer {
         let mut values = bytemuck::zeroed_vec(view.pixel_count());
         self.render_views(scene, &[view], [Buffer::from_bytes(output, bytemuck::cast_slice_mut(&mut values))])?;
         Ok(DataImage { size: scene.size, values })
-    }
-}
-
-fn on_all_threads<'a>(scene: &'a Scene, extras: &'a [Object], view: &'a View) -> Request<'a> {
-    Request {
-        scene,
-        extras,
-        occlusion: None,
-        ground: None,
-        view,
-        format: PixelFormat::Rgba8,
-        threads: rayon::current_num_threads(),
     }
 }
 

@@ -18,10 +18,10 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
     let mut frame =
         Frame::new(workers.cpu, request, targets.iter().map(|target| target.output).collect::<OutputSet>())?;
     overdraw::check(workers.cpu, &frame.pass, &frame.materials)?;
-    shadows::draw_maps(workers, request.scene, &mut frame)?;
+    shadows::attach_maps(workers, request, &mut frame)?;
     occlusion::draw_buffer(workers, &mut frame);
     glass::draw_what_lies_behind(workers, &mut frame)?;
     workers.draw_frame(&frame, targets);
-    shadows::recycle_maps(workers, &mut frame);
+    shadows::recycle_pages(workers, frame);
     Ok(())
 }

@@ -176,16 +176,23 @@ pub(super) struct Grid {
 
 impl Grid {
     /// Takes smaller tiles where large ones would leave threads idle.
-    pub fn new([width, height]: [u32; 2], threads: usize) -> Self {
-        let with = |tile_bits: u32| Self {
+    pub fn new(size: [u32; 2], threads: usize) -> Self {
+        let (with, largest) = (|tile_bits| Self::with_tile_bits(size, threads, tile_bits), TILE.ilog2());
+        [largest, largest - 1].map(with).into_iter().find(|grid| grid.len() >= 4 * threads).unwrap_or(with(largest - 2))
+    }
+
+    pub fn of_largest_tiles(size: [u32; 2], threads: usize) -> Self {
+        Self::with_tile_bits(size, threads, TILE.ilog2())
+    }
+
+    fn with_tile_bits([width, height]: [u32; 2], threads: usize, tile_bits: u32) -> Self {
+        Self {
             picture: Rect { left: 0, top: 0, right: (width - 1) as u16, bottom: (height - 1) as u16 },
             tile_bits,
             columns: width.div_ceil(1 << tile_bits) as usize,
             rows: height.div_ceil(1 << tile_bits) as usize,
             threads,
-        };
-        let largest = TILE.ilog2();
-        [largest, largest - 1].map(with).into_iter().find(|grid| grid.len() >= 4 * threads).unwrap_or(with(largest - 2))
+        }
     }
 
     pub fn len(&self) -> usize {

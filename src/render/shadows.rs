@@ -1,32 +1,67 @@
 //! Drawing shadow maps: the geometry and raster phases from a light, with no shading.
+//!
+//! A map is binned before the frame. Each of its pages is rasterized later, by the thread that first reads it.
+
+use std::cell::RefCell;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::eye_space::EyeSpace;
-use super::frame::Frame;
-use super::geometry::{Instance, Pass, PassKind};
+use super::frame::{Frame, Request};
+use super::geometry::{Bins, Instance, Pass, PassKind};
+use super::outputs::OutputSet;
+use super::raster::{BinnedTile, Rasterizer, VisibilityBuffer};
+use super::screen::{BLOCK, BLOCKS_ACROSS, Grid, TILE};
 use super::shadow_fitting::shadow_views;
-use super::strips::Attachment;
-use super::surface::ShadowMap;
-use super::workers::{EmptyTiles, Workers};
+use super::surface::{Page, ShadowMap, ShadowPages};
+use super::workers::{SparePages, Workers};
 use crate::error::{Result, require};
 use crate::scene::{Cull, Scene};
-use crate::simd::dispatch;
+use crate::simd::*;
 
 /// Over all of a frame's maps: 2 GiB, and room for 128 lights at the default picture size.
 const MOST_TEXELS: u64 = 1 << 29;
 
+thread_local! {
+    /// A thread that wants a page is still shading the tile in its own rasterizer.
+    static RASTERIZER: RefCell<Rasterizer> = RefCell::default();
+}
+
 /// Gives each light that casts shadows its maps.
-pub(super) fn draw_maps(workers: &mut Workers, scene: &Scene, frame: &mut Frame<'_>) -> Result<()> {
-    for (nth, views) in plan(scene, frame)?.into_iter().enumerate() {
-        let maps = views.iter().map(|view| draw_map(workers, scene, frame, view)).collect();
-        frame.lighting.casting_mut()[nth].shadow_maps = maps;
+pub(super) fn attach_maps<'a>(workers: &mut Workers, request: Request<'a>, frame: &mut Frame<'a>) -> Result<()> {
+    for (nth, views) in plan(request.scene, frame)?.into_iter().enumerate() {
+        let map = |view: EyeSpace| {
+            let shared = request.shadows.iter().find(|pages| pages.view == view).cloned();
+            ShadowMap::new(shared.unwrap_or_else(|| bin_map(workers, request.scene, frame, view)), &frame.eye)
+        };
+        frame.lighting.casting_mut()[nth].shadow_maps = views.into_iter().map(map).collect();
     }
     Ok(())
 }
 
-/// Keeps the maps' memory for the next frame, which most likely wants the same sizes in the same order.
-pub(super) fn recycle_maps(workers: &mut Workers, frame: &mut Frame<'_>) {
+/// The maps of one view, for others of its size to share. There are none if the lights move with the camera.
+pub(super) fn shared_maps<'a>(workers: &mut Workers, request: Request<'a>) -> Result<Vec<Arc<ShadowPages<'a>>>> {
+    if !request.scene.has_fixed_shadows() {
+        return Ok(Vec::new());
+    }
+    let frame = Frame::new(workers.cpu, request, OutputSet::COLOR)?;
+    let views = plan(request.scene, &frame)?.into_iter().flatten();
+    Ok(views.map(|view| bin_map(workers, request.scene, &frame, view)).collect())
+}
+
+/// Keeps the pages' memory for the next frame, which most likely wants about as many.
+pub(super) fn recycle_pages(workers: &Workers, mut frame: Frame<'_>) {
     let maps = frame.lighting.casting_mut().iter_mut().flat_map(|light| light.shadow_maps.drain(..));
-    workers.spare_shadow_maps = maps.map(|map| map.inverse_depth).rev().collect();
+    let pages = maps.filter_map(|map| Arc::into_inner(map.pages)).flat_map(ShadowPages::into_drawn).collect();
+    *lock(&workers.spare_pages) = pages;
+}
+
+/// How many the last frame drew.
+pub(super) fn texels_drawn(workers: &Workers) -> usize {
+    lock(&workers.spare_pages).len() * TILE * TILE
+}
+
+fn lock(spare: &SparePages) -> MutexGuard<'_, Vec<Box<Page>>> {
+    spare.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Each casting light's views. Too many texels are refused before any is drawn.
@@ -64,31 +99,44 @@ pub(super) fn shadow_pass<'a>(
     Pass::new(PassKind::Shadow { threshold }, light, instances.collect(), threads)
 }
 
-fn draw_map(workers: &mut Workers, scene: &Scene, frame: &Frame<'_>, light: &EyeSpace) -> ShadowMap {
-    let (cpu, pass) = (workers.cpu, shadow_pass(scene, frame, light, 0.5, frame.pass.grid.threads));
-    let mut inverse_depth = workers.spare_shadow_maps.pop().unwrap_or_default();
-    inverse_depth.resize(pass.grid.picture.area(), 0.0);
-    let attachment = Attachment {
-        bytes: bytemuck::cast_slice_mut(&mut inverse_depth),
-        row_bytes: size_of::<f32>() * pass.grid.picture.width(),
-        pixel_bytes: size_of::<f32>(),
-        clear_value: pass.projection.beyond_far.to_ne_bytes(),
-    };
-    workers.run(&pass, vec![attachment], EmptyTiles::Cleared, &|scratch, tile, attachments| {
-        dispatch!(cpu, simd => {
-            scratch.rasterizer.draw_opaque(simd, &pass, &frame.materials, tile);
-            attachments[0].clear(simd);
-        });
-        let visibility = &scratch.rasterizer.visibility;
-        for block in visibility.used.block_rows().flatten() {
-            attachments[0].store_block(block, &visibility.block(block)[0].inverse_depth.0);
+fn bin_map<'a>(workers: &mut Workers, scene: &'a Scene, frame: &Frame<'a>, light: EyeSpace) -> Arc<ShadowPages<'a>> {
+    let grid = Grid::of_largest_tiles(light.size, frame.pass.grid.threads);
+    let pass = Pass { grid, ..shadow_pass(scene, frame, &light, 0.5, grid.threads) };
+    let (cpu, bins) = (workers.cpu, workers.bins_of(&pass));
+    let (materials, spare) = (frame.materials.clone(), workers.spare_pages.clone());
+    let bytes_held = size_of_val(&pass.instances[..]) + bins.iter().map(Bins::bytes).sum::<usize>();
+    let draw = move |[column, row]: [usize; 2]| {
+        let tile = BinnedTile { rect: grid.tile(column, row), bins: &bins };
+        if bins.iter().all(|bins| bins.of_tile(row * grid.columns + column).is_empty()) {
+            return None;
         }
-    });
-    ShadowMap {
-        linear: (light.rotation * frame.eye.rotation.transpose() * (frame.eye.unit / light.unit)).as_mat3(),
-        offset: light.point_to_eye(frame.eye.position).as_vec3(),
-        projection: pass.projection,
-        size: light.size,
-        inverse_depth,
+        RASTERIZER.with_borrow_mut(|rasterizer| {
+            let mut page = lock(&spare).pop().unwrap_or_else(bytemuck::zeroed_box);
+            dispatch!(cpu, simd => {
+                rasterizer.draw_opaque(simd, &pass, &materials, tile);
+                store_depths(simd, &rasterizer.visibility, &mut page);
+            });
+            Some(page)
+        })
+    };
+    let mut pages = ShadowPages::new(light, Box::new(draw));
+    // The limit on texels then bounds all of a frame's memory for shadows.
+    if bytes_held > size_of::<f32>() * grid.picture.area() {
+        pages.draw_all();
+    }
+    Arc::new(pages)
+}
+
+#[simd]
+fn store_depths<S: Simd>(_simd: S, visibility: &VisibilityBuffer, page: &mut Page) {
+    if visibility.used.area() < page.len() {
+        page.fill(f32::NEG_INFINITY);
+    }
+    let rows: &mut [[Float4; BLOCKS_ACROSS]; TILE] = bytemuck::cast_mut(page);
+    for block in visibility.used.block_rows().flatten() {
+        let depths = visibility.samples[block].inverse_depth.0.as_chunks().0;
+        for (row, &depths) in rows.as_chunks_mut::<BLOCK>().0[block / BLOCKS_ACROSS].iter_mut().zip(depths) {
+            row[block % BLOCKS_ACROSS] = depths;
+        }
     }
 }

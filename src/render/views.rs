@@ -3,11 +3,10 @@
 use super::frame::Request;
 use super::normal_lines::normal_lines;
 use super::outputs::{Buffer, Output, OutputSlice};
-use super::passes;
 use super::sky::Sky;
 use super::workers::{self, Workers};
+use super::{passes, shadows};
 use crate::error::{Result, require};
-use crate::picture::PixelFormat;
 use crate::scene::{Scene, View};
 
 /// Up to this many pixels, a frame's serial start and its waits for the last tile outweigh what threads gain by
@@ -30,26 +29,24 @@ pub(super) fn draw(
         return Ok(());
     }
     let (extras, threads) = (&normal_lines(scene)?, rayon::current_num_threads());
-    if buffers[0].output <= Output::Linear {
+    let has_color = buffers[0].output <= Output::Linear;
+    if has_color {
         Sky::update(sky, teams, scene)?;
     }
     let (occlusion, ground) = Sky::parts(sky);
+    let request = Request { extras, occlusion, ground, ..Request::new(scene, &views[0]) };
+    let shared = if has_color && views.len() > 1 { shadows::shared_maps(&mut teams[0], request)? } else { Vec::new() };
     let draw = |workers: &mut Workers, threads, (view, targets)| {
-        passes::draw(
-            workers,
-            Request { scene, extras, occlusion, ground, view, format: PixelFormat::Rgba8, threads },
-            targets,
-        )
+        passes::draw(workers, Request { shadows: &shared, view, threads, ..request }, targets)
     };
     let mut jobs = views.iter().map(|view| (view, buffers.iter_mut().map(|buffer| split_off(buffer, view)).collect()));
 
     // The first makes the normals and mipmaps, which takes all threads.
     jobs.next().map_or(Ok(()), |job| draw(&mut teams[0], threads, job))?;
     let at_once = threads.min(jobs.len());
-    let shadow_texels: usize = teams[0].spare_shadow_maps.iter().map(Vec::len).sum();
     let side_by_side = 2 * at_once > threads
         && views.iter().all(|view| view.pixel_count() <= SMALL_VIEW)
-        && at_once * shadow_texels <= SIDE_BY_SIDE_SHADOW_TEXELS;
+        && at_once * shadows::texels_drawn(&teams[0]) <= SIDE_BY_SIDE_SHADOW_TEXELS;
     if !side_by_side {
         return jobs.try_for_each(|job| draw(&mut teams[0], threads, job));
     }

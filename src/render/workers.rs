@@ -1,6 +1,6 @@
 //! Running a pass on several threads.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -11,7 +11,7 @@ use super::raster::{BinnedTile, MOST_BINS, VisibilityBuffer};
 use super::screen::Rect;
 use super::shade::background_pixel;
 use super::strips::{Attachment, Rows, strips_of};
-use super::surface::MaterialStates;
+use super::surface::{MaterialStates, Page};
 use super::tile::TileScratch;
 use crate::error::Result;
 use crate::simd::{Cpu, dispatch, prefetch_all};
@@ -26,6 +26,8 @@ pub(super) enum EmptyTiles {
     Drawn,
 }
 
+pub(super) type SparePages = Arc<Mutex<Vec<Box<Page>>>>;
+
 /// Each thread's buffers, kept from pass to pass.
 pub(super) struct Workers {
     pub cpu: Cpu,
@@ -33,12 +35,12 @@ pub(super) struct Workers {
     projected: Vec<ProjectedCluster>,
     scratch: Vec<TileScratch>,
     /// The memory of the last frame's shadow maps.
-    pub spare_shadow_maps: Vec<Vec<f32>>,
+    pub spare_pages: SparePages,
 }
 
 impl Workers {
     pub fn new(cpu: Cpu) -> Self {
-        Self { cpu, bins: Vec::new(), projected: Vec::new(), scratch: Vec::new(), spare_shadow_maps: Vec::new() }
+        Self { cpu, bins: Vec::new(), projected: Vec::new(), scratch: Vec::new(), spare_pages: Arc::default() }
     }
 
     /// The main pass, into one slice for each of the frame's outputs.
@@ -90,6 +92,12 @@ impl Workers {
         let (tile, rasterizer) = (BinnedTile { rect, bins: &self.bins[..threads] }, &mut self.scratch[0].rasterizer);
         dispatch!(self.cpu, simd => rasterizer.draw_opaque(simd, pass, materials, tile));
         &rasterizer.visibility
+    }
+
+    /// Bins a pass whose tiles are drawn later.
+    pub fn bins_of(&mut self, pass: &Pass<'_>) -> Vec<Bins> {
+        let threads = self.bin(pass);
+        self.bins[..threads].to_vec()
     }
 
     /// Gives the number of threads that took part.

@@ -279,6 +279,12 @@ impl Scene {
         self.lights.is_empty() && self.environment.is_none()
     }
 
+    /// Whether any light casts shadows, and no camera moves the lights.
+    pub(crate) fn has_fixed_shadows(&self) -> bool {
+        let casts = self.shadows || self.lights.iter().any(Light::shadows);
+        casts && (self.fixed_rig || !self.has_rig()) && self.key_light == [0.0; 2]
+    }
+
     /// The axes of the camera that the studio rig is set up for.
     pub(crate) fn rig_to_scene(&self, pose: &Pose) -> DMat3 {
         let [right, top, back] = if self.fixed_rig { framing::axes(&self.default_camera(), None) } else { pose.axes };

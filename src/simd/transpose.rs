@@ -115,8 +115,9 @@ pub(crate) fn splat_float4<S: Simd>(simd: S, [a, b, c, d]: Float4) -> [F32s<S>; 
     [F32s::splat(simd, a), F32s::splat(simd, b), F32s::splat(simd, c), F32s::splat(simd, d)]
 }
 
+/// Four float4s in a row.
 #[inline(always)]
-fn join<S: Simd>(simd: S, [a, b, c, d]: [&Float4; 4]) -> F32s<S> {
+pub(crate) fn join<S: Simd>(simd: S, [a, b, c, d]: [&Float4; 4]) -> F32s<S> {
     let low: f32x8<S> = f32x4::load_array_ref(simd, a).combine(f32x4::load_array_ref(simd, b));
     let high: f32x8<S> = f32x4::load_array_ref(simd, c).combine(f32x4::load_array_ref(simd, d));
     low.combine(high)

@@ -25,7 +25,7 @@ pub(crate) enum Content {
 }
 
 /// All tiles' lists share a few vectors, so a frame after the first allocates nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Bins {
     pub entries: Vec<Entry>,
     /// A tile, and an entry that may touch it.
@@ -72,6 +72,11 @@ impl Bins {
     pub fn of_tile(&self, tile: usize) -> &[(u32, f32)] {
         let start = if tile == 0 { 0 } else { self.of_tile[tile - 1] };
         &self.by_tile[start as usize..self.of_tile[tile] as usize]
+    }
+
+    /// Of its larger lists.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.entries[..]) + 2 * size_of_val(&self.links[..]) + size_of_val(&self.corners[..])
     }
 
     pub(super) fn add_cluster(&mut self, grid: Grid, item: ClusterInstance, rect: Rect, nearest: f32) {

@@ -15,6 +15,8 @@ use crate::render::screen::{Rect, SUBPIXELS};
 /// A cluster up to this many pixels across is projected again by each tile that it touches. Beyond
 /// that, the repeated work outweighs storing its triangles.
 const COMPACT: f32 = 256.0;
+/// Many of a shadow map's tiles are never drawn, so it pays to leave more to them.
+const COMPACT_IN_SHADOW_MAP: f32 = 512.0;
 
 pub(super) enum ScreenExtent {
     Nothing,
@@ -101,7 +103,8 @@ fn screen_extent(
     if greatest.cmplt(Vec2::ZERO).any() || least.cmpgt(last_pixel).any() {
         return ScreenExtent::Nothing;
     }
-    if !radius.cmple(Vec2::splat(COMPACT / 2.0 * subpixels)).all() || !middle.is_finite() {
+    let compact = if matches!(pass.kind, PassKind::Shadow { .. }) { COMPACT_IN_SHADOW_MAP } else { COMPACT };
+    if !radius.cmple(Vec2::splat(compact / 2.0 * subpixels)).all() || !middle.is_finite() {
         return ScreenExtent::Wide;
     }
     let round_up = |at: f32| at as u16 + u16::from(f32::from(at as u16) < at);

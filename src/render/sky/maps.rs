@@ -6,7 +6,6 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::directions::SkyLight;
 use crate::error::Result;
-use crate::picture::PixelFormat;
 use crate::render::eye_space::EyeSpace;
 use crate::render::frame::{Frame, Request};
 use crate::render::outputs::OutputSet;
@@ -39,16 +38,7 @@ pub(super) fn draw(
 ) -> Result<SkyMaps> {
     let (centre, texel) = (min.midpoint(max), (min.distance(max) / TEXELS).max(1e-60));
     let (cpu, view) = (teams[0].cpu, scene.view());
-    let request = Request {
-        scene,
-        extras: &[],
-        occlusion: None,
-        ground: None,
-        view: &view,
-        format: PixelFormat::Rgba8,
-        threads: 1,
-    };
-    let frame = Frame::new(cpu, request, OutputSet::default())?;
+    let frame = Frame::new(cpu, Request::new(scene, &view), OutputSet::default())?;
 
     let views: Vec<EyeSpace> =
         lights.iter().map(|light| view_along(light.direction, centre, (max - min) / texel, texel)).collect();

@@ -64,7 +64,7 @@ impl<'a> EyeGround<'a> {
 
     /// The shadow's alpha along the rays through these points, which lie at depth 1.
     #[simd]
-    pub fn alpha<S: Simd>(&self, simd: S, lighting: &Lighting, through: Vec3s<S>) -> F32s<S> {
+    pub fn alpha<S: Simd>(&self, simd: S, lighting: &Lighting<'_>, through: Vec3s<S>) -> F32s<S> {
         let (up, origin) = (Vec3s::splat(simd, self.up), Vec3s::splat(simd, self.origin));
         let direction = if self.perspective { through } else { Vec3s::splat(simd, Vec3::NEG_Z) };
         let (descent, height) = (-direction.dot(up), (through - origin).dot(up));

@@ -13,10 +13,10 @@ use crate::simd::*;
 /// finite. A light that is skipped then gives the same bits as one that adds nothing.
 pub(super) const BRIGHTEST: f32 = 1e12;
 
-pub(crate) struct EyeLight {
+pub(crate) struct EyeLight<'a> {
     /// In the scene's space, for fitting shadow maps.
     pub emitter: Emitter,
-    pub shadow_maps: Vec<ShadowMap>,
+    pub shadow_maps: Vec<ShadowMap<'a>>,
     pub color: Vec3,
     kind: LightKind,
 }
@@ -34,7 +34,7 @@ struct Cone {
     sharpness: f32,
 }
 
-impl EyeLight {
+impl EyeLight<'_> {
     /// `None` for an ambient light.
     pub fn new(light: &Light, eye: &EyeSpace) -> Option<Self> {
         let against = |direction: DVec3| -(eye.rotation * direction.normalize()).as_vec3();

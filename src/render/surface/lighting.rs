@@ -15,11 +15,11 @@ use crate::simd::*;
 /// The weights of red, green and blue in brightness.
 pub(crate) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
-pub(crate) struct Lighting {
+pub(crate) struct Lighting<'a> {
     pub perspective: bool,
     has_rig: bool,
     /// Those that cast shadows come last.
-    lights: Vec<EyeLight>,
+    lights: Vec<EyeLight<'a>>,
     first_casting: usize,
     pub ambient: AmbientLight,
     /// These two are for metallic-roughness materials, and differ only under the studio rig.
@@ -34,7 +34,7 @@ pub(super) enum Layer {
     Clearcoat,
 }
 
-impl Lighting {
+impl<'a> Lighting<'a> {
     /// The shadow maps are still to be drawn. Without `shaded`, only the ambient lights' sum is of use.
     pub fn new(scene: &Scene, pose: &Pose, eye: &EyeSpace, shaded: bool) -> Self {
         let described = scene.lights_in_effect(pose);
@@ -42,7 +42,7 @@ impl Lighting {
         let lights_that = |cast: bool| {
             described.iter().filter(move |light| casts(light) == cast).filter_map(|light| EyeLight::new(light, eye))
         };
-        let mut lights: Vec<EyeLight> = lights_that(false).collect();
+        let mut lights: Vec<EyeLight<'a>> = lights_that(false).collect();
         let first_casting = lights.len();
         lights.extend(lights_that(true));
         let ambient = AmbientLight::new(
@@ -77,11 +77,11 @@ impl Lighting {
         if self.perspective { -position.normalize() } else { Vec3s::splat(simd, Vec3::Z) }
     }
 
-    pub fn casting(&self) -> &[EyeLight] {
+    pub fn casting(&self) -> &[EyeLight<'a>] {
         &self.lights[self.first_casting..]
     }
 
-    pub fn casting_mut(&mut self) -> &mut [EyeLight] {
+    pub fn casting_mut(&mut self) -> &mut [EyeLight<'a>] {
         &mut self.lights[self.first_casting..]
     }
 
@@ -157,7 +157,7 @@ impl Lighting {
 /// Some of a frame's lights.
 pub(crate) struct LightGroup<'a> {
     perspective: bool,
-    lights: &'a [EyeLight],
+    lights: &'a [EyeLight<'a>],
 }
 
 impl LightGroup<'_> {

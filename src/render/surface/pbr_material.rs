@@ -83,7 +83,7 @@ impl PbrParameters {
     }
 
     #[simd]
-    pub fn shade<S: Simd>(&self, simd: S, lighting: &Lighting, at: &PbrPoint<'_, S>) -> Radiance<S> {
+    pub fn shade<S: Simd>(&self, simd: S, lighting: &Lighting<'_>, at: &PbrPoint<'_, S>) -> Radiance<S> {
         let PbrPoint { point, texels, .. } = at;
         let (white, ambient) = (Vec3s::splat(simd, Vec3::ONE), &lighting.pbr_ambient);
         let (normal, to_viewer) = (point.normal.normalize(), lighting.to_viewer(simd, point.position));
@@ -136,7 +136,7 @@ impl PbrParameters {
     fn add_sheen<S: Simd>(
         &self,
         simd: S,
-        lighting: &Lighting,
+        lighting: &Lighting<'_>,
         at: &PbrPoint<'_, S>,
         (n_dot_v, irradiance): (F32s<S>, Vec3s<S>),
         radiance: &mut Radiance<S>,
@@ -154,7 +154,7 @@ impl PbrParameters {
     fn add_clearcoat<S: Simd>(
         &self,
         simd: S,
-        lighting: &Lighting,
+        lighting: &Lighting<'_>,
         at: &PbrPoint<'_, S>,
         (to_viewer, occlusion): (Vec3s<S>, F32s<S>),
         radiance: &mut Radiance<S>,

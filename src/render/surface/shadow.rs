@@ -1,19 +1,22 @@
 //! Looking up how much of a light reaches a point.
 
+use std::sync::Arc;
+
 use glam::{Mat3, Vec3};
 
+use super::shadow_pages::ShadowPages;
+use crate::render::eye_space::EyeSpace;
 use crate::render::geometry::ScreenProjection;
 use crate::render::screen::SUBPIXELS;
 use crate::simd::*;
 
-/// The inverse depth of the first surface that a light sees through each texel.
-pub(crate) struct ShadowMap {
+/// What a light sees, and the way there from a camera.
+pub(crate) struct ShadowMap<'a> {
     /// From the camera's eye space to the light's.
-    pub linear: Mat3,
-    pub offset: Vec3,
-    pub projection: ScreenProjection,
-    pub size: [u32; 2],
-    pub inverse_depth: Vec<f32>,
+    linear: Mat3,
+    offset: Vec3,
+    projection: ScreenProjection,
+    pub pages: Arc<ShadowPages<'a>>,
 }
 
 /// The fraction of a light that reaches each point, by the first map that holds the point. Where none
@@ -21,7 +24,7 @@ pub(crate) struct ShadowMap {
 #[simd]
 pub(super) fn shadow_visibility<S: Simd>(
     simd: S,
-    maps: &[ShadowMap],
+    maps: &[ShadowMap<'_>],
     position: Vec3s<S>,
     face_normal: Vec3s<S>,
 ) -> F32s<S> {
@@ -33,7 +36,7 @@ pub(super) fn shadow_visibility<S: Simd>(
         let [x, y, inverse_depth, outcode] = map.projection.project(simd, biased);
         // In texels, from the first of the four that are mixed each way.
         let (x, y) = (x.fma(1.0 / SUBPIXELS as f32, -1.5), y.fma(1.0 / SUBPIXELS as f32, -1.5));
-        let [last_x, last_y] = map.size.map(|side| side as f32 - 3.0);
+        let [last_x, last_y] = map.pages.view.size.map(|side| side as f32 - 3.0);
         let inside =
             unresolved & outcode.simd_eq(0.0) & x.simd_ge(0.0) & x.simd_lt(last_x) & y.simd_ge(0.0) & y.simd_lt(last_y);
         if inside.any_true() {
@@ -47,7 +50,17 @@ pub(super) fn shadow_visibility<S: Simd>(
     visibility
 }
 
-impl ShadowMap {
+impl<'a> ShadowMap<'a> {
+    pub fn new(pages: Arc<ShadowPages<'a>>, eye: &EyeSpace) -> Self {
+        let light = &pages.view;
+        Self {
+            linear: (light.rotation * eye.rotation.transpose() * (eye.unit / light.unit)).as_mat3(),
+            offset: light.point_to_eye(eye.position).as_vec3(),
+            projection: ScreenProjection::new(light),
+            pages,
+        }
+    }
+
     /// Normal-offset bias: moves a point off its face just far enough that the face cannot shade it.
     ///
     /// The filter compares the point as if moved up to 2√2 texels across the map. On a face tilted by θ
@@ -63,18 +76,15 @@ impl ShadowMap {
     /// Percentage-closer filtering: the lit fraction of a square three texels wide.
     #[inline(always)]
     fn pcf<S: Simd>(&self, simd: S, x: F32s<S>, y: F32s<S>, inverse_depth: F32s<S>) -> F32s<S> {
-        let (width, texels) = (self.size[0] as usize, &self.inverse_depth[..]);
-        let first = y.to_int::<I32s<S>>() * width as i32 + x.to_int::<I32s<S>>();
-        let (right, lower, one) = (x - x.floor(), y - y.floor(), F32s::splat(simd, 1.0));
-        let mut blocked = F32s::splat(simd, 0.0);
+        let first = [x.to_int::<I32s<S>>().bitcast(), y.to_int::<I32s<S>>().bitcast()];
+        let (blockers, one) = (self.pages.blockers(simd, first, inverse_depth), F32s::splat(simd, 1.0));
+        if blockers.simd_eq(0).all_true() {
+            return one;
+        }
+        let (right, lower, mut blocked) = (x - x.floor(), y - y.floor(), F32s::splat(simd, 0.0));
         for (row, row_weight) in [one - lower, one, one, lower].into_iter().enumerate() {
-            let [a, b, c, d] = gather!(simd, |lane| {
-                let place = first[lane] as u32 as usize + row * width;
-                texels[place..place + 4].first_chunk().expect("four were taken")
-            });
-            let outer = (one - right).only(a.simd_gt(inverse_depth)) + right.only(d.simd_gt(inverse_depth));
-            blocked = (outer + one.only(b.simd_gt(inverse_depth)) + one.only(c.simd_gt(inverse_depth)))
-                .fma(row_weight, blocked);
+            let [a, b, c, d] = unrolled!(4, |column| (blockers & (1 << (4 * row + column))).simd_ne(0));
+            blocked = ((one - right).only(a) + right.only(d) + one.only(b) + one.only(c)).fma(row_weight, blocked);
         }
         blocked.fma(-1.0 / 9.0, 1.0).at_least(0.0)
     }
