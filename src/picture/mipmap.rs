@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use super::{Picture, srgb_to_linear};
+use crate::simd::*;
 
 /// What a picture's channels mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +36,20 @@ pub(crate) struct Level {
 }
 
 impl Level {
+    /// From one row to the next. Where that would be near a multiple of 1 KB, as it is for most textures, rows are
+    /// padded by five cache lines. Otherwise the texels down a column would fight for one set of the cache.
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        self.size[0] + if self.size[0].is_multiple_of(256) { 80 } else { Mipmap::BORDERS }
+    }
+
+    /// Counted within the border.
+    fn place(&self, x: usize, y: usize) -> usize {
+        self.start + (y + 1) * self.stride() + x + 1
+    }
+
     fn end(&self) -> usize {
-        self.start + (self.size[0] + Mipmap::BORDERS) * (self.size[1] + Mipmap::BORDERS)
+        self.start + self.stride() * (self.size[1] + Mipmap::BORDERS)
     }
 
     fn halved(&self) -> Option<Self> {
@@ -46,7 +59,7 @@ impl Level {
 
 impl Mipmap {
     /// Along each axis.
-    pub const BORDERS: usize = 2;
+    const BORDERS: usize = 2;
     /// Each channel's lowest bit and greatest value.
     pub const CHANNELS: [(u32, u32); 3] = [(0, 2047), (11, 2047), (22, 1023)];
 
@@ -59,20 +72,29 @@ impl Mipmap {
         let value = |level: usize| if squared { srgb_to_linear(level as f32 / 255.0) } else { level as f32 / 255.0 };
         let bits_of_level: [[u32; 256]; 3] =
             [0, 1, 2].map(|channel| std::array::from_fn(|level| pack(value(level), channel, squared)));
-        let sources = if encoding == Encoding::Alpha { [3; 3] } else { [0, 1, 2] };
+        let bits_of = |[red, green, blue]: [u8; 3]| {
+            bits_of_level[0][usize::from(red)]
+                | bits_of_level[1][usize::from(green)]
+                | bits_of_level[2][usize::from(blue)]
+        };
+        let cpu = Cpu::widest();
 
         for (nth, level @ &Level { size: [width, height], start }) in levels.iter().enumerate() {
-            let ((before, own), stride) = (texels[..level.end()].split_at_mut(start), width + Self::BORDERS);
+            let ((before, own), stride) = (texels[..level.end()].split_at_mut(start), level.stride());
             let rows = own[stride..].par_chunks_mut(stride).take(height).enumerate().with_min_len(16);
             rows.for_each(|(y, row)| {
+                let inner = &mut row[1..=width];
                 if let Some(larger) = nth.checked_sub(1).map(|larger| &levels[larger]) {
-                    let shrink =
-                        if larger.size.iter().any(|&side| side > 1 && side % 2 == 1) { shrink_odd } else { shrink };
-                    shrink(&before[larger.start..], larger.size, y, &mut row[1..=width], squared);
+                    if larger.size.iter().any(|&side| side > 1 && side % 2 == 1) {
+                        shrink_odd(before, larger, y, inner, squared);
+                    } else {
+                        dispatch!(cpu, simd => shrink(simd, before, larger, y, inner, squared));
+                    }
                 } else {
-                    for (texel, pixel) in row[1..=width].iter_mut().zip(&picture.pixels()[y * width..]) {
-                        *texel =
-                            (0..3).map(|channel| bits_of_level[channel][usize::from(pixel[sources[channel]])]).sum();
+                    let pairs = inner.iter_mut().zip(&picture.pixels()[y * width..]);
+                    match encoding {
+                        Encoding::Alpha => pairs.for_each(|(texel, &[.., alpha])| *texel = bits_of([alpha; 3])),
+                        _ => pairs.for_each(|(texel, &[color @ .., _])| *texel = bits_of(color)),
                     }
                 }
                 (row[0], row[width + 1]) = (row[width], row[1]);
@@ -85,30 +107,42 @@ impl Mipmap {
 }
 
 /// Each texel is the mean of the 2×2 under it.
-fn shrink(larger: &[u32], [width, height]: [usize; 2], y: usize, row: &mut [u32], squared: bool) {
-    let [upper, lower] = [2 * y, 2 * y + 1].map(|y| &larger[(y.min(height - 1) + 1) * (width + Mipmap::BORDERS) + 1..]);
-    for (x, texel) in row.iter_mut().enumerate() {
-        let under = [upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]];
-        let mean = |channel: usize| {
-            let (shift, most) = Mipmap::CHANNELS[channel];
-            let sum: u32 = under
-                .iter()
-                .map(|texel| texel >> shift & most)
-                .map(|value| value * if squared { value } else { most })
-                .sum();
-            sum as f32 / (4 * most * most) as f32
-        };
-        *texel = (0..3).map(|channel| pack(mean(channel), channel, squared)).sum();
+#[simd]
+fn shrink<S: Simd>(simd: S, texels: &[u32], larger: &Level, y: usize, row: &mut [u32], squared: bool) {
+    let rows = [2 * y, 2 * y + 1].map(|y| &texels[larger.place(0, y.min(larger.size[1] - 1))..]);
+    for (first, texels) in (0..).step_by(2 * LANES).zip(row.chunks_mut(LANES)) {
+        let under = unrolled!(2, |row| {
+            let mut pairs = [0; 2 * LANES];
+            match rows[row][first..].first_chunk() {
+                Some(&whole) => pairs = whole,
+                None => pairs[..2 * texels.len()].copy_from_slice(&rows[row][first..][..2 * texels.len()]),
+            }
+            let (left, right) =
+                U32s::from_slice(simd, &pairs[..LANES]).deinterleave(U32s::from_slice(simd, &pairs[LANES..]));
+            [left, right]
+        });
+        let mut packed = U32s::splat(simd, 0);
+        for (shift, most) in Mipmap::CHANNELS {
+            let mut sum = U32s::splat(simd, 0);
+            for &texel in under.as_flattened() {
+                let value = texel >> shift & most;
+                sum += value * if squared { value } else { U32s::splat(simd, most) };
+            }
+            let mean = sum.bitcast::<I32s<S>>().to_float::<F32s<S>>() / (4 * most * most) as f32;
+            let level = if squared { mean.sqrt() } else { mean } * most as f32 + 0.5;
+            packed |= level.to_int::<I32s<S>>().bitcast::<U32s<S>>() << shift;
+        }
+        texels.copy_from_slice(&packed.as_array()[..texels.len()]);
     }
 }
 
 /// The same box filter where a side is odd, and so a texel lies over parts of three.
-fn shrink_odd(larger: &[u32], [width, height]: [usize; 2], y: usize, row: &mut [u32], squared: bool) {
+fn shrink_odd(texels: &[u32], larger: &Level, y: usize, row: &mut [u32], squared: bool) {
     for (x, texel) in row.iter_mut().enumerate() {
         let mut mean = [0.0; 3];
-        for (y, row_weight) in taps(y, height) {
-            for (x, column_weight) in taps(x, width) {
-                let under = larger[(y + 1) * (width + Mipmap::BORDERS) + x + 1];
+        for (y, row_weight) in taps(y, larger.size[1]) {
+            for (x, column_weight) in taps(x, larger.size[0]) {
+                let under = texels[larger.place(x, y)];
                 for (sum, (shift, most)) in mean.iter_mut().zip(Mipmap::CHANNELS) {
                     let value = (under >> shift & most) as f32;
                     *sum += row_weight * column_weight * value * if squared { value } else { most as f32 };

@@ -11,6 +11,7 @@ mod columns;
 mod interleaved;
 mod lanes;
 mod level;
+mod permute;
 mod pow;
 mod prefetch;
 mod srgb;
@@ -28,6 +29,7 @@ pub(crate) use lanes::{
 };
 pub use level::SimdLevel;
 pub(crate) use level::{Cpu, dispatch};
+pub(crate) use permute::permute;
 pub(crate) use pow::{Exponent, exp2, log2};
 pub(crate) use prefetch::{prefetch_all, prefetch_at};
 pub(crate) use srgb::{encode_srgb8, linear_from_srgb};

@@ -134,7 +134,7 @@ impl<S: Simd> Vec3s<S> {
 
 /// Sixteen vectors at rest, not tied to a CPU level.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct StoredVec3([Stored<f32>; 3]);
+pub(crate) struct StoredVec3(pub [Stored<f32>; 3]);
 
 impl StoredVec3 {
     pub fn from_fn(mut vector: impl FnMut(usize) -> Vec3) -> Self {

@@ -1,11 +1,28 @@
 //! The alpha of cut-outs and blended surfaces. It is found while rasterizing, at each sample.
+//!
+//! Where it varies, the samples that pass the depth test are first packed into full vectors. In foliage most
+//! blocks have only a few.
 
 use super::target::RenderTarget;
 use crate::render::geometry::Pass;
 use crate::render::surface::{
-    AlphaMode, AlphaSources, Corners, FetchScratch, Interpolator, MaterialState, Plane, plane_origin,
+    AlphaMode, AlphaSources, BATCH, Corners, FetchScratch, Footprint, Interpolator, MaterialState, Plane, plane_origin,
 };
 use crate::simd::*;
+
+/// Samples that wait for their alpha, and then the alphas in the same order.
+#[derive(Default)]
+pub(super) struct AlphaScratch {
+    /// On the screen in subpixels, and the triangle's lane.
+    points: Columns<3>,
+    /// For each sample of each block in turn, the lanes that are among those.
+    masks: Vec<Bits>,
+    alphas: Vec<f32>,
+    masks_taken: usize,
+    alphas_taken: usize,
+    texels: [StoredVec3; BATCH],
+    fetches: FetchScratch,
+}
 
 /// What alpha is found from, for sixteen triangles of one cluster.
 pub(super) struct AlphaPlanes<'a, S: Simd> {
@@ -15,7 +32,7 @@ pub(super) struct AlphaPlanes<'a, S: Simd> {
     sources: &'a AlphaSources<'a>,
     /// Absent where alpha is the same all over.
     varying: Option<Varying<S>>,
-    fetches: &'a mut FetchScratch,
+    scratch: &'a mut AlphaScratch,
 }
 
 struct Varying<S: Simd> {
@@ -34,7 +51,7 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
         material: &'a MaterialState<'a>,
         target: &RenderTarget<'_>,
         (first_id, present): (usize, Bits),
-        fetches: &'a mut FetchScratch,
+        scratch: &'a mut AlphaScratch,
     ) -> Self {
         let (sources, primitives) = (&material.alpha, target.tie_break.primitives);
         let mut planes = Self {
@@ -42,7 +59,7 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
             peeled: material.is_glass() && !target.peeled.is_empty(),
             sources,
             varying: None,
-            fetches,
+            scratch,
         };
         if sources.reads_uvs() || sources.vertex_alpha {
             let (instance, cluster) = pass.cluster(primitives.ranges[primitives.ranges.len() - 1].item);
@@ -63,15 +80,83 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
         planes
     }
 
-    /// Of one of the sixteen triangles, at points of the screen in subpixels.
-    #[inline(always)]
-    pub fn alpha(&mut self, simd: S, triangle: usize, [x, y]: [F32s<S>; 2]) -> F32s<S> {
-        let opacity = F32s::splat(simd, self.sources.opacity);
-        let Some(Varying { origin, inverse_w, uvs: [a, b, c, d], vertex_alpha }) = &self.varying else {
-            return opacity;
-        };
-        let interpolator = Interpolator::new([x - origin[0], y - origin[1]], inverse_w.broadcast(triangle));
-        let uvs = [[a.broadcast(triangle), b.broadcast(triangle)], [c.broadcast(triangle), d.broadcast(triangle)]];
-        opacity * self.sources.factor(simd, &interpolator, &uvs, &vertex_alpha.broadcast(triangle), self.fetches)
+    pub fn varies(&self) -> bool {
+        self.varying.is_some()
     }
+
+    pub fn forget_requests(&mut self) {
+        self.scratch.points.clear();
+        self.scratch.masks.clear();
+        (self.scratch.masks_taken, self.scratch.alphas_taken) = (0, 0);
+    }
+
+    /// Asks for one triangle's alpha at some of sixteen points of the screen.
+    #[inline(always)]
+    pub fn request(&mut self, simd: S, triangle: usize, [x, y]: [F32s<S>; 2], lanes: Bits) {
+        self.scratch.points.append(simd, lanes, [x.to_bits(), y.to_bits(), U32s::splat(simd, triangle as u32)]);
+        self.scratch.masks.push(lanes);
+    }
+
+    /// Answers all requests.
+    #[simd]
+    pub fn evaluate(&mut self, simd: S) {
+        let Some(Varying { origin, inverse_w, uvs, vertex_alpha }) = &self.varying else { return };
+        let (AlphaScratch { points, alphas, texels, fetches, .. }, sources) = (&mut *self.scratch, self.sources);
+        let (vectors, one) = (points.len().div_ceil(LANES), F32s::splat(simd, 1.0));
+        alphas.resize(alphas.len().max((vectors + 1) * LANES), 0.0);
+        let mut footprints = [Footprint { uv: [one; 2], ddx: [one; 2], ddy: [one; 2] }; BATCH];
+
+        for (first, alphas) in (0..).step_by(BATCH).zip(alphas.as_chunks_mut::<LANES>().0[..vectors].chunks_mut(BATCH))
+        {
+            let mut products = [one; BATCH];
+            if sources.vertex_alpha {
+                for (nth, product) in products[..alphas.len()].iter_mut().enumerate() {
+                    let (interpolator, triangles) = interpolator(simd, points, first + nth, origin, inverse_w);
+                    *product = interpolator.read(&vertex_alpha.of_triangles(triangles)).saturate();
+                }
+            }
+            for sampler in sources.maps.iter().flatten() {
+                let (footprints, [u, v]) = (&mut footprints[..alphas.len()], &uvs.as_chunks().0[sampler.uv_set()]);
+                for (nth, footprint) in footprints.iter_mut().enumerate() {
+                    let (interpolator, triangles) = interpolator(simd, points, first + nth, origin, inverse_w);
+                    *footprint = interpolator.footprint(&[u.of_triangles(triangles), v.of_triangles(triangles)]);
+                }
+                sampler.sample(simd, footprints, texels, fetches);
+                for (product, texel) in products[..alphas.len()].iter_mut().zip(&*texels) {
+                    *product *= texel.0[0].load(simd);
+                }
+            }
+            for (alphas, &product) in alphas.iter_mut().zip(&products) {
+                *alphas = (product * sources.opacity).to_array();
+            }
+        }
+    }
+
+    /// The answer to the next request, which is zero in the lanes that it left out.
+    #[inline(always)]
+    pub fn next(&mut self, simd: S) -> F32s<S> {
+        if !self.varies() {
+            return F32s::splat(simd, self.sources.opacity);
+        }
+        let AlphaScratch { masks, alphas, masks_taken, alphas_taken, .. } = &mut *self.scratch;
+        let (lanes, packed) = (masks[*masks_taken], F32s::from_slice(simd, &alphas[*alphas_taken..][..LANES]));
+        (*masks_taken, *alphas_taken) = (*masks_taken + 1, *alphas_taken + lanes.count_ones() as usize);
+        packed.expand(Mask::from_bitmask(simd, lanes.into()))
+    }
+}
+
+/// At the nth sixteen points, with the lanes of their triangles. Past the last point, the first is repeated.
+#[inline(always)]
+fn interpolator<S: Simd>(
+    simd: S,
+    points: &Columns<3>,
+    nth: usize,
+    origin: &[f32; 2],
+    inverse_w: &Plane<S>,
+) -> (Interpolator<S>, U32s<S>) {
+    let present = Mask::from_bitmask(simd, lanes_of(points.len() - nth * LANES).into());
+    let rows = points.load(simd, nth * LANES);
+    let [x, y, triangles] = unrolled!(3, |row| present.select(rows[row], U32s::splat(simd, rows[row][0])));
+    let local = [x.bitcast::<F32s<S>>() - origin[0], y.bitcast::<F32s<S>>() - origin[1]];
+    (Interpolator::new(local, inverse_w.of_triangles(triangles)), triangles)
 }

@@ -43,7 +43,15 @@ pub(super) fn draw<S: Simd>(
     target: &mut RenderTarget<'_>,
 ) {
     match (alpha, target.offsets.len()) {
-        (Some(alpha), _) => draw_with_alpha(simd, setup, alpha, list, target),
+        (Some(alpha), _) => {
+            if alpha.varies() {
+                drop_hidden_blocks(simd, setup, list, target);
+                request_alpha(simd, setup, alpha, list, target);
+                alpha.evaluate(simd);
+            }
+            draw_with_alpha(simd, setup, alpha, list, target);
+        }
+        (None, _) if target.depth_only => draw_depth(simd, setup, list, target),
         (None, 1) => draw_opaque::<S, 1>(simd, setup, list, target),
         (None, 4) => draw_opaque::<S, 4>(simd, setup, list, target),
         (None, _) => draw_opaque::<S, 8>(simd, setup, list, target),
@@ -74,6 +82,56 @@ fn draw_opaque<S: Simd, const SAMPLES: usize>(
     }
 }
 
+/// At one sample to a pixel.
+#[simd]
+fn draw_depth<S: Simd>(simd: S, setup: &TriangleSetup<S>, list: &BlockList, target: &mut RenderTarget<'_>) {
+    let (in_block, patches, samples) =
+        (sample_positions(simd, target.offsets[0]), &*list.patches, &mut *target.samples);
+    for &listed in list.blocks.column(0) {
+        let block = Block::new(patches, listed);
+        let ([x, y], drawn) = (block.offset_from_first_corner(in_block), &mut samples[block.number].inverse_depth);
+        let nearer = setup.depth.broadcast(simd, block.triangle).at(x, y).at_least(drawn.load(simd));
+        *drawn = block.coverage(simd, None, 0).select(nearer, drawn.load(simd)).into();
+    }
+}
+
+/// With no branch, since the CPU could not foresee which they are.
+#[simd]
+fn drop_hidden_blocks<S: Simd>(simd: S, setup: &TriangleSetup<S>, list: &mut BlockList, target: &RenderTarget<'_>) {
+    let BlockList { patches, blocks, sample_deltas, .. } = list;
+    let (listed, mut kept) = (blocks.column_mut(0), 0);
+    for nth in 0..listed.len() {
+        let (block, mut any) = (Block::new(patches, listed[nth]), Mask::splat(simd, false));
+        for sample in 0..target.offsets.len() {
+            any |= block.may_show(simd, setup, sample_deltas, target, sample).0;
+        }
+        listed[kept] = listed[nth];
+        kept += usize::from(any.any_true());
+    }
+    blocks.truncate(kept);
+}
+
+/// For each sample of each block in turn.
+#[simd]
+fn request_alpha<S: Simd>(
+    simd: S,
+    setup: &TriangleSetup<S>,
+    planes: &mut AlphaPlanes<'_, S>,
+    list: &BlockList,
+    target: &RenderTarget<'_>,
+) {
+    let first_corner = &setup.edges[0];
+    planes.forget_requests();
+    for &listed in list.blocks.column(0) {
+        let block @ Block { triangle, .. } = Block::new(&list.patches, listed);
+        for sample in 0..target.offsets.len() {
+            let (lanes, [x, y]) = block.may_show(simd, setup, &list.sample_deltas, target, sample);
+            let on_screen = [x + first_corner.from_x[triangle] as f32, y + first_corner.from_y[triangle] as f32];
+            planes.request(simd, triangle, on_screen, lanes.bits());
+        }
+    }
+}
+
 /// A cut-out goes into the depth buffer where it passes the alpha test. A blended triangle becomes a layer.
 #[simd]
 fn draw_with_alpha<S: Simd>(
@@ -84,7 +142,7 @@ fn draw_with_alpha<S: Simd>(
     target: &mut RenderTarget<'_>,
 ) {
     let RenderTarget { samples, peeled, layers, tie_break, offsets, .. } = target;
-    let (count, first_corner) = (offsets.len(), &setup.edges[0]);
+    let count = offsets.len();
     let mut layer =
         [LayerSamples { inverse_depth: Stored::default(), alpha: Stored::default() }; SamplePattern::MAX_SAMPLES];
     for &listed in list.blocks.column(0) {
@@ -99,12 +157,7 @@ fn draw_with_alpha<S: Simd>(
             if planes.peeled {
                 visible &= inverse_depth.simd_lt(peeled[number * count + sample].inverse_depth.load(simd));
             }
-            if !visible.any_true() {
-                *layer = LayerSamples { inverse_depth: inverse_depth.into(), alpha: Stored::default() };
-                continue;
-            }
-            let on_screen = [x + first_corner.from_x[triangle] as f32, y + first_corner.from_y[triangle] as f32];
-            let alpha = planes.alpha(simd, triangle, on_screen);
+            let alpha = planes.next(simd);
             if let AlphaMode::Cutout(threshold) = planes.mode {
                 opaque.write(simd, visible & alpha.simd_ge(threshold), inverse_depth, id);
             } else {
@@ -167,6 +220,23 @@ impl<'a> Block<'a> {
             };
         }
         outside.simd_gt(-1)
+    }
+
+    /// Where a sample is covered, and not behind what is drawn so far. Also gives its offset from the first corner.
+    #[inline(always)]
+    fn may_show<S: Simd>(
+        &self,
+        simd: S,
+        setup: &TriangleSetup<S>,
+        sample_deltas: &[[Stored<i32>; SamplePattern::MAX_SAMPLES]; 3],
+        target: &RenderTarget<'_>,
+        sample: usize,
+    ) -> (Mask<S>, [F32s<S>; 2]) {
+        let count = target.offsets.len();
+        let covered = self.coverage(simd, (count > 1).then_some(sample_deltas), sample);
+        let [x, y] = self.offset_from_first_corner(sample_positions(simd, target.offsets[sample]));
+        let drawn = target.samples[self.number * count + sample].inverse_depth.load(simd);
+        (covered & setup.depth.broadcast(simd, self.triangle).at(x, y).simd_ge(drawn), [x, y])
     }
 
     #[inline(always)]

@@ -1,15 +1,15 @@
 //! Triangles that wait until there are sixteen to draw.
 
-use super::alpha::AlphaPlanes;
+use super::alpha::{AlphaPlanes, AlphaScratch};
 use super::fine::BlockList;
 use super::primitive_table::PrimitiveRange;
 use super::target::{DepthTieBreak, RenderTarget};
 use super::triangle_setup::TriangleSetup;
 use super::visibility::VisibilityBuffer;
 use super::{coarse, tiny};
-use crate::render::geometry::{ClusterInstance, Pass, PrimitiveId, ScreenTriangles};
+use crate::render::geometry::{ClusterInstance, Pass, PassKind, PrimitiveId, ScreenTriangles};
 use crate::render::screen::{LANE_NUMBER, Rect};
-use crate::render::surface::{AlphaMode, FetchScratch, MaterialState};
+use crate::render::surface::{AlphaMode, MaterialState};
 use crate::simd::*;
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(super) struct QueueScratch {
     waiting: Columns<9>,
     blocks: BlockList,
     hits: tiny::Hits,
-    fetches: FetchScratch,
+    alphas: AlphaScratch,
 }
 
 pub(super) struct TriangleQueue<'a> {
@@ -108,11 +108,13 @@ impl<'a> TriangleQueue<'a> {
     /// Draws the first so many.
     #[simd]
     fn draw<S: Simd>(&mut self, simd: S, count: usize) {
-        let QueueScratch { waiting, blocks, hits, fetches } = self.scratch;
+        let QueueScratch { waiting, blocks, hits, alphas } = self.scratch;
         let (pass, pattern) = (self.pass, self.pass.sample_pattern);
         let VisibilityBuffer { tile, samples, peeled, primitives, layers, .. } = self.visibility;
         let tie_break = DepthTieBreak { primitives, instances: &pass.instances };
-        let mut target = RenderTarget { tile: *tile, offsets: pattern.offsets, samples, peeled, layers, tie_break };
+        let depth_only = matches!(pass.kind, PassKind::Shadow { .. });
+        let mut target =
+            RenderTarget { tile: *tile, offsets: pattern.offsets, samples, peeled, layers, depth_only, tie_break };
 
         for first in (0..count).step_by(LANES) {
             let (first_id, present) = (primitives.ids.len() - waiting.len() + first, lanes_of(count - first));
@@ -122,7 +124,7 @@ impl<'a> TriangleQueue<'a> {
             }
             let setup = TriangleSetup::new(&triangles, first_id as u32);
 
-            let tiny = if self.with_alpha.is_none() { present & setup.tiny } else { 0 };
+            let tiny = if self.with_alpha.is_none() { present & setup.tiny(pattern.count()) } else { 0 };
             if tiny != 0 {
                 for (sample, &offset) in pattern.offsets.iter().enumerate() {
                     let boxes = triangles.pixel_boxes(offset, offset, target.tile);
@@ -135,7 +137,7 @@ impl<'a> TriangleQueue<'a> {
             let mut planes;
             let alpha = match self.with_alpha {
                 Some(material) => {
-                    planes = AlphaPlanes::new(simd, pass, material, &target, (first_id, present), fetches);
+                    planes = AlphaPlanes::new(simd, pass, material, &target, (first_id, present), alphas);
                     Some(&mut planes)
                 }
                 None => None,

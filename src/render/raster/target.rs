@@ -15,6 +15,8 @@ pub(super) struct RenderTarget<'a> {
     pub samples: &'a mut [SampleBlock],
     pub peeled: &'a [SampleBlock],
     pub layers: &'a mut Layers,
+    /// Set if nobody will read the ids, as in a shadow map.
+    pub depth_only: bool,
     pub tie_break: DepthTieBreak<'a>,
 }
 

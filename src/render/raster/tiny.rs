@@ -59,7 +59,7 @@ pub(super) fn draw<S: Simd>(
 }
 
 /// The edge function over 256, rounded down: its sign is kept, and a pixel's step is `per_x` or
-/// `per_y`. A tiny triangle's products are under 2^20.
+/// `per_y`. A tiny triangle's products are under 2^22.
 #[inline(always)]
 fn edge_at<S: Simd>(edge: &Edges<S>, x: I32s<S>, y: I32s<S>) -> I32s<S> {
     (edge.per_x * (x - edge.from_x) + edge.per_y * (y - edge.from_y) + edge.bias) >> SUBPIXEL_BITS

@@ -5,7 +5,9 @@ use crate::render::screen::SUBPIXELS;
 use crate::simd::*;
 
 /// A tiny triangle's box holds at most this many pixels each way.
-pub(super) const TINY: i32 = 3;
+pub(super) const TINY: i32 = 5;
+/// All sixteen wait for the largest, so unless several are larger than this, those are drawn by blocks.
+const ALWAYS_TINY: i32 = 3;
 
 /// `per_x * (x - from_x) + per_y * (y - from_y) + bias` is not negative where the edge lets a sample in.
 ///
@@ -67,7 +69,8 @@ pub(super) struct TriangleSetup<S: Simd> {
     /// The first starts at the first corner.
     pub edges: [Edges<S>; 3],
     pub depth: DepthPlanes<S>,
-    pub tiny: Bits,
+    /// The longer side of the box, in subpixels.
+    extent: F32s<S>,
     /// Lane 0's id; the others follow.
     pub first_id: u32,
 }
@@ -81,13 +84,20 @@ impl<S: Simd> TriangleSetup<S> {
         let inverse_area = ordered.area().recip();
         let per_x = ab.z.fma(ac.y, -(ac.z * ab.y)) * inverse_area;
         let per_y = ac.z.fma(ab.x, -(ab.z * ac.x)) * inverse_area;
-        let extent = (greatest.x - least.x).at_least(greatest.y - least.y);
         Self {
             edges: [Edges::new(a, b), Edges::new(b, c), Edges::new(c, a)],
             depth: DepthPlanes { at_first_corner: a.z, per_x, per_y, least: least.z, greatest: greatest.z },
-            tiny: extent.simd_lt((TINY * SUBPIXELS) as f32).bits(),
+            extent: (greatest.x - least.x).at_least(greatest.y - least.y),
             first_id,
         }
+    }
+
+    /// Those that are quicker to draw one to a lane, which takes a pass for each sample.
+    #[inline(always)]
+    pub fn tiny(&self, sample_count: usize) -> Bits {
+        let [always, at_most] =
+            unrolled!(2, |nth| self.extent.simd_lt(([ALWAYS_TINY, TINY][nth] * SUBPIXELS) as f32).bits());
+        if sample_count == 1 && (at_most & !always).count_ones() >= 6 { at_most } else { always }
     }
 }
 

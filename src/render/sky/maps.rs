@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::render::eye_space::EyeSpace;
 use crate::render::frame::{Frame, Request};
 use crate::render::outputs::OutputSet;
-use crate::render::raster::{EMPTY, VisibilityBuffer};
+use crate::render::raster::VisibilityBuffer;
 use crate::render::shadows::shadow_pass;
 use crate::render::strips::{Attachment, Rows};
 use crate::render::surface::{OcclusionMap, SkyMaps, encode_height};
@@ -92,7 +92,7 @@ fn view_along(to_light: DVec3, centre: DVec3, box_size: DVec3, texel: f64) -> Ey
 fn store_heights<S: Simd>(simd: S, visibility: &VisibilityBuffer, rows: &mut Rows<'_>) {
     for block in visibility.used.block_rows().flatten() {
         let samples = &visibility.block(block)[0];
-        let drawn = samples.ids.load(simd).simd_ne(EMPTY);
+        let drawn = samples.inverse_depth.load(simd).simd_gt(f32::NEG_INFINITY);
         if drawn.any_true() {
             let heights = encode_height(samples.inverse_depth.load(simd)).only(drawn).to_int::<I32s<S>>().to_array();
             rows.store_block(block, &unrolled!(LANES, |lane| heights[lane] as u16));

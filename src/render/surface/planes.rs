@@ -49,13 +49,14 @@ impl<S: Simd> Plane<S> {
         self.per_x.fma(x, self.per_y.fma(y, self.at_origin))
     }
 
-    /// One triangle's plane in every lane.
+    /// In each lane, the plane of the triangle that it names.
     #[inline(always)]
-    pub fn broadcast(&self, lane: usize) -> Self {
-        Self::from_float4s(splat_float4(
-            self.per_x.token(),
-            [self.per_x[lane], self.per_y[lane], self.at_origin[lane], 0.0],
-        ))
+    pub fn of_triangles(&self, triangles: U32s<S>) -> Self {
+        Self {
+            per_x: permute(self.per_x, triangles),
+            per_y: permute(self.per_y, triangles),
+            at_origin: permute(self.at_origin, triangles),
+        }
     }
 
     /// From the plane about another origin, and the way from that one to the new.

@@ -50,11 +50,25 @@ struct Texels([[[u32; 2]; LANES]; 2]);
 pub(crate) struct Sampler<'a> {
     texture: &'a Texture,
     mipmap: &'a Mipmap,
+    /// Whether green and blue are left out.
+    red_only: bool,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(texture: &'a Texture, encoding: Encoding) -> Self {
-        Self { texture, mipmap: texture.image.mipmap(encoding) }
+        Self { texture, mipmap: texture.image.mipmap(encoding), red_only: encoding == Encoding::Alpha }
+    }
+
+    pub fn red_only(self) -> Self {
+        Self { red_only: true, ..self }
+    }
+
+    /// Whether the two have the same texels under any point.
+    pub fn lies_like(&self, other: &Self) -> bool {
+        let placement = |&Self { texture, mipmap, .. }: &Self| {
+            (mipmap.levels[0].size, texture.uv_set, texture.transform, texture.wrap, texture.filter, texture.min_filter)
+        };
+        placement(self) == placement(other)
     }
 
     pub fn uv_set(&self) -> usize {
@@ -77,19 +91,44 @@ impl<'a> Sampler<'a> {
         fetches: &mut FetchScratch,
     ) {
         self.locate(simd, footprints, fetches);
+        self.prefetch(simd, fetches);
+        self.read(simd, fetches, &mut colors[..footprints.len()]);
+    }
+
+    /// Steps 2 and 3, at the points that were located in this map or in one that [lies like it](Self::lies_like).
+    #[inline(always)]
+    pub(super) fn read<S: Simd>(&self, simd: S, fetches: &mut FetchScratch, colors: &mut [StoredVec3]) {
         self.fetch(fetches);
-        self.mix(simd, fetches, &mut colors[..footprints.len()]);
+        if self.red_only { self.mix::<S, 1>(simd, fetches, colors) } else { self.mix::<S, 3>(simd, fetches, colors) }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch<S: Simd>(&self, simd: S, fetches: &FetchScratch) {
+        /// A smaller map stays in the cache.
+        const CACHED_TEXELS: usize = 1 << 17;
+        let texels = &self.mipmap.texels[..];
+        if texels.len() <= CACHED_TEXELS {
+            return;
+        }
+        for fetch in &fetches.list {
+            // A block's diagonal crosses most of the rows that it reads, however the texture lies.
+            for lane in [0, 5, 10, 15] {
+                let place = fetch.places.0[lane];
+                prefetch_at(simd, texels, place as usize);
+                prefetch_at(simd, texels, place as usize + fetch.stride);
+            }
+        }
     }
 
     #[simd]
-    fn locate<S: Simd>(
+    pub(super) fn locate<S: Simd>(
         &self,
         simd: S,
         footprints: &[Footprint<S>],
         FetchScratch { lods, list, .. }: &mut FetchScratch,
     ) {
         lods.resize(footprints.len(), LevelOfDetail::default());
-        let (levels, texels, wrap) = (&self.mipmap.levels[..], &self.mipmap.texels[..], self.texture.wrap);
+        let (levels, wrap) = (&self.mipmap.levels[..], self.texture.wrap);
         let transformed = self.texture.transform != Texture::UNTRANSFORMED;
         let min_filter = self.texture.min_filter.unwrap_or(self.texture.filter);
         // The isotropic scale factor ρ, as in OpenGL: the longer of a pixel's two steps, in texels.
@@ -126,18 +165,12 @@ impl<'a> Sampler<'a> {
                 let weight = lod.level.load(simd) - (number - 1) as f32;
                 let wanted = weight.simd_gt(0.0) & weight.simd_lt(2.0);
                 if wanted.any_true() {
-                    let Level { size: [width, height], start } = levels[number as usize];
+                    let level @ Level { size: [width, height], start } = levels[number as usize];
                     let (column, right_weight) = split(lod.at[0].load(simd), width as f32, wrap[0], lod.nearest);
                     let (row, lower_weight) = split(lod.at[1].load(simd), height as f32, wrap[1], lod.nearest);
-                    let stride = width + Mipmap::BORDERS;
-                    let places = Stored::from((row * stride as u32 + column).only(wanted) + start as u32);
-                    // A block's diagonal crosses most of the rows that it reads, however the texture lies.
-                    for &place in places.0.iter().step_by(5) {
-                        prefetch_at(simd, texels, place as usize);
-                        prefetch_at(simd, texels, place as usize + stride);
-                    }
+                    let stride = level.stride();
                     list.push(BilinearFetch {
-                        places,
+                        places: ((row * stride as u32 + column).only(wanted) + start as u32).into(),
                         right_weight: right_weight.into(),
                         lower_weight: lower_weight.into(),
                         level_weight: weight.at_most(1.0).only(wanted).into(),
@@ -176,32 +209,39 @@ impl<'a> Sampler<'a> {
     }
 
     #[simd]
-    fn mix<S: Simd>(&self, simd: S, fetches: &FetchScratch, colors: &mut [StoredVec3]) {
+    fn mix<S: Simd, const CHANNELS: usize>(&self, simd: S, fetches: &FetchScratch, colors: &mut [StoredVec3]) {
         // The middle channel is masked but not shifted.
         let [(_, red), (shift, green), (_, blue)] = Mipmap::CHANNELS;
         let unit = Vec3::new(red as f32, (green << shift) as f32, blue as f32).recip();
-        let unit = Vec3s::splat(simd, if self.mipmap.squared { unit * unit } else { unit });
-        colors.fill(StoredVec3::default());
+        let unit = if self.mipmap.squared { unit * unit } else { unit };
+        colors.iter_mut().for_each(|color| color.0[..CHANNELS].fill(Stored::default()));
         for (fetch, Texels(rows)) in fetches.list.iter().zip(&fetches.texels) {
-            let mut mixed = [unit; 2];
-            for (mixed, pairs) in mixed.iter_mut().zip(rows) {
-                let (low, high) = pairs.as_flattened().split_at(LANES);
+            let [upper, lower] = unrolled!(2, |row| {
+                let (low, high) = rows[row].as_flattened().split_at(LANES);
                 let (left, right) = U32s::from_slice(simd, low).deinterleave(U32s::from_slice(simd, high));
-                *mixed = self.unpack(left).lerp(self.unpack(right), fetch.right_weight.load(simd));
+                unrolled!(CHANNELS, |channel| {
+                    lerp(self.unpack(left, channel), self.unpack(right, channel), fetch.right_weight.load(simd))
+                })
+            });
+            for (channel, stored) in colors[fetch.vector].0[..CHANNELS].iter_mut().enumerate() {
+                let (value, so_far) =
+                    (lerp(upper[channel], lower[channel], fetch.lower_weight.load(simd)), stored.load(simd));
+                *stored = value.fma(unit[channel], -so_far).fma(fetch.level_weight.load(simd), so_far).into();
             }
-            let (color, so_far) =
-                (mixed[0].lerp(mixed[1], fetch.lower_weight.load(simd)), colors[fetch.vector].load(simd));
-            colors[fetch.vector] = color.mul_add(unit, -so_far).fma(fetch.level_weight.load(simd), so_far).into();
         }
     }
 
     #[inline(always)]
-    fn unpack<S: Simd>(&self, texel: U32s<S>) -> Vec3s<S> {
-        let [(_, red), (green_shift, green), (blue_shift, _)] = Mipmap::CHANNELS;
-        let value =
-            Vec3s::new(to_float(texel & red), to_float(texel & (green << green_shift)), to_float(texel >> blue_shift));
+    fn unpack<S: Simd>(&self, texel: U32s<S>, channel: usize) -> F32s<S> {
+        let (shift, most) = Mipmap::CHANNELS[channel];
+        let value = to_float(if channel == 2 { texel >> shift } else { texel & (most << shift) });
         if self.mipmap.squared { value * value } else { value }
     }
+}
+
+#[inline(always)]
+fn lerp<S: Simd>(from: F32s<S>, to: F32s<S>, fraction: F32s<S>) -> F32s<S> {
+    (to - from).fma(fraction, from)
 }
 
 /// The texel before a place along one axis, with the border as 0, and the weight of the one after.

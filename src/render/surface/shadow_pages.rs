@@ -119,7 +119,7 @@ mod tests {
         let (scene, size) = (Scene::default(), [2 * TILE as u32; 2]);
         let view = EyeSpace::new(&scene, &scene.camera, &scene.pose(&scene.camera, size), size);
         let pages = ShadowPages::new(view, Box::new(draw));
-        for (cpu, row) in Cpu::available().into_iter().flat_map(|cpu| (56..68).map(move |row| (cpu, row))) {
+        for (cpu, row) in Cpu::available().flat_map(|cpu| (56..68).map(move |row| (cpu, row))) {
             let found = dispatch!(cpu, simd => {
                 let at = [U32s::from_fn(simd, |lane| 54 + lane as u32), U32s::splat(simd, row as u32)];
                 pages.blockers(simd, at, F32s::splat(simd, 1.5)).to_array()

@@ -16,6 +16,8 @@ pub(crate) struct TextureBindings<'a> {
     samplers: [Option<Sampler<'a>>; Slot::ALL.len()],
     /// A bit for each of those that is there.
     bound: u32,
+    /// The same bits in groups, whose maps have the same texels under any point.
+    groups: Vec<u32>,
     /// Which sets of texture coordinates are interpolated.
     pub uv_sets: [bool; 2],
     pub vertex_colors: bool,
@@ -28,12 +30,21 @@ impl<'a> TextureBindings<'a> {
     pub fn new(material: &'a Material, submesh: &Submesh, wanted: impl Fn(Slot) -> bool) -> Self {
         let bind = |slot: Slot| {
             let texture = material.map(slot).filter(|_| submesh.has_uvs && slot != Slot::Opacity && wanted(slot));
-            texture.map(|texture| Sampler::new(texture, slot.encoding()))
+            let sampler = Sampler::new(texture?, slot.encoding());
+            Some(if slot == Slot::Occlusion { sampler.red_only() } else { sampler })
         };
         let samplers = Slot::ALL.map(bind);
+        let slots_where = |holds: &dyn Fn(&Sampler<'a>) -> bool| {
+            samplers.iter().rev().fold(0, |bits, sampler| bits << 1 | u32::from(sampler.as_ref().is_some_and(holds)))
+        };
+        let mut groups: Vec<u32> =
+            samplers.iter().flatten().map(|first| slots_where(&|other| other.lies_like(first))).collect();
+        groups.sort_unstable();
+        groups.dedup();
         Self {
             uv_sets: [0, 1].map(|set| samplers.iter().flatten().any(|sampler| sampler.uv_set() == set)),
-            bound: samplers.iter().rev().fold(0, |bits, sampler| bits << 1 | u32::from(sampler.is_some())),
+            bound: slots_where(&|_| true),
+            groups,
             samplers,
             vertex_colors: material.vertex_colors && submesh.has_colors && wanted(Slot::BaseColor),
             normal_scale: material.normal_scale,
@@ -59,9 +70,16 @@ impl<'a> TextureBindings<'a> {
         fetches: &mut FetchScratch,
     ) {
         texels.filled = self.bound;
-        for slot in (0..Slot::ALL.len()).take_while(|slot| self.bound >> slot != 0) {
-            if let Some(sampler) = &self.samplers[slot] {
-                sampler.sample(simd, footprints[sampler.uv_set()], &mut texels.texels[slot], fetches);
+        for &group in &self.groups {
+            let slots =
+                || (0..Slot::ALL.len()).take_while(|slot| group >> slot != 0).filter(|slot| group >> slot & 1 == 1);
+            let members = || slots().filter_map(|slot| Some((slot, self.samplers[slot].as_ref()?)));
+            let Some((_, first)) = members().next() else { continue };
+            let footprints = footprints[first.uv_set()];
+            first.locate(simd, footprints, fetches);
+            members().for_each(|(_, sampler)| sampler.prefetch(simd, fetches));
+            for (slot, sampler) in members() {
+                sampler.read(simd, fetches, &mut texels.texels[slot][..footprints.len()]);
             }
         }
     }
@@ -133,7 +151,7 @@ impl TexelFactors<'_> {
 pub(crate) struct AlphaSources<'a> {
     pub opacity: f32,
     /// The base colour's alpha, and the opacity map.
-    maps: [Option<Sampler<'a>>; 2],
+    pub maps: [Option<Sampler<'a>>; 2],
     pub vertex_alpha: bool,
 }
 
@@ -144,7 +162,7 @@ impl<'a> AlphaSources<'a> {
             let texture = material.map(slot).filter(|_| counts && submesh.has_uvs)?;
             match texture.image.is_translucent() {
                 true => Some(Sampler::new(texture, Encoding::Alpha)),
-                false => (slot == Slot::Opacity).then(|| Sampler::new(texture, Encoding::Linear)),
+                false => (slot == Slot::Opacity).then(|| Sampler::new(texture, Encoding::Linear).red_only()),
             }
         };
         Self {
@@ -160,25 +178,5 @@ impl<'a> AlphaSources<'a> {
 
     pub fn is_one(&self) -> bool {
         self.opacity == 1.0 && !self.vertex_alpha && !self.reads_uvs()
-    }
-
-    /// The product of all but the opacity. `uvs` holds u and v of each set.
-    #[inline(always)]
-    pub fn factor<S: Simd>(
-        &self,
-        simd: S,
-        interpolator: &Interpolator<S>,
-        uvs: &[[Plane<S>; 2]; 2],
-        vertex_alpha: &Plane<S>,
-        fetches: &mut FetchScratch,
-    ) -> F32s<S> {
-        let mut alpha =
-            if self.vertex_alpha { interpolator.read(vertex_alpha).saturate() } else { F32s::splat(simd, 1.0) };
-        for sampler in self.maps.iter().flatten() {
-            let mut texels = [StoredVec3::default()];
-            sampler.sample(simd, &[interpolator.footprint(&uvs[sampler.uv_set()])], &mut texels, fetches);
-            alpha *= texels[0].load(simd).x;
-        }
-        alpha
     }
 }
