@@ -70,11 +70,11 @@ pub(super) struct Draft {
 impl Draft {
     /// Keeps the detail of positions that lie far from zero.
     pub fn new(positions: Vec<DVec3>, faces: Faces) -> Self {
-        let finite = || positions.iter().copied().filter(|position| position.is_finite());
-        let origin = Mesh::origin_for(
-            finite().fold(DVec3::INFINITY, DVec3::min),
-            finite().fold(DVec3::NEG_INFINITY, DVec3::max),
-        );
+        let finite = positions.par_iter().with_min_len(1 << 14).filter(|position| position.is_finite());
+        let [min, max] = finite
+            .map(|&position| [position; 2])
+            .reduce(|| [DVec3::INFINITY, DVec3::NEG_INFINITY], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let origin = Mesh::origin_for(min, max);
         Self {
             origin,
             positions: positions.into_par_iter().map(|position| (position - origin).as_vec3()).collect(),

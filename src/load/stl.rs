@@ -11,13 +11,11 @@ use super::sources::Sources;
 use super::statements::{Statements, not_a_number, number};
 use super::text::{beginning, text};
 use crate::error::{Error, Result};
-use crate::mesh::Faces;
+use crate::mesh::{Faces, index_soup};
 use crate::scene::Object;
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
-/// In facets.
-const PART: usize = 1 << 14;
 
 pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Object> {
     // SolidWorks begins its binary files with `solid` too, so the length decides first.
@@ -63,29 +61,16 @@ fn binary(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<(Vec<DVec3
     );
     sources.admit_triangles(path, count as u64)?;
 
-    // Most repeats lie close together, and are found on all cores before the rest.
-    let (mut vertex_of_corner, mut welder) = (vec![0; 3 * count], Welder::<[u32; 3]>::default());
-    let weld_part = |(facets, vertices): (&[[u8; FACET]], &mut [u32])| {
-        let mut welder = Welder::default();
-        for (vertex, corner) in
-            vertices.iter_mut().zip(facets.iter().flat_map(|facet| facet[12..48].as_chunks::<12>().0))
-        {
-            *vertex = welder.number(bytemuck::cast::<_, [[u8; 4]; 3]>(*corner).map(u32::from_le_bytes));
-        }
-        welder.positions
-    };
-    let parts: Vec<_> = facets.par_chunks(PART).zip(vertex_of_corner.par_chunks_mut(3 * PART)).map(weld_part).collect();
-    welder.numbers.reserve(count / 2);
-    for (part, vertices) in parts.into_iter().zip(vertex_of_corner.chunks_mut(3 * PART)) {
-        let numbers: Vec<u32> = part.into_iter().map(|bits| welder.number(bits)).collect();
-        vertices.iter_mut().for_each(|vertex| *vertex = numbers[*vertex as usize]);
-    }
-    let faces = Faces::new((0..=count as u32).map(|face| face.wrapping_mul(3)).collect(), vertex_of_corner);
-    Ok((welder.into_positions(|bits| Vec3::from(bits.map(f32::from_bits)).as_dvec3()), faces))
+    let corners_of = |facet: usize| bytemuck::pod_read_unaligned(&facets[facet][12..48]);
+    let (positions, vertex_of_corner) = index_soup(count, corners_of);
+    let position = |bits: [u32; 3]| Vec3::from(bits.map(|part| f32::from_bits(u32::from_le(part)))).as_dvec3();
+    let faces =
+        Faces::new((0..count as u32 + 1).into_par_iter().map(|face| face.wrapping_mul(3)).collect(), vertex_of_corner);
+    Ok((positions.into_par_iter().map(position).collect(), faces))
 }
 
 fn ascii(sources: &mut Sources, path: &Path, text: &str) -> Result<(Vec<DVec3>, Faces)> {
-    let (mut welder, mut faces) = (Welder::<[u64; 3]>::default(), Faces::new(vec![0], Vec::new()));
+    let (mut welder, mut faces) = (Welder::default(), Faces::new(vec![0], Vec::new()));
     let (mut last_line, mut in_solid) = (0, false);
     for statement in Statements::new(text) {
         let fault = |cause: String| Error::malformed(path, statement.line, cause);
@@ -115,7 +100,7 @@ fn ascii(sources: &mut Sources, path: &Path, text: &str) -> Result<(Vec<DVec3>, 
                     number(word).ok_or_else(|| fault(not_a_number(word)))
                 };
                 let position = [coordinate()?, coordinate()?, coordinate()?];
-                faces.vertex_of_corner.push(welder.number(position.map(f64::to_bits)));
+                faces.vertex_of_corner.push(welder.number(position.into()));
             } else if word.eq_ignore_ascii_case("endloop") || word.eq_ignore_ascii_case("endfacet") {
                 match faces.vertex_of_corner.len() as u32 - faces.starts[faces.len()] {
                     0 => {}
@@ -131,25 +116,20 @@ fn ascii(sources: &mut Sources, path: &Path, text: &str) -> Result<(Vec<DVec3>, 
         return Err(Error::malformed(path, last_line, "is cut short within a facet"));
     }
     sources.warn(path, "has no `endsolid`, so it may be cut short", usize::from(in_solid));
-    Ok((welder.into_positions(|bits| bits.map(f64::from_bits).into()), faces))
+    Ok((welder.positions, faces))
 }
 
 /// STL repeats a vertex for each facet. Sharing them again lets each be stored and transformed once.
 #[derive(Default)]
-struct Welder<Bits> {
-    numbers: HashMap<Bits, u32>,
-    positions: Vec<Bits>,
+struct Welder {
+    numbers: HashMap<[u64; 3], u32>,
+    positions: Vec<DVec3>,
 }
 
-impl<Bits: Copy + Eq + std::hash::Hash> Welder<Bits> {
-    fn into_positions(self, position: impl Fn(Bits) -> DVec3) -> Vec<DVec3> {
-        drop(self.numbers);
-        self.positions.into_iter().map(position).collect()
-    }
-
-    fn number(&mut self, bits: Bits) -> u32 {
-        *self.numbers.entry(bits).or_insert_with(|| {
-            self.positions.push(bits);
+impl Welder {
+    fn number(&mut self, position: DVec3) -> u32 {
+        *self.numbers.entry(position.to_array().map(f64::to_bits)).or_insert_with(|| {
+            self.positions.push(position);
             self.positions.len() as u32 - 1
         })
     }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::bounds::Bounds;
 use super::faces::{Faces, Primitive};
+use super::sort::par_sort;
 use super::spatial_order::{self, Keyed};
 use super::triangulate::FaceTriangle;
 use crate::simd::{Float4, LANES, Triple};
@@ -88,7 +89,7 @@ impl Clusters {
             .into_par_iter()
             .map(|nth| spatial_order::keyed(keys[triangles[nth as usize].face as usize], nth))
             .collect();
-        order.par_sort_unstable();
+        par_sort(&mut order);
         let (mut submeshes, mut lengths, mut submesh_of_group) = (Vec::new(), Vec::new(), Vec::new());
         for same_submesh in order.chunk_by_mut(|&a, &b| spatial_order::key(a) == spatial_order::key(b)) {
             spatial_order::group(same_submesh, MAX_CLUSTER_TRIANGLES, &centre, &mut lengths);

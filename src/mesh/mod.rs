@@ -11,10 +11,12 @@ mod normals;
 mod pieces;
 mod shapes;
 mod snapshot;
+mod sort;
 mod spatial_order;
 mod tangent_fans;
 mod tangents;
 mod triangulate;
+mod weld;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -38,6 +40,7 @@ pub(crate) use pieces::Piece;
 pub use shapes::Shape;
 pub(crate) use tangents::Tangents;
 use triangulate::{FaceTriangle, triangulate};
+pub(crate) use weld::index_soup;
 
 use crate::error::{Result, require};
 use crate::lazy::made_once;

@@ -7,6 +7,10 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::bounds::Bounds;
+use super::sort::par_sort;
+
+/// Fewer triangles are not worth another thread.
+const JOB: usize = 1 << 12;
 
 /// A sort key in the high half, and a triangle's number in the low half.
 pub(super) type Keyed = u64;
@@ -47,21 +51,26 @@ fn cut(items: &mut [Keyed], most: usize, centre: &(impl Fn(u32) -> Vec3 + Sync),
     }
     let boundary = items.partition_point(|&item| key(item) >> differing.ilog2() & 1 == 0);
     let (before, after) = items.split_at_mut(boundary);
-    cut(before, most, centre, lengths);
-    cut(after, most, centre, lengths);
+    if after.len() < JOB {
+        cut(before, most, centre, lengths);
+        return cut(after, most, centre, lengths);
+    }
+    let mut later = Vec::new();
+    rayon::join(|| cut(before, most, centre, lengths), || cut(after, most, centre, &mut later));
+    lengths.append(&mut later);
 }
 
 fn sort_along_curve(items: &mut [Keyed], centre: &(impl Fn(u32) -> Vec3 + Sync)) {
     const CELLS: f32 = 1024.0;
     let bounds_of = |items: &[Keyed]| Bounds::around(items.iter().map(|&item| centre(triangle(item))));
-    let bounds = items.par_chunks(1 << 12).map(bounds_of).reduce(|| Bounds::EMPTY, Bounds::union);
+    let bounds = items.par_chunks(JOB).map(bounds_of).reduce(|| Bounds::EMPTY, Bounds::union);
     let cells_per_unit = (CELLS - 1.0) / (bounds.max - bounds.min).max_element();
-    items.par_iter_mut().for_each(|item| {
+    items.par_iter_mut().with_min_len(JOB).for_each(|item| {
         let cell = (centre(triangle(*item)) - bounds.min) * cells_per_unit;
         let [x, y, z] = cell.to_array().map(|along| spread_bits(along.min(CELLS - 1.0) as u32));
         *item = keyed(x | y << 1 | z << 2, triangle(*item));
     });
-    items.par_sort_unstable();
+    par_sort(items);
 }
 
 /// Puts two zeros between each of ten bits.

@@ -31,6 +31,11 @@ impl FaceTriangle {
 /// Triangles in file order, and then strokes. Faces with a position that is not finite give none.
 pub(super) fn triangulate(faces: &Faces, positions: &[Vec3]) -> Vec<FaceTriangle> {
     const FACES_PER_JOB: usize = 1 << 14;
+    let only_triangles = faces.starts.iter().enumerate().all(|(face, &start)| start as usize == 3 * face);
+    if only_triangles && positions.iter().all(|position| position.is_finite()) {
+        let whole = |face: u32| FaceTriangle { face, corners: [0, 1, 2].map(|nth| 3 * face + nth) };
+        return (0..faces.len() as u32).into_par_iter().with_min_len(FACES_PER_JOB).map(whole).collect();
+    }
     let jobs = (0..faces.len()).into_par_iter().step_by(FACES_PER_JOB).map(|first| {
         let range = first..faces.len().min(first + FACES_PER_JOB);
         let mut cutter = Cutter { triangles: Vec::with_capacity(range.len()), ..Cutter::default() };

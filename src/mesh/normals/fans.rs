@@ -56,13 +56,14 @@ impl Surroundings<'_> {
         self.point_of_vertex[self.faces.vertex_of_corner[corner] as usize]
     }
 
-    fn joins(&self, a: &Side, b: &Side, reversed: bool) -> bool {
-        let cosine = if reversed { -a.normal.dot(b.normal) } else { a.normal.dot(b.normal) };
+    /// Of two faces, by their unit normals.
+    fn joins(&self, (a, rule): (Vec3, Rule), (b, other_rule): (Vec3, Rule), reversed: bool) -> bool {
+        let cosine = if reversed { -a.dot(b) } else { a.dot(b) };
         // The two sides of a doubled sheet would sum to nothing.
         let back_to_back = cosine < -0.9999;
-        a.rule == b.rule
+        rule == other_rule
             && !back_to_back
-            && match a.rule {
+            && match rule {
                 Rule::Generate(Smoothing::Unspecified) => cosine >= self.crease_cosine,
                 Rule::Generate(Smoothing::Group(_)) => true,
                 Rule::Generate(Smoothing::Faceted) | Rule::Keep | Rule::Unlit => false,
@@ -99,6 +100,10 @@ pub(super) struct FanFinder {
 impl FanFinder {
     /// Reorders one point's corners fan by fan, each in file order, and sets their flags.
     pub fn arrange(&mut self, around: &Surroundings<'_>, members: &mut [Member]) {
+        if is_one_smooth_ring(around, members) {
+            members[0].0 |= Member::FIRST;
+            return;
+        }
         self.collect(around, members);
         self.spokes.sort_unstable_by_key(|spoke| (spoke.far_point, spoke.side));
         let point = around.point(members[0].corner());
@@ -159,6 +164,35 @@ impl FanFinder {
     }
 }
 
+/// The usual point, which needs no union-find: a walk across its edges meets each face once, and no crease.
+fn is_one_smooth_ring(around: &Surroundings<'_>, members: &[Member]) -> bool {
+    const MOST_FACES: usize = 12;
+    if !(3..=MOST_FACES).contains(&members.len()) {
+        return false;
+    }
+    let here = around.point(members[0].corner());
+    let (mut behind, mut ahead) = ([here; MOST_FACES], [here; MOST_FACES]);
+    let mut facing = [(Vec3::ZERO, Rule::Keep); MOST_FACES];
+    for (side, member) in members.iter().enumerate() {
+        let face = around.face_of_corner[member.corner()] as usize;
+        let [previous, next] = neighbours(around.faces, face, member.corner());
+        (behind[side], ahead[side]) = (around.point(previous), around.point(next));
+        facing[side] = (around.face_normals[face].unit, around.rules[face]);
+    }
+    let mut across = [0; MOST_FACES];
+    for side in 0..members.len() {
+        // Where no face lies ahead this finds the first, and the test below fails.
+        let next = (0..MOST_FACES).fold(0, |found, other| if behind[other] == ahead[side] { other } else { found });
+        let is_shared = ahead[side] != here && behind[next] == ahead[side];
+        if !(is_shared && facing[side].0 != Vec3::ZERO && around.joins(facing[side], facing[next], false)) {
+            return false;
+        }
+        across[side] = next;
+    }
+    let walk = std::iter::successors(Some(across[0]), |&side| Some(across[side]));
+    walk.take(members.len()).position(|side| side == 0) == Some(members.len() - 1)
+}
+
 /// The corners before and after one, around its face.
 pub(super) fn neighbours(faces: &Faces, face: usize, corner: usize) -> [usize; 2] {
     let ring = faces.corners(face);
@@ -187,9 +221,8 @@ fn join_across(around: &Surroundings<'_>, point: u32, edge: &mut [Spoke], sides:
             // Well-wound neighbours run along their edge in opposite directions. Only where an
             // edge has just two faces can anything else mean that one of them is reversed.
             let reversed = a.outgoing == b.outgoing;
-            if (!reversed || edge.len() == 2)
-                && around.joins(&sides[a.side as usize], &sides[b.side as usize], reversed)
-            {
+            let facing = |spoke: &Spoke| (sides[spoke.side as usize].normal, sides[spoke.side as usize].rule);
+            if (!reversed || edge.len() == 2) && around.joins(facing(a), facing(&b), reversed) {
                 unite(sides, a.side, b.side, reversed);
             }
         }

@@ -52,8 +52,9 @@ impl Layout {
         };
         layout.of_corner.resize(faces.vertex_of_corner.len(), 0);
         if layout.rules.iter().any(|rule| rule.generates()) {
-            layout.face_of_corner = face_of_corner(faces);
-            layout.members = layout.find_fans(mesh, face_normals);
+            let (face_of_corner, points) = rayon::join(|| face_of_corner(faces), || layout.corners_by_point(mesh));
+            layout.face_of_corner = face_of_corner;
+            layout.members = layout.find_fans(mesh, face_normals, points);
             layout.number_fans();
         }
         let of_triangle =
@@ -67,14 +68,23 @@ impl Layout {
         !self.members.is_empty()
     }
 
-    fn find_fans(&self, mesh: &MeshData, face_normals: &[FaceNormal]) -> Vec<Member> {
-        const POINTS_PER_JOB: usize = 2048;
-        let faces = &mesh.topology.faces;
-        let point_of_vertex = weld(&mesh.positions);
+    /// Of the faces whose normals are generated. Also gives each vertex's point.
+    fn corners_by_point(&self, mesh: &MeshData) -> (CornersByPoint, Vec<u32>) {
+        let (faces, point_of_vertex) = (&mesh.topology.faces, weld(&mesh.positions));
         let generated =
             (0..faces.len()).filter(|&face| self.rules[face].generates()).flat_map(|face| faces.corners(face));
         let with_points = generated.map(|corner| (corner, point_of_vertex[faces.vertex_of_corner[corner] as usize]));
-        let CornersByPoint { starts, corners } = CornersByPoint::new(mesh.positions.len(), with_points);
+        (CornersByPoint::new(mesh.positions.len(), with_points), point_of_vertex)
+    }
+
+    fn find_fans(
+        &self,
+        mesh: &MeshData,
+        face_normals: &[FaceNormal],
+        (CornersByPoint { starts, corners }, point_of_vertex): (CornersByPoint, Vec<u32>),
+    ) -> Vec<Member> {
+        const POINTS_PER_JOB: usize = 2048;
+        let faces = &mesh.topology.faces;
         let mut members: Vec<Member> = corners.into_iter().map(Member::wrap).collect();
 
         let around = Surroundings {

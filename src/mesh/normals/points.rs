@@ -4,22 +4,11 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::mesh::MeshData;
+use crate::mesh::weld::first_at_position;
 
 /// For each vertex, the first vertex at the same position, which stands for the point.
 pub(super) fn weld(positions: &[Vec3]) -> Vec<u32> {
-    let keyed = |(vertex, position): (usize, &Vec3)| {
-        let [x, y, z] = position.to_array().map(bits).map(u128::from);
-        x << 96 | y << 64 | z << 32 | vertex as u128
-    };
-    let mut sorted: Vec<u128> = positions.par_iter().enumerate().map(keyed).collect();
-    sorted.par_sort_unstable();
-    let mut point_of_vertex = vec![0; positions.len()];
-    for coincident in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
-        for &keyed_vertex in coincident {
-            point_of_vertex[keyed_vertex as u32 as usize] = coincident[0] as u32;
-        }
-    }
-    point_of_vertex
+    first_at_position(positions.len(), |vertex| positions[vertex].to_array().map(bits))
 }
 
 /// The number of distinct pairs of point and `attribute` among the corners that are drawn.
