@@ -24,7 +24,7 @@ pub(super) fn errors(expected: &Picture, actual: &Picture) -> Vec<f32> {
     let width = expected.size()[0] as usize;
     let eye = Eye::new();
     // FLIP knows no alpha. A change that hides against one backdrop shows against the other.
-    let translucent = [expected, actual].iter().any(|picture| picture.pixels().iter().any(|pixel| pixel[3] < u8::MAX));
+    let translucent = [expected, actual].iter().any(|picture| !picture.is_opaque());
     let backdrops = if translucent { &[0.0, 1.0][..] } else { &[0.0] };
 
     let mut errors = vec![0.0f32; expected.pixels().len()];

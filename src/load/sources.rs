@@ -1,5 +1,6 @@
 //! The files behind one load, and what there was to say about them.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -118,10 +119,14 @@ impl Sources {
         for (encoded, (path, _)) in headers.iter().zip(pictures) {
             encoded.as_ref().map_or(Ok(()), |encoded| self.admit_picture(path, encoded, 4))?;
         }
-        Ok(headers
-            .into_par_iter()
-            .map(|encoded| encoded?.decode().map(|Decoded { picture, .. }| Texture::new(picture)))
-            .collect())
+        // The largest go first, so that none is left to run alone at the end.
+        let mut jobs: Vec<_> = headers.into_iter().enumerate().collect();
+        jobs.sort_by_key(|&(nth, _)| Reverse(pictures[nth].1.len()));
+        let decode =
+            |encoded: Result<Encoded<'_>>| encoded?.decode().map(|Decoded { picture, .. }| Texture::new(picture));
+        let mut done: Vec<_> = jobs.into_iter().par_bridge().map(|(nth, encoded)| (nth, decode(encoded))).collect();
+        done.sort_by_key(|&(nth, _)| nth);
+        Ok(done.into_iter().map(|(_, texture)| texture).collect())
     }
 
     /// Reads each texture file that has not been read yet. Gives the faults of those that are unusable.

@@ -145,8 +145,12 @@ impl<'a> Encoded<'a> {
         let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
         let deep = is_deep.then(|| image.to_rgba16().as_chunks().0.to_vec());
         let size = [image.width(), image.height()];
-        let pixels = bytemuck::try_cast_vec(image.into_rgba8().into_raw())
-            .unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec());
+        let pixels = match image {
+            // Most textures. The image crate's own conversion takes a third as long as decoding them.
+            DynamicImage::ImageRgb8(rgb) => rgb.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, u8::MAX]).collect(),
+            _ => bytemuck::try_cast_vec(image.into_rgba8().into_raw())
+                .unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec()),
+        };
         Ok(Decoded { picture: Picture { size, pixels }, deep, revision: self.revision })
     }
 }

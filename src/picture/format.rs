@@ -41,7 +41,6 @@ impl PictureFormat {
 
     pub(super) fn write(self, picture: &Picture, mut writer: impl Write) -> io::Result<()> {
         let ([width, height], mut bytes) = (picture.size, Vec::new());
-        let is_opaque = || picture.pixels.iter().all(|pixel| pixel[3] == u8::MAX);
         let rgb = || picture.pixels.iter().copied().map(over_white).collect::<Vec<_>>().into_flattened();
         let encoded: Result<(), ImageError> = match self {
             Self::Png => return png::write(picture, writer),
@@ -51,7 +50,7 @@ impl PictureFormat {
                 height,
                 ExtendedColorType::Rgb8,
             ),
-            Self::WebP if is_opaque() => {
+            Self::WebP if picture.is_opaque() => {
                 WebPEncoder::new_lossless(&mut bytes).encode(&rgb(), width, height, ExtendedColorType::Rgb8)
             }
             Self::WebP => {

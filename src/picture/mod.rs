@@ -100,6 +100,13 @@ impl Picture {
         Self { size, pixels }
     }
 
+    pub(crate) fn is_opaque(&self) -> bool {
+        // With no branch for each pixel, it is compiled to vectors.
+        let common_bits =
+            |pixels: &[[u8; 4]]| pixels.iter().fold(u32::MAX, |bits, &pixel| bits & u32::from_le_bytes(pixel));
+        self.pixels.chunks(1 << 10).all(|pixels| common_bits(pixels) >> 24 == 0xff)
+    }
+
     /// Width and height.
     pub fn size(&self) -> [u32; 2] {
         self.size

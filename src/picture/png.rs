@@ -9,7 +9,7 @@ pub(super) const REVISION_KEYWORD: &str = "softshade picture revision";
 
 pub(super) fn write(picture: &Picture, writer: impl Write) -> io::Result<()> {
     let [width, height] = picture.size;
-    let opaque = picture.pixels.iter().all(|pixel| pixel[3] == u8::MAX);
+    let opaque = picture.is_opaque();
     let mut encoder = png::Encoder::new(writer, width, height);
     encoder.set_color(if opaque { png::ColorType::Rgb } else { png::ColorType::Rgba });
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
@@ -20,13 +20,12 @@ pub(super) fn write(picture: &Picture, writer: impl Write) -> io::Result<()> {
 
     let mut file = encoder.write_header()?;
     let mut stream = file.stream_writer_with_size(1 << 18)?;
-    let mut without_alpha = vec![[0; 3]; width as usize];
+    let mut without_alpha = vec![0; 3 * width as usize + 1];
     for row in picture.pixels.chunks(width as usize) {
         if opaque {
-            for (rgb, &[r, g, b, _]) in without_alpha.iter_mut().zip(row) {
-                *rgb = [r, g, b];
-            }
-            stream.write_all(without_alpha.as_flattened())?;
+            // Each pixel's alpha is overwritten by the next one's red.
+            row.iter().enumerate().for_each(|(nth, pixel)| without_alpha[3 * nth..][..4].copy_from_slice(pixel));
+            stream.write_all(&without_alpha[..3 * row.len()])?;
         } else {
             stream.write_all(row.as_flattened())?;
         }

@@ -108,7 +108,7 @@ struct ImageData {
 
 impl Image {
     pub fn new(picture: Picture) -> Self {
-        let translucent = picture.pixels().iter().any(|pixel| pixel[3] < u8::MAX);
+        let translucent = !picture.is_opaque();
         Self(Arc::new(ImageData { picture, translucent, mipmaps: Default::default() }))
     }
 
