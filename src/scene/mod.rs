@@ -23,6 +23,7 @@ pub use light::{Falloff, Light, LightKind};
 pub(crate) use material::Slot;
 pub use material::{Material, Reflection, Transparency};
 pub use object::{Cull, Object, Shading};
+pub(crate) use subject::Subject;
 pub use texture::{Filter, Texture, Wrap};
 pub use tone_map::ToneMap;
 pub use transform::Transform;

@@ -1,19 +1,19 @@
 //! Baking the sky's shadow on the ground into a texture.
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, Vec3};
 use rayon::prelude::*;
 
 use crate::picture::FloatImage;
 use crate::render::surface::{BATCH, GroundShadow, LUMINANCE, Occlusion, Receiver, SkyMaps};
-use crate::scene::Scene;
+use crate::scene::Subject;
 use crate::simd::*;
 
 /// Under the objects, a texel is then about one and a half of the maps'.
 const SIDE: usize = 3 * BATCH * LANES;
 
-pub(super) fn bake(cpu: Cpu, scene: &Scene, [min, max]: [DVec3; 2], sky: &SkyMaps) -> GroundShadow {
-    let (compass, up) = (scene.compass(), scene.compass().y_axis);
-    let origin = sky.centre - up * (scene.support(-up) + up.dot(sky.centre));
+pub(super) fn bake(cpu: Cpu, compass: DMat3, subject: &Subject<'_>, sky: &SkyMaps) -> GroundShadow {
+    let ([min, max], up) = (subject.bounds(), compass.y_axis);
+    let origin = sky.centre - up * (subject.support(-up) + up.dot(sky.centre));
     let radius = (min.distance(max) / 2.0).max(sky.texel);
 
     // In sky space. The outermost texels stand for infinity.

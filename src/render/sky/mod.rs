@@ -13,7 +13,7 @@ use super::surface::{GroundShadow, SkyMaps};
 use super::workers::Workers;
 use crate::environment::Environment;
 use crate::error::Result;
-use crate::scene::{Object, Scene};
+use crate::scene::{Framing, Object, Scene, Subject};
 
 pub(super) struct Sky {
     objects: Vec<Object>,
@@ -29,6 +29,7 @@ struct Settings {
     environment: Option<Environment>,
     ambient: Vec3,
     compass: DMat3,
+    frame: Framing,
     occlusion: bool,
     ground: bool,
 }
@@ -44,6 +45,7 @@ impl Sky {
             environment: scene.environment.clone(),
             ambient: Scene::ambient_light(&scene.lights),
             compass: scene.compass(),
+            frame: scene.camera.frame,
             occlusion: scene.occlusion,
             ground: scene.ground,
         };
@@ -51,11 +53,12 @@ impl Sky {
             return Ok(());
         }
         *kept = None;
-        let (cpu, bounds) = (teams[0].cpu, scene.bounds().unwrap_or_default().map(Into::into));
+        let (cpu, subject) = (teams[0].cpu, Subject::framed_by(scene, &scene.camera));
+        let bounds = subject.bounds();
         let mut lights = directions::sample(cpu, scene, settings.ambient, maps::count_for(scene));
         lights.retain(|light| scene.occlusion || light.direction.dot(settings.compass.y_axis) > 0.0);
         let maps = maps::draw(teams, scene, bounds, &lights)?;
-        let ground = scene.ground.then(|| ground::bake(cpu, scene, bounds, &maps));
+        let ground = scene.ground.then(|| ground::bake(cpu, settings.compass, &subject, &maps));
         *kept =
             Some(Self { objects: scene.objects.clone(), settings, occlusion: scene.occlusion.then_some(maps), ground });
         Ok(())

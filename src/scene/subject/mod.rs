@@ -61,7 +61,7 @@ impl Scene {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn framed_by(scene: &'a Scene, camera: &Camera) -> Self {
+    pub fn framed_by(scene: &'a Scene, camera: &Camera) -> Self {
         let [right, up, front] = Camera { up: scene.up.unwrap_or(camera.up), ..Camera::default() }.compass();
         match camera.frame {
             Framing::All => Self::all(scene),
