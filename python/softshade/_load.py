@@ -19,7 +19,9 @@ _LIMITS = ("max_triangles", "max_objects", "max_texture_pixels", "max_unpacked_b
 
 
 def load(source: Path | bytes | BinaryIO, **options: Any) -> Scene:
-    """Reads a scene file, or a model in any format that softshade has. Repairs are told as `ModelWarning`s.
+    """Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF or XYZ model.
+
+    Repairs are told as `ModelWarning`s.
 
     Args:
         source: A path; or a file's content, as bytes or a binary file object, which may name files only in `root`.

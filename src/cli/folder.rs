@@ -13,7 +13,7 @@ use super::walk::files_in;
 
 /// Those of release 1. This list never grows.
 const FIRST_FORMATS: &[&str] = &["obj", "stl", "ply", "3mf", "gltf", "glb"];
-const LATER_FORMATS: &[&str] = &["dae", "zae", "off", "xyz", "xyzn", "xyzrgb", "pts"];
+const LATER_FORMATS: &[&str] = &["fbx", "dae", "zae", "off", "xyz", "xyzn", "xyzrgb", "pts"];
 
 #[derive(clap::Args)]
 pub struct FolderArgs {

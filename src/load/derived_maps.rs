@@ -15,6 +15,7 @@ use crate::scene::Texture;
 #[derive(Default)]
 pub(super) struct DerivedMaps {
     normals: HashMap<usize, Texture>,
+    inverses: HashMap<usize, Texture>,
     packed: HashMap<[Option<usize>; 2], Texture>,
 }
 
@@ -23,6 +24,18 @@ impl DerivedMaps {
     pub fn normals(&mut self, bump: Texture) -> Texture {
         let made = self.normals.entry(address(&bump)).or_insert_with(|| as_normal_map(bump.clone()));
         Texture { image: made.image.clone(), ..bump }
+    }
+
+    /// Roughness, from glossiness.
+    #[cfg_attr(not(feature = "fbx"), expect(dead_code, reason = "only FBX has such maps"))]
+    pub fn inverse(&mut self, sources: &mut Sources, model: &Path, map: Texture) -> Result<Texture> {
+        if let Entry::Vacant(place) = self.inverses.entry(address(&map)) {
+            let picture = map.picture();
+            sources.unpack(model, size_of_val(picture.pixels()) as u64)?;
+            let pixels = picture.pixels().iter().map(|&[red, green, blue, alpha]| [!red, !green, !blue, alpha]);
+            place.insert(Texture::new(Picture::from_parts(picture.size(), pixels.collect())));
+        }
+        Ok(Texture { image: self.inverses[&address(&map)].image.clone(), ..map })
     }
 
     /// Packs roughness into green and metallic into blue. Each is read from that same channel, which suits

@@ -12,13 +12,11 @@ const BLENDER: &str = "import it into Blender and export it as GLB";
 const ASSIMP: &str = "convert it with `assimp export FILE model.glb`";
 const CAD: &str = "export it as STL or 3MF from a CAD program, such as FreeCAD";
 
+#[cfg(not(feature = "fbx"))]
+pub(super) const FBX_LEFT_OUT: &str = "is an FBX file, and this softshade was built without the feature `fbx`; build it \
+    with that, or convert the file with `assimp export FILE model.glb`";
+
 const FORMATS: &[Foreign] = &[
-    Foreign {
-        name: "an FBX",
-        extensions: &["fbx"],
-        signatures: &["Kaydara FBX Binary", "; FBX "],
-        way_out: "convert it with `assimp export FILE model.glb`, or with Blender",
-    },
     Foreign {
         name: "a STEP",
         extensions: &["step", "stp", "stpz", "p21"],

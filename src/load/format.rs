@@ -16,6 +16,7 @@ pub(super) enum Format {
     Ply,
     ThreeMf,
     Gltf,
+    Fbx,
     Collada,
     Off,
     Xyz,
@@ -46,6 +47,9 @@ impl Format {
             }
             _ if bytes.starts_with(b"glTF") => Self::Gltf,
             _ if first_line.eq_ignore_ascii_case("ply") => Self::Ply,
+            _ if !is_stl && ["Kaydara FBX Binary", "; FBX "].iter().any(|mark| first_line.starts_with(mark)) => {
+                Self::Fbx
+            }
             _ if after_prolog(&start).starts_with("<COLLADA") && !is_stl => Self::Collada,
             "toml" => Self::Scene,
             "obj" => Self::Obj,
@@ -53,19 +57,22 @@ impl Format {
             "ply" => Self::Ply,
             "3mf" => Self::ThreeMf,
             "gltf" | "glb" => Self::Gltf,
+            "fbx" if is_binary && !is_stl => Self::Fbx,
             "dae" | "zae" if bytes.starts_with(b"PK\x03\x04") || first_line.starts_with('<') => Self::Collada,
             _ if is_stl || first_line.to_lowercase().starts_with("solid") => Self::Stl,
             _ if bytes.starts_with(b"PK\x03\x04") => Self::ThreeMf,
             _ if first_line.starts_with('{') => Self::Gltf,
             _ if start.contains("[[object]]") => Self::Scene,
             _ if Statements::new(&start).any(|statement| statement.split().0 == "v") => Self::Obj,
+            _ if extension == "fbx" || start.contains("FBXHeaderExtension:") => Self::Fbx,
             _ if !is_binary && off::has_keyword(&start) => Self::Off,
             "off" if !is_binary || off::has_keyword(&start) => Self::Off,
             "xyz" | "xyzn" | "xyzrgb" | "pts" if !is_binary => Self::Xyz,
             _ if !is_binary && named.is_none() && xyz::looks_like_points(&start) => Self::Xyz,
             _ => {
                 let content = beginning(if is_binary { "\0" } else { first_line });
-                let unknown = || format!("is no OBJ, STL, PLY, 3MF, glTF, COLLADA, OFF, XYZ or scene file: {content}");
+                let unknown =
+                    || format!("is no OBJ, STL, PLY, 3MF, glTF, FBX, COLLADA, OFF, XYZ or scene file: {content}");
                 return refuse(named.map_or_else(unknown, Foreign::refusal));
             }
         })

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 pub struct Limits {
     /// Triangles, lines and points, with each instance counted. The default is 500 million.
     pub triangles: u64,
-    /// Objects, such as glTF primitives, with each instance counted. In a 3MF, COLLADA or scene file, an instance
+    /// Objects, such as glTF primitives, with each instance counted. In other formats, an instance
     /// counts once for each material that its mesh uses. The default is 2 million.
     pub objects: u64,
     /// Pixels in one texture. The default is 16384 × 16384, and four times that is the most that works.
@@ -19,7 +19,7 @@ pub struct Limits {
     /// Bytes in the files that the input names, and that textures, archives and compressed meshes unpack to, in all.
     /// The default is 8 GiB.
     pub unpacked_bytes: u64,
-    /// Levels of glTF or COLLADA nodes, or 3MF components. The default is 1024.
+    /// Levels of glTF, FBX or COLLADA nodes, or 3MF components. The default is 1024.
     pub node_depth: u64,
 }
 

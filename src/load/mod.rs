@@ -2,6 +2,8 @@
 
 mod collada;
 mod derived_maps;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod foreign;
 mod format;
 mod gltf;
@@ -43,7 +45,7 @@ use crate::rig::Rig;
 use crate::scene::{Camera, Light, Scene, Transform};
 use crate::settings::{Settings, Target};
 
-/// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, COLLADA, OFF or XYZ model.
+/// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF or XYZ model.
 ///
 /// ```
 /// let loaded = softshade::load("scenes/torus.toml")?;
@@ -236,6 +238,10 @@ fn read_model(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Mode
         Format::Ply => ply::read(sources, path, bytes)?,
         Format::ThreeMf => Model::new(three_mf::read(sources, path, &bytes)?).with_z_up(),
         Format::Gltf => gltf::read(sources, path, bytes)?,
+        #[cfg(feature = "fbx")]
+        Format::Fbx => fbx::read(sources, path, bytes)?,
+        #[cfg(not(feature = "fbx"))]
+        Format::Fbx => return Err(Error::malformed(path, None, foreign::FBX_LEFT_OUT)),
         Format::Collada => collada::read(sources, path, &bytes)?,
         Format::Off => Model::new(vec![off::read(sources, path, &text::text(&bytes))?]).with_z_up(),
         Format::Xyz => xyz::read(sources, path, &text::text(&bytes))?.with_z_up(),

@@ -104,6 +104,12 @@ impl Sources {
         within(path, "unpacked_bytes", self.unpacked_bytes, self.limits.unpacked_bytes)
     }
 
+    /// How many more bytes may be unpacked.
+    #[cfg(feature = "fbx")]
+    pub fn room_to_unpack(&self) -> u64 {
+        self.limits.unpacked_bytes.saturating_sub(self.unpacked_bytes)
+    }
+
     /// Holds a picture that is about to be decoded against the limits.
     pub fn admit_picture(&mut self, path: &Path, encoded: &Encoded<'_>, bytes_per_pixel: u64) -> Result<()> {
         let pixels = u64::from(encoded.size[0]) * u64::from(encoded.size[1]);

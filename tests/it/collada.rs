@@ -67,6 +67,27 @@ pub fn shaded(shader: &str) -> String {
 
 pub const TEXTURED: &str = r#"<lambert><diffuse><texture texture="sampler" texcoord="UV"/></diffuse></lambert>"#;
 
+/// With some of all that is read.
+pub fn whole() -> String {
+    let more = format!(
+        r##"{}<polygons>{VERTEX}<input semantic="COLOR" source="#c" offset="0"/><ph><p>0 1 2</p><h>3 4 5</h></ph></polygons>
+<polylist>{VERTEX}<input semantic="NORMAL" source="#c" offset="0"/><vcount>4</vcount><p>0 1 2 3</p></polylist>
+<tristrips>{VERTEX}<p>0 1 2 3</p></tristrips><lines>{VERTEX}<p>0 1</p></lines></mesh>"##,
+        source("c", 3, &"1 0 0 ".repeat(6))
+    );
+    let nodes = r##"<node id="n"><lookat>1 2 3 0 2 3 0 1 0</lookat><scale>1 2 1</scale><instance_controller url="#k"/></node>
+<node><matrix>1 0 0 5 0 1 0 0 0 0 1 0 0 0 0 1</matrix><instance_node url="#n"/></node></visual_scene>"##;
+    shaded(TEXTURED)
+        .replace("0 9 0", "0 9 0 -1 -1 0 1 -1 0 0 1 0")
+        .replace("</mesh>", &more)
+        .replace("</visual_scene>", nodes)
+        .replace("<asset>", r##"<controller id="k"><morph source="#g"/></controller><asset><unit meter="0.1"/>"##)
+        .replace(
+            "</lambert>",
+            "<emission><color>1 0 0 1</color></emission><transparency><float>0.5</float></transparency></lambert>",
+        )
+}
+
 /// Red at the bottom left.
 fn picture() -> Vec<u8> {
     png(&painted([2, 2], |x, y| if (x, y) == (0, 1) { [255, 0, 0, 255] } else { [0, 0, 255, 255] }))

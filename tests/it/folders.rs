@@ -21,13 +21,13 @@ fn a_later_format_counts_only_if_asked_for_or_alone() {
     let folder = folder.with("in/a.stl", ascii_stl());
     assert_eq!(drawn(&folder, " --all-formats"), ["a.stl", "b.off"]);
 
-    let folder = folder.with("in/broken.dae", "<COLLADA>");
+    let folder = folder.with("in/broken.dae", "<COLLADA>").with("in/c.fbx", "Kaydara FBX Binary");
     assert_eq!(drawn(&folder, ""), ["a.stl"]);
     let folder = folder.with("more/a.stl/broken.xyz", "1 2");
     folder.succeed("render in more -o out/ --size 8x8 --strict");
     let run = folder.run("render in -o one.png --size 8x8");
     assert!(run.status.success());
-    assert_mentions(&String::from_utf8_lossy(&run.stderr), &["b.off and 1 more", "--all-formats"]);
+    assert_mentions(&String::from_utf8_lossy(&run.stderr), &["b.off and 2 more", "--all-formats"]);
 }
 
 #[test]

@@ -206,6 +206,8 @@ fn every_format() -> Vec<(&'static str, Vec<u8>)> {
         ("m.3mf", archive(&[("3D/3dmodel.model", three_mf_model())])),
         ("m.gltf", crate::gltf::textured(serde_json::json!({ "index": 0 })).text().into()),
         ("m.glb", Gltf::wedge().glb()),
+        #[cfg(feature = "fbx")]
+        ("m.fbx", crate::fbx::whole().into()),
         ("m.dae", crate::collada::shaded(crate::collada::TEXTURED).into()),
         ("m.off", crate::off::wedge().into()),
         ("m.xyz", crate::xyz::PLAIN.replace('\n', " 0 0.6 0.8 9 9 9\n").into()),
@@ -380,8 +382,8 @@ fn a_binary_stl_of_whole_triangles_is_drawn_whole_whatever_its_count() {
 #[test]
 fn other_formats_are_refused_by_name_with_a_way_out_and_without_noise() {
     let cases: [(&str, &[u8], &[&str]); 10] = [
-        ("m.obj", b"Kaydara FBX Binary  \0\x1a\0", &["an FBX", "assimp export"]),
-        ("m", b"; FBX 7.4.0 project file", &["an FBX"]),
+        ("m.3ds", b"MM\x10\0\0\0", &["a 3D Studio", "assimp export"]),
+        ("m.usda", b"#usda 1.0\n", &["a USD", "GLB"]),
         ("m.stl", b"ISO-10303-21;\nHEADER;", &["a STEP", "FreeCAD"]),
         ("m", b"PXR-USDC\0\x08", &["a USD", "Blender"]),
         ("m.USDZ", b"PK\x03\x04\0\0", &["a USD"]),

@@ -26,6 +26,8 @@ mod data;
 mod data_sets;
 mod environment;
 mod extremes;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod finish;
 mod fit;
 #[cfg(feature = "cli")]

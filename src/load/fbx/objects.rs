@@ -1,0 +1,107 @@
+//! Building each mesh once, in the pose in which the file was saved, and placing it with its node's materials.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use glam::DAffine3;
+use rayon::prelude::*;
+
+use super::geometry::{Geometry, triangle_count};
+use super::nodes::{self, geometry_offset, number};
+use super::{deformers, materials, title};
+use crate::error::{Error, Result};
+use crate::load::limits::within;
+use crate::load::sources::Sources;
+use crate::load::text::short_name;
+use crate::mesh::Mesh;
+use crate::scene::{Object, Transform};
+
+struct Built {
+    /// `None` if it has nothing to draw.
+    mesh: Option<Mesh>,
+    material_slots: Vec<usize>,
+    unusable_faces: usize,
+}
+
+/// The node of this number, with its mesh.
+pub(super) fn instance(file: &ufbx::Scene, node: usize) -> Option<(&ufbx::Node, &ufbx::Mesh)> {
+    Some((&file.nodes[node], file.nodes[node].mesh.as_deref()?))
+}
+
+/// By the number of each mesh, the first of these nodes that shows it.
+pub(super) fn first_instances(file: &ufbx::Scene, nodes: &[usize]) -> BTreeMap<usize, usize> {
+    nodes.iter().rev().filter_map(|&node| Some((number(&instance(file, node)?.1.element), node))).collect()
+}
+
+pub(super) fn geometry(path: &Path, node: &ufbx::Node, mesh: &ufbx::Mesh) -> Result<Geometry> {
+    Geometry::read(mesh, materials::uv_set(node))
+        .map_err(|cause| Error::malformed(path, None, format_args!("the mesh {} {cause}", title(&mesh.element))))
+}
+
+/// Each with the number of its node.
+pub(super) fn build(
+    sources: &mut Sources,
+    path: &Path,
+    file: &ufbx::SceneRoot,
+    shown: &[usize],
+) -> Result<Vec<(usize, Object)>> {
+    let instances = || shown.iter().filter_map(|&node| instance(file, node));
+    let mut object_count = 0;
+    for (_, mesh) in instances() {
+        object_count += mesh.materials.len().min(mesh.num_faces).max(1) as u64;
+        within(path, "objects", object_count, sources.limits.objects)?;
+        sources.count_triangles(path, triangle_count(mesh))?;
+    }
+    let firsts = first_instances(file, shown);
+    for mesh in firsts.keys().map(|&mesh| &file.meshes[mesh]) {
+        deformers::costs(mesh, |_| false).try_for_each(|bytes| sources.unpack(path, bytes))?;
+        let weights = deformers::default_weights(mesh);
+        if weights.iter().any(|&weight| weight != 0.0) {
+            deformers::costs(mesh, |nth| weights[nth] != 0.0).try_for_each(|bytes| sources.unpack(path, bytes))?;
+        }
+    }
+
+    let world = nodes::hierarchy(file).at_rest();
+    let build =
+        |(&mesh, &node): (&usize, &usize)| Ok((mesh, posed(path, &file.nodes[node], &file.meshes[mesh], &world)?));
+    let built: Vec<Result<_>> = firsts.par_iter().map(build).collect();
+    let built: BTreeMap<usize, Built> = built.into_iter().collect::<Result<_>>()?;
+    sources.warn_of_unusable_faces(path, built.values().map(|built| built.unusable_faces).sum());
+
+    let materials_of = |node: &ufbx::Node, mesh: &ufbx::Mesh| -> Vec<Option<usize>> {
+        let of_slot = |&slot: &usize| node.materials.get(slot).or(mesh.materials.get(slot));
+        let slots = built[&number(&mesh.element)].material_slots.iter();
+        slots.map(|slot| of_slot(slot).map(|material| number(&material.element))).collect()
+    };
+    let used: BTreeSet<usize> = instances().flat_map(|(node, mesh)| materials_of(node, mesh)).flatten().collect();
+    let materials = materials::read(sources, path, file, &used)?;
+
+    let place = |(node, mesh): (&ufbx::Node, &ufbx::Mesh)| {
+        let plain = Object::new(built[&number(&mesh.element)].mesh.clone()?);
+        let material = |number: Option<usize>| number.map_or(&plain.materials[0], |number| &materials[&number]).clone();
+        // The joints alone place a skinned mesh.
+        let is_rigid = deformers::skin_deformer(mesh).is_none();
+        let placement = is_rigid.then(|| world[number(&node.element)] * geometry_offset(node));
+        let object = Object {
+            name: short_name(nodes::name(node)),
+            materials: materials_of(node, mesh).into_iter().map(material).collect(),
+            transform: Transform(placement.unwrap_or(DAffine3::IDENTITY)),
+            ..plain
+        };
+        Some((number(&node.element), object))
+    };
+    Ok(instances().filter_map(place).collect())
+}
+
+fn posed(path: &Path, node: &ufbx::Node, mesh: &ufbx::Mesh, world: &[DAffine3]) -> Result<Built> {
+    let mut geometry = geometry(path, node, mesh)?;
+    let material_slots = std::mem::take(&mut geometry.material_slots);
+    let joints = deformers::skin(node, mesh).map(|skin| skin.pose(|place| world[place]));
+    let weights = deformers::default_weights(mesh);
+    let draft = if joints.is_none() && weights.iter().all(|&weight| weight == 0.0) {
+        geometry.into_draft()
+    } else {
+        deformers::draft(mesh, geometry, &weights, joints.as_deref())
+    };
+    Ok(Built { unusable_faces: draft.unusable_faces(), mesh: draft.build(), material_slots })
+}
