@@ -4,6 +4,7 @@ mod collada;
 mod derived_maps;
 #[cfg(feature = "fbx")]
 mod fbx;
+mod corner_colors;
 mod foreign;
 mod format;
 mod gltf;
@@ -22,6 +23,7 @@ mod scene_file;
 mod sources;
 mod statements;
 mod stl;
+mod stl_colors;
 mod supplied;
 mod text;
 mod three_mf;

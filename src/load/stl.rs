@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::model::{CAD_CREASE_ANGLE, Draft};
 use super::sources::Sources;
 use super::statements::{Statements, not_a_number, number};
+use super::stl_colors;
 use super::text::{beginning, text};
 use crate::error::{Error, Result};
 use crate::mesh::{Faces, index_soup};
@@ -21,11 +22,17 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
     // SolidWorks begins its binary files with `solid` too, so the length decides first.
     let start = text(&bytes[..bytes.len().min(1024)]);
     let is_text = !has_binary_length(&bytes) && !start.trim_end_matches('\0').contains('\0');
-    let (positions, mut faces) =
+    let (mut positions, mut faces) =
         if is_text { ascii(sources, path, &text(&bytes))? } else { binary(sources, path, &bytes)? };
+    let material = bytes.split_at_checked(HEADER).filter(|_| !is_text).and_then(|(header, body)| {
+        let facets = body.as_chunks::<FACET>().0[..faces.len()].iter();
+        let codes = facets.map(|&[.., low, high]| u16::from_le_bytes([low, high]));
+        stl_colors::apply(&header[..HEADER - 4], codes, &mut positions, &mut faces)
+    });
     drop(bytes);
     faces.default_crease_angle = CAD_CREASE_ANGLE;
-    Draft::new(positions, faces).into_object(sources, path)
+    let object = Draft::new(positions, faces).into_object(sources, path)?;
+    Ok(material.into_iter().fold(object, Object::with_material))
 }
 
 fn stated_facets(bytes: &[u8]) -> Option<usize> {
@@ -51,9 +58,6 @@ fn binary(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<(Vec<DVec3
     };
     let miscount = format!("drew the {count} triangles that it holds, though its header states {stated}");
     sources.warn(path, miscount, usize::from(count != stated));
-    // Materialise Magics puts a default colour in the header.
-    let has_colors = memchr::memmem::find(&bytes[..HEADER], b"COLOR=").is_some();
-    sources.warn(path, "ignored the colours of its facets (`COLOR=`)", usize::from(has_colors));
     sources.warn(
         path,
         "ignored a triangle's worth or more of bytes after the last",

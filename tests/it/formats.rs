@@ -372,7 +372,7 @@ fn a_binary_stl_of_whole_triangles_is_drawn_whole_whatever_its_count() {
         let mut bytes = binary_stl("solid COLOR=");
         bytes[80..84].copy_from_slice(&count.to_le_bytes());
         let loaded = from_bytes("m.stl", bytes);
-        assert_mentions(&warnings(&loaded), &["the 12 triangles", &format!("states {count}"), "COLOR="]);
+        assert_mentions(&warnings(&loaded), &["the 12 triangles", &format!("states {count}")]);
         assert_is_the_wedge(loaded.scene, "miscounted");
     }
     let padded = from_bytes("m.stl", [binary_stl("part"), vec![0; 100]].concat());

@@ -58,6 +58,7 @@ mod picture_files;
 mod picture_formats;
 mod ply;
 mod polygons;
+mod print_colors;
 mod random_scenes;
 mod reference;
 mod release_1_api;

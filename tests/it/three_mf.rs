@@ -92,14 +92,6 @@ fn other_namespaces_are_ignored() {
 }
 
 #[test]
-fn colours_and_textures_that_are_not_read_are_named() {
-    let mesh = three_mf_mesh().replacen("<triangle ", r#"<triangle paint_color="8" "#, 1);
-    let resources = object(1, "", &mesh) + r#"<texture2d id="4" path="/3D/wood.png"/><multiproperties id="5"/>"#;
-    let loaded = load(&resources, &[("Metadata/project_settings.config", r##"{"filament_colour":["#FF0000"]}"##)]);
-    assert_mentions(&warnings(&loaded), &["paint_color", "filament_colour", "wood.png", "multiproperties"]);
-}
-
-#[test]
 fn an_instance_counts_once_for_each_material_and_holds_a_short_name() {
     let group = r##"<basematerials id="2"><base displaycolor="#FF0000"/><base displaycolor="#00FF00"/><base displaycolor="#0000FF"/></basematerials>"##;
     let mesh = three_mf_mesh().replacen("<triangle ", r#"<triangle p1="1" "#, 1);

@@ -13,6 +13,8 @@ pub(super) struct Placement {
     /// Set if the object is in another part: that part's [`key`].
     pub part: Option<Rc<str>>,
     pub transform: DAffine3,
+    /// As a slicer has it, from 1.
+    pub filament: Option<u16>,
 }
 
 impl Placement {
@@ -26,6 +28,7 @@ impl Placement {
             object: object.unwrap_or_default().into(),
             part: part.map(|part| key(&part).into()),
             transform: transform(written.as_deref()).ok_or("a transform needs twelve numbers")?,
+            filament: None,
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What slicers note beside the model: which meshes only steer them, and are never printed.
+//! What slicers note beside the model: which filament prints each mesh, and which meshes only steer them.
 //!
 //! PrusaSlicer joins an object's volumes into one mesh, and lists their ranges of triangles. Bambu Studio
 //! and OrcaSlicer make each a component, and list those as parts.
@@ -13,45 +13,52 @@ use super::xml::{Checked, Tag};
 use crate::load::text::excerpt;
 
 pub(super) const VOLUME_LISTS: [&str; 2] = ["metadata/slic3r_pe_model.config", "metadata/model_settings.config"];
-pub(super) const PRINT_SETTINGS: [&str; 2] = ["metadata/slic3r_pe.config", "metadata/project_settings.config"];
-pub(super) const COLOR_SETTINGS: [&str; 2] = ["extruder_colour", "filament_colour"];
 
 pub(super) const LEFT_OUT: &str = "left out what only steers the slicer:";
-pub(super) const IGNORED_COLORS: &str = "ignored the slicer's colours in";
 
 #[derive(Default)]
-pub(super) struct Volume {
+struct Volume {
     /// A part's object.
     id: String,
     triangles: Option<RangeInclusive<usize>>,
     kind: String,
     name: String,
+    /// From 1, or 0 for its object's.
+    filament: u16,
 }
 
 impl Volume {
-    /// What to call it, unless it is printed.
-    fn as_aid(&self) -> Option<String> {
+    /// Its filament or, if it is not printed, `None` and its name in `aids`.
+    fn filament_or_aid(&self, aids: &mut Vec<String>) -> Option<u16> {
         let kind = match self.kind.as_str() {
-            "" | "ModelPart" | "normal_part" => return None,
+            "" | "ModelPart" | "normal_part" => return Some(self.filament),
             "ParameterModifier" | "modifier_part" => "modifier".into(),
             "NegativeVolume" | "negative_part" => "negative volume".into(),
             "SupportBlocker" | "support_blocker" => "support blocker".into(),
             "SupportEnforcer" | "support_enforcer" => "support enforcer".into(),
             other => excerpt(other),
         };
-        Some(if self.name.is_empty() { kind } else { format!("{kind} {}", excerpt(&self.name)) })
+        aids.push(if self.name.is_empty() { kind } else { format!("{kind} {}", excerpt(&self.name)) });
+        None
     }
+}
+
+/// Those on one object.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub filament: Option<u16>,
+    volumes: Vec<Volume>,
 }
 
 /// By the id of an object in the main part.
 #[derive(Default)]
-pub(super) struct Volumes(HashMap<String, Vec<Volume>>);
+pub(super) struct Volumes(HashMap<String, Notes>);
 
 impl Volumes {
     pub fn read(&mut self, xml: &str) -> Checked<()> {
         let mut reader = NsReader::from_str(xml);
         reader.config_mut().expand_empty_elements = true;
-        let (mut object, mut volumes, mut open) = (String::new(), Vec::new(), None);
+        let (mut object, mut filament, mut volumes, mut open) = (String::new(), None, Vec::new(), None);
         loop {
             match reader.read_event().map_err(|cause| cause.to_string())? {
                 Event::Start(start) => {
@@ -59,11 +66,13 @@ impl Volumes {
                         .attributes(["id", "firstid", "lastid", "subtype", "key", "value"])?
                         .map(|value| value.unwrap_or_default().into_owned());
                     match (start.local_name().as_ref(), key.as_str(), &mut open) {
-                        ("object", ..) => object = id,
+                        ("object", ..) => (object, filament) = (id, None),
                         ("volume" | "part", ..) => {
                             let triangles = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
-                            open = Some(Volume { id, triangles, kind: subtype, name: String::new() });
+                            open = Some(Volume { id, triangles, kind: subtype, ..Volume::default() });
                         }
+                        ("metadata", "extruder", Some(volume)) => volume.filament = value.trim().parse().unwrap_or(0),
+                        ("metadata", "extruder", None) => filament = value.trim().parse().ok().filter(|&nth| nth > 0),
                         ("metadata", "name", Some(volume)) => volume.name = value,
                         ("metadata", "volume_type" | "part_type", Some(volume)) => volume.kind = value,
                         // All that the earliest versions wrote.
@@ -75,7 +84,11 @@ impl Volumes {
                 }
                 Event::End(end) => match end.local_name().as_ref() {
                     "volume" | "part" => volumes.extend(open.take()),
-                    "object" => self.0.entry(std::mem::take(&mut object)).or_default().append(&mut volumes),
+                    "object" => {
+                        let notes = self.0.entry(std::mem::take(&mut object)).or_default();
+                        notes.volumes.append(&mut volumes);
+                        notes.filament = filament.or(notes.filament);
+                    }
                     _ => {}
                 },
                 Event::Eof => return Ok(()),
@@ -84,43 +97,42 @@ impl Volumes {
         }
     }
 
-    pub fn take(&mut self, object: &str) -> Vec<Volume> {
+    pub fn take(&mut self, object: &str) -> Notes {
         self.0.remove(object).unwrap_or_default()
     }
 }
 
-/// Whether each of an object's triangles is printed. Names the volumes that are not in `aids`.
-pub(super) fn printed_triangles(volumes: &[Volume], count: usize, aids: &mut Vec<String>) -> Vec<bool> {
-    let mut ranges = Vec::new();
-    for (range, aid) in volumes.iter().filter_map(|volume| volume.triangles.clone().zip(volume.as_aid())) {
-        ranges.push(range.into_inner());
-        aids.push(aid);
+impl Notes {
+    /// The filament of each of the object's triangles, with 0 for the object's own and `None` if it is not printed.
+    /// Names the volumes that are not in `aids`.
+    pub fn of_triangles(&self, count: usize, aids: &mut Vec<String>) -> Vec<Option<u16>> {
+        let ranged = |volume: &Volume| Some((volume.triangles.clone()?.into_inner(), volume.filament_or_aid(aids)));
+        let mut ranges: Vec<_> = self.volumes.iter().filter_map(ranged).collect();
+        // In order, so that ranges which overlap cost no more than the triangles. Aids come last, and win.
+        ranges.sort_unstable_by_key(|&(range, filament)| (filament.is_none(), range, filament));
+        let mut filaments = vec![Some(0); count];
+        for same_kind in ranges.chunk_by(|a, b| a.1.is_none() == b.1.is_none()) {
+            let mut done = 0;
+            for &((first, last), filament) in same_kind {
+                let start = first.clamp(done, count);
+                done = last.saturating_add(1).clamp(start, count);
+                filaments[start..done].fill(filament);
+            }
+        }
+        filaments
     }
-    // In order, so that ranges which overlap cost no more than the triangles.
-    ranges.sort_unstable();
-    let mut printed = Vec::with_capacity(count);
-    for (first, last) in ranges {
-        printed.resize(first.clamp(printed.len(), count), true);
-        printed.resize(last.saturating_add(1).clamp(printed.len(), count), false);
-    }
-    printed.resize(count, true);
-    printed
-}
 
-/// Whether each of an object's components, given by id, is printed. Names those that are not in `aids`.
-pub(super) fn printed_parts<'a>(
-    volumes: &[Volume],
-    ids: impl Iterator<Item = &'a str>,
-    aids: &mut Vec<String>,
-) -> Vec<bool> {
-    let by_id: HashMap<&str, &Volume> = volumes.iter().rev().map(|volume| (volume.id.as_str(), volume)).collect();
-    let is_printed = |(nth, id): (usize, &str)| {
-        // One mesh may serve as a part and as a modifier, and then only the order tells them apart.
-        let volume = volumes.get(nth).filter(|volume| volume.id == id).or_else(|| by_id.get(id).copied());
-        let aid = volume.filter(|volume| volume.triangles.is_none()).and_then(Volume::as_aid);
-        aid.map(|aid| aids.push(aid)).is_none()
-    };
-    ids.enumerate().map(is_printed).collect()
+    /// The same for each of its components, given by id.
+    pub fn of_parts<'a>(&self, ids: impl Iterator<Item = &'a str>, aids: &mut Vec<String>) -> Vec<Option<u16>> {
+        let by_id: HashMap<&str, &Volume> =
+            self.volumes.iter().rev().map(|volume| (volume.id.as_str(), volume)).collect();
+        let filament = |(nth, id): (usize, &str)| {
+            // One mesh may serve as a part and as a modifier, and then only the order tells them apart.
+            let volume = self.volumes.get(nth).filter(|volume| volume.id == id).or_else(|| by_id.get(id).copied());
+            volume.filter(|volume| volume.triangles.is_none()).map_or(Some(0), |volume| volume.filament_or_aid(aids))
+        };
+        ids.enumerate().map(filament).collect()
+    }
 }
 
 /// Cura marks an aid by a setting in the object's own metadata.
