@@ -49,7 +49,7 @@ pub use compare::{Comparison, Tolerance, assert_golden, assert_golden_within, ch
 pub use environment::Environment;
 pub use error::{Error, Result, Warning};
 pub use load::{Limits, Loaded, Loader, load};
-pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Shape, Triangle, Weighting};
+pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Scalars, Shape, Triangle, Weighting};
 pub use output::write_whole;
 pub use picture::{
     AnimatedFormat, AnimatedPicture, Canvas, Color, DataImage, Element, MAX_SIDE, PICTURE_REVISION, Picture,
@@ -58,8 +58,8 @@ pub use picture::{
 pub use render::{Buffer, Hit, Output, Renderer};
 pub use rig::Clip;
 pub use scene::{
-    Aids, Background, Camera, Cull, Falloff, Filter, Framing, Light, LightKind, Material, Object, Projection,
-    Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, View, Wrap,
+    Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Framing, Light, LightKind,
+    Material, Object, Projection, Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, View, Wrap,
 };
 pub use settings::{Setting, Settings, Style, Value, ValueKind};
 pub use simd::SimdLevel;

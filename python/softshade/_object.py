@@ -8,11 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _trimesh
-from ._arguments import affine, number, optional, read_only, several, text, wrong_type
+from ._arguments import affine, flat, number, numbers, optional, read_only, several, text, wrong_shape, wrong_type
 from ._errors import InvalidValueError
 from ._material import Material, wrap_material
 from ._mesh import Mesh
 from ._part import Field, Part
+
+
+def _scalars(name: str, value: Any) -> str | bytes:
+    if isinstance(value, str):
+        return value
+    array = numbers(name, value)
+    if array.squeeze().ndim > 1:
+        raise wrong_shape(name, "one number for each vertex or face", array)
+    return flat(array, np.float64).tobytes()
 
 
 class Object(Part):
@@ -34,6 +43,9 @@ class Object(Part):
     weighting = Field[str | None, str | None](optional(text), "Has normals generated, as in `Mesh.normals`.")
     line_width = Field[float, float](number, "In pixels. The default is 1.5.")
     point_size = Field[float, float](number, "In pixels. The default is 3.")
+    color_by = Field[str | NDArray[np.float64] | None, str | ArrayLike | None](
+        optional(_scalars), '"x", "y", "z", a PLY property, or a value for each of the mesh\'s vertices or faces.'
+    )
 
     def __init__(
         self,
@@ -88,6 +100,8 @@ class Object(Part):
 
     def _get(self, name: str) -> Any:
         value = super()._get(name)
+        if isinstance(value, bytes):
+            return np.frombuffer(value)
         return read_only(np.array([*value, (0, 0, 0, 1)])) if name == "transform" else value
 
     def __repr__(self) -> str:

@@ -61,5 +61,7 @@ class Part:
 def brief(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, tuple | list):
+        if len(value) > 16:
+            return f"<{len(value)} values>"
         return f"({', '.join(map(brief, value))})"
     return f"{value:.6g}" if isinstance(value, float) else repr(value)

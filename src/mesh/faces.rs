@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec2, Vec3};
 
+use super::scalars::{FileOrder, Scalars};
 use crate::simd::Float4;
 
 /// What a face is drawn as. Lines and points are *strokes*, with a size in pixels.
@@ -63,6 +64,10 @@ pub(crate) struct Faces {
     pub smoothing: Vec<Smoothing>,
     /// In degrees; it depends on the file's format.
     pub default_crease_angle: f64,
+    /// As [`Mesh::properties`](super::Mesh::properties) gives them.
+    pub properties: Vec<(String, Scalars)>,
+    /// `None` if the vertices are the file's own.
+    pub file_order: Option<FileOrder>,
 }
 
 impl Faces {
@@ -81,6 +86,8 @@ impl Faces {
             materials: Vec::new(),
             smoothing: Vec::new(),
             default_crease_angle: Self::USUAL_CREASE_ANGLE,
+            properties: Vec::new(),
+            file_order: None,
         }
     }
 

@@ -36,6 +36,7 @@ snapshot!(
 );
 snapshot!(struct Faces {
     starts, vertex_of_corner, normals, uvs, second_uvs, colors, tangents, materials, smoothing, default_crease_angle,
+    properties, file_order,
 });
 
 impl Snapshot for Mesh {

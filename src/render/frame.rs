@@ -8,8 +8,8 @@ use super::eye_space::EyeSpace;
 use super::geometry::{Instance, Pass, PassKind};
 use super::outputs::{Output, OutputSet};
 use super::surface::{
-    EyeGround, EyeOcclusion, GroundShadow, Lighting, MaterialSettings, MaterialState, MaterialStates, ShadingMode,
-    ShadowPages, SkyMaps, ToneMapping,
+    ColorRamp, EyeGround, EyeOcclusion, GroundShadow, Lighting, MaterialSettings, MaterialState, MaterialStates,
+    ShadingMode, ShadowPages, SkyMaps, ToneMapping,
 };
 use crate::error::Result;
 use crate::picture::{Encoding, PixelFormat};
@@ -50,6 +50,8 @@ pub(super) struct Frame<'a> {
     pub lighting: Lighting<'a>,
     pub materials: Arc<MaterialStates<'a>>,
     pub aids: Aids,
+    /// If any object is coloured by a scalar.
+    pub color_ramp: Option<ColorRamp>,
     pub occlusion: Option<EyeOcclusion<'a>>,
     pub ground: Option<EyeGround<'a>>,
     pub tone_mapping: Option<ToneMapping>,
@@ -96,13 +98,18 @@ impl<'a> Frame<'a> {
 
         let settings =
             MaterialSettings { outputs, ambient_light: lighting.ambient.constant, all_pbr: scene.pbr, unit: eye.unit };
+        let color_ramp = scene.scalar_summary()?.map(|values| ColorRamp::new(&scene.color_scale, values));
         let mut materials = MaterialStates::default();
         let mut instances = Vec::with_capacity(scene.objects.len() + extras.len());
         for object in scene.objects.iter().chain(extras) {
             let normals = if has_color || outputs.has_normals() { object.vertex_normals()? } else { None };
             let first_material = materials.add(object, normals.as_ref(), &settings);
             let cull = if aids.backfaces { Cull::None } else { object.cull };
-            instances.push(Instance::new(object, normals, &eye, cull, first_material));
+            let mut instance = Instance::new(object, normals, &eye, cull, first_material);
+            if let Some((color_by, ramp)) = object.color_by.as_ref().zip(color_ramp.as_ref()) {
+                instance.scalars = Some(Box::new((color_by.field(object)?, ramp.range)));
+            }
+            instances.push(instance);
         }
         if has_color && materials.any_pbr() {
             lighting.add_studio_for_pbr(scene, &pose);
@@ -116,6 +123,7 @@ impl<'a> Frame<'a> {
             lighting,
             materials: Arc::new(materials),
             aids,
+            color_ramp,
             occlusion: request.occlusion.filter(|_| has_color).and_then(|maps| EyeOcclusion::new(cpu, maps, &eye)),
             ground: request.ground.filter(|_| has_color).map(|shadow| EyeGround::new(shadow, &eye, scene.vignette)),
             tone_mapping: ToneMapping::of(scene),

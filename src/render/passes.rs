@@ -3,8 +3,9 @@
 use super::frame::{Frame, Request};
 use super::outputs::{Output, OutputSet, OutputSlice};
 use super::workers::Workers;
-use super::{glass, occlusion, overdraw, shadows};
+use super::{colorbar, glass, occlusion, overdraw, shadows};
 use crate::error::Result;
+use crate::picture::Canvas;
 
 /// The targets must be in the order of their outputs, and there must be one. None is touched if this fails.
 pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
@@ -21,7 +22,13 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
     shadows::attach_maps(workers, request, &mut frame)?;
     occlusion::draw_buffer(workers, &mut frame);
     glass::draw_what_lies_behind(workers, &mut frame)?;
-    workers.draw_frame(&frame, targets);
+    workers.draw_frame(&frame, targets.iter_mut().map(OutputSlice::reborrow).collect());
+    if let Some(ramp) = frame.color_ramp.as_ref().filter(|_| request.scene.color_scale.colorbar)
+        && let OutputSlice { output: Output::Color, bytes, row_bytes } = targets.swap_remove(0)
+    {
+        let mut canvas = Canvas { bytes, size: request.view.size, row_bytes, format: request.format };
+        colorbar::draw(&mut canvas, request.scene, ramp);
+    }
     shadows::recycle_pages(workers, frame);
     Ok(())
 }

@@ -82,12 +82,13 @@ fn fit_to<'a>(
     let offset = camera.position.map(|position| DVec3::from(position) - target).filter(|offset| offset.length() > 0.0);
 
     // Axes and slopes.
+    let fill = DVec2::new(FILL.min(scene.width_beside_colorbar([width, height])), FILL);
     let axes @ [right, top, back] = axes(camera, offset);
     let slopes = match camera.projection {
-        Projection::Perspective { fov } => FILL * angle::tan(fov / 2.0) * widening * aspect,
+        Projection::Perspective { fov } => fill * angle::tan(fov / 2.0) * widening * aspect,
         Projection::Pinhole { fx, fy, cx, cy } => {
             let centre = DVec2::new(cx, cy) + 0.5;
-            FILL * centre.min(size - centre).max(DVec2::ONE) / DVec2::new(fx, fy)
+            fill * centre.min(size - centre).max(DVec2::ONE) / DVec2::new(fx, fy)
         }
         Projection::Orthographic { .. } => DVec2::ZERO,
     };
@@ -118,7 +119,7 @@ fn fit_to<'a>(
         Projection::Perspective { fov } => angle::tan(fov / 2.0) * widening,
         Projection::Pinhole { fy, .. } => size.y / 2.0 / fy,
         Projection::Orthographic { height: Some(height) } => height / 2.0 * widening,
-        Projection::Orthographic { height: None } => or_one((extents() / aspect).max_element() / FILL),
+        Projection::Orthographic { height: None } => or_one((extents() / aspect / fill).max_element()),
     };
     let perspective = !matches!(camera.projection, Projection::Orthographic { .. });
     let distance = match offset {

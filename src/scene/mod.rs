@@ -1,6 +1,8 @@
 //! What to draw: plain data, with no files behind it.
 
 mod camera;
+mod color_by;
+mod color_scale;
 mod fit;
 mod framing;
 mod light;
@@ -17,6 +19,9 @@ mod view;
 use glam::{DMat3, DVec3, Vec3};
 
 pub use camera::{Camera, Framing, Projection};
+pub use color_by::ColorBy;
+pub(crate) use color_by::ScalarField;
+pub use color_scale::{ColorScale, Colormap};
 pub(crate) use framing::{Pose, default_view_axes};
 pub(crate) use light::Emitter;
 pub use light::{Falloff, Light, LightKind};
@@ -82,6 +87,8 @@ pub struct Scene {
     pub pbr: bool,
     /// A photograph to draw over, in place of the background. It is stretched over the picture.
     pub backdrop: Option<Texture>,
+    /// For the objects that are [coloured by a scalar](Object::color_by).
+    pub color_scale: ColorScale,
 }
 
 /// Aids for looking into a mesh. All are off by default.
@@ -149,6 +156,7 @@ impl Default for Scene {
             vignette: false,
             pbr: false,
             backdrop: None,
+            color_scale: ColorScale::default(),
         }
     }
 }
@@ -239,6 +247,7 @@ impl Scene {
             )?,
         }
         self.backdrop.as_ref().map_or(Ok(()), |backdrop| backdrop.check("backdrop"))?;
+        self.color_scale.check()?;
         for (number, light) in (1..).zip(&self.lights) {
             light.check().map_err(|error| error.within(format_args!("light.{number}")))?;
         }

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use foldhash::HashSet;
 use glam::DVec3;
 
-use super::{Material, Transform, Variants};
+use super::{ColorBy, Material, Transform, Variants};
 use crate::error::{Result, require};
 use crate::mesh::{Mesh, NormalOptions, Normals};
 use crate::names::named;
@@ -32,6 +32,9 @@ pub struct Object {
     pub line_width: f32,
     /// The side of the mesh's points in pixels, up to 256. The default is 3.
     pub point_size: f32,
+    /// A scalar to show in place of the materials, of which only alpha and `unlit` then count. Drawing fails if it
+    /// does not fit the mesh.
+    pub color_by: Option<ColorBy>,
     /// The materials that [`Scene::set_variant`](super::Scene::set_variant) can give it.
     pub(crate) variants: Option<Arc<Variants>>,
 }
@@ -92,6 +95,7 @@ impl Object {
             normals: NormalOptions::default(),
             line_width: 1.5,
             point_size: 3.0,
+            color_by: None,
             variants: None,
         }
     }

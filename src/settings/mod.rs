@@ -1,7 +1,9 @@
 //! Named settings that override a scene: one [`table`] behind the scene file, the command and other languages.
 
 mod from_value;
+mod npy;
 mod pictures;
+mod scalars;
 mod setting;
 mod style;
 mod table;

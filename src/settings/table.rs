@@ -21,6 +21,7 @@ pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
         (ANIMATION, animation()),
         ("Picture", picture()),
         ("Light", light()),
+        ("Scalars", super::scalars::rows()),
         ("Camera", camera()),
         ("Normals", normals()),
     ];
@@ -67,8 +68,10 @@ fn picture() -> Vec<Setting> {
         Setting::of_objects("cull", |object, cull| object.cull = cull)
             .at("object.cull")
             .about("FACES", "Faces to leave out: none or back [default: none]"),
-        Setting::of_objects("color", |object, Paint(material)| object.materials = vec![material])
-            .about("COLOR", "Paint every object: '#rrggbb' in sRGB, or r,g,b in linear light"),
+        Setting::of_objects("color", |object, Paint(material)| {
+            (object.materials, object.color_by) = (vec![material], None)
+        })
+        .about("COLOR", "Paint every object: '#rrggbb' in sRGB, or r,g,b in linear light"),
         Setting::of_scene("background", |scene, background| scene.background = background)
             .at("image.background")
             .about("COLOR", "A colour, transparent, or environment [default: #26262e]"),

@@ -66,6 +66,7 @@ mod release_1_api;
 mod release_1_commands;
 mod render_views;
 mod samples;
+mod scalars;
 mod scene_file;
 #[cfg(all(feature = "cli", unix))]
 mod settings;

@@ -4,10 +4,10 @@ use std::str::FromStr;
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple};
+use pyo3::types::{PyBytes, PyString, PyTuple};
 use softshade::{
-    Background, Color, Cull, Falloff, Filter, Framing, LightKind, Projection, Reflection, Shading, ToneMap, Transform,
-    Transparency, Weighting, Wrap,
+    Background, Color, ColorBy, Colormap, Cull, Falloff, Filter, Framing, LightKind, Projection, Reflection, Shading,
+    ToneMap, Transform, Transparency, Weighting, Wrap,
 };
 
 use crate::error::{Failure, Result};
@@ -50,7 +50,7 @@ macro_rules! words {
 }
 
 plain!(bool, u32, usize, f32, f64, String);
-words!(Cull, Falloff, Filter, Framing, LightKind, Reflection, Shading, ToneMap, Weighting, Wrap);
+words!(Colormap, Cull, Falloff, Filter, Framing, LightKind, Reflection, Shading, ToneMap, Weighting, Wrap);
 
 fn parse<T: FromStr<Err = softshade::Error>>(name: &str, value: &Value<'_>) -> Result<T> {
     value.extract::<String>()?.parse().map_err(|error| Failure::renamed(error, |_| name.into()))
@@ -99,6 +99,27 @@ impl Field for Transform {
 
     fn from_python(name: &str, value: &Value<'_>) -> Result<Self> {
         Field::from_python(name, value).map(Self::from_rows)
+    }
+}
+
+/// A name, or the bytes of `f64` values, which are the vertices' until they meet a mesh that says otherwise.
+impl Field for ColorBy {
+    fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Value<'py>> {
+        match self {
+            Self::Vertices(values) | Self::Faces(values) => {
+                Ok(PyBytes::new(py, &Vec::from_iter(values.values().flat_map(f64::to_ne_bytes))).into_any())
+            }
+            named => named.name().into_bound_py_any(py),
+        }
+    }
+
+    fn from_python(_: &str, value: &Value<'_>) -> Result<Self> {
+        Ok(match value.cast::<PyBytes>() {
+            Ok(bytes) => {
+                Self::Vertices(bytes.as_bytes().as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect())
+            }
+            Err(_) => value.extract::<String>()?.as_str().into(),
+        })
     }
 }
 

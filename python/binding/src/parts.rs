@@ -106,7 +106,7 @@ part!(Material(Arc<softshade::Material>) {
 part!(Texture(softshade::Texture) { wrap, filter, min_filter, transform, uv_set });
 
 part!(Object(softshade::Object) {
-    name, transform, shading, cull, line_width, point_size,
+    name, transform, shading, cull, line_width, point_size, color_by,
     crease_angle = normals.crease_angle, weighting = normals.weighting,
 });
 

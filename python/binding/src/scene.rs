@@ -8,7 +8,7 @@ use std::sync::Arc;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
-use softshade::{Limits, Loaded, Loader, NormalOptions, Weighting};
+use softshade::{ColorBy, Limits, Loaded, Loader, NormalOptions, Weighting};
 
 use crate::cameras::{self, NamedView};
 use crate::environment::Environment;
@@ -115,6 +115,11 @@ impl Scene {
             "background" => field::background(py, &scene.background),
             "world_up" => scene.up.unwrap_or(scene.camera.up).to_python(py),
             "variants" => scene.variants().into_bound_py_any(py),
+            "colormap" => scene.color_scale.colormap.to_python(py),
+            "color_range" => pool::run(py, || scene.color_range())?.or(scene.color_scale.range).to_python(py),
+            "nan_color" => scene.color_scale.nan_color.to_python(py),
+            "colorbar" => scene.color_scale.colorbar.to_python(py),
+            "colorbar_title" => scene.color_scale.title.to_python(py),
             "wireframe" => scene.aids.wireframe.to_python(py),
             "show_normals" => scene.aids.normals.to_python(py),
             "show_backfaces" => scene.aids.backfaces.to_python(py),
@@ -131,6 +136,8 @@ impl Scene {
         match name {
             "world_up" => loaded.scene.up = Field::from_python(name, &value)?,
             "environment" if value.is_none() => loaded.scene.environment = None,
+            "color_range" if value.is_none() => loaded.scene.color_scale.range = None,
+            "colorbar_title" if value.is_none() => loaded.scene.color_scale.title = None,
             "backdrop" if value.is_none() => loaded.scene.backdrop = None,
             _ => {}
         }
@@ -165,6 +172,12 @@ fn put_together((object, mesh, stale_normals, materials): &ObjectParts) -> softs
         Some(materials) => materials.iter().map(|material| material.get().0.clone()).collect(),
         None => softshade::Object::new(object.mesh.clone()).materials,
     };
+    if let Some(ColorBy::Vertices(values)) = &object.color_by
+        && values.values().len() != object.mesh.positions().len()
+        && values.values().len() == object.mesh.faces().len()
+    {
+        object.color_by = Some(ColorBy::Faces(values.clone()));
+    }
     if *stale_normals && object.normals == NormalOptions::default() {
         // Any option has normals generated, whatever the mesh brought.
         object.normals.weighting = Some(Weighting::default());

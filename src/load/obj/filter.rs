@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use glam::DVec3;
 
+use super::file_order::NamedVertices;
 use super::indexed::Indexed;
 use crate::load::statements::{Statements, not_a_number, number, without_comment};
 use crate::load::text::excerpt;
@@ -55,6 +56,7 @@ pub(super) struct Stretch<'a> {
     pub fault: Option<(usize, String)>,
     pub indexed: [Indexed; 3],
     pub faces: Vec<FaceNote>,
+    pub named: NamedVertices,
     pub switches: Vec<(usize, Switch)>,
     pub libraries: Vec<String>,
     pub bounds: Option<[DVec3; 2]>,
@@ -175,6 +177,7 @@ impl<'a> Stretch<'a> {
         for word in data.split_ascii_whitespace() {
             let (corner, writes_zero) = corner(word)?;
             self.indexed.iter_mut().zip(corner).for_each(|(indexed, written)| indexed.note(written, line));
+            self.named.push(corner[0], self.indexed[0].count);
             note.has_uvs &= corner[1] != 0;
             note.has_normals &= corner[2] != 0;
             note.one_normal &= *first_normal.get_or_insert(corner[2]) == corner[2];

@@ -1,5 +1,6 @@
 //! Wavefront OBJ, parsed by tobj behind a line filter.
 
+mod file_order;
 mod filter;
 mod indexed;
 mod join;
@@ -35,6 +36,8 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
     faces.colors = colors.map(|rgb| [linear(rgb[0]), linear(rgb[1]), linear(rgb[2]), 1.0]).collect();
     drop(meshes);
     let names = apply_notes(&mut faces, &stretches);
+    let named = stretches.iter_mut().map(|stretch| (std::mem::take(&mut stretch.named), stretch.indexed[0].count));
+    faces.file_order = Some(file_order::file_order(named, &faces.vertex_of_corner, positions.len()));
 
     let total = |count: fn(&Stretch) -> usize| stretches.iter().map(count).sum();
     sources.warn(path, "skipped a free-form curve or surface; export it as a mesh", total(|stretch| stretch.free_form));

@@ -13,6 +13,7 @@ pub(super) fn append(stretches: &mut Vec<Stretch>) {
     if stretches.iter().all(|stretch| stretch.faces.is_empty() && stretch.strokes.is_empty()) {
         let has_normals = normals == vertices;
         for vertex in 1..=vertices {
+            last.named.push(vertex as i64, 0);
             _ = if has_normals {
                 writeln!(last.clean, "f {vertex}//{vertex}")
             } else {
@@ -44,6 +45,7 @@ pub(super) fn append(stretches: &mut Vec<Stretch>) {
             last.clean.push('f');
             for end in &stroke.ends[usize::from(stroke.is_point)..] {
                 let [vertex, normal] = [0, 1].map(|kind| end[kind].0 + if end[kind].1 { earlier[kind] } else { 0 });
+                last.named.push(vertex, 0);
                 last.indexed[0].note(vertex, 0);
                 last.indexed[2].note(normal, 0);
                 _ = if has_normals {

@@ -23,6 +23,13 @@ pub(super) struct Property {
     is_read: Cell<bool>,
 }
 
+impl Property {
+    /// Whether nothing has [taken](Element::take) it.
+    pub fn is_spare(&self) -> bool {
+        !self.is_read.get()
+    }
+}
+
 pub(super) struct Element {
     pub name: String,
     pub count: usize,
@@ -88,7 +95,7 @@ impl Header {
         let mut spare = Vec::new();
         for element in self.elements.iter().filter(|element| element.count > 0) {
             let prefix = if element.name == "vertex" { String::new() } else { short_name(&element.name) + "." };
-            let unread = element.properties.iter().filter(|property| !property.is_read.get());
+            let unread = element.properties.iter().filter(|property| property.is_spare());
             spare.extend(unread.map(|property| format!("{prefix}{}", property.name)));
         }
         spare

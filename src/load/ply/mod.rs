@@ -4,6 +4,7 @@ mod body;
 mod colors;
 mod header;
 mod materials;
+mod properties;
 mod splats;
 
 use std::path::Path;
@@ -14,12 +15,13 @@ use super::model::{Draft, Model};
 use super::sources::Sources;
 use super::vertex_colors::color_faces;
 use crate::error::{Error, Result};
-use crate::mesh::{ABSENT, Faces};
+use crate::mesh::{ABSENT, FACE_PREFIX, Faces, FileOrder};
 use crate::scene::Object;
 use crate::simd::Float4;
 use body::{Body, Row};
 use colors::Colors;
 use header::{Element, Header};
+use properties::Properties;
 use splats::Splats;
 
 pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
@@ -75,6 +77,8 @@ struct Parts {
     face_colors: Colors,
     edge_colors: Colors,
     splat_colors: Vec<Float4>,
+    vertex_properties: Properties,
+    face_properties: Properties,
     faces: Faces,
     edges: Vec<[u32; 2]>,
     empty_faces: usize,
@@ -93,6 +97,8 @@ impl Parts {
             face_colors,
             edge_colors: Colors::default(),
             splat_colors: Vec::new(),
+            vertex_properties: Properties::default(),
+            face_properties: Properties::default(),
             faces,
             edges: Vec::new(),
             empty_faces: 0,
@@ -115,11 +121,13 @@ impl Parts {
         let normal = element.take([&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]]);
         let uv = element.take([&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]]);
         self.vertex_colors = Colors::of(element);
+        self.vertex_properties = Properties::of(element, "");
         body.rows(element, |row| {
             self.positions.push(position.map(|part| row.get(part)).into());
             self.normals.extend(normal.map(|normal| Vec3::from(normal.map(|part| row.get(part) as f32))));
             self.uvs.extend(uv.map(|[u, v]| Vec2::new(row.get(u) as f32, row.get(v) as f32)));
             self.vertex_colors.push(row);
+            self.vertex_properties.push(row);
             Ok(())
         })
     }
@@ -136,6 +144,7 @@ impl Parts {
         let (uvs, texture) = (element.take_one(&["texcoord"]), element.take_one(&["texnumber"]));
         if self.faces.len() == 0 {
             self.face_colors = Colors::of(element);
+            self.face_properties = Properties::of(element, FACE_PREFIX);
         }
         if texture.is_some() {
             self.faces.materials.resize(self.faces.len(), 0);
@@ -155,6 +164,7 @@ impl Parts {
             }
             self.faces.materials.extend(texture.map(|texture| u32::from(row.get(texture) as u16)));
             self.face_colors.push(row);
+            self.face_properties.push(row);
             self.face(corners)
         })
     }
@@ -204,8 +214,9 @@ impl Parts {
         }
         faces.colors = if self.splat_colors.is_empty() { self.vertex_colors.into_linear() } else { self.splat_colors };
 
-        let face_colors = self.face_colors.into_linear();
+        let (face_colors, count, mut order) = (self.face_colors.into_linear(), positions.len(), None);
         if faces.colors.is_empty() && !face_colors.is_empty() {
+            order = Some(FileOrder { places: faces.vertex_of_corner.clone(), count });
             color_faces(&mut positions, &mut faces, |face| face_colors.get(face).copied().unwrap_or([1.0; 4]));
         }
         // A coloured edge gets two vertices of its own.
@@ -215,9 +226,16 @@ impl Parts {
                 let shared = std::mem::replace(&mut faces.vertex_of_corner[corner], positions.len() as u32);
                 positions.push(positions[shared as usize]);
                 faces.colors.push(color);
+                let order = order.get_or_insert_with(|| FileOrder { places: (0..count as u32).collect(), count });
+                order.places.push(order.places[shared as usize]);
             }
         }
-        Draft::new(positions, faces)
+        faces.properties.extend(self.vertex_properties.into_named());
+        if let Some(order) = &order {
+            faces.properties.iter_mut().for_each(|(_, values)| *values = order.rearrange(values));
+        }
+        faces.properties.extend(self.face_properties.into_named());
+        Draft::new(positions, Faces { file_order: order, ..faces })
     }
 }
 

@@ -5,7 +5,7 @@ use glam::{DMat3, Mat3, Vec3};
 use crate::mesh::{Cluster, MeshData, Normals, Primitive};
 use crate::render::eye_space::EyeSpace;
 use crate::render::screen::SUBPIXELS;
-use crate::scene::{Cull, Object};
+use crate::scene::{Cull, Object, ScalarField};
 use crate::simd::{LANES, Triple};
 
 pub(crate) struct Instance<'a> {
@@ -23,6 +23,8 @@ pub(crate) struct Instance<'a> {
     pub viewpoint: Option<Viewpoint>,
     /// Where the material states of this object's submeshes begin in the frame's list.
     pub first_material: usize,
+    /// What it is coloured by, and the values at the colour map's ends.
+    pub scalars: Option<Box<(ScalarField<'a>, [f64; 2])>>,
     line_width: f32,
     point_size: f32,
 }
@@ -63,6 +65,7 @@ impl<'a> Instance<'a> {
             cull_back,
             viewpoint: (cull_back && well_shaped).then_some(viewpoint),
             first_material,
+            scalars: None,
             line_width: object.line_width,
             point_size: object.point_size,
         }

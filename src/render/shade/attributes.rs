@@ -171,7 +171,8 @@ fn for_textures<S: Simd>(
         store(simd, &mut tables.uvs, first, barycentrics, &corners.uvs(simd));
     }
     if textures.vertex_colors {
-        store(simd, &mut tables.colors, first, barycentrics, &corners.colors(simd));
+        let colors = if textures.scalars { corners.scalars(simd) } else { corners.colors(simd) };
+        store(simd, &mut tables.colors, first, barycentrics, &colors);
     }
     if let Some(map) = textures.tangent_map() {
         store(simd, &mut tables.tangents, first, barycentrics, &corners.tangents(simd, map.uv_set()));

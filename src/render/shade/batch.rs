@@ -95,7 +95,10 @@ impl<'a, S: Simd> Batch<'a, S> {
         for (nth, handle) in (0..BATCH).zip(handles) {
             let (packet, interpolator) = (&context.fragments.packet(handle), &self.interpolators[nth]);
             if textures.vertex_colors {
-                let color = interpolator.read_vector(&context.tables.colors.four_planes(simd, packet));
+                let mut color = interpolator.read_vector(&context.tables.colors.four_planes(simd, packet));
+                if let Some(ramp) = context.frame.color_ramp.as_ref().filter(|_| textures.scalars) {
+                    color = ramp.look_up(simd, color.x, color.y);
+                }
                 let texel = self.texels.factors(nth).get(simd, Slot::BaseColor);
                 self.texels.set_base_color(
                     nth,

@@ -1,5 +1,7 @@
 //! A material under a frame's ambient light, with a kind of shading.
 
+use std::sync::LazyLock;
+
 use glam::Vec3;
 
 use super::ambient::AmbientLight;
@@ -142,6 +144,22 @@ impl<'a> MaterialState<'a> {
             pbr,
             volume: (transmission > 0.0).then(|| Volume::new(source, scale, settings.unit)),
         }
+    }
+
+    /// For an object that is coloured by a scalar: a white satin surface, with the material's own alpha.
+    pub(super) fn of_scalars(
+        own: &'a Material,
+        shading: Shading,
+        submesh: &Submesh,
+        settings: &MaterialSettings,
+    ) -> Self {
+        static WHITE: LazyLock<[Material; 2]> =
+            LazyLock::new(|| [false, true].map(|unlit| Material { unlit, ..Material::studio_for(true) }));
+        let Self { alpha, alpha_mode, .. } = Self::new(own, shading, submesh, 1.0, settings);
+        let colored = Submesh { has_colors: true, ..*submesh };
+        let mut state = Self::new(&WHITE[usize::from(own.unlit)], shading, &colored, 1.0, settings);
+        (state.textures.scalars, state.data_textures.scalars) = (true, true);
+        Self { alpha, alpha_mode, ..state }
     }
 
     pub fn is_lit(&self) -> bool {

@@ -15,8 +15,8 @@ pub(crate) struct MaterialStates<'a> {
     list: Vec<MaterialState<'a>>,
     /// For each object in turn, the material state of each of its mesh's submeshes.
     of_submesh: Vec<u32>,
-    /// By the material's address, and last the bits of the object's scale where that matters.
-    known: HashMap<(usize, Shading, Submesh, u64), u32>,
+    /// By the material's address and whether scalars replace it, and last the bits of the object's scale where that matters.
+    known: HashMap<(usize, bool, Shading, Submesh, u64), u32>,
     any_blend: bool,
 }
 
@@ -28,10 +28,19 @@ impl<'a> MaterialStates<'a> {
             let source = object.material(submesh.material);
             let scale =
                 if source.thickness > 0.0 { libm::cbrt(object.transform.0.matrix3.determinant().abs()) } else { 1.0 };
-            let key =
-                (Arc::as_ptr(source).addr(), object.shading, Submesh { material: 0, ..*submesh }, scale.to_bits());
+            let has_scalars = object.color_by.is_some();
+            let key = (
+                Arc::as_ptr(source).addr(),
+                has_scalars,
+                object.shading,
+                Submesh { material: 0, ..*submesh },
+                scale.to_bits(),
+            );
             let number = *self.known.entry(key).or_insert_with(|| {
-                self.list.push(MaterialState::new(source, object.shading, submesh, scale, settings));
+                self.list.push(match has_scalars {
+                    true => MaterialState::of_scalars(source, object.shading, submesh, settings),
+                    false => MaterialState::new(source, object.shading, submesh, scale, settings),
+                });
                 self.list.len() as u32 - 1
             });
             self.of_submesh.push(number);

@@ -1,6 +1,7 @@
 //! What a point of a surface looks like.
 
 mod ambient;
+mod color_ramp;
 mod corners;
 mod dfg;
 mod ground;
@@ -24,6 +25,7 @@ mod textures;
 mod tone_mapping;
 mod transmission;
 
+pub(super) use color_ramp::ColorRamp;
 pub(super) use corners::Corners;
 pub(super) use ground::{EyeGround, GroundShadow};
 pub(super) use interpolator::{Footprint, Interpolator};

@@ -21,6 +21,8 @@ pub(crate) struct TextureBindings<'a> {
     /// Which sets of texture coordinates are interpolated.
     pub uv_sets: [bool; 2],
     pub vertex_colors: bool,
+    /// Whether those are places on the frame's colour ramp.
+    pub scalars: bool,
     normal_scale: f32,
     clearcoat_normal_scale: f32,
 }
@@ -47,6 +49,7 @@ impl<'a> TextureBindings<'a> {
             groups,
             samplers,
             vertex_colors: material.vertex_colors && submesh.has_colors && wanted(Slot::BaseColor),
+            scalars: false,
             normal_scale: material.normal_scale,
             clearcoat_normal_scale: material.clearcoat_normal_scale,
         }

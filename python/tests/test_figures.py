@@ -1,0 +1,33 @@
+"""Colouring by a scalar, and point clouds."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import softshade as ss
+
+CORNERS = [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]
+FACES = [[0, 1, 2], [0, 2, 3]]
+
+
+def test_values_colour_vertices_or_faces_as_a_field_and_as_an_option():
+    mesh = ss.Mesh(CORNERS, FACES)
+    by_x = ss.render(mesh, size=32, color_by="x").color
+    assert np.abs(ss.render(mesh, size=32, color_by=np.array([0, 2, 2, 0])).color.astype(int) - by_x).max() <= 1
+
+    for values in ([0.0, 2.0, 2.0, 0.0], [5.0, np.nan]):
+        scene = ss.Scene([ss.Object(mesh, color_by=values)], size=32)
+        np.testing.assert_array_equal(scene.objects[0].color_by, values)
+        expected = ss.render(mesh, size=32, color_by=values).color
+        np.testing.assert_array_equal(pickle.loads(pickle.dumps(scene)).render().color, expected)
+
+
+def test_a_scene_tells_its_colour_scale():
+    scene = ss.Scene([ss.Object(ss.Mesh(CORNERS, FACES), color_by="y")], colormap="magma")
+    assert (scene.color_range, scene.colormap, scene.colorbar) == ((-1, 1), "magma", False)
+    scene.color_range = (0, 5)
+    assert scene.color_range == (0, 5)
+    scene.objects[0].color_by = [1, 2, 3]
+    with pytest.raises(ValueError, match="3 values"):
+        scene.render()
