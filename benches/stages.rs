@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "criterion's macros make undocumented functions")]
 
+use std::cell::LazyCell;
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -243,6 +244,28 @@ fn comparing(criterion: &mut Criterion) {
     criterion.bench_function("compare/flip", |bencher| bencher.iter(|| compare().flip_mean()));
 }
 
+/// Ten million points scattered over a torus, with no normals.
+fn point_clouds(criterion: &mut Criterion) {
+    let cloud = LazyCell::new(|| {
+        let mut random = fastrand::Rng::with_seed(1);
+        let point = |_| {
+            let [(sine, cosine), (up, out)] = [(); 2].map(|()| libm::sincosf(std::f32::consts::TAU * random.f32()));
+            [(1.0 + 0.4 * out) * cosine, 0.4 * up, (1.0 + 0.4 * out) * sine]
+        };
+        let positions = Vec::from_iter((0..10_000_000).map(point));
+        Object::new(Mesh::builder(&positions).faces((0..10_000_000).map(|nth| [nth])).build().unwrap())
+    });
+    for (name, round, shaped) in [("squares", false, false), ("discs", true, false), ("auto-eye-dome", true, true)] {
+        let (mut renderer, mut picture) = (Renderer::new(), Picture::new(FULL_HD).unwrap());
+        criterion.bench_function(&format!("points/10m-{name}"), |bencher| {
+            let mut scene = scene([cloud.clone()]);
+            (scene.samples, scene.eye_dome) = (4, shaped);
+            (scene.objects[0].round_points, scene.objects[0].auto_point_size) = (round, shaped);
+            bencher.iter(|| renderer.render_into(&scene, picture.canvas()).unwrap());
+        });
+    }
+}
+
 fn whole_frames(criterion: &mut Criterion) {
     let object = Object::new(torus(70_000));
     for shading in [Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Derivative] {
@@ -258,6 +281,6 @@ fn whole_frames(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = loading, meshes, deforming, geometry, rasterizing, shading, details, scaling, output, outputs_and_views, comparing, whole_frames
+    targets = loading, meshes, deforming, geometry, rasterizing, shading, details, scaling, output, outputs_and_views, comparing, point_clouds, whole_frames
 }
 criterion_main!(benches);

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _trimesh
-from ._arguments import affine, flat, number, numbers, optional, read_only, several, text, wrong_shape, wrong_type
+from ._arguments import affine, flat, number, numbers, optional, read_only, several, switch, text, wrong_shape, wrong_type
 from ._errors import InvalidValueError
 from ._material import Material, wrap_material
 from ._mesh import Mesh
@@ -43,6 +43,8 @@ class Object(Part):
     weighting = Field[str | None, str | None](optional(text), "Has normals generated, as in `Mesh.normals`.")
     line_width = Field[float, float](number, "In pixels. The default is 1.5.")
     point_size = Field[float, float](number, "In pixels. The default is 3.")
+    auto_point_size = Field[bool, bool](switch, "Sizes points by their spacing, in place of `point_size`.")
+    round_points = Field[bool, bool](switch, "Draws points as discs.")
     color_by = Field[str | NDArray[np.float64] | None, str | ArrayLike | None](
         optional(_scalars), '"x", "y", "z", a PLY property, or a value for each of the mesh\'s vertices or faces.'
     )

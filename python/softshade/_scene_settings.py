@@ -59,6 +59,7 @@ class SceneSettings:
     ground = Setting[bool, bool]()
     vignette = Setting[bool, bool]()
     pbr = Setting[bool, bool]()
+    eye_dome = Setting[bool, bool]()
     shadows = Setting[bool, bool]()
     key_light = Setting[tuple[float, float], ArrayLike]()
     fixed_rig = Setting[bool, bool]()

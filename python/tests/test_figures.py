@@ -31,3 +31,15 @@ def test_a_scene_tells_its_colour_scale():
     scene.objects[0].color_by = [1, 2, 3]
     with pytest.raises(ValueError, match="3 values"):
         scene.render()
+
+
+def test_a_cloud_takes_the_same_settings_as_fields_and_as_options():
+    points = np.random.default_rng(1).normal(size=(3000, 3))
+    cloud = ss.Mesh(points / np.linalg.norm(points, axis=1, keepdims=True))
+    scene = ss.Scene([ss.Object(cloud, round_points=True, auto_point_size=True)], size=96)
+    flat = scene.render().color
+    scene.eye_dome = True
+    shaded = ss.render(cloud, size=96, round_points=True, point_size="auto", eye_dome=True).color
+    np.testing.assert_array_equal(scene.render().color, shaded)
+    assert (shaded <= flat).all()
+    assert (shaded < flat).mean() > 0.2

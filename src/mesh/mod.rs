@@ -13,6 +13,7 @@ mod scalars;
 mod shapes;
 mod snapshot;
 mod sort;
+mod spacing;
 mod spatial_order;
 mod tangent_fans;
 mod tangents;
@@ -66,6 +67,7 @@ pub(crate) struct MeshData {
     deformed: Option<Deformed>,
     normal_cache: NormalCache,
     pieces: OnceLock<Vec<Piece>>,
+    point_radii: OnceLock<Vec<f32>>,
 }
 
 /// Everything about a mesh that stays when its vertices move.
@@ -217,6 +219,7 @@ impl MeshData {
             deformed,
             normal_cache: NormalCache::default(),
             pieces: OnceLock::new(),
+            point_radii: OnceLock::new(),
         };
         mesh.bounds = mesh.drawn_positions().map(Bounds::point).reduce(|| Bounds::EMPTY, Bounds::union);
         mesh

@@ -8,8 +8,8 @@ use super::eye_space::EyeSpace;
 use super::geometry::{Instance, Pass, PassKind};
 use super::outputs::{Output, OutputSet};
 use super::surface::{
-    ColorRamp, EyeGround, EyeOcclusion, GroundShadow, Lighting, MaterialSettings, MaterialState, MaterialStates,
-    ShadingMode, ShadowPages, SkyMaps, ToneMapping,
+    ColorRamp, EyeDome, EyeGround, EyeOcclusion, GroundShadow, Lighting, MaterialSettings, MaterialState,
+    MaterialStates, ShadingMode, ShadowPages, SkyMaps, ToneMapping,
 };
 use crate::error::Result;
 use crate::picture::{Encoding, PixelFormat};
@@ -54,6 +54,8 @@ pub(super) struct Frame<'a> {
     pub color_ramp: Option<ColorRamp>,
     pub occlusion: Option<EyeOcclusion<'a>>,
     pub ground: Option<EyeGround<'a>>,
+    /// It is drawn by a pass of its own.
+    pub eye_dome: Option<EyeDome>,
     pub tone_mapping: Option<ToneMapping>,
     pub backdrop: Backdrop,
     /// The picture that glass refracts, with premultiplied alpha. It is drawn by passes of its own.
@@ -126,6 +128,7 @@ impl<'a> Frame<'a> {
             color_ramp,
             occlusion: request.occlusion.filter(|_| has_color).and_then(|maps| EyeOcclusion::new(cpu, maps, &eye)),
             ground: request.ground.filter(|_| has_color).map(|shadow| EyeGround::new(shadow, &eye, scene.vignette)),
+            eye_dome: None,
             tone_mapping: ToneMapping::of(scene),
             backdrop: if has_color { Backdrop::new(scene, view.size) } else { Backdrop::Plain(None) },
             behind_glass: None,
@@ -144,7 +147,8 @@ impl<'a> Frame<'a> {
         let general = material.textures.reads_uvs()
             || material.textures.vertex_colors
             || material.pbr.is_some()
-            || material.mode == ShadingMode::Normals;
+            || material.mode == ShadingMode::Normals
+            || self.eye_dome.is_some() && material.takes_eye_dome();
         let plain_light =
             self.lighting.casting().is_empty() && self.tone_mapping.is_none() && !self.has_varying_ambient(material);
         !general && (material.mode == ShadingMode::Unlit || plain_light)

@@ -10,6 +10,7 @@
 //! the picture is the same at every thread count.
 
 mod colorbar;
+mod eye_dome;
 mod eye_space;
 mod frame;
 mod geometry;

@@ -3,7 +3,7 @@
 use super::frame::{Frame, Request};
 use super::outputs::{Output, OutputSet, OutputSlice};
 use super::workers::Workers;
-use super::{colorbar, glass, occlusion, overdraw, shadows};
+use super::{colorbar, eye_dome, glass, occlusion, overdraw, shadows};
 use crate::error::Result;
 use crate::picture::Canvas;
 
@@ -21,6 +21,7 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
     overdraw::check(workers.cpu, &frame.pass, &frame.materials)?;
     shadows::attach_maps(workers, request, &mut frame)?;
     occlusion::draw_buffer(workers, &mut frame);
+    eye_dome::draw_depths(workers, request, &mut frame)?;
     glass::draw_what_lies_behind(workers, &mut frame)?;
     workers.draw_frame(&frame, targets.iter_mut().map(OutputSlice::reborrow).collect());
     if let Some(ramp) = frame.color_ramp.as_ref().filter(|_| request.scene.color_scale.colorbar)

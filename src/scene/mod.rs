@@ -85,6 +85,8 @@ pub struct Scene {
     pub vignette: bool,
     /// Draws Phong materials as non-metals of the metallic-roughness model, with their shininess as roughness.
     pub pbr: bool,
+    /// Eye-dome lighting: points that have no normals are darkened by what stands in front of them nearby.
+    pub eye_dome: bool,
     /// A photograph to draw over, in place of the background. It is stretched over the picture.
     pub backdrop: Option<Texture>,
     /// For the objects that are [coloured by a scalar](Object::color_by).
@@ -155,6 +157,7 @@ impl Default for Scene {
             ground: false,
             vignette: false,
             pbr: false,
+            eye_dome: false,
             backdrop: None,
             color_scale: ColorScale::default(),
         }

@@ -30,8 +30,12 @@ pub struct Object {
     pub normals: NormalOptions,
     /// The width of the mesh's lines in pixels, up to 256. The default is 1.5.
     pub line_width: f32,
-    /// The side of the mesh's points in pixels, up to 256. The default is 3.
+    /// The width of the mesh's points in pixels, up to 256. The default is 3.
     pub point_size: f32,
+    /// Sizes points by their spacing, in place of `point_size`, so that they close into a surface at any distance.
+    pub auto_point_size: bool,
+    /// Draws points as discs, and not as squares.
+    pub round_points: bool,
     /// A scalar to show in place of the materials, of which only alpha and `unlit` then count. Drawing fails if it
     /// does not fit the mesh.
     pub color_by: Option<ColorBy>,
@@ -95,6 +99,8 @@ impl Object {
             normals: NormalOptions::default(),
             line_width: 1.5,
             point_size: 3.0,
+            auto_point_size: false,
+            round_points: false,
             color_by: None,
             variants: None,
         }

@@ -41,7 +41,7 @@ impl Scene {
 
 snapshot!(struct Scene {
     size, samples, background, camera, lights, key_light, shadows, objects, aids,
-    up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, backdrop, color_scale,
+    up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, backdrop, color_scale,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(
@@ -79,7 +79,7 @@ snapshot!(
     }
 );
 
-snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, color_by, variants });
+snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, auto_point_size, round_points, color_by, variants });
 snapshot!(struct Variants { names, default, others });
 snapshot!(struct Variant { material, cull });
 snapshot!(Transform as DAffine3, |transform| transform.0, Transform);

@@ -121,6 +121,21 @@ impl FromValue for Size {
     }
 }
 
+/// Pixels, or `None` for `auto`.
+#[derive(Clone, Copy)]
+pub(super) struct PointSize(pub Option<f32>);
+
+impl FromValue for PointSize {
+    const KIND: ValueKind = ValueKind::Number;
+
+    fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
+        match value {
+            Value::Text(word) if word.trim().eq_ignore_ascii_case("auto") => Ok(Self(None)),
+            _ => f32::from_value(value, files).map(Some).map(Self).map_err(|_| must_be("a number, or auto", value)),
+        }
+    }
+}
+
 /// Three numbers, or the name of an axis.
 #[derive(Clone, Copy)]
 pub(super) struct Axis(pub [f64; 3]);

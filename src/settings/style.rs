@@ -24,6 +24,8 @@ named!(Style, "style", { "product" => Product, "clay" => Clay });
 impl Style {
     /// Sets the scene's fields, any of which can be changed afterwards.
     pub fn apply(self, scene: &mut Scene) {
+        scene.eye_dome = true;
+        scene.objects.iter_mut().for_each(|object| (object.round_points, object.auto_point_size) = (true, true));
         (scene.environment, scene.tone_map) = (Some(Environment::studio()), ToneMap::Neutral);
         (scene.occlusion, scene.ground, scene.vignette, scene.pbr) = (true, true, true, true);
         (scene.background, scene.camera.frame) = (Color::WHITE.into(), Framing::Subject);

@@ -5,14 +5,14 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::from_value::{Axis, FromValue, NameOrNumber, Pose, ReadFile, Size, surface_color};
+use super::from_value::{Axis, FromValue, NameOrNumber, PointSize, Pose, ReadFile, Size, surface_color};
 use super::pictures::Photograph;
 use super::setting::{Setting, Target};
 use super::style::Style;
 use super::value::{Value, ValueKind};
 use crate::environment::Environment;
 use crate::error::{Error, Result, require};
-use crate::scene::{Camera, Material, Projection, Scene};
+use crate::scene::{Camera, Material, Object, Projection, Scene};
 
 pub(super) const ANIMATION: &str = "Animation";
 
@@ -82,9 +82,12 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("shadows", |scene, on| scene.shadows = on)
             .at("image.shadows")
             .about("", "Cast shadows: from the studio rig, or from all of a scene's lights"),
-        Setting::of_objects("point_size", |object, pixels| object.point_size = pixels)
+        Setting::of_objects("point_size", point_size)
             .at("object.point_size")
-            .about("PIXELS", "The side of points [default: 3]"),
+            .about("PIXELS", "The width of points, or auto to size them by their spacing [default: 3]"),
+        Setting::of_objects("round_points", |object, on| object.round_points = on)
+            .at("object.round_points")
+            .about("", "Draw points as discs"),
         Setting::of_objects("line_width", |object, pixels| object.line_width = pixels)
             .at("object.line_width")
             .about("PIXELS", "The width of lines [default: 1.5]"),
@@ -130,6 +133,9 @@ fn light() -> Vec<Setting> {
         Setting::of_scene("vignette", |scene, on| scene.vignette = on)
             .at("image.vignette")
             .about("", "Fade that shadow out toward the picture's edges"),
+        Setting::of_scene("eye_dome", |scene, on| scene.eye_dome = on)
+            .at("image.eye_dome")
+            .about("", "Shade points that have no normals by their depth: eye-dome lighting"),
         Setting::of_scene("pbr", |scene, on| scene.pbr = on)
             .at("image.pbr")
             .about("", "Draw Phong materials with the metallic-roughness model"),
@@ -223,6 +229,10 @@ impl FromValue for Paint {
         let diffuse = surface_color(value, files)?;
         Ok(Self(Arc::new(Material { diffuse, vertex_colors: false, ..Material::studio() })))
     }
+}
+
+fn point_size(object: &mut Object, PointSize(pixels): PointSize) {
+    (object.point_size, object.auto_point_size) = (pixels.unwrap_or(object.point_size), pixels.is_none());
 }
 
 fn backdrop(scene: &mut Scene, Photograph(texture): Photograph) {

@@ -57,6 +57,7 @@ mod pbr_layers;
 mod picture_files;
 mod picture_formats;
 mod ply;
+mod point_clouds;
 mod polygons;
 mod print_colors;
 mod random_scenes;

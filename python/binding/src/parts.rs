@@ -106,7 +106,7 @@ part!(Material(Arc<softshade::Material>) {
 part!(Texture(softshade::Texture) { wrap, filter, min_filter, transform, uv_set });
 
 part!(Object(softshade::Object) {
-    name, transform, shading, cull, line_width, point_size, color_by,
+    name, transform, shading, cull, line_width, point_size, auto_point_size, round_points, color_by,
     crease_angle = normals.crease_angle, weighting = normals.weighting,
 });
 

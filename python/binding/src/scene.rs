@@ -109,7 +109,10 @@ impl Scene {
                 }
             };
         }
-        fields!(samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr, backdrop);
+        fields!(
+            samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome,
+            backdrop
+        );
         match name {
             "size" => scene.size.to_python(py),
             "background" => field::background(py, &scene.background),

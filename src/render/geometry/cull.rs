@@ -8,8 +8,8 @@ use super::instance::{ClusterInstance, Instance, Viewpoint};
 use super::pass::Pass;
 use super::pass::PassKind;
 use super::projection::ScreenProjection;
-use super::strokes;
-use crate::mesh::{Cluster, ClusterBounds, Primitive};
+use super::stroke_size::StrokeSize;
+use crate::mesh::{ClusterBounds, Primitive};
 use crate::render::screen::{Rect, SUBPIXELS};
 
 /// A cluster up to this many pixels across is projected again by each tile that it touches. Beyond
@@ -20,7 +20,7 @@ const COMPACT_IN_SHADOW_MAP: f32 = 512.0;
 
 pub(super) enum ScreenExtent {
     Nothing,
-    /// Small on screen, and in no need of clipping.
+    /// Small on screen or made of discs, and in no need of clipping.
     Compact {
         rect: Rect,
         nearest: f32,
@@ -31,20 +31,39 @@ pub(super) enum ScreenExtent {
 pub(super) fn instance_in_view(pass: &Pass<'_>, instance: &Instance<'_>) -> bool {
     let bounds = &instance.mesh.bounds;
     let submeshes = instance.mesh.topology.clusters.submeshes.iter();
-    let widest_stroke = submeshes.map(|submesh| instance.stroke_radius(submesh.primitive)).fold(0.0, f32::max);
-    !matches!(screen_extent(pass, instance, bounds.centre(), bounds.half_size(), widest_stroke), ScreenExtent::Nothing)
+    let widest_stroke = submeshes.map(|submesh| instance.greatest_stroke_radius(submesh.primitive)).fold(0.0, f32::max);
+    !matches!(
+        screen_extent(
+            pass,
+            instance,
+            bounds.centre(),
+            bounds.half_size(),
+            StrokeSize::OnScreen(widest_stroke),
+            COMPACT
+        ),
+        ScreenExtent::Nothing
+    )
 }
 
 pub(super) fn cluster_extent(pass: &Pass<'_>, item: ClusterInstance) -> ScreenExtent {
-    let (instance, &Cluster { primitive, .. }) = pass.cluster(item);
+    let (instance, cluster) = pass.cluster(item);
     let bounds = &instance.mesh.geometry.bounds[item.cluster as usize];
     // A stroke has a width only on the screen, and so casts no shadow.
-    let bodiless = matches!(pass.kind, PassKind::Shadow { .. }) && primitive != Primitive::Triangle;
+    let bodiless = matches!(pass.kind, PassKind::Shadow { .. }) && cluster.primitive != Primitive::Triangle;
     if bodiless || instance.viewpoint.is_some_and(|viewpoint| faces_away(bounds, viewpoint)) {
         return ScreenExtent::Nothing;
     }
-    let stroke_radius = instance.stroke_radius(primitive);
-    screen_extent(pass, instance, bounds.centre, bounds.half_size, stroke_radius)
+    let extent = |compact| {
+        screen_extent(pass, instance, bounds.centre, bounds.half_size, instance.stroke_size(item.cluster), compact)
+    };
+    if !instance.has_discs(cluster) {
+        return extent(if matches!(pass.kind, PassKind::Shadow { .. }) { COMPACT_IN_SHADOW_MAP } else { COMPACT });
+    }
+    // Discs are never clipped, and the bins hold only triangles.
+    match extent(f32::INFINITY) {
+        ScreenExtent::Wide => ScreenExtent::Compact { rect: pass.grid.picture, nearest: f32::INFINITY },
+        bounded => bounded,
+    }
 }
 
 fn faces_away(bounds: &ClusterBounds, viewpoint: Viewpoint) -> bool {
@@ -65,13 +84,14 @@ fn screen_extent(
     instance: &Instance<'_>,
     centre: Vec3,
     half_size: Vec3,
-    stroke_radius: f32,
+    strokes: StrokeSize,
+    compact: f32,
 ) -> ScreenExtent {
     let projection = &pass.projection;
     let eye_box = EyeBox::new(instance, centre, half_size);
     let (least_depth, greatest_depth) = (-eye_box.greatest(Vec3::Z), eye_box.greatest(Vec3::NEG_Z));
     let nearest = if projection.perspective { least_depth.max(projection.near).recip() } else { -least_depth };
-    let biased = projection.bias(nearest, strokes::DEPTH_BIAS * stroke_radius);
+    let (stroke_radius, biased) = (strokes.radius(projection, nearest), strokes.biased(projection, nearest));
     if greatest_depth < projection.near || biased <= projection.beyond_far {
         return ScreenExtent::Nothing;
     }
@@ -103,7 +123,6 @@ fn screen_extent(
     if greatest.cmplt(Vec2::ZERO).any() || least.cmpgt(last_pixel).any() {
         return ScreenExtent::Nothing;
     }
-    let compact = if matches!(pass.kind, PassKind::Shadow { .. }) { COMPACT_IN_SHADOW_MAP } else { COMPACT };
     if !radius.cmple(Vec2::splat(compact / 2.0 * subpixels)).all() || !middle.is_finite() {
         return ScreenExtent::Wide;
     }

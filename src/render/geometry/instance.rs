@@ -2,6 +2,7 @@
 
 use glam::{DMat3, Mat3, Vec3};
 
+use super::stroke_size::StrokeSize;
 use crate::mesh::{Cluster, MeshData, Normals, Primitive};
 use crate::render::eye_space::EyeSpace;
 use crate::render::screen::SUBPIXELS;
@@ -27,6 +28,9 @@ pub(crate) struct Instance<'a> {
     pub scalars: Option<Box<(ScalarField<'a>, [f64; 2])>>,
     line_width: f32,
     point_size: f32,
+    /// By cluster, in the mesh's units. Empty unless its points are sized by their spacing.
+    point_radii: &'a [f32],
+    round_points: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -68,6 +72,8 @@ impl<'a> Instance<'a> {
             scalars: None,
             line_width: object.line_width,
             point_size: object.point_size,
+            point_radii: if object.auto_point_size { object.mesh.point_radii() } else { &[] },
+            round_points: object.round_points,
         }
     }
 
@@ -76,14 +82,34 @@ impl<'a> Instance<'a> {
         &self.mesh.topology.clusters.list
     }
 
-    /// How far a stroke spreads from its middle, in subpixels.
-    pub fn stroke_radius(&self, primitive: Primitive) -> f32 {
+    /// That of a cluster's lines or points.
+    #[inline]
+    pub fn stroke_size(&self, cluster: u32) -> StrokeSize {
+        match (self.clusters()[cluster as usize].primitive, self.point_radii.get(cluster as usize)) {
+            (Primitive::Point, Some(radius)) => StrokeSize::InSpace(radius * self.scale()),
+            (primitive, _) => StrokeSize::OnScreen(self.greatest_stroke_radius(primitive)),
+        }
+    }
+
+    /// How far a stroke may spread from its middle, in subpixels.
+    pub fn greatest_stroke_radius(&self, primitive: Primitive) -> f32 {
         let pixels = match primitive {
             Primitive::Triangle => 0.0,
             Primitive::Line => self.line_width,
-            Primitive::Point => self.point_size,
+            Primitive::Point if self.point_radii.is_empty() => self.point_size,
+            Primitive::Point => return StrokeSize::GREATEST,
         };
         pixels * (SUBPIXELS / 2) as f32
+    }
+
+    #[inline(always)]
+    pub fn has_discs(&self, cluster: &Cluster) -> bool {
+        cluster.primitive == Primitive::Point && self.round_points
+    }
+
+    /// Along the mesh's axis that is stretched most.
+    fn scale(&self) -> f32 {
+        (0..3).map(|axis| self.linear.col(axis).as_dvec3().length()).fold(0.0, f64::max) as f32
     }
 
     /// The cluster-local vertices of triangles in cluster order.

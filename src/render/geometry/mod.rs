@@ -11,6 +11,7 @@ mod cull;
 mod instance;
 mod pass;
 mod projection;
+mod stroke_size;
 mod strokes;
 mod triangles;
 

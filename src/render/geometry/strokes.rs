@@ -7,14 +7,12 @@ use super::instance::ClusterInstance;
 use super::instance::PrimitiveId;
 use super::pass::Pass;
 use super::projection::ScreenProjection;
+use super::stroke_size::StrokeSize;
 use super::triangles::ProjectedCluster;
 use super::triangles::eye_position;
 use crate::mesh::{Primitive, indices};
 use crate::render::screen::{Rect, SUBPIXEL_BITS};
 use crate::simd::{Float4, Simd};
-
-/// A stroke comes forward by this many times its radius, so that one lying on a surface shows whole.
-pub(super) const DEPTH_BIAS: f32 = 2.0;
 
 /// Hands over the triangles that may touch `within`, each with its box there.
 pub(crate) fn for_each_stroke_triangle<S: Simd>(
@@ -26,7 +24,7 @@ pub(crate) fn for_each_stroke_triangle<S: Simd>(
     take: &mut dyn FnMut([Float4; 3], PrimitiveId, Rect),
 ) {
     let (placed, strokes) = pass.cluster(item);
-    let radius = placed.stroke_radius(strokes.primitive);
+    let size = placed.stroke_size(item.cluster);
     for stroke in indices(&strokes.triangles) {
         let [from, to, ..] = placed.mesh.topology.clusters.local_vertices[stroke];
         let ends = [from, to].map(|vertex| projected.vertex(vertex));
@@ -37,7 +35,7 @@ pub(crate) fn for_each_stroke_triangle<S: Simd>(
             }
             _ => None,
         };
-        let Some(corners @ [a, b, c, d]) = ends.map(|ends| widen(&pass.projection, strokes.primitive, ends, radius))
+        let Some(corners @ [a, b, c, d]) = ends.map(|ends| widen(&pass.projection, strokes.primitive, ends, size))
         else {
             continue;
         };
@@ -49,19 +47,20 @@ pub(crate) fn for_each_stroke_triangle<S: Simd>(
 }
 
 /// A square around a point, or a rectangle that ends where a line does.
-fn widen(projection: &ScreenProjection, primitive: Primitive, [from, to]: [Float4; 2], radius: f32) -> [Float4; 4] {
+fn widen(
+    projection: &ScreenProjection,
+    primitive: Primitive,
+    [from, to]: [Float4; 2],
+    size: StrokeSize,
+) -> [Float4; 4] {
+    let radius = size.radius(projection, from[2]);
     let (along, across) = if primitive == Primitive::Point {
         (Vec2::X * radius, Vec2::Y * radius)
     } else {
         (Vec2::ZERO, (Vec2::from_slice(&to) - Vec2::from_slice(&from)).normalize_or_zero().perp() * radius)
     };
     let corner = |[x, y, inverse_depth, _]: Float4, offset: Vec2| {
-        [
-            x + offset.x.round_ties_even(),
-            y + offset.y.round_ties_even(),
-            projection.bias(inverse_depth, DEPTH_BIAS * radius),
-            0.0,
-        ]
+        [x + offset.x.round_ties_even(), y + offset.y.round_ties_even(), size.biased(projection, inverse_depth), 0.0]
     };
     [
         corner(from, -along - across),

@@ -177,7 +177,7 @@ fn draw_with_alpha<S: Simd>(
 
 /// One sample of each pixel, in subpixels from the block's corner.
 #[inline(always)]
-fn sample_positions<S: Simd>(simd: S, [x, y]: [i32; 2]) -> [F32s<S>; 2] {
+pub(super) fn sample_positions<S: Simd>(simd: S, [x, y]: [i32; 2]) -> [F32s<S>; 2] {
     [
         ((LANE_COLUMN.load(simd) << SUBPIXEL_BITS) + x).to_float(),
         ((LANE_ROW.load(simd) << SUBPIXEL_BITS) + y).to_float(),

@@ -7,9 +7,11 @@
 //!
 //! In both, triangles wait in a [`queue`] until there are sixteen for [`triangle_setup`]. Opaque ones of a few
 //! pixels are then drawn one to a lane ([`tiny`]), and the rest a 4×4 block to a vector ([`coarse`], [`fine`]).
+//! Round points are no triangles, but [`discs`].
 
 mod alpha;
 mod coarse;
+mod discs;
 mod fine;
 mod hierarchical_z;
 mod layers;
@@ -262,6 +264,9 @@ fn push_cluster<S: Simd>(
 ) {
     let ((instance, cluster), scissor) = (pass.cluster(item), queue.scissor);
     projected.project(simd, &pass.projection, instance, cluster);
+    if instance.has_discs(cluster) {
+        return queue.draw_discs(simd, item, projected);
+    }
     if cluster.primitive != Primitive::Triangle {
         let mut push = |corners, primitive_id, _| queue.push(&corners, primitive_id);
         return for_each_stroke_triangle(simd, pass, item, projected, scissor, &mut push);

@@ -6,8 +6,8 @@ use super::primitive_table::PrimitiveRange;
 use super::target::{DepthTieBreak, RenderTarget};
 use super::triangle_setup::TriangleSetup;
 use super::visibility::VisibilityBuffer;
-use super::{coarse, tiny};
-use crate::render::geometry::{ClusterInstance, Pass, PassKind, PrimitiveId, ScreenTriangles};
+use super::{coarse, discs, tiny};
+use crate::render::geometry::{ClusterInstance, Pass, PassKind, PrimitiveId, ProjectedCluster, ScreenTriangles};
 use crate::render::screen::{LANE_NUMBER, Rect};
 use crate::render::surface::{AlphaMode, MaterialState};
 use crate::simd::*;
@@ -18,6 +18,7 @@ pub(super) struct QueueScratch {
     waiting: Columns<9>,
     blocks: BlockList,
     hits: tiny::Hits,
+    discs: Vec<discs::Disc>,
     alphas: AlphaScratch,
 }
 
@@ -84,6 +85,14 @@ impl<'a> TriangleQueue<'a> {
         self.visibility.primitives.ids.append(simd, chosen, [ids]);
     }
 
+    /// Discs do not wait, and so no triangle may.
+    pub fn draw_discs<S: Simd>(&mut self, simd: S, item: ClusterInstance, projected: &ProjectedCluster) {
+        self.flush(simd);
+        let QueueScratch { discs, alphas, .. } = self.scratch;
+        discs::list(self.pass, item, projected, self.scissor, self.visibility, discs);
+        discs::draw(simd, self.pass, discs, self.with_alpha, self.visibility, alphas);
+    }
+
     /// Closes what [`Self::begin`] began, and draws as many sixteens as there are.
     #[inline(always)]
     pub fn end<S: Simd>(&mut self, simd: S) {
@@ -108,7 +117,7 @@ impl<'a> TriangleQueue<'a> {
     /// Draws the first so many.
     #[simd]
     fn draw<S: Simd>(&mut self, simd: S, count: usize) {
-        let QueueScratch { waiting, blocks, hits, alphas } = self.scratch;
+        let QueueScratch { waiting, blocks, hits, alphas, .. } = self.scratch;
         let (pass, pattern) = (self.pass, self.pass.sample_pattern);
         let VisibilityBuffer { tile, samples, peeled, primitives, layers, .. } = self.visibility;
         let tie_break = DepthTieBreak { primitives, instances: &pass.instances };

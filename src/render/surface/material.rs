@@ -166,6 +166,11 @@ impl<'a> MaterialState<'a> {
         !matches!(self.mode, ShadingMode::Unlit | ShadingMode::Normals)
     }
 
+    /// Whether it is that of points which no light reaches.
+    pub fn takes_eye_dome(&self) -> bool {
+        self.primitive == Primitive::Point && self.mode == ShadingMode::Unlit
+    }
+
     pub fn is_glass(&self) -> bool {
         self.volume.is_some()
     }

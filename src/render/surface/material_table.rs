@@ -75,6 +75,10 @@ impl<'a> MaterialStates<'a> {
         self.list.iter().any(|material| material.pbr.is_some())
     }
 
+    pub fn any_takes_eye_dome(&self) -> bool {
+        self.list.iter().any(MaterialState::takes_eye_dome)
+    }
+
     pub fn any_glass(&self) -> bool {
         self.list.iter().any(MaterialState::is_glass)
     }

@@ -4,6 +4,7 @@ mod ambient;
 mod color_ramp;
 mod corners;
 mod dfg;
+mod eye_dome;
 mod ground;
 mod interpolator;
 mod light;
@@ -27,6 +28,7 @@ mod transmission;
 
 pub(super) use color_ramp::ColorRamp;
 pub(super) use corners::Corners;
+pub(super) use eye_dome::EyeDome;
 pub(super) use ground::{EyeGround, GroundShadow};
 pub(super) use interpolator::{Footprint, Interpolator};
 pub(super) use lighting::{LUMINANCE, Lighting};
