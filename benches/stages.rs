@@ -278,9 +278,52 @@ fn whole_frames(criterion: &mut Criterion) {
     }
 }
 
+/// A part of 500,000 triangles: 64 rings, each with a smooth wall and four sharp rims, through a torus.
+fn part() -> Mesh {
+    const AROUND: u32 = 490;
+    let body = torus(250_000);
+    let mut positions: Vec<[f32; 3]> = body.positions().map(|position| position.map(|part| part as f32)).collect();
+    let mut triangles: Vec<[u32; 3]> = body.triangles().map(|triangle| triangle.vertices).collect();
+    for fin in 0..64u8 {
+        let (first, bearing) = (positions.len() as u32, libm::sincosf(f32::from(fin) / 64.0 * std::f32::consts::TAU));
+        for step in 0..AROUND {
+            let (sine, cosine) = libm::sincosf(step as f32 / AROUND as f32 * std::f32::consts::TAU);
+            for (corner, [radius, side]) in (0..).zip([[0.33, -0.01], [0.33, 0.01], [0.42, 0.01], [0.42, -0.01]]) {
+                let out = 0.7 + radius * cosine;
+                positions.push([out * bearing.1 - side * bearing.0, radius * sine, out * bearing.0 + side * bearing.1]);
+                let [a, b, c, d] = [[0, 0], [0, 1], [1, 1], [1, 0]]
+                    .map(|[along, across]| first + (step + along) % AROUND * 4 + (corner + across) % 4);
+                triangles.extend([[a, c, b], [a, d, c]]);
+            }
+        }
+    }
+    Mesh::new(&positions, &triangles).unwrap()
+}
+
+fn engineering(criterion: &mut Criterion) {
+    let mut plain = scene([Object::new(part())]);
+    plain.samples = 4;
+    frames(criterion, "engineering/500k-plain", &plain);
+    let mut lined = plain.clone();
+    lined.edges = true;
+    frames(criterion, "engineering/500k-edges", &lined);
+    let mut unprepared = || {
+        lined.objects[0].mesh = part();
+        lined.objects[0].mesh.normals(NormalOptions::default()).unwrap();
+        lined.clone()
+    };
+    criterion.bench_function("engineering/500k-finding-edges", |bencher| {
+        bencher.iter_batched_ref(
+            &mut unprepared,
+            |scene| Renderer::new().prepare(scene).unwrap(),
+            BatchSize::PerIteration,
+        );
+    });
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = loading, meshes, deforming, geometry, rasterizing, shading, details, scaling, output, outputs_and_views, comparing, point_clouds, whole_frames
+    targets = loading, meshes, deforming, geometry, rasterizing, shading, details, scaling, output, outputs_and_views, comparing, point_clouds, whole_frames, engineering
 }
 criterion_main!(benches);

@@ -1,10 +1,10 @@
 //! Reading model and scene files into a [`Scene`].
 
 mod collada;
+mod corner_colors;
 mod derived_maps;
 #[cfg(feature = "fbx")]
 mod fbx;
-mod corner_colors;
 mod foreign;
 mod format;
 mod gltf;

@@ -57,9 +57,6 @@ pub(super) fn nothing_to_draw(path: &Path) -> Error {
     Error::malformed(path, None, "has nothing to draw")
 }
 
-/// CAD formats have many shallow creases that are meant.
-pub(super) const CAD_CREASE_ANGLE: f64 = 30.0;
-
 /// A mesh before it is prepared. Every index in `faces` must be in range.
 pub(super) struct Draft {
     pub origin: DVec3,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::model::{CAD_CREASE_ANGLE, Draft};
+use super::model::Draft;
 use super::sources::Sources;
 use super::statements::{Statement, Statements, not_a_number, number, without_comment};
 use super::text::{beginning, excerpt};
@@ -218,7 +218,7 @@ impl Parts {
         if faces.colors.is_empty() && !face_colors.is_empty() {
             color_faces(&mut positions, &mut faces, |face| face_colors[face]);
         }
-        faces.default_crease_angle = CAD_CREASE_ANGLE;
+        faces.default_crease_angle = Faces::CAD_CREASE_ANGLE;
         Draft::new(positions, faces)
     }
 }

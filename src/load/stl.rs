@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::model::{CAD_CREASE_ANGLE, Draft};
+use super::model::Draft;
 use super::sources::Sources;
 use super::statements::{Statements, not_a_number, number};
 use super::stl_colors;
@@ -30,7 +30,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
         stl_colors::apply(&header[..HEADER - 4], codes, &mut positions, &mut faces)
     });
     drop(bytes);
-    faces.default_crease_angle = CAD_CREASE_ANGLE;
+    faces.default_crease_angle = Faces::CAD_CREASE_ANGLE;
     let object = Draft::new(positions, faces).into_object(sources, path)?;
     Ok(material.into_iter().fold(object, Object::with_material))
 }

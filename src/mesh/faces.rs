@@ -73,6 +73,8 @@ pub(crate) struct Faces {
 impl Faces {
     /// Keeps a cube's edges sharp, and lets a pentagonal tube be round.
     pub const USUAL_CREASE_ANGLE: f64 = 80.0;
+    /// CAD formats have many shallow creases that are meant.
+    pub const CAD_CREASE_ANGLE: f64 = 30.0;
 
     pub fn new(starts: Vec<u32>, vertex_of_corner: Vec<u32>) -> Self {
         Self {
@@ -154,6 +156,16 @@ impl Faces {
 
     pub fn smoothing(&self, face: usize) -> Smoothing {
         self.smoothing.get(face).copied().unwrap_or_default()
+    }
+
+    /// Whether the file shades any face as curved, by a smoothing group or by its own normals.
+    pub fn has_smoothing(&self) -> bool {
+        let is_curved = |face: usize| {
+            let mut normals = self.corners(face).filter_map(|corner| self.normals.get(corner)?.try_normalize());
+            normals.next().is_some_and(|first| normals.any(|normal| normal.dot(first) < 0.999_99))
+        };
+        self.smoothing.iter().any(|smoothing| matches!(smoothing, Smoothing::Group(_)))
+            || !self.normals.of_corner.is_empty() && (0..self.len()).any(is_curved)
     }
 
     /// The face's normal, twice as long as its area. It does not depend on any triangulation.

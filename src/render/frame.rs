@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::edges::Lines;
 use super::eye_space::EyeSpace;
 use super::geometry::{Instance, Pass, PassKind};
 use super::outputs::{Output, OutputSet};
@@ -60,6 +61,8 @@ pub(super) struct Frame<'a> {
     pub backdrop: Backdrop,
     /// The picture that glass refracts, with premultiplied alpha. It is drawn by passes of its own.
     pub behind_glass: Option<Texture>,
+    /// Those that the tiles are to find the hidden parts of.
+    pub lines: Option<Lines>,
     pub format: PixelFormat,
 }
 
@@ -132,6 +135,7 @@ impl<'a> Frame<'a> {
             tone_mapping: ToneMapping::of(scene),
             backdrop: if has_color { Backdrop::new(scene, view.size) } else { Backdrop::Plain(None) },
             behind_glass: None,
+            lines: None,
             format,
             eye,
         })

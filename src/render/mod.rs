@@ -10,6 +10,7 @@
 //! the picture is the same at every thread count.
 
 mod colorbar;
+mod edges;
 mod eye_dome;
 mod eye_space;
 mod frame;
@@ -130,14 +131,15 @@ impl Renderer {
         views::draw(&mut self.teams, &mut self.sky, scene, views, buffers.into_iter().collect())
     }
 
-    /// Makes now what the first frame would otherwise have to: normals, tangents, mipmaps and prefiltered light,
-    /// which stay with their meshes, textures and environment; and occlusion, which stays with the renderer.
+    /// Makes now what the first frame would otherwise have to: normals, tangents, edges, mipmaps and prefiltered
+    /// light, which stay with their meshes, textures and environment; and occlusion, which stays with the renderer.
     ///
     /// # Errors
     /// If the scene is not [valid](Scene::validate).
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         scene.validate()?;
         Sky::update(&mut self.sky, &mut self.teams, scene)?;
+        edges::Lines::prepare(scene)?;
         Frame::new(self.teams[0].cpu, Request::new(scene, &scene.view()), OutputSet::COLOR).map(drop)
     }
 }

@@ -94,6 +94,12 @@ pub(super) struct OutputSlice<'a> {
     pub row_bytes: usize,
 }
 
+impl OutputSlice<'_> {
+    pub fn reborrow(&mut self) -> OutputSlice<'_> {
+        OutputSlice { bytes: self.bytes, ..*self }
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct OutputSet(u32);
 

@@ -1,5 +1,6 @@
 //! One view's passes, in order.
 
+use super::edges::Lines;
 use super::frame::{Frame, Request};
 use super::outputs::{Output, OutputSet, OutputSlice};
 use super::workers::Workers;
@@ -23,7 +24,11 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
     occlusion::draw_buffer(workers, &mut frame);
     eye_dome::draw_depths(workers, request, &mut frame)?;
     glass::draw_what_lies_behind(workers, &mut frame)?;
+    frame.lines = Lines::find(request.scene, &frame)?;
     workers.draw_frame(&frame, targets.iter_mut().map(OutputSlice::reborrow).collect());
+    if let Some(lines) = &frame.lines {
+        lines.ink(workers.cpu, frame.format, targets.iter_mut().map(OutputSlice::reborrow).collect());
+    }
     if let Some(ramp) = frame.color_ramp.as_ref().filter(|_| request.scene.color_scale.colorbar)
         && let OutputSlice { output: Output::Color, bytes, row_bytes } = targets.swap_remove(0)
     {

@@ -20,6 +20,9 @@ impl TileScratch {
         let (color, data) = attachments.split_at_mut(attachments.len() - frame.outputs.data().iter().count());
         if !color.is_empty() {
             self.rasterizer.draw_opaque(simd, &frame.pass, &frame.materials, tile);
+            if let Some(lines) = &frame.lines {
+                lines.hide_behind(&frame.pass, &self.rasterizer.visibility);
+            }
             self.blend_and_shade(simd, frame, tile, self.rasterizer.visibility.used);
             self.shading.resolve(simd, frame, tile.rect, color);
         }

@@ -1,6 +1,6 @@
 //! Lights.
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 use super::{check_direction, check_positive, check_vector};
 use crate::angle::rotation;
@@ -215,18 +215,4 @@ impl Light {
         }
         Ok(())
     }
-}
-
-/// The lights of a scene that has none. They follow the camera.
-pub(super) fn studio_rig(eye_to_scene: DMat3, shadows: bool) -> [Light; 4] {
-    let sun = |direction: [f64; 3]| Light::directional(eye_to_scene * DVec3::from(direction));
-    let key = sun([0.55, -0.65, -0.55]).with_color([1.0, 0.96, 0.9]).with_intensity(1.05);
-    let fill = sun([-0.8, 0.15, -0.55]).with_color([0.75, 0.85, 1.0]).with_intensity(0.17);
-    let rim = sun([-0.65, -0.45, 0.65]).with_color([0.85, 0.92, 1.0]).with_intensity(0.7);
-    [
-        key.with_shadows(shadows),
-        fill,
-        rim.with_shadows(shadows),
-        Light::ambient().with_color([0.9, 0.93, 1.0]).with_intensity(0.05),
-    ]
 }

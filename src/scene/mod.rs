@@ -8,6 +8,7 @@ mod framing;
 mod light;
 mod material;
 mod object;
+mod rig;
 mod snapshot;
 mod subject;
 mod texture;
@@ -28,6 +29,7 @@ pub use light::{Falloff, Light, LightKind};
 pub(crate) use material::Slot;
 pub use material::{Material, Reflection, Transparency};
 pub use object::{Cull, Object, Shading};
+pub use rig::LightRig;
 pub(crate) use subject::Subject;
 pub use texture::{Filter, Texture, Wrap};
 pub use tone_map::ToneMap;
@@ -91,6 +93,14 @@ pub struct Scene {
     pub backdrop: Option<Texture>,
     /// For the objects that are [coloured by a scalar](Object::color_by).
     pub color_scale: ColorScale,
+    /// The lights that stand in where there are none, and no environment.
+    pub rig: LightRig,
+    /// Lines along the visible creases, borders and silhouettes. Data outputs do not show them.
+    pub edges: bool,
+    /// Their width in pixels, up to 32. The default is 1.5.
+    pub edge_width: f32,
+    /// The default is nearly black.
+    pub edge_color: Color,
 }
 
 /// Aids for looking into a mesh. All are off by default.
@@ -160,6 +170,10 @@ impl Default for Scene {
             eye_dome: false,
             backdrop: None,
             color_scale: ColorScale::default(),
+            rig: LightRig::default(),
+            edges: false,
+            edge_width: 1.5,
+            edge_color: Color::srgb(0x14, 0x14, 0x18),
         }
     }
 }
@@ -251,6 +265,12 @@ impl Scene {
         }
         self.backdrop.as_ref().map_or(Ok(()), |backdrop| backdrop.check("backdrop"))?;
         self.color_scale.check()?;
+        require(
+            self.edge_width > 0.0 && self.edge_width <= 32.0,
+            "edge_width",
+            format_args!("must be over 0 and up to 32 pixels, not {:?}", self.edge_width),
+        )?;
+        self.edge_color.check("edge_color")?;
         for (number, light) in (1..).zip(&self.lights) {
             light.check().map_err(|error| error.within(format_args!("light.{number}")))?;
         }
@@ -309,7 +329,7 @@ impl Scene {
         let casting = |light: &Light| light.clone().with_shadows(light.shadows || self.shadows);
         let mut lights: Vec<Light> = self.lights.iter().map(casting).collect();
         if self.has_rig() {
-            lights.extend(light::studio_rig(self.rig_to_scene(pose), self.shadows));
+            lights.extend(self.rig.lights(self.rig_to_scene(pose), self.shadows));
         }
         let up = if self.fixed_rig { self.compass().y_axis } else { pose.up };
         if let Some(key) =

@@ -4,8 +4,8 @@ use glam::{DAffine3, Vec3};
 
 use super::texture::Image;
 use super::{
-    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Framing, Light, Material, Object, Projection, Reflection,
-    Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants, Wrap,
+    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Framing, Light, LightRig, Material, Object, Projection,
+    Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants, Wrap,
 };
 use crate::environment::Environment;
 use crate::error::Result;
@@ -42,6 +42,7 @@ impl Scene {
 snapshot!(struct Scene {
     size, samples, background, camera, lights, key_light, shadows, objects, aids,
     up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, backdrop, color_scale,
+    rig, edges, edge_width, edge_color,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(
@@ -56,6 +57,12 @@ snapshot!(
         None,
         Neutral,
         Aces,
+    }
+);
+snapshot!(
+    enum LightRig {
+        Studio,
+        Cad,
     }
 );
 snapshot!(Color as Vec3, |color| color.0, Color);

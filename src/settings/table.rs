@@ -12,6 +12,7 @@ use super::style::Style;
 use super::value::{Value, ValueKind};
 use crate::environment::Environment;
 use crate::error::{Error, Result, require};
+use crate::picture::Color;
 use crate::scene::{Camera, Material, Object, Projection, Scene};
 
 pub(super) const ANIMATION: &str = "Animation";
@@ -52,7 +53,7 @@ fn picture() -> Vec<Setting> {
             .about("NAME", "Use one of a glTF's material variants, by its name or its number from 1"),
         Setting::of_scene("style", |scene, style: Style| style.apply(scene))
             .at("image.style")
-            .about("STYLE", "product or clay: a finished look, each part of which other options override"),
+            .about("STYLE", "product, clay or cad: a finished look, each part of which other options override"),
         Setting::of_scene("backdrop", backdrop)
             .at("image.backdrop")
             .about("PICTURE", "Draw over a photograph, at its size"),
@@ -91,6 +92,15 @@ fn picture() -> Vec<Setting> {
         Setting::of_objects("line_width", |object, pixels| object.line_width = pixels)
             .at("object.line_width")
             .about("PIXELS", "The width of lines [default: 1.5]"),
+        Setting::of_scene("edges", |scene, on| scene.edges = on)
+            .at("image.edges")
+            .about("", "Draw lines along creases, borders and silhouettes"),
+        Setting::of_scene("edge_width", |scene, pixels| scene.edge_width = pixels)
+            .at("image.edge_width")
+            .about("PIXELS", "The width of those lines [default: 1.5]"),
+        Setting::of_scene("edge_color", |scene, Ink(color)| scene.edge_color = color)
+            .at("image.edge_color")
+            .about("COLOR", "Their colour [default: #141418]"),
         Setting::of_scene("wireframe", |scene, on| scene.aids.wireframe = on)
             .at("image.wireframe")
             .about("", "Draw the visible edges of the polygons"),
@@ -139,6 +149,9 @@ fn light() -> Vec<Setting> {
         Setting::of_scene("pbr", |scene, on| scene.pbr = on)
             .at("image.pbr")
             .about("", "Draw Phong materials with the metallic-roughness model"),
+        Setting::of_scene("rig", |scene, rig| scene.rig = rig)
+            .at("image.rig")
+            .about("RIG", "The lights of a scene that has none: studio or cad [default: studio]"),
         Setting::of_scene("fixed_rig", |scene, on| scene.fixed_rig = on)
             .at("image.fixed_rig")
             .about("", "Keep the studio's lights in the world, and not with the camera"),
@@ -228,6 +241,17 @@ impl FromValue for Paint {
     fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
         let diffuse = surface_color(value, files)?;
         Ok(Self(Arc::new(Material { diffuse, vertex_colors: false, ..Material::studio() })))
+    }
+}
+
+#[derive(Clone)]
+struct Ink(Color);
+
+impl FromValue for Ink {
+    const KIND: ValueKind = ValueKind::Color;
+
+    fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
+        surface_color(value, files).map(Self)
     }
 }
 

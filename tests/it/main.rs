@@ -24,6 +24,7 @@ mod coverage;
 mod data;
 #[cfg(feature = "cli")]
 mod data_sets;
+mod edges;
 mod environment;
 mod extremes;
 #[cfg(feature = "fbx")]

@@ -3,10 +3,23 @@
 use std::fs;
 use std::path::PathBuf;
 
-use softshade::{Camera, Color, Loaded, Material, Mesh, Object, Picture, Projection, Renderer, Scene};
+use softshade::{Camera, Color, Loaded, Material, Mesh, Object, Picture, Projection, Renderer, Scene, SimdLevel};
 
 pub fn render(scene: &Scene) -> Picture {
     Renderer::new().render(scene).unwrap()
+}
+
+/// At every SIMD level that this CPU has, each with another number of threads, and so another size of tile.
+#[track_caller]
+pub fn assert_same_everywhere(scene: &Scene) {
+    let expected = render(scene);
+    for (level, threads) in [SimdLevel::Auto, SimdLevel::Avx2, SimdLevel::Baseline].into_iter().zip([1, 3, 7]) {
+        let mut renderer = Renderer::with_simd(level).unwrap_or_default();
+        // A copy has nothing prepared.
+        let copy = Scene::from_bytes(&scene.to_bytes()).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        assert!(pool.install(|| renderer.render(&copy)).unwrap() == expected, "{level} on {threads} threads");
+    }
 }
 
 /// The 8-bit sRGB level of a linear value, unrounded.

@@ -109,10 +109,8 @@ impl Scene {
                 }
             };
         }
-        fields!(
-            samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome,
-            backdrop
-        );
+        fields!(samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr, backdrop);
+        fields!(rig, edges, edge_width, edge_color, eye_dome);
         match name {
             "size" => scene.size.to_python(py),
             "background" => field::background(py, &scene.background),

@@ -38,6 +38,7 @@ O              orthographic or perspective
 V              split view; 1 to 5 then set the right side
 - +            crease angle down, up
 0              the file's own shading, normals and lights
+E              edges
 W N M          wireframe, normals, back faces in magenta
 B              cull back faces
 L              shadows

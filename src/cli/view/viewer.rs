@@ -24,6 +24,7 @@ struct Choices {
     /// These turn the file's own setting over.
     cull: bool,
     wireframe: bool,
+    edges: bool,
     normals: bool,
     backfaces: bool,
     shadows: bool,
@@ -81,6 +82,7 @@ impl Viewer {
     pub fn scene(&self) -> Scene {
         let (mut scene, choices) = (self.scene.clone(), self.choices);
         scene.camera = self.orbit.camera().clone();
+        scene.edges ^= choices.edges;
         scene.aids.wireframe ^= choices.wireframe;
         scene.aids.normals ^= choices.normals;
         scene.aids.backfaces ^= choices.backfaces;
@@ -181,6 +183,7 @@ impl Viewer {
                     Some((now.unwrap_or(80.0) + if key == '+' { 10.0 } else { -10.0 }).clamp(0.0, 180.0));
             }
             '0' => *choices = Choices::default(),
+            'e' => choices.edges ^= true,
             'w' => choices.wireframe ^= true,
             'n' => choices.normals ^= true,
             'm' => choices.backfaces ^= true,

@@ -9,7 +9,7 @@ use super::arrays::Arrays;
 use super::polygons::{KINDS, Polygons};
 use super::xml::Element;
 use crate::error::Result;
-use crate::load::model::{CAD_CREASE_ANGLE, Draft};
+use crate::load::model::Draft;
 use crate::load::sources::Sources;
 use crate::load::text::{excerpt, short_name};
 use crate::load::vertex_colors::{color_corners, into_linear};
@@ -102,7 +102,7 @@ pub(super) fn read<'a>(
             (0..corners).map(|corner| colors.get(corner).unwrap_or([1.0; 4])).collect(),
         );
     }
-    faces.default_crease_angle = CAD_CREASE_ANGLE;
+    faces.default_crease_angle = Faces::CAD_CREASE_ANGLE;
     let mut symbols = Vec::from_iter(symbols);
     symbols.sort_unstable_by_key(|&(_, number)| number);
     let symbols = symbols.into_iter().map(|(symbol, _)| symbol).collect();

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::paint::{Node, Subdivider};
 use super::properties::{Property, Rgba};
 use crate::load::corner_colors::color_corners;
-use crate::load::model::{CAD_CREASE_ANGLE, Draft};
+use crate::load::model::Draft;
 use crate::mesh::{ABSENT, Faces, NormalOptions, blend};
 use crate::picture::Color;
 
@@ -87,7 +87,7 @@ impl Surface {
         let mut subdivider =
             Subdivider::new(positions, self.triangles.iter().map(|triangle| (triangle.vertices, tree(triangle))));
 
-        let mut faces = Faces { default_crease_angle: CAD_CREASE_ANGLE, ..Faces::new(vec![0], Vec::new()) };
+        let mut faces = Faces { default_crease_angle: Faces::CAD_CREASE_ANGLE, ..Faces::new(vec![0], Vec::new()) };
         let (mut coats, mut numbers, mut colors) = (Vec::new(), HashMap::default(), Vec::new());
         for (nth, triangle) in self.triangles.iter().enumerate() {
             subdivider.cut(triangle.vertices, tree(triangle), |corners, filament| {
@@ -125,8 +125,8 @@ impl Surface {
     /// By triangle. Normals made from the pieces would be flat within each triangle, and show facets under the paint.
     fn unpainted_normals(&self) -> Vec<[Vec3; 3]> {
         let faces = Faces::from_polygons(self.triangles.iter().map(|triangle| triangle.vertices));
-        let mesh =
-            Draft::new(self.positions.clone(), Faces { default_crease_angle: CAD_CREASE_ANGLE, ..faces }).build();
+        let mesh = Draft::new(self.positions.clone(), Faces { default_crease_angle: Faces::CAD_CREASE_ANGLE, ..faces })
+            .build();
         let mut of_triangle = vec![[Vec3::Z; 3]; self.triangles.len()];
         if let Some((normals, mesh)) = mesh.and_then(|mesh| Some((mesh.normals(NormalOptions::default()).ok()?, mesh)))
         {

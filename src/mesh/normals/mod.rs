@@ -6,26 +6,28 @@
 //!
 //! Everything but the last step is the [`Layout`], which a deforming mesh keeps.
 
+mod creases;
 mod face_normals;
 mod fans;
 mod layout;
 mod options;
-mod points;
 mod rules;
 mod weighting;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use creases::Creases;
 use face_normals::face_normals;
 use layout::Layout;
 pub use options::{NormalOptions, Weighting};
 
 use glam::Vec3;
 
+use super::edges::{EdgeList, Edges};
 use super::tangent_fans::TangentFans;
 use super::tangents::{self, Tangents};
-use super::{Deformed, Mesh, MeshData, Topology};
+use super::{Deformed, Mesh, MeshData, Topology, points};
 use crate::lazy::made_once;
 use crate::simd::Float4;
 
@@ -39,6 +41,7 @@ pub struct Normals {
     pub(crate) values: Arc<Vec<Float4>>,
     /// For each set of texture coordinates.
     tangents: Arc<[OnceLock<Vec<[Float4; 3]>>; 2]>,
+    edges: Arc<OnceLock<Edges>>,
 }
 
 impl Normals {
@@ -88,6 +91,7 @@ impl Normals {
             values: Arc::new(layout.values(mesh, &face_normals)),
             layout,
             tangents: Arc::default(),
+            edges: Arc::default(),
         }
     }
 
@@ -110,6 +114,22 @@ impl Normals {
             None => tangents::generate(mesh, self, uv_set),
         };
         Tangents::ByCorner(made_once(&self.tangents[uv_set], generate).as_slice())
+    }
+
+    /// A deformed mesh has the creases of its rest pose.
+    pub(crate) fn edges(&self, mesh: &MeshData) -> &Edges {
+        made_once(&self.edges, || {
+            let list = match &mesh.deformed {
+                Some(Deformed { rest_pose: Mesh(rest), .. }) => {
+                    rest.normal_cache.get(rest, self.layout.options).edges(rest).list()
+                }
+                None => {
+                    let creases = Creases::new(mesh, self);
+                    Arc::new(EdgeList::new(mesh, |halves| creases.lies_between(halves)))
+                }
+            };
+            Edges::new(mesh, list)
+        })
     }
 
     /// The number of distinct pairs of position and normal.

@@ -66,6 +66,14 @@ pub(super) fn cluster_extent(pass: &Pass<'_>, item: ClusterInstance) -> ScreenEx
     }
 }
 
+/// Whether lines so many pixels wide along a cluster's edges may touch the picture, whichever way it faces.
+pub(crate) fn cluster_in_view(pass: &Pass<'_>, item: ClusterInstance, width: f32) -> bool {
+    let instance = &pass.instances[item.instance as usize];
+    let (bounds, radius) =
+        (&instance.mesh.geometry.bounds[item.cluster as usize], (width / 2.0 + 1.0) * SUBPIXELS as f32);
+    !matches!(screen_extent(pass, instance, bounds.centre, bounds.half_size, radius), ScreenExtent::Nothing)
+}
+
 fn faces_away(bounds: &ClusterBounds, viewpoint: Viewpoint) -> bool {
     // Snapping can turn over a triangle that is seen almost edge on, so leave those to be tested singly.
     let sine = bounds.cone_sine + 0.02;

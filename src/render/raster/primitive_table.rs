@@ -33,8 +33,12 @@ impl PrimitiveTable {
         self.ids.truncate(self.ranges.last().map_or(0, |range| range.ids.end as usize));
     }
 
+    pub fn range_of(&self, id: u32) -> &PrimitiveRange {
+        &self.ranges[self.ranges.partition_point(|range| range.ids.end <= id)]
+    }
+
     pub fn look_up(&self, id: u32) -> ScenePrimitive {
-        let range = &self.ranges[self.ranges.partition_point(|range| range.ids.end <= id)];
+        let range = self.range_of(id);
         ScenePrimitive { instance: range.item.instance, id: PrimitiveId(self.ids.column(0)[id as usize]) }
     }
 }

@@ -210,12 +210,12 @@ fn over<S: Simd>(simd: S, sums @ [.., coverage]: [F32s<S>; 4], background: Optio
 
 /// From premultiplied alpha.
 #[inline(always)]
-pub(super) fn straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> [F32s<S>; 4] {
+pub(crate) fn straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> [F32s<S>; 4] {
     (Vec3s::truncate(parts) * alpha.recip()).saturate().extend(alpha)
 }
 
 #[inline(always)]
-pub(super) fn encode_straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> U32s<S> {
+pub(crate) fn encode_straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> U32s<S> {
     encode(Vec3s::truncate(parts), alpha.fma(255.0, 0.5).to_int::<I32s<S>>().bitcast())
 }
 

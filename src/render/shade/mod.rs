@@ -27,7 +27,7 @@ mod visible_triangles;
 
 use blend::Compositor;
 use film::Film;
-pub(super) use film::background_pixel;
+pub(super) use film::{background_pixel, encode_straight, straight};
 use fragments::Fragments;
 use shading_point::Context;
 use tables::PlaneTables;

@@ -9,7 +9,7 @@ use super::point::{LightAccumulator, SurfacePoint};
 use super::{pbr, phong};
 use crate::environment::Environment;
 use crate::render::eye_space::EyeSpace;
-use crate::scene::{Light, Pose, Scene, default_view_axes};
+use crate::scene::{Light, LightRig, Pose, Scene, default_view_axes};
 use crate::simd::*;
 
 /// The weights of red, green and blue in brightness.
@@ -64,7 +64,7 @@ impl<'a> Lighting<'a> {
     /// Metal needs something to mirror, so under the rig a metallic-roughness material also gets the studio
     /// environment, which moves with the rig. Both are dimmed, so that together they do not burn white out.
     pub fn add_studio_for_pbr(&mut self, scene: &Scene, pose: &Pose) {
-        if self.has_rig {
+        if self.has_rig && scene.rig == LightRig::Studio {
             let mut studio = Environment::studio();
             (studio.intensity, self.pbr_gain) = (0.6, 0.21);
             let eye_to_map = default_view_axes() * scene.rig_to_scene(pose).transpose() * pose.eye_to_scene();

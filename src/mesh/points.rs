@@ -3,8 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::mesh::MeshData;
-use crate::mesh::weld::first_at_position;
+use super::MeshData;
+use super::weld::first_at_position;
 
 /// For each vertex, the first vertex at the same position, which stands for the point.
 pub(super) fn weld(positions: &[Vec3]) -> Vec<u32> {

@@ -1,0 +1,160 @@
+//! Drawing the visible parts of lines over a finished picture.
+//!
+//! A pixel's coverage is the greatest that any line gives it, so joints and doubled lines are no darker than the
+//! rest, and the order of lines cannot matter.
+
+use std::sync::{Mutex, PoisonError};
+
+use bytemuck::Pod;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+use super::Lines;
+use super::spans::Span;
+use crate::picture::PixelFormat;
+use crate::render::outputs::{Output, OutputSlice};
+use crate::render::screen::{BLOCK, LANE_COLUMN, LANE_ROW, Rect, TILE_BLOCKS, TilePlane, column_and_row};
+use crate::render::shade::{encode_straight, straight};
+use crate::render::strips::{Attachment, Rows, strips_of};
+use crate::simd::*;
+
+/// How much ink each pixel of a tile takes. All zero between tiles.
+struct Coverage {
+    blocks: Box<TilePlane<f32>>,
+    is_inked: [bool; TILE_BLOCKS],
+}
+
+impl Lines {
+    /// Into those of the targets that hold colour, which come first.
+    pub fn ink(&self, cpu: Cpu, format: PixelFormat, targets: Vec<OutputSlice<'_>>) {
+        let outputs: Vec<Output> =
+            targets.iter().map(|target| target.output).filter(|&it| it <= Output::Linear).collect();
+        let attachments = targets.into_iter().take(outputs.len()).map(|OutputSlice { output, bytes, row_bytes }| {
+            Attachment { bytes, row_bytes, pixel_bytes: output.pixel_bytes(), clear_value: [0; 4] }
+        });
+        let strips = Mutex::new(strips_of(attachments.collect(), self.grid));
+        let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
+        (0..self.grid.threads).into_par_iter().for_each(|_| {
+            let mut coverage = Coverage { blocks: Box::new([Stored::default(); _]), is_inked: [false; _] };
+            while let Some(strip) = next_strip() {
+                strip.draw(
+                    cpu,
+                    |_| false,
+                    |tile, attachments| {
+                        dispatch!(cpu, simd => {
+                            self.cover(simd, tile, &mut coverage);
+                            self.composite(simd, &mut coverage, format, &outputs, attachments);
+                        });
+                    },
+                );
+            }
+        });
+    }
+
+    #[simd]
+    fn cover<S: Simd>(&self, simd: S, tile: Rect, coverage: &mut Coverage) {
+        let (column, row): (F32s<S>, F32s<S>) = (LANE_COLUMN.load(simd).to_float(), LANE_ROW.load(simd).to_float());
+        // A line thinner than a pixel is a fainter one of that width.
+        let (reach, strength) = (self.width.max(1.0) / 2.0 + 0.5, self.width.min(1.0));
+        for span in self.spans_in(tile) {
+            for [from, to] in visible_runs(span) {
+                let along = to - from;
+                let per_length = along / along.length_squared().max(1e-12);
+                for blocks in span.rect.within(tile).block_rows() {
+                    for block in blocks {
+                        let [left, top] = column_and_row((block * LANES) as u32);
+                        let corner = Vec2::new(f32::from(tile.left) + left as f32, f32::from(tile.top) + top as f32);
+                        let offset = corner + 0.5 - from;
+                        // Most blocks of a diagonal's box lie too far from it.
+                        if (offset + 1.5).perp_dot(along).abs()
+                            > reach * along.length() + 1.5 * along.abs().element_sum()
+                        {
+                            continue;
+                        }
+                        let (x, y) = (column + offset.x, row + offset.y);
+                        let fraction = (x * per_length.x + y * per_length.y).saturate();
+                        let (x, y) = (x - fraction * along.x, y - fraction * along.y);
+                        let ink = (-(x * x + y * y).sqrt() + reach).saturate() * strength;
+                        coverage.blocks[block] = ink.at_least(coverage.blocks[block].load(simd)).into();
+                        coverage.is_inked[block] = true;
+                    }
+                }
+            }
+        }
+    }
+
+    /// In linear light. Leaves the coverage blank.
+    #[simd]
+    fn composite<S: Simd>(
+        &self,
+        simd: S,
+        coverage: &mut Coverage,
+        format: PixelFormat,
+        outputs: &[Output],
+        attachments: &mut [Rows<'_>],
+    ) {
+        for block in 0..TILE_BLOCKS {
+            if !std::mem::take(&mut coverage.is_inked[block]) {
+                continue;
+            }
+            let ink = std::mem::take(&mut coverage.blocks[block]).load(simd);
+            let inked = ink.simd_gt(0.0);
+            for (&output, rows) in outputs.iter().zip(&mut *attachments).filter(|_| inked.any_true()) {
+                if output == Output::Linear {
+                    let before = gather_float4s(simd, &load_block(rows, block));
+                    let after = over(simd, self.color, ink, before);
+                    let parts = unrolled!(4, |part| inked.select(after[part], before[part]).to_array());
+                    rows.store_block(block, &interleave(parts));
+                } else {
+                    let before = Stored::<u32>(load_block(rows, block)).load(simd);
+                    let color = if format == PixelFormat::Rgba8 { self.color } else { self.color.zyx() };
+                    let after = encode_straight(over(simd, color, ink, decode(before)));
+                    rows.store_block(block, &inked.select(after, before).to_array());
+                }
+            }
+        }
+    }
+}
+
+/// The ends of each stretch that shows. Beside a hidden probe it ends at its own last one, so that its round end
+/// stays within the line of the contour that hides it.
+#[inline(always)]
+fn visible_runs(span: &Span) -> impl Iterator<Item = [Vec2; 2]> {
+    let mut visible = span.visible();
+    std::iter::from_fn(move || {
+        let first = (visible != 0).then_some(visible.trailing_zeros())?;
+        let end = first + (visible >> first).trailing_ones();
+        visible = visible >> end << end;
+        let from = if first == 0 { 0.0 } else { first as f32 + 0.5 };
+        let to = if end == span.probes { end as f32 } else { end as f32 - 0.5 };
+        Some([span.at(from).truncate(), span.at(to).truncate()])
+    })
+}
+
+/// Both the pixels and the result have straight alpha.
+#[inline(always)]
+fn over<S: Simd>(simd: S, color: Vec3, ink: F32s<S>, pixels: [F32s<S>; 4]) -> [F32s<S>; 4] {
+    let behind = pixels[3] * (-ink + 1.0);
+    straight((Vec3s::splat(simd, color) * ink + Vec3s::truncate(pixels) * behind).extend((ink + behind).saturate()))
+}
+
+#[inline(always)]
+fn decode<S: Simd>(pixels: U32s<S>) -> [F32s<S>; 4] {
+    let bytes: [F32s<S>; 4] =
+        unrolled!(4, |part| (pixels >> (8 * part as u32) & 0xff).bitcast::<I32s<S>>().to_float::<F32s<S>>() / 255.0);
+    linear_from_srgb(Vec3s::truncate(bytes)).extend(bytes[3])
+}
+
+/// Zero past the picture.
+#[inline(always)]
+fn load_block<T: Pod>(rows: &Rows<'_>, block: usize) -> [T; LANES] {
+    let ([left, top], mut values) = (column_and_row((block * LANES) as u32), [T::zeroed(); LANES]);
+    for (row, values) in rows.rows[top..].iter().zip(values.as_chunks_mut::<BLOCK>().0) {
+        let (rest, bytes) = (row.get(left * size_of::<T>()..).unwrap_or_default(), bytemuck::cast_slice_mut(values));
+        match rest.get(..bytes.len()) {
+            Some(whole) => bytes.copy_from_slice(whole),
+            None => bytes[..rest.len()].copy_from_slice(rest),
+        }
+    }
+    values
+}
