@@ -64,4 +64,4 @@ pub use scene::{
 };
 pub use settings::{Setting, Settings, Style, Value, ValueKind};
 pub use simd::SimdLevel;
-pub use views::{CameraFile, CameraFormat, DataSetFiles, Orbit, OutputImage};
+pub use views::{CameraFile, CameraFormat, DataSetFiles, Orbit, OutputImage, Playback};

@@ -21,6 +21,12 @@ def render(
     source: Any, camera: OneCamera = None, outputs: Outputs = None, *, turntable: int, **options: Any
 ) -> Frames: ...
 @overload
+def render(
+    source: Any, camera: OneCamera = None, outputs: Outputs = None, *, frames: int, **options: Any
+) -> Frames: ...
+@overload
+def render(source: Any, camera: OneCamera = None, outputs: Outputs = None, *, fps: float, **options: Any) -> Frames: ...
+@overload
 def render(source: Any, *, outputs: Outputs = None, cameras: Path | Iterable[Camera], **options: Any) -> Frames: ...
 @overload
 def render(source: Any, camera: OneCamera = None, outputs: Outputs = None, **options: Any) -> Frame: ...
@@ -33,6 +39,8 @@ def render(
     *,
     turntable: int | None = None,
     cameras: Path | Iterable[Camera] | None = None,
+    frames: int | None = None,
+    fps: float | None = None,
     **options: Any,
 ) -> Frame | Frames:
     """Draws a file, a mesh or a scene, framed and lit if it does not say how. A file gives the command's bytes.
@@ -43,7 +51,11 @@ def render(
         outputs: Any of `OUTPUTS`. The default is "color".
         turntable: So many views around the scene.
         cameras: A camera file, or a list of cameras.
+        frames, fps: Plays a clip, as `Scene.play` does.
     """
+    plays = frames is not None or fps is not None
+    if plays and (turntable is not None or cameras is not None):
+        raise InvalidValueError("frames and fps play a clip from one camera, so leave out turntable and cameras")
     if cameras is not None and (camera is not None or turntable is not None):
         raise InvalidValueError(
             f"cameras and {'camera' if turntable is None else 'turntable'} are both given; keep one"
@@ -58,6 +70,8 @@ def render(
         scene = source if isinstance(source, Scene) else Scene(objects_of("source", source))
         camera = options.pop("camera", camera)
 
+    if plays:
+        return scene.play(camera, outputs, frames=frames, fps=fps, **options)
     if turntable is not None:
         camera = scene.turntable(whole("turntable", turntable, 1, 1_000_000), camera, **options)
         options = {name: value for name, value in options.items() if name not in only_view(options) or name == "up"}

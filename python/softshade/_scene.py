@@ -1,6 +1,7 @@
 """Objects, lights and a camera that last from frame to frame."""
 
 import time
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, overload
@@ -8,12 +9,13 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 
 from . import _native
-from ._arguments import Array, Path, Vector, instance, several, vector, whole
+from ._arguments import Array, Path, Vector, instance, number, several, vector, whole
 from ._arguments import path as as_path
 from ._camera import Camera, Size, View, wrap_camera
-from ._errors import InvalidValueError
+from ._errors import InvalidValueError, ModelWarning
 from ._frame import Frame, Frames, make_arrays
 from ._light import Light, wrap_light
+from ._mesh import wrap_mesh
 from ._object import Object, objects_of
 from ._options import VIEW_OPTIONS, Options, only_view, plain, settings
 from ._scene_settings import SceneSettings
@@ -23,6 +25,8 @@ OneCamera: TypeAlias = Camera | str | int | None
 
 # Python sees Ctrl-C only between calls, so a list of views is drawn in batches that take up to twice this long.
 _BATCH_SECONDS = 0.1
+
+_POSE_OPTIONS = {"animation", "time"}
 
 
 @dataclass(frozen=True)
@@ -124,6 +128,39 @@ class Scene(SceneSettings):
         """The names of a glTF's material variants, for the option `variant`."""
         return list(self._assemble({}).get("variants"))
 
+    @property
+    def animations(self) -> list[tuple[str, float]]:
+        """The file's clips: each one's name, and its length in seconds. A pickled scene keeps only its pose."""
+        return self._rest.animations()
+
+    @property
+    def duration(self) -> float | None:
+        """The seconds that the chosen clip takes, or the longest of several; None if nothing is animated."""
+        return self._assemble({}).duration()
+
+    def pose(self, animation: str | int | None = None, time: float = 0.0) -> None:
+        """Gives the loaded objects the transforms and meshes that they have so many seconds into a clip.
+
+        No file is read. An object that you have moved goes on from there. The loaded objects must still come first in
+        `objects`, in their order. For one frame alone, `render` takes `animation` and `time` too.
+
+        Args:
+            animation: The clip's name, or its number from 1. The default is the one chosen before, or else the first.
+            time: Before its first key and after its last, a clip holds still.
+        """
+        chosen = {"animation": self._options.get("animation") if animation is None else animation, "time": time}
+        objects, lights = list(self._objects), list(self._lights)
+        changes, moved_lights, self._rest = self._with_layers([]).posed(settings(plain(chosen)))
+        for nth, rows, mesh in changes:
+            objects[nth].transform = rows
+            if mesh is not None:
+                objects[nth].mesh = wrap_mesh(mesh)
+        for light, moved in zip(lights, moved_lights, strict=True):
+            light._native = moved
+        for name in self._options.keys() & _POSE_OPTIONS:
+            del self._options[name]
+        _warn(self._rest.warnings())
+
     def add(self, mesh: Any, material: Any = None, **fields: Any) -> Object:
         """Adds an `Object`, or makes one of these arguments and adds that; and returns it."""
         is_made = isinstance(mesh, Object) and material is None and not fields
@@ -149,6 +186,8 @@ class Scene(SceneSettings):
             options: Any of `OPTIONS`, for this call alone. Those of a camera change each camera that is given.
         """
         scene, views, size = self._stage(camera, options)
+        if _POSE_OPTIONS & {*options, *self._options}:
+            _warn(scene.warnings())
         is_one = isinstance(camera, OneCamera)
         arrays = make_arrays(outputs, out, () if is_one else (len(views),), size)
         if is_one:
@@ -160,6 +199,34 @@ class Scene(SceneSettings):
             began, batch = time.monotonic(), slice(start, start + count)
             self._renderer.render(scene, views[batch], [(name, _bytes(array[batch])) for name, array in arrays.items()])
             start, count = batch.stop, 2 * count if time.monotonic() - began < _BATCH_SECONDS else max(1, count // 2)
+        return Frames(arrays)
+
+    def play(
+        self,
+        camera: OneCamera = None,
+        outputs: Outputs = None,
+        *,
+        frames: int | None = None,
+        fps: float | None = None,
+        out: Any = None,
+        **options: Any,
+    ) -> Frames:
+        """Draws a clip as a loop, from its chosen pose on, with one camera that crops no frame. The scene is unchanged.
+
+        Args:
+            camera, outputs, out, options: As for `render`. The options `animation` and `time` choose where to start.
+            frames: So many frames, evenly over the clip.
+            fps: Or so many to each of its seconds. The default is 25.
+        """
+        if frames is not None and fps is not None:
+            raise InvalidValueError("frames and fps are both given; keep one")
+        scene, count = self._seen_by(camera, options), None if frames is None else whole("frames", frames, 1, 100_000)
+        playback = _native.Playback(scene, count, 25 if fps is None else number("fps", fps))
+        _warn(scene.warnings() + playback.warnings())
+        arrays = make_arrays(outputs, out, (len(playback),), scene.view()[1])
+        for nth in range(len(playback)):
+            frame = playback.scene(nth)
+            self._renderer.render(frame, [frame.view()], [(name, _bytes(array[nth])) for name, array in arrays.items()])
         return Frames(arrays)
 
     def pick(self, pixel: Sequence[int], camera: OneCamera = None, **options: Any) -> Hit | None:
@@ -201,14 +268,17 @@ class Scene(SceneSettings):
 
     def _assemble(self, options: Mapping[str, Any]) -> _native.Scene:
         """The scene as it stands, which later changes do not reach."""
+        layers = [self._options._native] if self._options else []
+        if options:
+            layers.append(settings(plain(options)))
+        return self._with_layers(layers)
+
+    def _with_layers(self, layers: list[_native.Settings]) -> _native.Scene:
         objects = [
             (o._native, o._mesh._native, o._mesh._has_stale_normals, o._materials and [m._native for m in o._materials])
             for o in several("objects", self._objects, Object)
         ]
         lights = [light._native for light in several("lights", self._lights, Light)]
-        layers = [self._options._native] if self._options else []
-        if options:
-            layers.append(settings(plain(options)))
         return self._rest.assemble(objects, lights, layers)
 
     def _stage(self, camera: Any, options: dict[str, Any]) -> tuple[_native.Scene, list[View], Size]:
@@ -245,6 +315,11 @@ class Scene(SceneSettings):
 
     def __repr__(self) -> str:
         return f"<Scene of {len(self._objects)} objects and {len(self._lights)} lights>"
+
+
+def _warn(messages: list[str]) -> None:
+    for message in messages:
+        warnings.warn(message, ModelWarning, stacklevel=3)
 
 
 def _bytes(array: Array) -> Array:

@@ -59,12 +59,7 @@ impl InputArgs {
         } else {
             self.root.iter().fold(loader, Loader::with_root).load(input)
         };
-        let loaded = loaded.map_err(|error| match &error {
-            Error::TooLarge { .. } if share != Share::WHOLE => TooSmall.into(),
-            Error::TooLarge { limit, .. } => anyhow!("{error}; --max-{} raises it", limit.replace('_', "-")),
-            Error::Invalid { .. } => anyhow!("{}: {}", input.display(), as_typed(&error)),
-            _ => error.into(),
-        })?;
+        let loaded = loaded.map_err(|error| explained(error, input, share))?;
         self.refuse_if_strict(&loaded.warnings)?;
         Ok(loaded)
     }
@@ -73,5 +68,15 @@ impl InputArgs {
         let joined = || warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
         ensure!(!self.strict || warnings.is_empty(), "{}; --strict makes that an error", joined());
         Ok(())
+    }
+}
+
+/// An input's fault, in the command's words.
+pub fn explained(error: Error, input: &Path, share: Share) -> anyhow::Error {
+    match &error {
+        Error::TooLarge { .. } if share != Share::WHOLE => TooSmall.into(),
+        Error::TooLarge { limit, .. } => anyhow!("{error}; --max-{} raises it", limit.replace('_', "-")),
+        Error::Invalid { .. } => anyhow!("{}: {}", input.display(), as_typed(&error)),
+        _ => error.into(),
     }
 }

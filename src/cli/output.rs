@@ -20,14 +20,24 @@ pub struct Progress;
 
 impl Progress {
     pub fn start(steps: usize) -> Self {
-        if steps > 1 {
+        BAR.set_length(steps as u64);
+        Self::show();
+        Self
+    }
+
+    /// For steps that were not known at the start.
+    pub fn extend(&self, steps: usize) {
+        BAR.inc_length(steps as u64);
+        Self::show();
+    }
+
+    fn show() {
+        if BAR.is_hidden() && BAR.length() > Some(1) {
             BAR.set_style(
                 ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("it is well formed"),
             );
-            BAR.set_length(steps as u64);
             BAR.set_draw_target(ProgressDrawTarget::stderr());
         }
-        Self
     }
 
     pub fn advance(&self, steps: usize) {

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches, Command, error::ErrorKind};
 use softshade::{Error, Setting, Settings, ValueKind};
 
-/// An option for each setting or, for commands that draw nothing, for those of the normals alone.
+/// An option for each setting or, for commands that draw nothing, for those of the pose and the normals alone.
 #[derive(Clone)]
 pub struct SettingArgs<const DRAWS: bool> {
     pub settings: Settings,
@@ -13,7 +13,7 @@ pub struct SettingArgs<const DRAWS: bool> {
 
 impl<const DRAWS: bool> SettingArgs<DRAWS> {
     fn offered() -> impl Iterator<Item = &'static Setting> {
-        Settings::all().iter().filter(|setting| DRAWS || setting.heading() == "Normals")
+        Settings::all().iter().filter(|setting| DRAWS || ["Animation", "Normals"].contains(&setting.heading()))
     }
 
     fn read(matches: &ArgMatches) -> softshade::Result<Self> {

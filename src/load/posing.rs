@@ -43,6 +43,12 @@ impl Loaded {
         self.rig.duration()
     }
 
+    /// The clip that shows, by its number from 1, and the seconds into it; or `None` in the file's own pose. Of several
+    /// animated models, it is the first one's.
+    pub fn shown_pose(&self) -> Option<(usize, f64)> {
+        self.rig.shown()
+    }
+
     fn with_rig(&mut self, work: impl FnOnce(&mut Rig, &mut Stage<'_>) -> Result<()>) -> Result<()> {
         let Self { scene, cameras, lights, rig, .. } = self;
         work(rig, &mut Stage { scene, cameras, lights })?;
@@ -50,7 +56,7 @@ impl Loaded {
         Ok(())
     }
 
-    pub(super) fn note_skipped_channels(&mut self) {
+    pub(crate) fn note_skipped_channels(&mut self) {
         for warning in self.rig.warnings() {
             if !self.warnings.contains(warning) {
                 self.warnings.push(warning.clone());

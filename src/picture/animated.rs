@@ -44,6 +44,9 @@ enum Encoder {
 }
 
 impl AnimatedPicture {
+    /// The most frames a second. Viewers slow down a GIF that is any faster.
+    pub const MAX_FPS: u16 = 50;
+
     /// Begins a picture of so many frames, at so many a second. `peek` gives the frame of a number, from 0: the
     /// first sets the size, and a GIF learns its palette from a few. They must still be [added](Self::add).
     ///
@@ -56,8 +59,11 @@ impl AnimatedPicture {
         mut peek: impl FnMut(usize) -> std::result::Result<Picture, E>,
     ) -> std::result::Result<Self, E> {
         require((1..=u32::MAX as usize).contains(&frames), "an animation", "must have from 1 to 4294967295 frames")?;
-        // Viewers slow down a GIF that is any faster.
-        require((1..=50).contains(&fps), "fps", format_args!("must be from 1 to 50, not {fps}"))?;
+        require(
+            (1..=Self::MAX_FPS).contains(&fps),
+            "fps",
+            format_args!("must be from 1 to {}, not {fps}", Self::MAX_FPS),
+        )?;
         let first = peek(0)?;
         let size = first.size();
         let encoder = match format {

@@ -140,9 +140,3 @@ impl FromIterator<Output> for OutputSet {
         Self(outputs.into_iter().fold(0, |bits, output| bits | 1 << output as u32))
     }
 }
-
-impl OutputSlice<'_> {
-    pub fn reborrow(&mut self) -> OutputSlice<'_> {
-        OutputSlice { output: self.output, bytes: self.bytes, row_bytes: self.row_bytes }
-    }
-}

@@ -100,6 +100,11 @@ impl Rig {
         self.instances.iter().map(|instance| instance.model.clips[instance.chosen.clip].1).reduce(f64::max)
     }
 
+    /// The first model's clip, from 1, and seconds.
+    pub fn shown(&self) -> Option<(usize, f64)> {
+        self.instances.first()?.shown.map(|Moment { clip, seconds }| (clip + 1, seconds))
+    }
+
     /// Poses each model that has the clip.
     pub fn pose(&mut self, PoseChange { clip, seconds }: &PoseChange, stage: &mut Stage<'_>) -> Result<()> {
         check_time(seconds.unwrap_or(0.0))?;

@@ -26,6 +26,7 @@ impl Scene {
         self.objects.iter_mut().for_each(|object| object.transform = object.transform.then(fit));
         self.lights.iter_mut().for_each(|light| light.follow(fit));
         self.camera.follow(fit);
+        self.ground_level = self.ground_level.map(|level| level * scale_of(fit) + fit.0.translation.y);
         *self.up.as_mut().unwrap_or(&mut self.camera.up) = DVec3::Y.into();
 
         let mut made = HashMap::new();

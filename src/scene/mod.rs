@@ -101,6 +101,8 @@ pub struct Scene {
     pub edge_width: f32,
     /// The default is nearly black.
     pub edge_color: Color,
+    /// Along up, in place of the lowest vertex's. It holds the ground still under what jumps.
+    pub(crate) ground_level: Option<f64>,
 }
 
 /// Aids for looking into a mesh. All are off by default.
@@ -174,6 +176,7 @@ impl Default for Scene {
             edges: false,
             edge_width: 1.5,
             edge_color: Color::srgb(0x14, 0x14, 0x18),
+            ground_level: None,
         }
     }
 }
@@ -271,6 +274,7 @@ impl Scene {
             format_args!("must be over 0 and up to 32 pixels, not {:?}", self.edge_width),
         )?;
         self.edge_color.check("edge_color")?;
+        require(self.ground_level.is_none_or(f64::is_finite), "ground", "must be at a finite level")?;
         for (number, light) in (1..).zip(&self.lights) {
             light.check().map_err(|error| error.within(format_args!("light.{number}")))?;
         }

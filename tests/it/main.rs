@@ -57,6 +57,8 @@ mod outputs;
 mod pbr_layers;
 mod picture_files;
 mod picture_formats;
+#[cfg(feature = "cli")]
+mod playback;
 mod ply;
 mod point_clouds;
 mod polygons;

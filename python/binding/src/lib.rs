@@ -10,6 +10,7 @@ mod field;
 mod images;
 mod mesh;
 mod parts;
+mod playback;
 mod pool;
 mod renderer;
 mod scene;
@@ -33,6 +34,7 @@ mod _native {
         },
         mesh::{Mesh, build_mesh, shape},
         parts::{Camera, Light, Material, Object, Texture, default_material},
+        playback::Playback,
         pool::{set_threads, stop_threads, threads},
         renderer::Renderer,
         scene::{Scene, load},

@@ -25,6 +25,9 @@ type ObjectParts = (Py<Object>, Py<Mesh>, bool, Option<Vec<Py<Material>>>);
 /// The distinct meshes and materials, each object with its places among those, the lights, and all the rest.
 type Parts = (Vec<Mesh>, Vec<Material>, Vec<(Object, usize, Vec<usize>)>, Vec<Light>, Scene);
 
+/// The objects that a pose changes, each with its place and any new mesh; the lights; and all the rest.
+type Posed = (Vec<(usize, [[f64; 4]; 3], Option<Mesh>)>, Vec<Light>, Scene);
+
 type Offered<C, L> = (Vec<(String, C)>, Vec<L>);
 
 /// A scene, with the cameras and lights that its file offers.
@@ -85,6 +88,32 @@ impl Scene {
             pool::run(py, || settings.iter().try_for_each(|settings| loaded.apply(&settings.get().0)))?;
         }
         Ok(Self(loaded))
+    }
+
+    fn animations(&self) -> Vec<(String, f64)> {
+        self.0.animations.clone()
+    }
+
+    fn duration(&self) -> Option<f64> {
+        self.0.duration()
+    }
+
+    /// This assembled scene under settings that pose it, taken apart again.
+    fn posed(&self, py: Python<'_>, settings: &Settings) -> Result<Posed> {
+        let mut rest = self.0.clone();
+        pool::run(py, || rest.apply(&settings.0))?;
+        let change = |(nth, (now, before)): (usize, (softshade::Object, &softshade::Object))| {
+            let mesh = (now.mesh != before.mesh).then_some(Mesh(now.mesh));
+            (mesh.is_some() || now.transform != before.transform).then(|| (nth, now.transform.rows(), mesh))
+        };
+        let changes = rest.scene.objects.drain(..).zip(&self.0.scene.objects).enumerate().filter_map(change).collect();
+        let lights = rest.scene.lights.drain(..).map(|light| Light::of(&light)).collect();
+        Ok((changes, lights, Self(rest)))
+    }
+
+    /// Of the channels that were left out of the clips that have been read.
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings.iter().map(ToString::to_string).collect()
     }
 
     fn with_view(&self, view: NamedView<Py<Camera>>) -> Self {

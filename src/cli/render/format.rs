@@ -26,8 +26,8 @@ impl Format {
         let is_video = ["mp4", "m4v", "mov", "mkv", "webm", "avi"].iter().any(|video| has_extension(path, video));
         ensure!(
             !is_video,
-            "will not write {0}: softshade encodes no video; write --turntable or --cameras to a .gif or .apng, \
-             and convert that, as in `ffmpeg -i spin.apng -pix_fmt yuv420p {0}`",
+            "will not write {0}: softshade encodes no video; stream the frames of --fps, --frames or --turntable to ffmpeg, \
+             as in `-o - | ffmpeg -f image2pipe -framerate 25 -i - -pix_fmt yuv420p {0}`, or write a .gif or .apng",
             path.display()
         );
         match path.extension().and_then(|extension| Self::from_str(extension.to_str()?, true).ok()) {

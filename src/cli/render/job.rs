@@ -1,13 +1,15 @@
 //! One input, from its file to all of its outputs.
 
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 use softshade::{
-    AnimatedPicture, Background, CameraFile, Output, OutputImage, Picture, Renderer, Scene, Transform, View,
+    AnimatedPicture, Background, CameraFile, Loaded, Output, OutputImage, Picture, Playback, Renderer, Scene,
+    Transform, View,
 };
 
 use super::args::Args;
@@ -15,17 +17,17 @@ use super::format::Format;
 use super::inputs::Input;
 use super::outputs::{Guard, Outputs, Pattern};
 use super::pipeline::Pipeline;
+use super::playing::{self, Playing};
 use super::room::Room;
 use super::side_by_side;
-use super::views::Views;
+use super::stream::Stream;
 use crate::cli::output::{Progress, is_stream, make_folder_for, protect, save_bytes, save_with, say, writing};
 use crate::cli::share::{Share, area};
 
 /// What the jobs of one command have in common.
 pub struct Batch<'a> {
     pub args: &'a Args,
-    pub views: &'a Views,
-    pub outputs: Outputs<'a>,
+    pub outputs: Outputs,
     pub guard: Guard,
     pub room: Room,
     pub progress: Progress,
@@ -34,6 +36,9 @@ pub struct Batch<'a> {
 pub struct Job<'a> {
     batch: &'a Batch<'a>,
     input: &'a Input,
+    /// The batch's, unless this input's clip sets the number of views.
+    outputs: Outputs,
+    playback: Option<Box<Playback>>,
     warnings: Vec<String>,
     fit: Option<Transform>,
     // Views are saved on any thread.
@@ -61,13 +66,22 @@ pub struct Report<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(batch: &'a Batch<'a>, input: &'a Input) -> Self {
-        let warnings = batch.views.warnings().iter().map(ToString::to_string).collect();
-        Self { batch, input, warnings, fit: None, wrote: false.into(), views_done: 0.into() }
+        let warnings = batch.outputs.views.warnings().iter().map(ToString::to_string).collect();
+        Self {
+            batch,
+            input,
+            outputs: batch.outputs.clone(),
+            playback: None,
+            warnings,
+            fit: None,
+            wrote: false.into(),
+            views_done: 0.into(),
+        }
     }
 
     /// Also counts the views that were not drawn as done.
     pub fn finish(&self, outcome: &Result<()>) -> Report<'_> {
-        self.batch.progress.advance(self.batch.views.len() - self.views_done.load(Relaxed));
+        self.batch.progress.advance(self.outputs.views.len() - self.views_done.load(Relaxed));
         Report {
             input: self.input.path.display().to_string(),
             status: match outcome {
@@ -75,7 +89,7 @@ impl<'a> Job<'a> {
                 Ok(()) if !self.wrote.load(Relaxed) => "skipped",
                 Ok(()) => "rendered",
             },
-            outputs: self.batch.outputs.of(self.input).iter().map(|path| path.display().to_string()).collect(),
+            outputs: self.outputs.of(self.input).iter().map(|path| path.display().to_string()).collect(),
             warnings: &self.warnings,
             error: outcome.as_ref().err().map(|error| format!("{error:#}")),
             fit: self.fit.map(|fit| fit.rows()).map(|[a, b, c]| [a, b, c, [0.0, 0.0, 0.0, 1.0]]),
@@ -83,21 +97,21 @@ impl<'a> Job<'a> {
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer, share: Share) -> Result<()> {
-        let (Batch { args, views, outputs, guard, room, .. }, input) = (self.batch, self.input);
-        let mut wanted = outputs.of(input);
-        wanted.retain(|path| self.wants(path));
-        if wanted.is_empty() {
+        let (args, input) = (self.batch.args, self.input);
+        let known = (!self.outputs.views.depend_on_input()).then(|| self.admit_outputs()).transpose()?;
+        if known.as_ref().is_some_and(Vec::is_empty) {
             return Ok(());
         }
-        for path in &wanted {
-            guard.admit(path)?;
-            room.admit(path)?;
-        }
         let pictures = self.pictures_in_hand();
-        share.admit(&input.path, pictures * views.most_pixels())?;
+        share.admit(&input.path, pictures * self.outputs.views.most_pixels())?;
         let loaded = args.scene.load_within(&input.path, share, pictures)?;
         self.warnings.extend(loaded.warnings.iter().map(ToString::to_string));
         self.fit = loaded.fit;
+        self.start_playing(&loaded, share)?;
+        let wanted = known.map_or_else(|| self.admit_outputs(), Ok)?;
+        if wanted.is_empty() {
+            return Ok(());
+        }
         wanted.iter().try_for_each(|path| protect(&loaded.files, path))?;
 
         let scene = &loaded.scene;
@@ -105,10 +119,13 @@ impl<'a> Job<'a> {
         if args.views.cameras.is_none() && !args.scene.chooses_framing() && scene.subject_is_speck() {
             self.warn("a far stray or a wide floor leaves the subject a speck; --frame subject shows it large");
         }
-        if outputs.format == Format::Jpg && scene.background == Background::Transparent && scene.backdrop.is_none() {
+        if self.outputs.format == Format::Jpg && scene.background == Background::Transparent && scene.backdrop.is_none()
+        {
             self.warn("a JPEG has no alpha, so the background is white; a .png or .webp keeps it transparent");
         }
-        let views = views.of(scene).with_context(|| input.path.display().to_string())?;
+        let outputs = &self.outputs;
+        let views =
+            outputs.views.of(scene, self.playback.as_deref()).with_context(|| input.path.display().to_string())?;
         if let Some(pattern) = &outputs.cameras {
             let (format, path) = (args.views.camera_format.unwrap_or_default(), pattern.fill(input, ""));
             let files = outputs.data_set_files(input, &views, args.data.depth_scale);
@@ -120,10 +137,10 @@ impl<'a> Job<'a> {
         let mut animation = match outputs.animation.filter(|_| self.wants(&outputs.picture.fill(input, ""))) {
             Some(format) => {
                 let peek = |nth: usize| -> Result<Picture> {
-                    let drawn = self.render(renderer, scene, &views[nth..=nth], &[Output::Color])?.pop();
+                    let drawn = self.render_frames(renderer, scene, nth, &views[nth..=nth], &[Output::Color])?.pop();
                     drawn.and_then(|drawn| drawn.picture).context("no frame was drawn")
                 };
-                Some(AnimatedPicture::new(format, views.len(), args.views.fps, peek)?)
+                Some(AnimatedPicture::new(format, views.len(), playing::frame_rate(args, &loaded), peek)?)
             }
             None => None,
         };
@@ -138,7 +155,33 @@ impl<'a> Job<'a> {
             self.warn(&format!("nothing shows{which}{axes}"));
         }
         let Some(bytes) = animation.map(AnimatedPicture::finish).transpose()? else { return Ok(()) };
-        self.noted(self.write(&outputs.picture, "", |path| save_bytes(path, &bytes)))
+        self.noted(self.write(&self.outputs.picture, "", |path| save_bytes(path, &bytes)))
+    }
+
+    /// Gives those that are still to be written.
+    fn admit_outputs(&self) -> Result<Vec<PathBuf>> {
+        let mut wanted = self.outputs.of(self.input);
+        wanted.retain(|path| self.wants(path));
+        for path in &wanted {
+            self.batch.guard.admit(path)?;
+            self.batch.room.admit(path)?;
+        }
+        Ok(wanted)
+    }
+
+    fn start_playing(&mut self, loaded: &Loaded, share: Share) -> Result<()> {
+        match playing::start(self.batch.args, self.input, loaded, &mut self.outputs, share)? {
+            Playing::No => {}
+            Playing::Cannot(cause) => self.warn(&cause),
+            Playing::Yes(playback) => {
+                share.admit(&self.input.path, self.pictures_in_hand() * area(loaded.scene.size))?;
+                self.batch.progress.extend(self.outputs.views.len() - self.batch.outputs.views.len());
+                playback.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
+                self.warnings.extend(playback.warnings().iter().map(ToString::to_string));
+                self.playback = Some(playback);
+            }
+        }
+        Ok(())
     }
 
     fn warn(&mut self, cause: &str) {
@@ -161,14 +204,20 @@ impl<'a> Job<'a> {
         let wanted: Vec<Vec<Output>> = views.iter().map(|view| self.wanted_of(view, animation.is_some())).collect();
         // The views of one call share their outputs, which --skip-existing may have thinned.
         let (runs, mut rest) = (wanted.chunk_by(PartialEq::eq).flat_map(|run| run.chunks(pipeline.group)), views);
-        let groups = runs.filter_map(|run| Some((rest.split_off(..run.len())?, &run[0])));
+        let groups = runs.filter_map(|run| Some((views.len() - rest.len(), rest.split_off(..run.len())?, &run[0])));
+        let pipe = self.outputs.streams().then(|| self.outputs.picture.fill(self.input, ""));
+        let mut stream = pipe.as_deref().map(Stream::open).transpose()?;
 
         let (bare, mut empty) = (bare_pixel(renderer, scene)?, 0);
         let store = |group: Vec<Drawn<'_>>| {
             let pictures = || group.iter().filter_map(|drawn| drawn.picture.as_ref());
             empty += pictures().filter(|picture| is_bare(picture, bare)).count();
-            let saved: Vec<Result<()>> = group.par_iter().map(|drawn| self.save_view(drawn)).collect();
+            let saved: Vec<Result<()>> = group.par_iter().map(|drawn| self.save_view(drawn, pipe.is_none())).collect();
             self.noted(saved.into_iter().collect())?;
+            if let Some(stream) = &mut stream {
+                stream.add_in_order(&group, |drawn, file| self.encode(drawn, file))?;
+                self.wrote.store(true, Relaxed);
+            }
             if let Some(animation) = &mut animation {
                 pictures().try_for_each(|picture| animation.add(picture))?;
             }
@@ -176,12 +225,16 @@ impl<'a> Job<'a> {
             self.batch.progress.advance(group.len());
             Ok(())
         };
-        pipeline.run(groups, |(views, wanted)| self.render(renderer, scene, views, wanted), store)?;
+        pipeline.run(
+            groups,
+            |(first, views, wanted)| self.render_frames(renderer, scene, first, views, wanted),
+            store,
+        )?;
         Ok(empty)
     }
 
     fn wanted_of(&self, view: &View, is_frame: bool) -> Vec<Output> {
-        let Outputs { picture, format, animation, data, .. } = &self.batch.outputs;
+        let Outputs { picture, format, animation, data, .. } = &self.outputs;
         let wants = |pattern: &Pattern| self.wants(&pattern.fill(self.input, &view.name));
         let color = (is_frame || animation.is_none() && wants(picture)).then_some(Output::Color);
         let mut wanted: Vec<_> =
@@ -191,6 +244,23 @@ impl<'a> Job<'a> {
         }
         wanted.extend(color);
         wanted
+    }
+
+    /// The views from number `first` on. While a clip plays, each has a pose of its own.
+    fn render_frames<'v>(
+        &self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        first: usize,
+        views: &'v [View],
+        wanted: &[Output],
+    ) -> Result<Vec<Drawn<'v>>> {
+        let Some(playback) = &self.playback else { return self.render(renderer, scene, views, wanted) };
+        let mut drawn = Vec::new();
+        for (frame, view) in (first..).zip(views.chunks(1)) {
+            drawn.append(&mut self.render(renderer, &playback.scene(frame)?, view, wanted)?);
+        }
+        Ok(drawn)
     }
 
     /// Colour, if it is wanted, must come last.
@@ -213,8 +283,8 @@ impl<'a> Job<'a> {
         views.iter().zip(images).map(drawn).collect()
     }
 
-    fn save_view(&self, Drawn { view, picture, data }: &Drawn<'_>) -> Result<()> {
-        let outputs = &self.batch.outputs;
+    fn save_view(&self, drawn @ Drawn { view, picture, data }: &Drawn<'_>, with_picture: bool) -> Result<()> {
+        let outputs = &self.outputs;
         for (held, pattern) in &outputs.data {
             let images = Vec::from_iter(data.iter().filter(|image| held.contains(&image.output())));
             let save = |path: &Path| match (&images[..], self.batch.args.data.depth_scale) {
@@ -226,29 +296,33 @@ impl<'a> Job<'a> {
                 self.write(pattern, &view.name, |path| writing(path, || save(path)))?;
             }
         }
-        let (Outputs { picture: pattern, format, .. }, name) = (outputs, &view.name);
+        if with_picture && picture.is_some() && outputs.animation.is_none() {
+            self.write(&outputs.picture, &view.name, |path| save_with(path, |file| self.encode(drawn, file)))?;
+        }
+        Ok(())
+    }
+
+    /// A view's picture, as a file of its own.
+    fn encode(&self, Drawn { picture, data, .. }: &Drawn<'_>, file: &mut dyn Write) -> io::Result<()> {
+        let format = self.outputs.format;
         match (picture, format.still(), data.iter().find(|image| image.output() == Output::Linear)) {
-            (Some(picture), Some(still), _) => {
-                self.write(pattern, name, |path| save_with(path, |file| picture.write(still, file)))
-            }
-            (Some(_), _, Some(linear)) if format.is_linear() => {
-                self.write(pattern, name, |path| save_with(path, |file| linear.write(format.extension(), file)))
-            }
+            (Some(picture), Some(still), _) => picture.write(still, file),
+            (_, None, Some(linear)) => linear.write(format.extension(), file),
             _ => Ok(()),
         }
     }
 
     fn bytes_per_pixel(&self) -> u64 {
         let panels = if self.batch.args.compare { 5 } else { 1 };
-        let outputs = self.batch.outputs.data.iter().flat_map(|(outputs, _)| outputs);
+        let outputs = self.outputs.data.iter().flat_map(|(outputs, _)| outputs);
         let data: usize = outputs.map(|output| output.pixel_bytes()).sum();
-        let linear = if self.batch.outputs.format.is_linear() { Output::Linear.pixel_bytes() } else { 0 };
+        let linear = if self.outputs.format.is_linear() { Output::Linear.pixel_bytes() } else { 0 };
         4 * panels + (linear + data) as u64
     }
 
     /// Roughly how many pictures' worth of memory the outputs take at once. Small views take [a little more](Pipeline).
     fn pictures_in_hand(&self) -> u64 {
-        let Batch { views, outputs, .. } = self.batch;
+        let (outputs, views) = (&self.outputs, &self.outputs.views);
         // An animation's frames are kept compressed.
         let frames = if outputs.animation.is_some() { views.len().div_ceil(8) } else { 0 };
         (frames + views.len().min(2)) as u64 * self.bytes_per_pixel().div_ceil(4)

@@ -7,8 +7,10 @@ mod inputs;
 mod job;
 mod outputs;
 mod pipeline;
+mod playing;
 mod room;
 mod side_by_side;
+mod stream;
 mod views;
 
 use std::process::ExitCode;
@@ -33,7 +35,7 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
         args.views.read(args.scene.size())?,
     );
     args.scene.refuse_if_strict(views.warnings())?;
-    let outputs = Outputs::new(args, &views)?;
+    let outputs = Outputs::new(args, views.clone())?;
     outputs.refuse_missing_folders(&all)?;
     outputs.refuse_collisions(&all)?;
     let own: Vec<&Input> = all.iter().filter(|input| args.shard.is_none_or(|shard| shard.holds(input))).collect();
@@ -41,14 +43,17 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     let mut guard = Guard::new(args.scene.fence());
     guard.extend(all.iter().map(|input| &input.path).filter(|path| fence.holds(path)).chain(&args.views.cameras));
     // One input's picture may be another's texture, and only reading them all can tell.
-    if all.len() > 1 && !args.skip_existing && own.iter().any(|input| outputs.replaces_a_picture(input)) {
+    if all.len() > 1
+        && !args.skip_existing
+        && own.iter().any(|input| views.depend_on_input() || outputs.replaces_a_picture(input))
+    {
         let referring: Vec<&Input> = all.iter().filter(|input| input.may_refer_to_others()).collect();
         let files_of = |(): &mut (), input: &&Input, share| args.scene.files_of(&input.path, share);
         guard.extend(each_in_parallel(&referring, || Ok(()), files_of, |_, _| Vec::new())?.iter().flatten());
     }
 
     let progress = Progress::start(own.len() * views.len());
-    let batch = Batch { args, views: &views, outputs, guard, room: Room::default(), progress };
+    let batch = Batch { args, outputs, guard, room: Room::default(), progress };
     let finish = |job: Job<'_>, input: &Input, outcome: Result<()>| {
         let outcome = outcome.map_err(|error| naming(&input.path, error));
         // Those without room are summed up at the end.

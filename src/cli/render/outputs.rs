@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use softshade::{AnimatedFormat, CameraFormat, DataSetFiles, Output, View};
+use softshade::{AnimatedFormat, AnimatedPicture, CameraFormat, DataSetFiles, Output, View};
 
 use super::args::Args;
 use super::format::Format;
@@ -16,6 +16,7 @@ use crate::cli::fence::Fence;
 use crate::cli::output::{check_picture_place, has_extension, is_standard_stream, is_stream, refuse_input};
 
 /// A path in which `{name}` and `{view}` are still to be filled in.
+#[derive(Clone)]
 pub struct Pattern {
     /// Taken as it is, braces and all.
     folder: Option<PathBuf>,
@@ -53,7 +54,8 @@ impl Pattern {
     }
 }
 
-pub struct Outputs<'a> {
+#[derive(Clone)]
+pub struct Outputs {
     pub picture: Pattern,
     pub format: Format,
     /// Set if all views go into the one picture.
@@ -61,12 +63,12 @@ pub struct Outputs<'a> {
     /// One output to a file, or several to an archive.
     pub data: Vec<(Vec<Output>, Pattern)>,
     pub cameras: Option<Pattern>,
-    views: &'a Views,
+    pub views: Views,
 }
 
-impl<'a> Outputs<'a> {
-    pub fn new(args: &Args, views: &'a Views) -> Result<Self> {
-        let (output, has_views) = (args.output.as_deref(), !matches!(views, Views::Own));
+impl Outputs {
+    pub fn new(args: &Args, views: Views) -> Result<Self> {
+        let (output, has_views) = (args.output.as_deref(), !matches!(views, Views::Own | Views::AtRate(_)));
         let in_folder = args.format.unwrap_or(Format::Png);
         let numbered = has_views && in_folder.animation().is_none();
         let file = format!("{{name}}{}.{}", if numbered { ".{view}" } else { "" }, in_folder.extension());
@@ -91,9 +93,12 @@ impl<'a> Outputs<'a> {
         let animation = format.animation();
         if animation.is_some() {
             ensure!(
-                has_views,
-                "an animation needs several views; add --turntable N, --sphere N or --cameras FILE.json"
+                has_views || views.depend_on_input(),
+                "an animation needs several views; add --fps N or --frames N to play a clip, or --turntable N, \
+                 --sphere N or --cameras FILE.json"
             );
+            let fastest = AnimatedPicture::MAX_FPS;
+            ensure!(args.views.fps <= Some(fastest), "--fps may be up to {fastest} for a GIF or APNG");
             ensure!(!picture.mentions("{view}"), "an animation holds all views, so its name cannot have {{view}}");
             ensure!(views.share_a_size(), "an animation's views must all have one size");
         }
@@ -128,10 +133,16 @@ impl<'a> Outputs<'a> {
         self.data.iter().map(|(_, pattern)| pattern).chain([&self.picture]).chain(&self.cameras)
     }
 
+    /// Whether the views' pictures go down one pipe, one after another.
+    pub fn streams(&self) -> bool {
+        self.views.len() > 1 && self.animation.is_none() && is_stream(&self.picture.rest)
+    }
+
     /// Every file that an input gives.
     pub fn of(&self, input: &Input) -> Vec<PathBuf> {
         let picture = Some(&self.picture);
-        let (once, per_view) = if self.animation.is_some() { (picture, None) } else { (None, picture) };
+        let (once, per_view) =
+            if self.animation.is_some() || self.streams() { (picture, None) } else { (None, picture) };
         let mut paths: Vec<PathBuf> =
             once.into_iter().chain(&self.cameras).map(|pattern| pattern.fill(input, "")).collect();
         for view in (0..self.views.len()).map(|nth| self.views.name(nth)) {
@@ -195,17 +206,12 @@ impl<'a> Outputs<'a> {
                 };
                 let (one, path) = (input.path.display(), path.display());
                 let is_picture = place == resolved(&self.picture.fill(input, &self.views.name(0)));
-                let has_several = other != input || self.views.len() > 1;
-                if is_picture && has_several && is_stream(&self.picture.rest) {
-                    let (several, or) = match other == input {
-                        true => ("views", ", or add --format gif or --format apng for one animation"),
-                        false => ("inputs", ""),
-                    };
+                if is_picture && other != input && is_stream(&self.picture.rest) {
                     bail!(
-                        "-o {path} takes one picture, and there are several {several}; give a folder, as in -o pictures/{or}"
+                        "-o {path} takes one picture, and there are several inputs; give a folder, as in -o pictures/"
                     );
                 }
-                if other == input && self.views.len() > 1 {
+                if other == input && self.views.len() > 1 && !(is_picture && self.streams()) {
                     let or = if is_picture { ", or end it with .gif or .apng" } else { "" };
                     bail!("two outputs are both named {path}; put {{view}} in its name{or}");
                 }

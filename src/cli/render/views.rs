@@ -1,9 +1,10 @@
-//! Several views of one scene: a turntable, a sphere, or the cameras of a file.
+//! Several views of one scene: a turntable, a sphere, the cameras of a file, or the frames of a clip.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
-use softshade::{CameraFile, CameraFormat, Scene, Setting, Settings, View, Warning};
+use softshade::{CameraFile, CameraFormat, Playback, Scene, Setting, Settings, View, Warning};
 
 use crate::cli::output::say;
 use crate::cli::share::area;
@@ -27,9 +28,12 @@ pub struct ViewArgs {
     /// That file's format: opencv, or nerf for a transforms.json [default: opencv]
     #[arg(long, value_name = "FORMAT", requires = "write_cameras")]
     pub camera_format: Option<CameraFormat>,
-    /// An animation's frames per second
-    #[arg(long, value_name = "N", default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..=50))]
-    pub fps: u16,
+    /// Play the model's clip in so many frames, from one camera that crops none; with other views, it loops over those
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub frames: Option<u32>,
+    /// Frames per second. Alone, it plays the model's clip at that rate [default: 25, or the pace of --frames]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub fps: Option<u16>,
 }
 
 fn set_by_a_camera_file() -> impl Iterator<Item = &'static str> {
@@ -42,27 +46,33 @@ impl ViewArgs {
     pub fn read(&self, size: Option<[u32; 2]>) -> Result<Views> {
         let Some(path) = &self.cameras else {
             let turntable = self.turntable.map(|count| Views::Turntable(count as usize));
-            return Ok(turntable.or(self.sphere.map(|count| Views::Sphere(count as usize))).unwrap_or(Views::Own));
+            let sphere = self.sphere.map(|count| Views::Sphere(count as usize));
+            let clip = self.frames.map(|count| Views::Frames(count as usize)).or(self.fps.map(Views::AtRate));
+            return Ok(turntable.or(sphere).or(clip).unwrap_or(Views::Own));
         };
         let file = size.map_or_else(|| CameraFile::open(path), |size| CameraFile::open_with_size(path, size))?;
         file.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
-        Ok(Views::Listed(file))
+        Ok(Views::Listed(file.into()))
     }
 }
 
+#[derive(Clone)]
 pub enum Views {
     /// The scene's own one.
     Own,
     Turntable(usize),
     Sphere(usize),
-    Listed(CameraFile),
+    Listed(Arc<CameraFile>),
+    Frames(usize),
+    /// `--fps` alone: the scene's own view, until an input turns out to have a clip.
+    AtRate(u16),
 }
 
 impl Views {
     pub fn len(&self) -> usize {
         match self {
-            Self::Own => 1,
-            Self::Turntable(count) | Self::Sphere(count) => *count,
+            Self::Own | Self::AtRate(_) => 1,
+            Self::Turntable(count) | Self::Sphere(count) | Self::Frames(count) => *count,
             Self::Listed(file) => file.views().len(),
         }
     }
@@ -80,13 +90,20 @@ impl Views {
         self.listed().windows(2).all(|pair| pair[0].size == pair[1].size)
     }
 
-    pub fn of(&self, scene: &Scene) -> Result<Vec<View>> {
+    /// Whether their number is known only once an input is read.
+    pub fn depend_on_input(&self) -> bool {
+        matches!(self, Self::AtRate(_))
+    }
+
+    pub fn of(&self, scene: &Scene, playback: Option<&Playback>) -> Result<Vec<View>> {
+        let scene = playback.map_or(scene, Playback::sweep);
         Ok(match self {
-            Self::Own => {
+            Self::Own | Self::AtRate(_) => {
                 let mut view = scene.view();
                 view.name = self.name(0);
                 vec![view]
             }
+            Self::Frames(_) => playback.map(Playback::views).unwrap_or_default().to_vec(),
             Self::Turntable(count) => scene.turntable_views(*count)?,
             Self::Sphere(count) => scene.sphere_views(*count)?,
             Self::Listed(file) => file.views_in(scene),

@@ -42,6 +42,9 @@ E              edges
 W N M          wireframe, normals, back faces in magenta
 B              cull back faces
 L              shadows
+Space          play or pause a clip
+, .            step back, forward
+A              the next clip
 S              save a screenshot
 C              print the camera, for a scene file
 H              this list

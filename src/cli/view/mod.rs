@@ -6,6 +6,7 @@
 mod devices;
 mod input;
 mod painter;
+mod player;
 mod reload;
 mod viewer;
 mod window;
@@ -45,7 +46,7 @@ pub fn run(args: &Args, renderer: Renderer) -> Result<()> {
     let mut window = Window::open(&format!("{name} - softshade"), args.scene.size().unwrap_or([1024, 768]))?;
     let loads = reload::watch(args.input.clone(), args.scene.clone())?;
     let (mut viewer, mut painter) = (Viewer::new(window.size(), &name), Painter::new(renderer));
-    let mut last_movement = Instant::now();
+    let (mut last_movement, mut last_frame) = (Instant::now(), Instant::now());
 
     while window.is_open() {
         for loaded in loads.try_iter() {
@@ -53,6 +54,8 @@ pub fn run(args: &Args, renderer: Renderer) -> Result<()> {
                 loaded.map_err(|error| format!("{error:#}")).inspect_err(|error| say(format_args!("error: {error}"))),
             );
         }
+        let now = Instant::now();
+        viewer.pass_time(now - std::mem::replace(&mut last_frame, now));
         for event in window.events() {
             let outcome = match viewer.handle(event) {
                 Some(Request::Close) => return Ok(()),

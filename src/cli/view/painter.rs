@@ -56,7 +56,7 @@ impl Painter {
             &mut self.spare,
             PixelFormat::Bgra8,
         );
-        let status = status(&scene, viewer.split, 1000.0 * start.elapsed().as_secs_f64());
+        let status = status(&scene, viewer, 1000.0 * start.elapsed().as_secs_f64());
 
         let mut page = Page::new(bytemuck::cast_slice_mut(&mut self.pixels), self.size);
         let mut top = SMALL.paragraph(&mut page, &status, 6);
@@ -122,7 +122,7 @@ fn draw(
     Ok(())
 }
 
-fn status(scene: &Scene, split: Option<Split>, milliseconds: f64) -> String {
+fn status(scene: &Scene, viewer: &Viewer, milliseconds: f64) -> String {
     let first = scene.objects.first();
     let mode = first.map(|first| {
         if scene.objects.iter().all(|object| object.shading == first.shading) {
@@ -132,11 +132,12 @@ fn status(scene: &Scene, split: Option<Split>, milliseconds: f64) -> String {
         }
     });
     let parts = [
-        mode.map(|mode| split.map_or(mode.clone(), |split| format!("{mode} | {}", split.right))),
+        mode.map(|mode| viewer.split.map_or(mode.clone(), |split| format!("{mode} | {}", split.right))),
         first.and_then(|first| first.normals.crease_angle).map(|degrees| format!("crease {degrees}°")),
         first.filter(|first| first.cull == Cull::Back).map(|_| "culled".into()),
         matches!(scene.camera.projection, Projection::Orthographic { .. }).then(|| "orthographic".into()),
         (scene.key_light != [0.0; 2]).then(|| format!("key light {:.1?}", scene.key_light)),
+        viewer.describe_clip(),
         Some(format!("{} triangles", scene.objects.iter().map(|object| object.mesh.triangle_count()).sum::<usize>())),
         Some(format!("{milliseconds:.1} ms")),
         Some("H for keys".into()),

@@ -1,9 +1,12 @@
 //! What is being looked at and how, and what each event does to that.
 
+use std::time::Duration;
+
 use glam::{DVec2, DVec3};
-use softshade::{Camera, Cull, Loaded, Orbit, Scene, Shading};
+use softshade::{Camera, Cull, Loaded, Orbit, Scene, Shading, Warning};
 
 use super::input::{Event, Grip};
+use super::player::Player;
 
 /// What an event asks of the world outside.
 #[derive(Debug, PartialEq)]
@@ -46,7 +49,8 @@ struct Drag {
 
 pub struct Viewer {
     /// The last good load, with the window's size.
-    scene: Scene,
+    loaded: Loaded,
+    player: Player,
     orbit: Orbit,
     /// `None` until there is a load.
     files_camera: Option<Camera>,
@@ -62,11 +66,12 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn new(size: [u32; 2], name: &str) -> Self {
-        let mut scene = Scene::default();
-        scene.size = size;
+        let mut loaded = Loaded::default();
+        loaded.scene.size = size;
         Self {
-            orbit: Orbit::new(&scene),
-            scene,
+            orbit: Orbit::new(&loaded.scene),
+            loaded,
+            player: Player::default(),
             files_camera: None,
             choices: Choices::default(),
             drag: None,
@@ -80,7 +85,7 @@ impl Viewer {
 
     /// The scene as it is to be drawn.
     pub fn scene(&self) -> Scene {
-        let (mut scene, choices) = (self.scene.clone(), self.choices);
+        let (mut scene, choices) = (self.loaded.scene.clone(), self.choices);
         scene.camera = self.orbit.camera().clone();
         scene.edges ^= choices.edges;
         scene.aids.wireframe ^= choices.wireframe;
@@ -106,13 +111,44 @@ impl Viewer {
     /// The view stays as it is, unless the file's own camera was edited.
     pub fn take_load(&mut self, load: Result<Loaded, String>) {
         (self.is_stale, self.error, self.message) = (true, load.as_ref().err().cloned(), String::new());
-        let Ok(Loaded { mut scene, warnings, .. }) = load else { return };
-        self.message = warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
-        scene.size = self.scene.size;
+        let Ok(mut loaded) = load else { return };
+        self.message = in_words(&loaded.warnings);
+        let scene = &mut loaded.scene;
+        scene.size = self.loaded.scene.size;
         if self.files_camera.replace(scene.camera.clone()).as_ref() != Some(&scene.camera) {
-            self.orbit = Orbit::new(&scene);
+            self.orbit = Orbit::new(scene);
         }
-        self.scene = scene;
+        self.loaded = loaded;
+        self.animate(Player::resume);
+    }
+
+    pub fn pass_time(&mut self, time: Duration) {
+        if self.player.is_playing {
+            self.animate(|player, loaded| player.advance(loaded, time.as_secs_f64()));
+        }
+    }
+
+    pub fn describe_clip(&self) -> Option<String> {
+        self.player.describe(&self.loaded)
+    }
+
+    /// The view goes along with a camera that the clip moves, until the user moves the view.
+    fn animate(&mut self, work: impl FnOnce(&mut Player, &mut Loaded) -> softshade::Result<()>) {
+        let (known, camera) = (self.loaded.warnings.len(), self.loaded.scene.camera.clone());
+        if let Err(error) = work(&mut self.player, &mut self.loaded) {
+            self.error = Some(error.to_string());
+        }
+        self.message += &in_words(&self.loaded.warnings[known..]);
+        if self.loaded.scene.camera != camera && self.orbit == self.files_orbit(camera) {
+            self.orbit = Orbit::new(&self.loaded.scene);
+        }
+        self.is_stale = true;
+    }
+
+    fn files_orbit(&self, camera: Camera) -> Orbit {
+        let mut scene = self.loaded.scene.clone();
+        scene.camera = camera;
+        Orbit::new(&scene)
     }
 
     pub fn tell(&mut self, message: String) {
@@ -124,8 +160,9 @@ impl Viewer {
             Event::Key(key) => return self.key(key),
             Event::Escape => return Some(Request::Close),
             Event::Press(grip, at) => {
-                let on_divider =
-                    self.split.is_some_and(|split| (split.divider * f64::from(self.scene.size[0]) - at.x).abs() < 8.0);
+                let on_divider = self
+                    .split
+                    .is_some_and(|split| (split.divider * f64::from(self.loaded.scene.size[0]) - at.x).abs() < 8.0);
                 self.drag =
                     Some(Drag { grip: if on_divider { Grip::Divider } else { grip }, last: at, has_moved: false });
                 return None;
@@ -136,7 +173,7 @@ impl Viewer {
             }
             Event::Move(to) => self.drag_to(to)?,
             Event::Wheel(notches) => self.orbit.zoom(libm::pow(0.85, -notches)),
-            Event::Resize(size) => self.scene.size = size,
+            Event::Resize(size) => self.loaded.scene.size = size,
         }
         self.is_stale = true;
         Some(Request::Moved)
@@ -150,11 +187,13 @@ impl Viewer {
         let degrees = pixels * DEGREES_PER_PIXEL;
         match drag.grip {
             Grip::Orbit => self.orbit.turn(degrees.into()),
-            Grip::Pan => self.orbit.pan(pixels.into(), self.scene.size[1]),
+            Grip::Pan => self.orbit.pan(pixels.into(), self.loaded.scene.size[1]),
             Grip::Light => {
                 self.choices.key_light = [self.choices.key_light[0] + degrees.x, self.choices.key_light[1] - degrees.y]
             }
-            Grip::Divider => self.split.as_mut()?.divider = (to.x / f64::from(self.scene.size[0])).clamp(0.0, 1.0),
+            Grip::Divider => {
+                self.split.as_mut()?.divider = (to.x / f64::from(self.loaded.scene.size[0])).clamp(0.0, 1.0)
+            }
         }
         Some(())
     }
@@ -177,8 +216,12 @@ impl Viewer {
                 self.split = self.split.is_none().then_some(Split { divider: 0.5, right });
             }
             '-' | '+' => {
-                let now =
-                    choices.crease_angle.or(self.scene.objects.first().and_then(|first| first.normals.crease_angle));
+                let now = choices.crease_angle.or(self
+                    .loaded
+                    .scene
+                    .objects
+                    .first()
+                    .and_then(|first| first.normals.crease_angle));
                 choices.crease_angle =
                     Some((now.unwrap_or(80.0) + if key == '+' { 10.0 } else { -10.0 }).clamp(0.0, 180.0));
             }
@@ -189,14 +232,23 @@ impl Viewer {
             'm' => choices.backfaces ^= true,
             'b' => choices.cull ^= true,
             'l' => choices.shadows ^= true,
-            'o' => orbit.toggle_orthographic(self.scene.size[1]),
+            'o' => orbit.toggle_orthographic(self.loaded.scene.size[1]),
             'x'..='z' => orbit.look_along(DVec3::AXES[key as usize - 'x' as usize]),
-            'f' => orbit.frame(&self.scene),
+            'f' => orbit.frame(self.player.sweep(&self.loaded).as_ref().unwrap_or(&self.loaded.scene)),
+            ' ' | ',' | '.' | 'a' if self.loaded.duration().is_none() => self.tell("Nothing here is animated.".into()),
+            ' ' => self.player.is_playing ^= true,
+            ',' => self.animate(|player, loaded| player.step(loaded, -1.0)),
+            '.' => self.animate(|player, loaded| player.step(loaded, 1.0)),
+            'a' => self.animate(Player::next_clip),
             _ => return None,
         }
         self.is_stale = true;
         None
     }
+}
+
+fn in_words(warnings: &[Warning]) -> String {
+    warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
 }
 
 #[cfg(test)]

@@ -11,9 +11,10 @@ use crate::simd::*;
 /// Under the objects, a texel is then about one and a half of the maps'.
 const SIDE: usize = 3 * BATCH * LANES;
 
-pub(super) fn bake(cpu: Cpu, compass: DMat3, subject: &Subject<'_>, sky: &SkyMaps) -> GroundShadow {
-    let ([min, max], up) = (subject.bounds(), compass.y_axis);
-    let origin = sky.centre - up * (subject.support(-up) + up.dot(sky.centre));
+pub(super) fn bake(cpu: Cpu, scene: &Scene, subject: &Subject<'_>, sky: &SkyMaps) -> GroundShadow {
+    let ([min, max], compass) = (subject.bounds(), scene.compass());
+    let up = compass.y_axis;
+    let origin = sky.centre - up * (up.dot(sky.centre) - subject.ground_level());
     let radius = (min.distance(max) / 2.0).max(sky.texel);
 
     // In sky space. The outermost texels stand for infinity.

@@ -32,6 +32,7 @@ struct Settings {
     frame: Framing,
     occlusion: bool,
     ground: bool,
+    ground_level: Option<f64>,
 }
 
 impl Sky {
@@ -48,6 +49,7 @@ impl Sky {
             frame: scene.camera.frame,
             occlusion: scene.occlusion,
             ground: scene.ground,
+            ground_level: scene.ground_level,
         };
         if kept.as_ref().is_some_and(|sky| sky.settings == settings && block_alike(&sky.objects, &scene.objects)) {
             return Ok(());
@@ -58,7 +60,7 @@ impl Sky {
         let mut lights = directions::sample(cpu, scene, settings.ambient, maps::count_for(scene));
         lights.retain(|light| scene.occlusion || light.direction.dot(settings.compass.y_axis) > 0.0);
         let maps = maps::draw(teams, scene, bounds, &lights)?;
-        let ground = scene.ground.then(|| ground::bake(cpu, settings.compass, &subject, &maps));
+        let ground = scene.ground.then(|| ground::bake(cpu, scene, &subject, &maps));
         *kept =
             Some(Self { objects: scene.objects.clone(), settings, occlusion: scene.occlusion.then_some(maps), ground });
         Ok(())

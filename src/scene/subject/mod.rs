@@ -94,6 +94,11 @@ impl<'a> Subject<'a> {
         min.midpoint(max)
     }
 
+    /// Along up: that of its lowest vertex, unless the scene holds the ground still.
+    pub fn ground_level(&self) -> f64 {
+        self.scene.ground_level.unwrap_or_else(|| -self.support(-self.scene.compass().y_axis))
+    }
+
     /// The support function: the greatest `direction · position` of any of its vertices.
     pub fn support(&self, direction: DVec3) -> f64 {
         let Some(region) = self.region else { return self.scene.support(direction) };

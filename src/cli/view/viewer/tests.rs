@@ -1,4 +1,5 @@
 use glam::{DVec2, DVec3};
+use serde_json::json;
 use softshade::{Loader, Renderer};
 
 use super::*;
@@ -129,4 +130,59 @@ fn nothing_is_drawn_while_idle_and_full_quality_follows_movement() {
     viewer.handle(Event::Resize([90, 120]));
     assert_eq!([true, true, false, false].map(|moving| painter.paint(&mut viewer, moving)), [true, false, true, false]);
     assert_eq!(painter.size(), [90, 120]);
+}
+
+/// A triangle that "Slide" takes from x = 0 to 25 in a second, and whose camera "Crane" lifts as far.
+fn animated(settings: &softshade::Settings) -> Result<Loaded, String> {
+    let floats: [f32; 23] =
+        [0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 1., 0., 0., 0., 25., 0., 0., 0., 0., 9., 0., 25., 9.];
+    let accessor = |start: usize, kind, count| json!({ "bufferView": 0, "byteOffset": 4 * start, "componentType": 5126, "type": kind, "count": count });
+    let clip = |name, node: usize| {
+        let channel = json!({ "sampler": 0, "target": { "node": node, "path": "translation" } });
+        json!({ "name": name, "samplers": [{ "input": 1, "output": 2 + node }], "channels": [channel] })
+    };
+    let gltf = json!({
+        "asset": { "version": "2.0" },
+        "nodes": [{ "mesh": 0 }, { "camera": 0, "translation": [0, 0, 9] }],
+        "cameras": [{ "perspective": { "yfov": 1 } }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "animations": [clip("Slide", 0), clip("Crane", 1)],
+        "accessors": [accessor(0, "VEC3", 3), accessor(9, "SCALAR", 2), accessor(11, "VEC3", 2), accessor(17, "VEC3", 2)],
+        "bufferViews": [{ "buffer": 0, "byteLength": 92 }], "buffers": [{ "uri": "data.bin" }],
+    });
+    let files = [("m.gltf", gltf.to_string().into_bytes()), ("data.bin", bytemuck::cast_slice(&floats).to_vec())];
+    Loader::new().with_files(files).with_settings(settings.clone()).load("m.gltf").map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_clip_plays_pauses_and_steps_and_keeps_its_place_over_a_reload() {
+    let (mut viewer, plain) = (viewer(), softshade::Settings::new());
+    press(&mut viewer, " ");
+    assert_eq!((viewer.describe_clip(), viewer.message.as_str()), (None, "Nothing here is animated."));
+    viewer.take_load(animated(&plain));
+    let mut after = |keys, milliseconds| {
+        press(&mut viewer, keys);
+        viewer.pass_time(Duration::from_millis(milliseconds));
+        viewer.scene().objects[0].transform.apply([0.0; 3])[0].round()
+    };
+    let steps = [("", 200), (" ", 200), ("", 1200), (" ", 200), ("..", 200), (" ,", 200)];
+    assert_eq!(steps.map(|(keys, milliseconds)| after(keys, milliseconds)), [0.0, 5.0, 10.0, 10.0, 12.0, 11.0]);
+    viewer.take_load(animated(&plain));
+    assert_eq!(viewer.describe_clip().unwrap(), "Slide 0.44 of 1.00 s, paused");
+    press(&mut viewer, "a, ");
+    assert_eq!(viewer.describe_clip().unwrap(), "Crane 0.96 of 1.00 s");
+    press(&mut viewer, "af");
+    assert!(viewer.orbit.camera().target.unwrap()[0] > 10.0);
+}
+
+#[test]
+fn the_view_rides_on_a_files_camera_until_it_is_dragged() {
+    let (mut viewer, mut settings) = (viewer(), softshade::Settings::new());
+    viewer.take_load(animated(settings.set("camera", 1).unwrap().set("animation", "Crane").unwrap()));
+    press(&mut viewer, "...");
+    assert!((viewer.scene().camera.position.unwrap()[1] - 3.0).abs() < 1e-5);
+    drag(&mut viewer, Grip::Orbit, [40.0, 0.0]);
+    let dragged = viewer.scene().camera;
+    press(&mut viewer, ".");
+    assert_eq!(viewer.scene().camera, dragged);
 }

@@ -1,0 +1,148 @@
+//! A clip as a list of frames, seen from one camera.
+
+use super::swept_volume::SweptVolume;
+use crate::error::{Error, Result, Warning, require};
+use crate::load::Loaded;
+use crate::scene::{Scene, Subject, View};
+
+const MOST_FRAMES: usize = 100_000;
+
+/// The frames of a scene's clips, from one camera that crops none of them, and over a ground that stays put.
+///
+/// Playing starts at the chosen [pose](Loaded::pose), and a clip that ends goes round again. The frames are posed when
+/// they are asked for, in any order and on any thread.
+///
+/// ```no_run
+/// use softshade::{Playback, Renderer};
+///
+/// let mut fox = softshade::load("fox.glb")?;
+/// fox.pose("Run", 0.0)?;
+/// let (playback, mut renderer) = (Playback::at_rate(&fox, 30.0)?, Renderer::new());
+/// for (nth, view) in playback.views().iter().enumerate() {
+///     renderer.render(&playback.scene(nth)?)?.save(format!("run-{}.png", view.name))?;
+/// }
+/// # Ok::<(), softshade::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Playback {
+    /// In the chosen pose.
+    start: Loaded,
+    /// The seconds from there to each frame.
+    times: Vec<f64>,
+    views: Vec<View>,
+    sweep: Scene,
+    warnings: Vec<Warning>,
+}
+
+impl Playback {
+    /// So many frames, evenly over the [duration](Loaded::duration). The end is left out, since a loop has it as its
+    /// start.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn of_frames(loaded: &Loaded, frames: usize) -> Result<Self> {
+        let duration = duration_of(loaded, "frames")?;
+        Self::new(loaded, (0..frames).map(|nth| duration * nth as f64 / frames as f64))
+    }
+
+    /// So many frames a second, for the duration to the nearest frame.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), or if the rate is not over 0.
+    pub fn at_rate(loaded: &Loaded, fps: f64) -> Result<Self> {
+        require(fps > 0.0 && fps.is_finite(), "fps", format_args!("must be a number over 0, not {fps:?}"))?;
+        let duration = duration_of(loaded, "fps")?;
+        let frames = (duration * fps).round().max(1.0) as usize;
+        let cause = format_args!("makes over {MOST_FRAMES} frames of a clip of {duration:?} s");
+        require(frames <= MOST_FRAMES, "fps", cause)?;
+        Self::new(loaded, (0..frames).map(|nth| nth as f64 / fps))
+    }
+
+    /// A frame at each of these times, as [`Loaded::play`] takes them. Each is posed once now, to fit the camera.
+    ///
+    /// # Errors
+    /// If nothing is animated, there are not from 1 to 100,000 frames, or one cannot be posed or is not
+    /// [valid](Scene::validate).
+    pub fn new(loaded: &Loaded, times: impl IntoIterator<Item = f64>) -> Result<Self> {
+        duration_of(loaded, "frames")?;
+        let times = Vec::from_iter(times.into_iter().take(MOST_FRAMES + 1));
+        require((1..=MOST_FRAMES).contains(&times.len()), "frames", format_args!("must be from 1 to {MOST_FRAMES}"))?;
+
+        let first = played(loaded, times[0])?;
+        let (mut volume, mut has_moved) = (SweptVolume::default(), vec![false; first.objects.len()]);
+        let mut cameras = vec![first.camera.clone()];
+        for &seconds in &times[1..] {
+            let frame = played(loaded, seconds)?;
+            for ((object, at_first), has_moved) in frame.objects.iter().zip(&first.objects).zip(&mut has_moved) {
+                if (&object.mesh, object.transform) != (&at_first.mesh, at_first.transform) {
+                    if !std::mem::replace(has_moved, true) {
+                        volume.add(at_first);
+                    }
+                    volume.add(object);
+                }
+            }
+            cameras.push(frame.camera);
+        }
+        let mut sweep = first;
+        sweep.objects.extend(volume.into_object()?);
+
+        // Only a file's own camera differs from frame to frame, and that leaves nothing to fit.
+        let fitted = sweep.fitted_camera()?;
+        let view = |(nth, camera)| View {
+            name: View::numbered_name(nth, times.len()),
+            camera: if camera == sweep.camera { fitted.clone() } else { camera },
+            size: sweep.size,
+        };
+        let views = cameras.into_iter().enumerate().map(view).collect();
+        let mut start = loaded.clone();
+        start.scene.ground_level = Some(Subject::framed_by(&sweep, &sweep.camera).ground_level());
+        start.note_skipped_channels();
+        let warnings = start.warnings[loaded.warnings.len()..].to_vec();
+        Ok(Self { start, times, views, sweep, warnings })
+    }
+
+    /// Each frame's seconds after the chosen pose.
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    /// A [numbered](View::numbered_name) view for each frame. They have one camera, unless that is the file's own and
+    /// a clip moves it.
+    pub fn views(&self) -> &[View] {
+        &self.views
+    }
+
+    /// The channels that cannot be played, beyond what the loaded scene had [warned](Loaded::warnings) of.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// A frame, with its view's camera. Numbers count from 0, and go round again after the last.
+    ///
+    /// # Errors
+    /// As for [`Loaded::play`].
+    pub fn scene(&self, frame: usize) -> Result<Scene> {
+        let frame = frame % self.times.len();
+        let mut scene = played(&self.start, self.times[frame])?;
+        scene.camera = self.views[frame].camera.clone();
+        Ok(scene)
+    }
+
+    /// The first frame with one more object, which takes up all the space that the others move through. It is not
+    /// for drawing, but for fitting other cameras to all frames, such as a [turntable's](Scene::turntable).
+    pub fn sweep(&self) -> &Scene {
+        &self.sweep
+    }
+}
+
+/// Always from the same pose, so that no frame depends on those before it.
+fn played(start: &Loaded, seconds: f64) -> Result<Scene> {
+    let mut loaded = start.clone();
+    loaded.play(seconds)?;
+    loaded.scene.validate()?;
+    Ok(loaded.scene)
+}
+
+fn duration_of(loaded: &Loaded, setting: &str) -> Result<f64> {
+    loaded.duration().ok_or_else(|| Error::invalid(setting, "is given, but the model has no animation"))
+}
