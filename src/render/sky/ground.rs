@@ -1,11 +1,11 @@
 //! Baking the sky's shadow on the ground into a texture.
 
-use glam::{DMat3, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::picture::FloatImage;
 use crate::render::surface::{BATCH, GroundShadow, LUMINANCE, Occlusion, Receiver, SkyMaps};
-use crate::scene::Subject;
+use crate::scene::{Scene, Subject};
 use crate::simd::*;
 
 /// Under the objects, a texel is then about one and a half of the maps'.
