@@ -48,6 +48,7 @@ class SceneSettings:
 
     size = Setting[Size, int | Size]()
     samples = Setting[int, int]()
+    sheet = Setting[bool, bool]()
     background = Setting[Vector | str, ColorLike]()
     backdrop = Setting[Texture | None, Any]()
     environment = Setting[Environment | None, Any]()

@@ -15,7 +15,6 @@ mod ktx;
 mod mipmap;
 mod png;
 mod preview;
-#[allow(dead_code, reason = "no figure has lettering yet")]
 pub(crate) mod text;
 
 use std::fmt;

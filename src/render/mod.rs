@@ -27,6 +27,7 @@ mod screen;
 mod shade;
 mod shadow_fitting;
 mod shadows;
+mod sheet;
 mod sky;
 mod strips;
 mod surface;
@@ -95,7 +96,7 @@ impl Renderer {
     /// Draws over every pixel of a canvas, whose size takes the place of the scene's.
     ///
     /// # Errors
-    /// As for [`render`](Self::render). The canvas is then untouched.
+    /// As for [`render`](Self::render). The canvas is then untouched, unless it is a sheet's.
     pub fn render_into(&mut self, scene: &Scene, canvas: Canvas<'_>) -> Result<()> {
         scene.validate()?;
         let Canvas { bytes, size, row_bytes, format } = canvas;
@@ -170,7 +171,8 @@ impl Renderer {
     /// All about one pixel, counted from the top left. Outside the picture there is nothing.
     pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
         scene.validate()?;
-        pick::pick(&mut self.teams[0], Request::new(scene, &scene.view()), pixel)
+        let pick = if scene.sheet { sheet::pick } else { pick::pick };
+        pick(&mut self.teams[0], Request::new(scene, &scene.view()), pixel)
     }
 
     fn data_image<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Result<DataImage<T>> {

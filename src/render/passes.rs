@@ -4,17 +4,25 @@ use super::edges::Lines;
 use super::frame::{Frame, Request};
 use super::outputs::{Output, OutputSet, OutputSlice};
 use super::workers::Workers;
-use super::{colorbar, eye_dome, glass, occlusion, overdraw, shadows};
+use super::{colorbar, eye_dome, glass, occlusion, overdraw, shadows, sheet};
 use crate::error::Result;
 use crate::picture::Canvas;
 
-/// The targets must be in the order of their outputs, and there must be one. None is touched if this fails.
-pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
+/// The targets must be in the order of their outputs, and there must be one.
+pub(super) fn draw(workers: &mut Workers, request: Request<'_>, targets: Vec<OutputSlice<'_>>) -> Result<()> {
+    if request.scene.sheet {
+        return sheet::draw(request, targets, |panel, targets| draw_view(workers, panel, targets));
+    }
+    draw_view(workers, request, targets)
+}
+
+/// No target is touched if this fails.
+fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
     // These aids change the geometry, and data must not show them.
     let (aids, colors) = (request.scene.aids, targets.partition_point(|target| target.output <= Output::Linear));
     if (aids.normals || aids.backfaces) && (1..targets.len()).contains(&colors) {
         let data = targets.split_off(colors);
-        return draw(workers, request, targets).and_then(|()| draw(workers, request, data));
+        return draw_view(workers, request, targets).and_then(|()| draw_view(workers, request, data));
     }
 
     let mut frame =

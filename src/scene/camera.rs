@@ -155,6 +155,13 @@ impl Camera {
         }
     }
 
+    /// The unit vectors toward the picture's right, its top, and the viewer. A position counts only with a target.
+    pub(crate) fn axes(&self) -> [DVec3; 3] {
+        let offset =
+            self.position.zip(self.target).map(|(position, target)| DVec3::from(position) - DVec3::from(target));
+        super::framing::axes(self, offset)
+    }
+
     /// The unit vectors toward the scene's right, top and front.
     pub(super) fn compass(&self) -> [DVec3; 3] {
         let up = DVec3::from(self.up).normalize_or(DVec3::Y);

@@ -103,6 +103,9 @@ pub struct Scene {
     pub edge_color: Color,
     /// Along up, in place of the lowest vertex's. It holds the ground still under what jumps.
     pub(crate) ground_level: Option<f64>,
+    /// Divides the picture among six labelled orthographic views at one scale, the camera's own view, and the
+    /// overall dimensions.
+    pub sheet: bool,
 }
 
 /// Aids for looking into a mesh. All are off by default.
@@ -177,6 +180,7 @@ impl Default for Scene {
             edge_width: 1.5,
             edge_color: Color::srgb(0x14, 0x14, 0x18),
             ground_level: None,
+            sheet: false,
         }
     }
 }
@@ -275,6 +279,7 @@ impl Scene {
         )?;
         self.edge_color.check("edge_color")?;
         require(self.ground_level.is_none_or(f64::is_finite), "ground", "must be at a finite level")?;
+        require(!self.sheet || self.backdrop.is_none(), "sheet", "has seven views, and a backdrop is for one")?;
         for (number, light) in (1..).zip(&self.lights) {
             light.check().map_err(|error| error.within(format_args!("light.{number}")))?;
         }

@@ -40,7 +40,7 @@ impl Scene {
 }
 
 snapshot!(struct Scene {
-    size, samples, background, camera, lights, key_light, shadows, objects, aids,
+    size, samples, sheet, background, camera, lights, key_light, shadows, objects, aids,
     up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, backdrop, color_scale,
     rig, edges, edge_width, edge_color, ground_level,
 });

@@ -63,6 +63,9 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("samples", |scene, samples| scene.samples = samples)
             .at("image.samples")
             .about("N", "Samples per pixel: 1, 4 or 8 [default: 4]"),
+        Setting::of_scene("sheet", |scene, on| scene.sheet = on)
+            .at("image.sheet")
+            .about("", "Six orthographic views at one scale, a three-quarter view, and the overall dimensions"),
         Setting::of_objects("shading", |object, shading| object.shading = shading)
             .at("object.shading")
             .about("MODE", "flat, gouraud, phong, derivative, or normals as colour [default: phong]"),

@@ -46,6 +46,8 @@ mod ktx2;
 mod lighting;
 mod material_tables;
 mod meshes;
+#[cfg(feature = "cli")]
+mod model_diff;
 mod mutations;
 mod nerf;
 mod normals;
@@ -74,6 +76,7 @@ mod scalars;
 mod scene_file;
 #[cfg(all(feature = "cli", unix))]
 mod settings;
+mod sheet;
 mod signals;
 mod snapshots;
 mod subject;

@@ -142,6 +142,7 @@ impl Scene {
         fields!(rig, edges, edge_width, edge_color, eye_dome);
         match name {
             "size" => scene.size.to_python(py),
+            "sheet" => scene.sheet.to_python(py),
             "background" => field::background(py, &scene.background),
             "world_up" => scene.up.unwrap_or(scene.camera.up).to_python(py),
             "variants" => scene.variants().into_bound_py_any(py),

@@ -125,6 +125,7 @@ impl CameraFile {
             let cause = format_args!("must number {}, as the views do, not {count}", views.len());
             require([0, views.len()].contains(&count), setting, cause)?;
         }
+        require(!scene.sheet, "sheet", "has seven cameras in one picture, and a camera file can give it but one")?;
         files.depth_scale.map_or(Ok(()), crate::picture::check_depth_scale)?;
         let views = Calibration::of_views(scene, views)?;
         match format {
