@@ -45,7 +45,7 @@ extern crate self as softshade;
 #[doc(hidden)]
 pub mod cli;
 
-pub use compare::{Comparison, Tolerance, assert_golden, assert_golden_within, check_golden};
+pub use compare::{Comparison, ModelComparison, Tolerance, assert_golden, assert_golden_within, check_golden};
 pub use environment::Environment;
 pub use error::{Error, Result, Warning};
 pub use load::{Limits, Loaded, Loader, load};

@@ -39,6 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
+    args.judge.tolerance()?;
     args.scene.check()?;
     let (fence, gallery) = (args.scene.fence(), Gallery::new());
     let cases = cases(args, &fence)?;
@@ -127,7 +128,7 @@ fn check(
         save(picture, path)
     };
 
-    let comparison = match Comparison::with_golden(&golden, picture.clone(), args.judge.tolerance()) {
+    let comparison = match Comparison::with_golden(&golden, picture.clone(), args.judge.tolerance()?) {
         Err(error) if golden.exists() && !args.update => return Err(error.into()),
         comparison => comparison.ok(),
     };

@@ -5,19 +5,24 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use softshade::{Comparison, Picture};
+use softshade::{Comparison, Picture, SimdLevel};
 
+use super::diff_models::{ModelArgs, ModelDiff, has_model_name};
 use super::fence::Fence;
 use super::output::{check_png_path, is_standard_stream, make_folder_for, print, protect, save, say};
 use super::pool::{each_in_parallel, naming};
 use super::share::area;
 use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
-use super::walk::{pictures_in, with_png_added};
+use super::walk::{MODELS, files_in, pictures_in, with_png_added};
 
-/// Compare two pictures, or two folders of them
+const TOLERANCE: &str = "Ignore differences of up to this many 8-bit levels [default: 0], or for models this many \
+                         of their units [default: 1/10000 of their diagonal]";
+
+/// Compare two pictures or two models, or two folders of either
 #[derive(clap::Args)]
+#[command(mut_arg("tolerance", |arg| arg.value_name("AMOUNT").help(TOLERANCE)))]
 pub struct Args {
-    /// The picture or folder that is known to be right
+    /// The picture, model or folder that is old, or known to be right
     expected: PathBuf,
     /// The one to judge
     actual: PathBuf,
@@ -26,18 +31,24 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     judge: JudgeArgs,
+    #[command(flatten)]
+    models: ModelArgs,
 }
 
-pub fn run(args: &Args) -> Result<ExitCode> {
+pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     ensure!(
         !args.output.as_deref().is_some_and(is_standard_stream),
         "the result goes to standard output, so -o must name a file"
     );
-    let gallery = Gallery::new();
-    let verdicts = match [&args.expected, &args.actual].map(|path| path.is_dir()) {
+    let (gallery, fence, given) = (Gallery::new(), args.models.fence(), [&*args.expected, &*args.actual]);
+    let models = || ModelDiff::new(given, args.output.as_deref(), &args.judge, &args.models);
+    let verdicts = match given.map(|path| fence.holds_folder(path)) {
+        [true, true] if args.models.is_given() || hold_only_models(given)? => models()?.folders(simd, &gallery)?,
         [true, true] => folders(args, &gallery)?,
+        [false, false] if args.models.is_given() || are_models(given)? => vec![gallery.take(models()?.files(simd)?)?],
         [false, false] => vec![gallery.take(files(args)?)?],
         [first, _] => {
+            given.iter().try_for_each(|path| fence.admit_input(path))?;
             let (folder, other) = if first { (&args.expected, &args.actual) } else { (&args.actual, &args.expected) };
             bail!(
                 "{} is a folder, and {} is {}",
@@ -48,12 +59,41 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
     };
     let title = format!("{} against {}", args.actual.display(), args.expected.display());
-    args.judge.conclude(&title, verdicts, &gallery, &Fence::default())
+    args.judge.conclude(&title, verdicts, &gallery, &fence)
+}
+
+/// Folders that hold a picture are folders of pictures, whatever else lies there.
+fn hold_only_models(folders: [&Path; 2]) -> Result<bool> {
+    let (fence, mut has_models) = (Fence::default(), false);
+    for folder in folders {
+        if !pictures_in(folder, &fence)?.is_empty() {
+            return Ok(false);
+        }
+        has_models |= !files_in(folder, MODELS, &fence)?.is_empty();
+    }
+    Ok(has_models)
+}
+
+/// One model's name is enough, since the other may be a pipe. A picture is known by its content, under any name.
+fn are_models(files: [&Path; 2]) -> Result<bool> {
+    if !files.into_iter().any(has_model_name) {
+        return Ok(false);
+    }
+    let are_pictures = files.map(|file| pixels_in(file).is_some());
+    let is_model = |nth: usize| has_model_name(files[nth]) && !are_pictures[nth];
+    if let Some(model) = (0..2).find(|&nth| is_model(nth) && are_pictures[1 - nth] && files[nth].is_file()) {
+        bail!(
+            "{} is a model, and {} is a picture; `softshade check` compares those",
+            files[model].display(),
+            files[1 - model].display()
+        );
+    }
+    Ok(are_pictures == [false; 2])
 }
 
 fn files(args: &Args) -> Result<Verdict> {
     let inputs = vec![args.expected.clone(), args.actual.clone()];
-    let comparison = Comparison::of_files(&args.expected, &args.actual, args.judge.tolerance())?;
+    let comparison = Comparison::of_files(&args.expected, &args.actual, args.judge.tolerance()?)?;
     let mut verdict = args.judge.judge(&args.actual, &comparison);
     if let Some(output) = &args.output {
         check_png_path(&inputs, output)?;
@@ -78,6 +118,7 @@ fn illustration(args: &Args, comparison: &Comparison) -> Picture {
 }
 
 fn folders(args: &Args, gallery: &Gallery) -> Result<Vec<Verdict>> {
+    args.judge.tolerance()?;
     let pictures_in = |folder| pictures_in(folder, &Fence::default());
     let names: BTreeSet<PathBuf> = pictures_in(&args.expected)?.into_iter().chain(pictures_in(&args.actual)?).collect();
     ensure!(!names.is_empty(), "neither {} nor {} holds a picture", args.expected.display(), args.actual.display());
@@ -121,7 +162,7 @@ fn pair(args: &Args, name: &Path, paths @ [expected, actual]: &[PathBuf; 2]) -> 
             return Ok(verdict);
         }
     }
-    let comparison = Comparison::of_files(expected, actual, args.judge.tolerance())?;
+    let comparison = Comparison::of_files(expected, actual, args.judge.tolerance()?)?;
     if let Some(folder) = &args.output {
         let stem = if name.extension().is_some_and(|extension| extension == "png") {
             name.to_owned()

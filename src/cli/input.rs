@@ -42,6 +42,19 @@ impl InputArgs {
         Fence::around(self.root.as_deref())
     }
 
+    /// Whether any is not at its default.
+    pub fn is_given(&self) -> bool {
+        let Limits { triangles, objects, texture_pixels, unpacked_bytes, node_depth, .. } = Limits::default();
+        let limits = [
+            self.max_triangles,
+            self.max_objects,
+            self.max_texture_pixels,
+            self.max_unpacked_bytes,
+            self.max_node_depth,
+        ];
+        self.strict || self.root.is_some() || limits != [triangles, objects, texture_pixels, unpacked_bytes, node_depth]
+    }
+
     /// `-` is standard input, and the files that it names are sought in the root or else the current folder.
     pub fn load(&self, input: &Path, template: Option<&Path>, settings: &Settings, share: Share) -> Result<Loaded> {
         self.fence().admit_input(input)?;

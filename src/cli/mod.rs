@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod diff;
+mod diff_models;
 mod fence;
 mod folder;
 mod info;
@@ -32,7 +33,10 @@ use output::{BAD_INPUT, print, say};
 
 /// Turns meshes into well-lit pictures, with no GPU, driver or display.
 #[derive(Parser)]
-#[command(version, after_help = "Exit status: 0 done or matching, 1 pictures differ, 2 bad usage or bad input.")]
+#[command(
+    version,
+    after_help = "Exit status: 0 done or matching, 1 pictures or models differ, 2 bad usage or bad input."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -72,7 +76,7 @@ fn execute(matches: &ArgMatches) -> Result<ExitCode> {
         Command::Render(args) => return render::run(args, renderer.simd()),
         #[cfg(feature = "preview")]
         Command::View(args) => view::run(args, renderer)?,
-        Command::Diff(args) => return diff::run(args),
+        Command::Diff(args) => return diff::run(args, renderer.simd()),
         Command::Check(args) => return check::run(args, renderer.simd()),
         Command::Smooth(args) => smooth::run(args)?,
         Command::Info(args) => info::run(args)?,

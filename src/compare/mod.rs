@@ -1,8 +1,9 @@
-//! Comparing pictures, and holding them against goldens.
+//! Comparing pictures or models, and holding pictures against goldens.
 
 mod flip;
 mod golden;
 mod highlight;
+mod models;
 
 use std::fmt;
 use std::path::Path;
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 pub use golden::{assert_golden, assert_golden_within, check_golden};
+pub use models::ModelComparison;
 
 use crate::error::Result;
 use crate::lazy::made_once;

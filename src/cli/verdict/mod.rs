@@ -1,15 +1,16 @@
-//! What `diff` and `check` share: tolerances, the verdict on each picture, and the reports.
+//! What `diff` and `check` share: tolerances, the verdict on each picture or model, and the reports.
 
 mod escape;
 mod gallery;
 mod html;
 mod junit;
+mod models;
 mod outcome;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use softshade::{Comparison, Picture, Tolerance};
 
@@ -25,7 +26,8 @@ pub use outcome::{Status, Verdict};
 pub struct JudgeArgs {
     /// Ignore differences of up to this many 8-bit levels [default: 0]
     #[arg(long, value_name = "LEVELS")]
-    tolerance: Option<u8>,
+    // Text, since only the inputs tell whether it is levels or a length.
+    tolerance: Option<String>,
     /// Let this many pixels differ [default: 0]
     #[arg(long, value_name = "N")]
     max_pixels: Option<u64>,
@@ -51,14 +53,16 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
 }
 
 impl JudgeArgs {
-    pub fn tolerance(&self) -> Tolerance {
+    /// For pictures.
+    pub fn tolerance(&self) -> Result<Tolerance> {
+        let text = self.tolerance.as_deref().unwrap_or("0");
+        let levels = text
+            .parse()
+            .map_err(|_| anyhow!("--tolerance must be a whole number of levels from 0 to 255, not {text:?}"))?;
         let by_flip_alone = self.max_flip.is_some() && self.tolerance.is_none();
-        let mut tolerance = Tolerance::new(
-            self.tolerance.unwrap_or(0),
-            self.max_pixels.unwrap_or(if by_flip_alone { u64::MAX } else { 0 }),
-        );
+        let mut tolerance = Tolerance::new(levels, self.max_pixels.unwrap_or(if by_flip_alone { u64::MAX } else { 0 }));
         tolerance.flip = self.max_flip;
-        tolerance
+        Ok(tolerance)
     }
 
     pub fn wants_flip(&self) -> bool {

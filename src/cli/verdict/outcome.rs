@@ -56,6 +56,7 @@ pub struct Verdict {
     pub message: String,
     /// The files that were read for it.
     pub inputs: Vec<PathBuf>,
+    noun: &'static str,
     pub(super) figures: Value,
     /// Orders verdicts of one status.
     pub(super) severity: f64,
@@ -75,11 +76,16 @@ impl Verdict {
             status,
             message: format!("{message:#}"),
             inputs: Vec::new(),
+            noun: "picture",
             figures: json!({}),
             severity: 0.0,
             pictures: Vec::new(),
             has_pictures: false,
         }
+    }
+
+    pub fn of_model(self) -> Self {
+        Self { noun: "model", ..self }
     }
 
     /// Also says the error.
@@ -108,7 +114,7 @@ pub(super) fn summary(verdicts: &[Verdict]) -> String {
     statuses.sort();
     let clause = |(nth, same): (usize, &[Status])| {
         let number = usize::from(same.len() > 1);
-        let noun = if nth == 0 { [" picture", " pictures"][number] } else { "" };
+        let noun = if nth == 0 { format!(" {}{}", verdicts[0].noun, ["", "s"][number]) } else { String::new() };
         format!("{}{noun} {}", same.len(), same[0].predicates()[number])
     };
     statuses.chunk_by(PartialEq::eq).enumerate().map(clause).collect::<Vec<_>>().join(", ")

@@ -1,0 +1,172 @@
+//! `softshade diff` of two models, or two folders of them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use softshade::{Loaded, ModelComparison, Picture, Renderer, Scene, Settings, SimdLevel};
+
+use super::fence::Fence;
+use super::input::InputArgs;
+use super::output::{check_png_path, has_extension, make_folder_for, print, protect, save, warn};
+use super::pool::{each_in_parallel, naming};
+use super::settings::as_typed;
+use super::share::{Share, area};
+use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
+use super::walk::{MODELS, files_in, with_png_added};
+
+/// What git gives a diff tool in place of a file that was added or deleted.
+const NO_FILE: [&str; 2] = ["/dev/null", "nul"];
+/// Roughly what the depths and the three pictures take while they are made, in pictures of that size.
+const PICTURES_IN_HAND: u64 = 48;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Models (only what a camera outside can see is compared)")]
+pub struct ModelArgs {
+    /// Compare models, whatever their names, and even in folders that also hold pictures
+    #[arg(long)]
+    models: bool,
+    /// The size of the picture of the changes [default: 1024x768]
+    #[arg(long, value_name = "WxH")]
+    size: Option<String>,
+    /// Which way is up in that picture [default: the new model's]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    up: Option<String>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl ModelArgs {
+    /// Whether an option is given that only models have.
+    pub fn is_given(&self) -> bool {
+        self.models || self.size.is_some() || self.up.is_some() || self.input.is_given()
+    }
+
+    pub fn fence(&self) -> Fence {
+        self.input.fence()
+    }
+}
+
+pub fn has_model_name(path: &Path) -> bool {
+    MODELS.iter().chain(&["toml"]).any(|extension| has_extension(path, extension))
+}
+
+pub struct ModelDiff<'a> {
+    /// The old, and then the new.
+    given: [&'a Path; 2],
+    output: Option<&'a Path>,
+    judge: &'a JudgeArgs,
+    input: &'a InputArgs,
+    settings: Settings,
+    tolerance: Option<f64>,
+    fence: Fence,
+}
+
+impl<'a> ModelDiff<'a> {
+    pub fn new(
+        given: [&'a Path; 2],
+        output: Option<&'a Path>,
+        judge: &'a JudgeArgs,
+        args: &'a ModelArgs,
+    ) -> Result<Self> {
+        let mut settings = Settings::new();
+        let mut typed = [("size", &args.size), ("up", &args.up)]
+            .into_iter()
+            .filter_map(|(name, text)| Some((name, text.as_ref()?)));
+        if let Err(error) =
+            typed.try_for_each(|(name, text)| settings.parse(name, text).map(drop)).and_then(|()| settings.check())
+        {
+            bail!(as_typed(&error));
+        }
+        Ok(Self { given, output, judge, input: &args.input, settings, tolerance: judge.length()?, fence: args.fence() })
+    }
+
+    pub fn files(&self, simd: SimdLevel) -> Result<Verdict> {
+        let is_there = self.given.map(|path| !NO_FILE.iter().any(|none| path == Path::new(none)));
+        ensure!(is_there != [false; 2], "there is no model on either side");
+        self.output.map_or(Ok(()), |output| check_png_path(&[], output, ""))?;
+        let name = self.given[usize::from(is_there[1])];
+        let paths = [0, 1].map(|side| is_there[side].then(|| self.given[side].to_owned()));
+        let (verdict, picture) = self.pair(&mut Renderer::with_simd(simd)?, name, &paths, Share::WHOLE, true)?;
+        if let Some((output, picture)) = self.output.zip(picture) {
+            self.fence.admit(output)?;
+            protect(&verdict.inputs, output)?;
+            save(&picture, output)?;
+        }
+        if self.judge.json {
+            print(verdict.to_json())?;
+        } else {
+            print(format_args!("{}: {}", verdict.status.word(), verdict.message))?;
+        }
+        Ok(verdict)
+    }
+
+    pub fn folders(&self, simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Verdict>> {
+        let [old, new] = self.given.map(|folder| files_in(folder, MODELS, &self.fence).map(BTreeSet::from_iter));
+        let listed = [old?, new?];
+        let names = Vec::from_iter(listed[0].union(&listed[1]));
+        ensure!(!names.is_empty(), "neither {} nor {} holds a model", self.given[0].display(), self.given[1].display());
+        let paths = |name: &Path| [0, 1].map(|side| listed[side].contains(name).then(|| self.given[side].join(name)));
+        let compare = |renderer: &mut Renderer, name: &&PathBuf, share| {
+            let (verdict, picture) = self.pair(renderer, name, &paths(name), share, false)?;
+            if let Some(folder) = self.output {
+                let output = folder.join(with_png_added(name)).with_extension("diff.png");
+                self.fence.admit(&output)?;
+                protect(&verdict.inputs, &output)?;
+                match picture {
+                    Some(picture) => make_folder_for(&output).and_then(|()| save(&picture, &output))?,
+                    // What an earlier run left would now mislead.
+                    None => _ = std::fs::remove_file(output),
+                }
+            }
+            gallery.take(verdict)
+        };
+        let broken = |name: &&PathBuf, error| {
+            let mut verdict = Verdict::broken(name, naming(name, error)).of_model();
+            verdict.inputs.extend(paths(name).into_iter().flatten().filter(|path| self.fence.holds(path)));
+            verdict
+        };
+        let verdicts = each_in_parallel(&names, || Ok(Renderer::with_simd(simd)?), compare, broken)?;
+        self.judge.list_models(&verdicts)?;
+        Ok(verdicts)
+    }
+
+    /// The verdict, and the picture for `-o`: of the changes, or of a model that one side lacks.
+    fn pair(
+        &self,
+        renderer: &mut Renderer,
+        name: &Path,
+        paths: &[Option<PathBuf>; 2],
+        share: Share,
+        draws_a_match: bool,
+    ) -> Result<(Verdict, Option<Picture>)> {
+        let size = self.settings.size().unwrap_or(Scene::default().size);
+        let is_drawn = self.output.is_some() || self.judge.has_report();
+        let load = |path: &PathBuf| -> Result<Loaded> {
+            self.fence.admit_input(path)?;
+            share.admit(path, if is_drawn { PICTURES_IN_HAND * area(size) } else { 0 })?;
+            self.input.load(path, None, &self.settings, share)
+        };
+        let models = [paths[0].as_ref().map(load).transpose()?, paths[1].as_ref().map(load).transpose()?];
+        models.iter().flatten().for_each(warn);
+
+        let (mut verdict, picture) = if let [Some(old), Some(new)] = &models {
+            let comparison = ModelComparison::new(renderer, &old.scene, &new.scene, self.tolerance)?;
+            let is_wanted = if comparison.matches() { draws_a_match && self.output.is_some() } else { is_drawn };
+            let pictures = is_wanted.then(|| comparison.pictures(renderer, size)).transpose()?;
+            (self.judge.judge_models(name, &comparison, pictures.as_ref()), pictures.map(|[.., difference]| difference))
+        } else {
+            let (lacking, role) = if models[0].is_none() { ("old", "actual") } else { ("new", "expected") };
+            let mut verdict =
+                Verdict::new(name, Status::Missing, format_args!("there is no {lacking} model")).of_model();
+            let lone = models.iter().flatten().next().filter(|_| is_drawn);
+            let picture = lone.map(|model| renderer.render(&model.scene)).transpose()?;
+            if let Some(picture) = &picture {
+                self.judge.attach(&mut verdict, role, || picture.clone());
+            }
+            (verdict, picture)
+        };
+        verdict.inputs = models.into_iter().flatten().flat_map(|model| model.files).collect();
+        Ok((verdict, picture))
+    }
+}
