@@ -1,6 +1,7 @@
 """Where a scene is seen from."""
 
 import math
+import warnings
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arguments import Path, Vector, affine, numbers, read_only, text, unknown, wrong_shape
 from ._arguments import path as as_path
-from ._errors import InvalidValueError
+from ._errors import Error, InvalidValueError, ModelWarning
 from ._options import VIEW_OPTIONS, intrinsics, plain, settings
 from ._part import brief
 
@@ -172,9 +173,23 @@ class Camera:
         return f"Camera({', '.join(f'{name}={brief(value)}' for name, value in given.items())})"
 
 
-def load_cameras(path: Path) -> list[Camera]:
-    """The cameras of a file that the command's `--cameras` reads, each with its name and size."""
-    return [wrap_camera(view, is_pose=True) for view in _native.camera_file(as_path("path", path), None)]
+def load_cameras(path: Path, size: Any = None) -> list[Camera]:
+    """The cameras of an OpenCV list or a transforms.json, each with its name and size.
+
+    Args:
+        size: For a file that states none, as NeRF's own do not. The default is 800×800.
+    """
+    return read_cameras(as_path("path", path), size, None)
+
+
+def read_cameras(path: str, size: Any, scene: _native.Scene | None, strict: bool = False) -> list[Camera]:
+    """To be called straight from a public function, whose caller the warnings point to."""
+    views, messages = _native.camera_file(path, Camera(size=size).size, scene)
+    if strict and messages:
+        raise Error(f"{'; '.join(messages)}; strict makes that an error")
+    for message in messages:
+        warnings.warn(message, ModelWarning, stacklevel=3)
+    return [wrap_camera(view, is_pose=True) for view in views]
 
 
 def wrap_camera(view: View, is_pose: bool = False) -> Camera:

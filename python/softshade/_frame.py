@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, overload
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import Array, Path, flat, text, unknown, whole, wrong_type
+from ._arguments import Array, Path, flat, number, text, unknown, whole, wrong_type
 from ._arguments import path as as_path
 from ._camera import Size
 from ._colors import Image, image
@@ -72,11 +72,9 @@ class _Outputs:
             raise error(f"{output} was not drawn; ask for it with outputs={[*self._arrays, output]}")
         return output
 
-    def _save_npz(self, path: str, output: str | None) -> None:
-        arrays: dict[str, Any] = self._arrays if output is None else {output: self._arrays[self._chosen(output)]}
-        content = io.BytesIO()
-        np.savez_compressed(content, **arrays)
-        _native.write_file(path, content.getvalue())
+    def _archived(self, output: Any) -> dict[str, Any]:
+        names = self._arrays if output is None else output if isinstance(output, list | tuple) else [output]
+        return {name: self._arrays[self._chosen(name)] for name in names}
 
 
 def _output_property(name: str) -> property:
@@ -103,21 +101,26 @@ class Frame(_Outputs):
         """That `picture` as a PNG file's content."""
         return _native.png(self._image(output))
 
-    def save(self, path: Path, output: str | None = None) -> None:
+    def save(self, path: Path, output: str | Sequence[str] | None = None, *, depth_scale: float | None = None) -> None:
         """Writes an output as the command does: any as .png, colour as .jpg or .webp, others as .npy or .exr.
 
         The default is the colour, or else the first; for .exr and .npy it is "linear", if that was drawn. An .npz gets
-        them all. A JPEG is white where the colour is transparent. A file appears whole or not at all.
+        them all, or those of a list. A JPEG is white where the colour is transparent. With `depth_scale`, depth is
+        written as a 16-bit PNG with so many levels to a scene unit. A file appears whole or not at all.
         """
         path = as_path("path", path)
         if output is None and "linear" in self._arrays and _extension(path) in (".exr", ".npy"):
             output = "linear"
-        if _extension(path) == ".npz":
-            self._save_npz(path, output)
+        if depth_scale is not None:
+            if _extension(path) != ".png" or output not in (None, "depth"):
+                raise InvalidValueError("depth_scale is for saving depth as .png")
+            _native.save_depth_png(self._image("depth"), path, number("depth_scale", depth_scale))
+        elif _extension(path) == ".npz":
+            _native.save_npz([self._image(name) for name in self._archived(output)], path)
         else:
             _native.save_output(self._image(output), path)
 
-    def _image(self, output: str | None) -> Image:
+    def _image(self, output: Any) -> Image:
         name = self._chosen(output)
         return image(name, self._arrays[name])
 
@@ -146,7 +149,9 @@ class Frames(_Outputs):
         path = as_path("path", path)
         extension = _extension(path)
         if extension == ".npz":
-            self._save_npz(path, output)
+            content = io.BytesIO()
+            np.savez_compressed(content, **self._archived(output))
+            _native.write_file(path, content.getvalue())
         elif extension == ".npy":
             content = io.BytesIO()
             np.save(content, self._arrays[self._chosen(output)])

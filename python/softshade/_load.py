@@ -35,6 +35,11 @@ def load(source: Path | bytes | BinaryIO, **options: Any) -> Scene:
     return read(source, options)
 
 
+def is_file(source: Any) -> bool:
+    """Whether it is for `load`."""
+    return isinstance(source, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(source, "read")
+
+
 def read(source: Any, options: Mapping[str, Any]) -> Scene:
     """To be called straight from a public function, whose caller the warnings point to."""
     options = dict(options)

@@ -2,6 +2,8 @@
 
 from ._camera import Camera, load_cameras
 from ._compare import Comparison, assert_golden, diff
+from ._compare_models import ModelComparison, diff_models
+from ._data_set import save_data_set
 from ._environment import Environment
 from ._errors import Error, FileError, InvalidValueError, MissingFileError, ModelWarning
 from ._frame import OUTPUTS, Frame, Frames
@@ -36,6 +38,7 @@ __all__ = [
     "Material",
     "Mesh",
     "MissingFileError",
+    "ModelComparison",
     "ModelWarning",
     "Object",
     "Options",
@@ -44,9 +47,11 @@ __all__ = [
     "__version__",
     "assert_golden",
     "diff",
+    "diff_models",
     "get_threads",
     "load",
     "load_cameras",
     "render",
+    "save_data_set",
     "set_threads",
 ]

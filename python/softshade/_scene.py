@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 
 from . import _native
-from ._arguments import Array, Path, Vector, instance, number, several, vector, whole
+from ._arguments import Array, Path, Vector, instance, number, optional, several, text, vector, whole, wrong_type
 from ._arguments import path as as_path
 from ._camera import Camera, Size, View, wrap_camera
 from ._errors import InvalidValueError, ModelWarning
@@ -112,6 +112,12 @@ class Scene(SceneSettings):
         """The same without the far strays, wide floors and shadow planes that `frame="subject"` leaves out."""
         corners = self._assemble({}).subject_bounds()
         return None if corners is None else np.array(corners)
+
+    @property
+    def fit_transform(self) -> Array | None:
+        """4×4: from the model's own coordinates to those that the option `fit` has given it, if it has."""
+        rows = self._assemble({}).fit()
+        return None if rows is None else np.array([*rows, (0, 0, 0, 1)])
 
     @property
     def file_cameras(self) -> list[Camera]:
@@ -251,20 +257,46 @@ class Scene(SceneSettings):
         views = self._seen_by(camera, options).turntable(whole("count", count, 1, 1_000_000))
         return [wrap_camera(view) for view in views]
 
+    def sphere(self, count: int, camera: OneCamera = None, **options: Any) -> list[Camera]:
+        """So many cameras, spread evenly over all directions. All scenes with the option `fit` get the same ones."""
+        views = self._seen_by(camera, options).sphere(whole("count", count, 1, 1_000_000))
+        return [wrap_camera(view) for view in views]
+
     def prepare(self) -> None:
         """Makes the normals, tangents and mipmaps now and not in the first frame, so that forked workers share them."""
         self._renderer.prepare(self._assemble({}))
 
-    def save_cameras(self, path: Path, cameras: Camera | Iterable[Camera]) -> None:
-        """Writes a camera file, for `load_cameras` or the command. What a camera leaves out is fitted to this scene."""
-        scene = self._assemble({})
-        size = scene.view()[1]
-        content = _native.camera_file_text(scene, [one._view(size) for one in several("cameras", cameras, Camera)])
-        _native.write_file(as_path("path", path), content.encode())
+    def save_cameras(
+        self,
+        path: Path,
+        cameras: Camera | Iterable[Camera],
+        format: str = "opencv",
+        *,
+        pictures: Iterable[Path] = (),
+        depths: Iterable[Path] = (),
+        depth_scale: float | None = None,
+    ) -> None:
+        """Writes a camera file, for `load_cameras` or the command. What a camera leaves out is fitted to this scene.
+
+        Args:
+            format: "opencv", or "nerf" for a transforms.json.
+            pictures, depths: Each view's files, for a transforms.json to lead to. By default a picture is named
+                after its camera, and lies beside the file.
+            depth_scale: The levels to a scene unit, if the depths are 16-bit PNGs.
+        """
+        content = self._camera_file(path, cameras, format, pictures, depths, depth_scale)
+        _native.write_file(as_path("path", path), content)
 
     def save_obj(self, path: Path) -> None:
         """Writes the objects as one OBJ: placed, triangulated, and with the normals that shading uses."""
         self._assemble({}).save_obj(as_path("path", path))
+
+    def _camera_file(self, path: Path, cameras: Any, format: str, pictures: Any, depths: Any, scale: Any) -> bytes:
+        scene = self._assemble({})
+        views = [one._view(scene.view()[1]) for one in several("cameras", cameras, Camera)]
+        files = as_path("path", path), _paths("pictures", pictures), _paths("depths", depths)
+        named = (*files, optional(number)("depth_scale", scale))
+        return _native.camera_file_text(scene, views, text("format", format), named).encode()
 
     def _assemble(self, options: Mapping[str, Any]) -> _native.Scene:
         """The scene as it stands, which later changes do not reach."""
@@ -291,6 +323,9 @@ class Scene(SceneSettings):
         # Up is the world's too, and a pose has its own.
         for_poses = {name: value for name, value in for_cameras.items() if name != "up"}
         scene = self._assemble({name: value for name, value in options.items() if name not in for_poses})
+        if options.get("fit", self._options.get("fit")):
+            # Up is then the model's, and the cameras stand in the fitted coordinates.
+            for_cameras = for_poses
         if for_cameras:
             cameras = [one.replace(**(for_poses if one._is_pose else for_cameras)) for one in cameras]
         size = scene.view()[1]
@@ -320,6 +355,12 @@ class Scene(SceneSettings):
 def _warn(messages: list[str]) -> None:
     for message in messages:
         warnings.warn(message, ModelWarning, stacklevel=3)
+
+
+def _paths(name: str, paths: Any) -> list[str]:
+    if isinstance(paths, str) or not hasattr(paths, "__iter__"):
+        raise wrong_type(name, "a list of paths", paths)
+    return [as_path(f"{name}[{nth}]", one) for nth, one in enumerate(paths)]
 
 
 def _bytes(array: Array) -> Array:

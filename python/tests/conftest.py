@@ -51,3 +51,8 @@ def moved(x=0.0, y=0.0, z=0.0):
     matrix = np.eye(4)
     matrix[:3, 3] = x, y, z
     return matrix
+
+
+def files_in(folder):
+    """Each file's content, by its path from the folder."""
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

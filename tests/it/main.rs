@@ -52,9 +52,9 @@ mod mutations;
 mod nerf;
 mod normals;
 mod obj;
-#[cfg(all(feature = "cli", unix))]
 mod occlusion;
 mod off;
+#[cfg(all(feature = "cli", unix))]
 mod outputs;
 mod pbr_layers;
 mod picture_files;
@@ -74,9 +74,9 @@ mod render_views;
 mod samples;
 mod scalars;
 mod scene_file;
-#[cfg(all(feature = "cli", unix))]
 mod settings;
 mod sheet;
+#[cfg(all(feature = "cli", unix))]
 mod signals;
 mod snapshots;
 mod subject;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use softshade::{CameraFile, CameraFormat, View};
+use softshade::{CameraFile, DataSetFiles, View};
 
 use crate::error::Result;
 use crate::parts::Camera;
@@ -48,16 +48,30 @@ pub fn intrinsics(camera: &Camera, size: Option<[u32; 2]>) -> Result<Option<[f64
     Ok(alone(camera, size).intrinsics()?)
 }
 
-/// With a scene, the views take its near and far limits.
+/// The views and the warnings. With a scene, the views take its near and far limits.
 #[pyfunction]
-pub fn camera_file(py: Python<'_>, path: PathBuf, scene: Option<&Scene>) -> Result<Vec<NamedView<Camera>>> {
-    let file = pool::run(py, || CameraFile::open(path))?;
+pub fn camera_file(
+    py: Python<'_>,
+    path: PathBuf,
+    size: Option<[u32; 2]>,
+    scene: Option<&Scene>,
+) -> Result<(Vec<NamedView<Camera>>, Vec<String>)> {
+    let open = || size.map_or_else(|| CameraFile::open(&path), |size| CameraFile::open_with_size(&path, size));
+    let file = pool::run(py, open)?;
     let views = scene.map_or_else(|| file.views().to_vec(), |scene| file.views_in(&scene.0.scene));
-    Ok(views.into_iter().map(to_python).collect())
+    Ok((views.into_iter().map(to_python).collect(), file.warnings().iter().map(ToString::to_string).collect()))
 }
 
+/// `named` has the fields of [`DataSetFiles`].
 #[pyfunction]
-pub fn camera_file_text(py: Python<'_>, scene: &Scene, views: Vec<NamedView<Py<Camera>>>) -> Result<String> {
-    let views: Vec<View> = views.into_iter().map(from_python).collect();
-    pool::run(py, || CameraFile::to_text(&scene.0.scene, &views, CameraFormat::default()))
+pub fn camera_file_text(
+    py: Python<'_>,
+    scene: &Scene,
+    views: Vec<NamedView<Py<Camera>>>,
+    format: &str,
+    named: (PathBuf, Vec<PathBuf>, Vec<PathBuf>, Option<f64>),
+) -> Result<String> {
+    let (views, mut files) = (Vec::from_iter(views.into_iter().map(from_python)), DataSetFiles::default());
+    (files.cameras, files.pictures, files.depths, files.depth_scale) = named;
+    pool::run(py, || CameraFile::to_text_with_files(&scene.0.scene, &views, format.parse()?, &files))
 }

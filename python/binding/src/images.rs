@@ -13,7 +13,7 @@ use crate::pool;
 
 /// An output's name, its width and height, and its bytes.
 type Image<'py> = (String, [u32; 2], PyReadonlyArray1<'py, u8>);
-type Pixels<'py> = Bound<'py, PyArray3<u8>>;
+pub type Pixels<'py> = Bound<'py, PyArray3<u8>>;
 /// Levels, pixels and the mean FLIP error.
 type Allowed = (u8, u64, Option<f64>);
 
@@ -21,7 +21,7 @@ fn image((output, size, bytes): &Image<'_>) -> Result<OutputImage> {
     Ok(OutputImage::from_bytes(output.parse()?, *size, slice(bytes)?.to_vec())?)
 }
 
-fn pixels(py: Python<'_>, picture: Picture) -> Result<Pixels<'_>> {
+pub fn pixels(py: Python<'_>, picture: Picture) -> Result<Pixels<'_>> {
     let [width, height] = picture.size().map(|side| side as usize);
     Ok(picture.into_pixels().into_flattened().into_pyarray(py).reshape([height, width, 4])?)
 }
@@ -110,6 +110,20 @@ pub fn png(py: Python<'_>, output: Image<'_>) -> Result<Vec<u8>> {
 pub fn save_output(py: Python<'_>, output: Image<'_>, path: PathBuf) -> Result<()> {
     let image = image(&output)?;
     pool::run(py, || image.save(path))
+}
+
+#[pyfunction]
+pub fn save_depth_png(py: Python<'_>, depth: Image<'_>, path: PathBuf, scale: f64) -> Result<()> {
+    let image = image(&depth)?;
+    pool::run(py, || image.save_depth_png(path, scale))
+}
+
+#[pyfunction]
+pub fn save_npz(py: Python<'_>, outputs: Vec<Image<'_>>, path: PathBuf) -> Result<()> {
+    let mut images = outputs.iter().map(image).collect::<Result<Vec<_>>>()?;
+    // In the command's order, for the command's bytes.
+    images.sort_by_key(OutputImage::output);
+    pool::run(py, || OutputImage::save_npz(path, &images))
 }
 
 #[pyfunction]

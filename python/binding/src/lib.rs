@@ -9,6 +9,7 @@ mod error;
 mod field;
 mod images;
 mod mesh;
+mod model_comparison;
 mod parts;
 mod playback;
 mod pool;
@@ -30,9 +31,10 @@ mod _native {
         environment::Environment,
         images::{
             Comparison, animated_picture, golden_failure, open_picture, outputs, picture_address, png, preview,
-            save_output, srgb_levels, texture_of, texture_pixels, without_alpha, write_file,
+            save_depth_png, save_npz, save_output, srgb_levels, texture_of, texture_pixels, without_alpha, write_file,
         },
         mesh::{Mesh, build_mesh, shape},
+        model_comparison::ModelComparison,
         parts::{Camera, Light, Material, Object, Texture, default_material},
         playback::Playback,
         pool::{set_threads, stop_threads, threads},

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
-use softshade::{ColorBy, Limits, Loaded, Loader, NormalOptions, Weighting};
+use softshade::{ColorBy, Limits, Loaded, Loader, NormalOptions, Transform, Weighting};
 
 use crate::cameras::{self, NamedView};
 use crate::environment::Environment;
@@ -26,7 +26,9 @@ type ObjectParts = (Py<Object>, Py<Mesh>, bool, Option<Vec<Py<Material>>>);
 type Parts = (Vec<Mesh>, Vec<Material>, Vec<(Object, usize, Vec<usize>)>, Vec<Light>, Scene);
 
 /// The objects that a pose changes, each with its place and any new mesh; the lights; and all the rest.
-type Posed = (Vec<(usize, [[f64; 4]; 3], Option<Mesh>)>, Vec<Light>, Scene);
+type Posed = (Vec<(usize, Rows, Option<Mesh>)>, Vec<Light>, Scene);
+
+type Rows = [[f64; 4]; 3];
 
 type Offered<C, L> = (Vec<(String, C)>, Vec<L>);
 
@@ -38,18 +40,28 @@ pub struct Scene(pub Loaded);
 impl Scene {
     /// An empty scene, or a pickled one.
     #[new]
-    #[pyo3(signature = (bytes = None, offered = Offered::default()))]
-    fn new(py: Python<'_>, bytes: Option<&[u8]>, offered: Offered<Py<Camera>, Py<Light>>) -> Result<Self> {
+    #[pyo3(signature = (bytes = None, offered = Offered::default(), fit = None))]
+    fn new(
+        py: Python<'_>,
+        bytes: Option<&[u8]>,
+        offered: Offered<Py<Camera>, Py<Light>>,
+        fit: Option<Rows>,
+    ) -> Result<Self> {
         let scene = bytes.map(|bytes| pool::run(py, || softshade::Scene::from_bytes(bytes))).transpose()?;
         let mut loaded = Loaded::default();
         loaded.scene = scene.unwrap_or_default();
+        loaded.fit = fit.map(Transform::from_rows);
         loaded.cameras = offered.0.into_iter().map(|(name, camera)| (name, camera.get().0.clone())).collect();
         loaded.lights = offered.1.iter().map(|light| light.get().light()).collect();
         Ok(Self(loaded))
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> Result<(Vec<u8>, Offered<Camera, Light>)> {
-        Ok((pool::run(py, || Ok(self.0.scene.to_bytes()))?, self.offered()))
+    fn __getnewargs__(&self, py: Python<'_>) -> Result<(Vec<u8>, Offered<Camera, Light>, Option<Rows>)> {
+        Ok((pool::run(py, || Ok(self.0.scene.to_bytes()))?, self.offered(), self.fit()))
+    }
+
+    fn fit(&self) -> Option<Rows> {
+        self.0.fit.map(|fit| fit.rows())
     }
 
     fn offered(&self) -> Offered<Camera, Light> {
@@ -191,6 +203,10 @@ impl Scene {
         Ok(pool::run(py, || self.0.scene.turntable_views(count))?.into_iter().map(cameras::to_python).collect())
     }
 
+    fn sphere(&self, py: Python<'_>, count: usize) -> Result<Vec<NamedView<Camera>>> {
+        Ok(pool::run(py, || self.0.scene.sphere_views(count))?.into_iter().map(cameras::to_python).collect())
+    }
+
     fn save_obj(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
         pool::run(py, || self.0.save_obj(path))
     }
@@ -257,9 +273,9 @@ pub fn load(
     let loader = root.into_iter().fold(loader, Loader::with_root);
     let loader = files.into_iter().fold(loader, Loader::with_files);
     let (py, settings) = (settings.py(), settings.get());
+    let loader = loader.with_settings(settings.0.clone());
     pool::run(py, || {
         let mut loaded = content.map_or_else(|| loader.load(&path), |content| loader.load_bytes(&path, content))?;
-        loaded.apply(&settings.0)?;
         let warnings = loaded.warnings.drain(..).map(|warning| warning.to_string()).collect();
         Ok((Scene(loaded), warnings))
     })
