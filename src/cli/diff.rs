@@ -9,11 +9,12 @@ use softshade::{Comparison, Picture, SimdLevel};
 
 use super::diff_models::{ModelArgs, ModelDiff, has_model_name};
 use super::fence::Fence;
+use super::folder::model_extensions;
 use super::output::{check_png_path, is_standard_stream, make_folder_for, print, protect, save, say};
 use super::pool::{each_in_parallel, naming};
 use super::share::area;
 use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
-use super::walk::{MODELS, files_in, pictures_in, with_png_added};
+use super::walk::{files_in, pictures_in, with_png_added};
 
 const TOLERANCE: &str = "Ignore differences of up to this many 8-bit levels [default: 0], or for models this many \
                          of their units [default: 1/10000 of their diagonal]";
@@ -69,7 +70,7 @@ fn hold_only_models(folders: [&Path; 2]) -> Result<bool> {
         if !pictures_in(folder, &fence)?.is_empty() {
             return Ok(false);
         }
-        has_models |= !files_in(folder, MODELS, &fence)?.is_empty();
+        has_models |= !files_in(folder, &model_extensions(), &fence)?.is_empty();
     }
     Ok(has_models)
 }

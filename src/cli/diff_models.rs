@@ -7,13 +7,14 @@ use anyhow::{Result, bail, ensure};
 use softshade::{Loaded, ModelComparison, Picture, Renderer, Scene, Settings, SimdLevel};
 
 use super::fence::Fence;
+use super::folder::model_extensions;
 use super::input::InputArgs;
 use super::output::{check_png_path, has_extension, make_folder_for, print, protect, save, warn};
 use super::pool::{each_in_parallel, naming};
 use super::settings::as_typed;
 use super::share::{Share, area};
 use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
-use super::walk::{MODELS, files_in, with_png_added};
+use super::walk::{files_in, with_png_added};
 
 /// What git gives a diff tool in place of a file that was added or deleted.
 const NO_FILE: [&str; 2] = ["/dev/null", "nul"];
@@ -48,7 +49,7 @@ impl ModelArgs {
 }
 
 pub fn has_model_name(path: &Path) -> bool {
-    MODELS.iter().chain(&["toml"]).any(|extension| has_extension(path, extension))
+    model_extensions().iter().chain(&["toml"]).any(|extension| has_extension(path, extension))
 }
 
 pub struct ModelDiff<'a> {
@@ -84,7 +85,7 @@ impl<'a> ModelDiff<'a> {
     pub fn files(&self, simd: SimdLevel) -> Result<Verdict> {
         let is_there = self.given.map(|path| !NO_FILE.iter().any(|none| path == Path::new(none)));
         ensure!(is_there != [false; 2], "there is no model on either side");
-        self.output.map_or(Ok(()), |output| check_png_path(&[], output, ""))?;
+        self.output.map_or(Ok(()), |output| check_png_path(&[], output))?;
         let name = self.given[usize::from(is_there[1])];
         let paths = [0, 1].map(|side| is_there[side].then(|| self.given[side].to_owned()));
         let (verdict, picture) = self.pair(&mut Renderer::with_simd(simd)?, name, &paths, Share::WHOLE, true)?;
@@ -102,7 +103,7 @@ impl<'a> ModelDiff<'a> {
     }
 
     pub fn folders(&self, simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Verdict>> {
-        let [old, new] = self.given.map(|folder| files_in(folder, MODELS, &self.fence).map(BTreeSet::from_iter));
+        let [old, new] = self.given.map(|folder| files_in(folder, &model_extensions(), &self.fence).map(BTreeSet::from_iter));
         let listed = [old?, new?];
         let names = Vec::from_iter(listed[0].union(&listed[1]));
         ensure!(!names.is_empty(), "neither {} nor {} holds a model", self.given[0].display(), self.given[1].display());

@@ -15,6 +15,11 @@ use super::walk::files_in;
 const FIRST_FORMATS: &[&str] = &["obj", "stl", "ply", "3mf", "gltf", "glb"];
 const LATER_FORMATS: &[&str] = &["fbx", "dae", "zae", "off", "xyz", "xyzn", "xyzrgb", "pts"];
 
+/// The extensions of every format.
+pub fn model_extensions() -> Vec<&'static str> {
+    [FIRST_FORMATS, LATER_FORMATS].concat()
+}
+
 #[derive(clap::Args)]
 pub struct FolderArgs {
     /// In a folder, take every format, and not only OBJ, STL, PLY, 3MF and glTF
@@ -31,7 +36,7 @@ pub struct Models {
 
 impl FolderArgs {
     pub fn models_in(&self, folder: &Path, fence: &Fence) -> Result<Models> {
-        let all = files_in(folder, &[FIRST_FORMATS, LATER_FORMATS].concat(), fence)?;
+        let all = files_in(folder, &model_extensions(), fence)?;
         let is_taken = |name: &PathBuf| self.all_formats || FIRST_FORMATS.iter().any(|end| has_extension(name, end));
         let (taken, in_reserve) = all.into_iter().partition(is_taken);
         Ok(Models { taken, in_reserve })

@@ -1,7 +1,6 @@
 //! Reading model and scene files into a [`Scene`].
 
 mod collada;
-mod corner_colors;
 mod derived_maps;
 #[cfg(feature = "fbx")]
 mod fbx;

@@ -6,7 +6,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::corner_colors::color_corners;
+use super::vertex_colors::color_corners_by_key;
 use crate::mesh::Faces;
 use crate::picture::{Color, srgb_to_linear};
 use crate::scene::Material;
@@ -33,7 +33,7 @@ pub(super) fn apply(
     let codes = codes.map(|code| code.min(PARTS_COLOR));
     let first = codes.clone().next()?;
     let diffuse = if codes.clone().any(|code| code != first) {
-        color_corners(positions, faces, codes.flat_map(|code| [code; 3]), |code| {
+        color_corners_by_key(positions, faces, codes.flat_map(|code| [code; 3]), |code| {
             let [red, green, blue] = color(code).into();
             [red, green, blue, 1.0]
         });

@@ -1,5 +1,6 @@
 //! Colours on vertices and faces, which files hold in sRGB on whatever scale their values suggest.
 
+use foldhash::HashMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -25,6 +26,27 @@ pub(super) fn into_linear(mut colors: Vec<Float4>, in_bytes: bool) -> Vec<Float4
         color[3] = if most_opaque == 0.0 { 1.0 } else { unit_range(color[3] / opaque) };
     });
     colors
+}
+
+/// Gives each corner the colour of its key. A vertex at which colours meet is repeated, once for each.
+pub(super) fn color_corners_by_key<Key: Copy + Eq + std::hash::Hash>(
+    positions: &mut Vec<DVec3>,
+    faces: &mut Faces,
+    key_of_corner: impl IntoIterator<Item = Key>,
+    color: impl Fn(Key) -> Float4,
+) {
+    let (mut first_keys, mut copies) = (vec![None; positions.len()], HashMap::default());
+    let mut keys_of_copies = Vec::new();
+    for (vertex, key) in faces.vertex_of_corner.iter_mut().zip(key_of_corner) {
+        if *first_keys[*vertex as usize].get_or_insert(key) != key {
+            *vertex = *copies.entry((*vertex, key)).or_insert_with(|| {
+                positions.push(positions[*vertex as usize]);
+                keys_of_copies.push(Some(key));
+                positions.len() as u32 - 1
+            });
+        }
+    }
+    faces.colors = first_keys.into_iter().chain(keys_of_copies).map(|key| key.map_or([1.0; 4], &color)).collect();
 }
 
 /// Each corner becomes a vertex of its own, to take its colour. Normals still join across them, by position.

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::paint::{Node, Subdivider};
 use super::properties::{Property, Rgba};
-use crate::load::corner_colors::color_corners;
+use crate::load::vertex_colors::color_corners_by_key;
 use crate::load::model::Draft;
 use crate::mesh::{ABSENT, Faces, NormalOptions, blend};
 use crate::picture::Color;
@@ -114,7 +114,7 @@ impl Surface {
         }
         faces.normals.of_corner = (0..faces.normals.values.len() as u32).collect();
         if !colors.is_empty() {
-            color_corners(&mut subdivider.positions, &mut faces, colors, |[red, green, blue]| {
+            color_corners_by_key(&mut subdivider.positions, &mut faces, colors, |[red, green, blue]| {
                 let [red, green, blue] = Color::srgb(red, green, blue).into();
                 [red, green, blue, 1.0]
             });
