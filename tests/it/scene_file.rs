@@ -187,3 +187,9 @@ fn an_inheriting_material_changes_only_the_keys_that_it_gives() {
         assert_eq!(*changed, expected);
     }
 }
+
+#[test]
+fn a_key_under_the_wrong_table_is_shown_its_place() {
+    let folder = Folder::new().with("s.toml", "[image]\nenvironment = 'studio'\n[[object]]\nshape = 'cube'");
+    assert_mentions(&folder.refusal("s.toml"), &["s.toml:2", "`map` under [environment]"]);
+}

@@ -106,3 +106,9 @@ fn a_broken_file_is_refused_with_its_cause() {
     limits.triangles = 2;
     assert!(matches!(Loader::new().with_limits(limits).load_bytes("m.xyz", PLAIN), Err(Error::TooLarge { .. })));
 }
+
+#[test]
+fn a_value_may_be_missing_from_the_end_of_a_row() {
+    let loaded = softshade::Loader::new().load_bytes("m.csv", "x,y,z,r,g,b\n1,2,3,9,9,9\n4,5,6,,,\n").unwrap();
+    assert_eq!(Vec::from_iter(loaded.scene.objects[0].mesh.positions()), [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+}

@@ -14,7 +14,7 @@ mod textures;
 use std::collections::HashSet;
 use std::path::Path;
 
-use ufbx::{AllocatorOpts, CoordinateAxis, ErrorType, WarningType};
+use ufbx::{AllocatorOpts, CoordinateAxis, ErrorType, IndexErrorHandling, WarningType};
 
 use super::limits::within;
 use super::model::Model;
@@ -50,12 +50,12 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
 
 fn parse(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<ufbx::SceneRoot> {
     let depth = sources.limits.node_depth;
-    let options = ufbx::LoadOpts {
+    let options = |index_error_handling| ufbx::LoadOpts {
         temp_allocator: allocator(sources),
         result_allocator: allocator(sources),
         file_format: ufbx::FileFormat::Fbx,
         node_depth_limit: depth.clamp(1, u32::MAX.into()) as u32,
-        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
+        index_error_handling,
         // Maya's joints ignore their parents' scale. With further nodes, plain products of matrices do the same.
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         use_blender_pbr_material: true,
@@ -63,7 +63,13 @@ fn parse(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<ufbx::Scene
         skip_mesh_parts: true,
         ..Default::default()
     };
-    let file = ufbx::load_memory(bytes, options).map_err(|fault| refusal(sources, path, &fault))?;
+    let load = |index_errors| ufbx::load_memory(bytes, options(index_errors));
+    // A missing normal or texture coordinate is forgiven. A missing vertex is not, and only a strict reading names it.
+    let file = match load(IndexErrorHandling::NoIndex) {
+        Err(fault) if fault.type_ == ErrorType::Unknown => load(IndexErrorHandling::AbortLoading),
+        outcome => outcome,
+    };
+    let file = file.map_err(|fault| refusal(sources, path, &fault))?;
     within(path, "node_depth", file.nodes.last().map_or(0, |deepest| deepest.node_depth).into(), depth)?;
     sources.unpack(path, file.metadata.result_memory_used as u64)?;
     Ok(file)
@@ -81,6 +87,7 @@ fn refusal(sources: &Sources, path: &Path, fault: &ufbx::Error) -> Error {
     let cause = match fault.type_ {
         ErrorType::MemoryLimit => return past("unpacked_bytes", sources.limits.unpacked_bytes),
         ErrorType::NodeDepthLimit => return past("node_depth", sources.limits.node_depth),
+        ErrorType::BadIndex => "has a face that names a missing vertex".into(),
         ErrorType::TruncatedFile => "is an FBX file that is cut short".into(),
         _ => format!("is a broken FBX file, or none at all: {}", fault.description),
     };

@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use crate::error::{Error, Result};
 use crate::names::nearest;
+use crate::settings::{Setting, Settings};
 
 pub(super) struct Document<'a> {
     pub path: &'a Path,
@@ -76,7 +77,13 @@ impl<'a> Document<'a> {
 }
 
 fn unknown_key<'a>(typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    let known = meant(typed, known.clone()).or_else(|| nearest(typed, known)).unwrap_or_default();
+    let meant = meant(typed, known.clone());
+    let elsewhere = Settings::all().iter().find(|setting| setting.name() == typed).and_then(Setting::key);
+    if let Some((table, key)) = elsewhere.and_then(|key| key.split_once('.')).filter(|_| meant.is_none()) {
+        let header = if table == "object" { "[[object]]".into() } else { format!("[{table}]") };
+        return format!("unknown key `{typed}` here; write `{key}` under {header}");
+    }
+    let known = meant.or_else(|| nearest(typed, known)).unwrap_or_default();
     format!("unknown key `{typed}`; the nearest known key is `{known}`")
 }
 

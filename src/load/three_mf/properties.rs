@@ -30,13 +30,14 @@ pub(super) struct TextureFile {
     pub name: String,
     pub wrap: [Wrap; 2],
     pub filter: Filter,
-    /// Whether it lies over other layers somewhere.
+    /// Whether it stands for other layers too.
     pub is_layer: bool,
 }
 
 /// Those of one part.
 #[derive(Default)]
 pub(super) struct Properties {
+    /// Each is there twice: by itself, and then as a layer.
     pub textures: Vec<TextureFile>,
     texture_of_id: HashMap<String, u32>,
     /// An entry that refers to nothing is `None`. The last group is the one being read.
@@ -90,7 +91,7 @@ impl Properties {
         });
         let filter = if filter == "nearest" { Filter::Nearest } else { Filter::Trilinear };
         self.texture_of_id.insert(id.into(), self.textures.len() as u32);
-        self.textures.push(TextureFile { name: key(&path), wrap, filter, is_layer: false });
+        self.textures.extend([false, true].map(|is_layer| TextureFile { name: key(&path), wrap, filter, is_layer }));
         Ok(())
     }
 
@@ -119,9 +120,8 @@ impl Properties {
             };
             flat = Some(match (flat, layer) {
                 (None, _) => layer,
-                (Some(_), top @ Property::Texel { texture, .. }) | (Some(top @ Property::Texel { texture, .. }), _) => {
-                    self.textures[texture as usize].is_layer = true;
-                    top
+                (Some(_), Property::Texel { texture, uv }) | (Some(Property::Texel { texture, uv }), _) => {
+                    Property::Texel { texture: texture | 1, uv }
                 }
                 (
                     Some(Property::Base(under) | Property::Color(under)),

@@ -7,8 +7,8 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::paint::{Node, Subdivider};
 use super::properties::{Property, Rgba};
-use crate::load::vertex_colors::color_corners_by_key;
 use crate::load::model::Draft;
+use crate::load::vertex_colors::color_corners_by_key;
 use crate::mesh::{ABSENT, Faces, NormalOptions, blend};
 use crate::picture::Color;
 

@@ -31,8 +31,12 @@ pub(super) fn read(sources: &Sources, path: &Path, text: &str, preamble: &Preamb
         Some(_) => kept.iter().max().map_or(0, |last| last + 1),
         None => first_fields.iter().rposition(|field| value(field).is_some()).map_or(0, |last| last + 1),
     };
-    let read_row = |fields: &[&str], values: &mut Vec<f64>| {
-        if fields.len() < needed_fields {
+    let read_row = |line: &str, delimiter: char, fields: &[&str], values: &mut Vec<f64>| {
+        // Spreadsheets and pandas write a missing value as an empty field, even at the end of a line.
+        let ends_in_empty_fields = || delimiter != ' ' && line.matches(delimiter).count() + 1 >= needed_fields;
+        if fields.len() < needed_fields
+            && (kept[..3].iter().any(|&place| place >= fields.len()) || !ends_in_empty_fields())
+        {
             return Err(format!("a point needs {needed_fields} values here, and this line has {}", fields.len()));
         }
         for (nth, field) in kept.iter().map(|&place| fields.get(place).copied().unwrap_or_default()).enumerate() {
@@ -47,7 +51,7 @@ pub(super) fn read(sources: &Sources, path: &Path, text: &str, preamble: &Preamb
     for (number, line) in (1..).zip(lines(text)).skip(first_line - 1).filter(|(_, line)| !is_comment(line)) {
         let (line, filled) = (without_comment(line), table.values.len());
         split(line, delimiter, &mut fields);
-        if let Err(cause) = read_row(&fields, &mut table.values) {
+        if let Err(cause) = read_row(line, delimiter, &fields, &mut table.values) {
             table.values.truncate(filled);
             // Files that were joined differ in their delimiters, and repeat their counts and headers.
             if is_blank(line) || is_count(line) || Header::of(line).is_some() {
@@ -55,7 +59,7 @@ pub(super) fn read(sources: &Sources, path: &Path, text: &str, preamble: &Preamb
             }
             let fault = || Error::malformed(path, number, &cause);
             delimiter = delimiter_of_point(line, &mut fields).ok_or_else(fault)?;
-            read_row(&fields, &mut table.values).map_err(|_| fault())?;
+            read_row(line, delimiter, &fields, &mut table.values).map_err(|_| fault())?;
         }
         for field in kept[..3].iter().map(|&place| fields[place]) {
             decimal_marks[0] |= field.contains('.');
