@@ -137,9 +137,13 @@ fn transpose<S: Simd>(simd: S, rows: [F32s<S>; 4]) -> [F32s<S>; 4] {
 #[cfg_attr(not(target_arch = "x86_64"), inline(always))]
 fn transpose_portably<S: Simd>(simd: S, rows: [F32s<S>; 4]) -> [F32s<S>; 4] {
     let mut transposed = [[0.0; LANES]; 4];
-    for (part, lanes) in transposed.iter_mut().enumerate() {
-        for (lane, value) in lanes.iter_mut().enumerate() {
-            *value = rows[lane % 4][lane / 4 * 4 + part];
+    for column in 0..4 {
+        let row = |nth: usize| f32x4::load_array_ref(simd, &rows[nth].as_array().as_chunks().0[column]);
+        // Two perfect shuffles: eight zips on NEON and SSE2.
+        let ((ac_low, ac_high), (bd_low, bd_high)) = (row(0).interleave(row(2)), row(1).interleave(row(3)));
+        let ((a, b), (c, d)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+        for (lanes, part) in transposed.iter_mut().zip([a, b, c, d]) {
+            lanes.as_chunks_mut().0[column] = part.to_array();
         }
     }
     let [a, b, c, d] = transposed;
