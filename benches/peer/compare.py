@@ -1,4 +1,4 @@
-"""Times softshade against Mesa's llvmpipe on ten workloads, and prints a Markdown table."""
+"""Times softshade against Mesa's llvmpipe on each workload, and prints a Markdown table."""
 
 import argparse
 import json

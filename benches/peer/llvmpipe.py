@@ -138,6 +138,12 @@ uniform sampler2D image;
 out vec4 color;
 void main() {
     vec3 m, g = vec3(0);
+#if defined(TEXTURED)
+    vec4 texel = texture(image, t);
+#endif
+#if defined(CUTOUT)
+    if (texel.a < CUTOUT) discard;
+#endif
 #if defined(TWO_SIDED)
     bool front = gl_FrontFacing;
 #else
@@ -154,9 +160,9 @@ void main() {
 #endif
 #endif
 #if defined(TEXTURED)
-    m *= texture(image, t).rgb;
+    m *= texel.rgb;
 #endif
-    color = vec4(clamp(m + g, 0.0, 1.0), 1);
+    color = vec4(clamp(m + g, 0.0, 1.0), OPACITY);
 }"""
 
 
@@ -195,6 +201,9 @@ class Batch:
         material = scene["material"][material]
         self.cull, self.count, self.texture = cull == "back", len(models), None
         flags = [shading.upper()] + ["TWO_SIDED"] * (not self.cull) + ["TEXTURED"] * ("texture" in material)
+        flags += [f"OPACITY {material.get('opacity', 1.0)}"]
+        flags += [f"CUTOUT {material['cutout']}"] if "cutout" in material else []
+        self.blends, self.is_solid = "opacity" in material, not {"opacity", "cutout"} & material.keys()
         head = "#version 330\n" + "".join(f"#define {f}\n" for f in flags) + lighting_glsl(scene, material)
         arrays, faces = vertex_data(folder / mesh, shading == "flat")
         streams = [(gl.buffer(a.astype("f4").tobytes()), f"{a.shape[1]}f", name) for name, a in arrays.items()]
@@ -219,6 +228,7 @@ class Batch:
             if vertex_array.program.get(name, None):
                 vertex_array.program[name].write(value)
         (gl.enable if self.cull else gl.disable)(gl.CULL_FACE)
+        (gl.enable if self.blends else gl.disable)(gl.BLEND)
         gl.front_face = "ccw" if self.mirrored else "cw"
         if self.texture:
             self.texture.use()
@@ -265,10 +275,11 @@ class Peer:
         if prepass:
             self.target.color_mask = (False,) * 4
             for batch in self.batches:
-                batch.draw(self.gl, batch.depth_only, uniforms)
+                if batch.is_solid:
+                    batch.draw(self.gl, batch.depth_only, uniforms)
             self.target.color_mask = (True,) * 4
-            self.gl.depth_func = "=="
         for batch in self.batches:
+            self.gl.depth_func = "==" if prepass and batch.is_solid else "<"
             batch.draw(self.gl, batch.shaded, uniforms)
         if self.resolved is not self.target:
             self.gl.copy_framebuffer(self.resolved, self.target)

@@ -1,4 +1,4 @@
-"""The meshes and scene files of the ten workloads."""
+"""The meshes and scene files of the workloads."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -88,10 +88,33 @@ def slat(u: Array, v: Array) -> Array:
     return np.stack([2 * u - 1, 0.03 * np.sin(2 * v - 1), 0.03 * np.cos(2 * v - 1)], 1)
 
 
+def hedge(count: int) -> tuple[Array, Array, Array, Array]:
+    """Square leaves, scattered through a box and facing every way."""
+    random = np.random.default_rng(7)
+    corners, faces, _, uv = patch(square, 1, 1)
+    facing, across = random.normal(size=(2, count, 1, 3))
+    across = np.cross(facing, across)
+    along, across = (a / np.linalg.norm(a, axis=2, keepdims=True) for a in (np.cross(facing, across), across))
+    middles = random.uniform(-1, 1, (count, 1, 3)) * [1.1, 0.6, 0.5]
+    position = middles + 0.035 * (corners[:, :1] * across + corners[:, 1:2] * along)
+    all_faces = np.concatenate([faces + len(corners) * leaf for leaf in range(count)])
+    return position.reshape(-1, 3), all_faces, facing.repeat(4, axis=1).reshape(-1, 3), np.vstack([uv] * count)
+
+
+def write_leaf(path: Path) -> None:
+    y, x = np.mgrid[-1:1:256j, -1:1:256j]
+    is_blade = np.abs(y) < 0.7 * (1 - x * x)
+    green = 150 + 50 * np.cos(20 * (x - np.abs(y)))
+    Image.fromarray(np.dstack([green / 3, green, green / 5, 255 * is_blade]).astype("u1")).save(path)
+
+
 def write_assets(folder: Path, bunny: Path) -> None:
     save_mesh(folder, "bunny", *read_obj(bunny))
     save_mesh(folder, "knot", *patch(knot, 4000, 250)[:3])
     save_mesh(folder, "torus", *patch(torus, 64, 32))
+    save_mesh(folder, "washer", *patch(torus, 16, 8))
+    save_mesh(folder, "hedge", *hedge(8000))
+    write_leaf(folder / "leaf.png")
     save_mesh(folder, "slat", *patch(slat, 1, 24)[:3])
     position, faces, normal, uv = patch(square, 1, 1)
     save_mesh(folder, "wall", position, faces, normal, 4 * uv)
@@ -106,6 +129,8 @@ MATERIALS: dict[str, Table] = {
     "clay": {"diffuse": [0.7, 0.35, 0.2], "specular": [0.5, 0.5, 0.5], "shininess": 40},
     "paint": {"diffuse": [0.5, 0.55, 0.6], "specular": [0.25, 0.25, 0.25], "shininess": 23.5},
     "tiles": {"diffuse": [1, 1, 1], "specular": [0.2, 0.2, 0.2], "shininess": 30, "texture": "tiles.png"},
+    "glass": {"diffuse": [0.4, 0.6, 0.7], "specular": [0.6, 0.6, 0.6], "shininess": 80, "opacity": 0.3},
+    "leaf": {"diffuse": [1, 1, 1], "specular": [0.1, 0.1, 0.1], "shininess": 20, "texture": "leaf.png", "cutout": 0.5},
 }
 AMBIENT = {"type": "ambient", "color": [0.06, 0.06, 0.08]}
 SUN = {"type": "directional", "direction": [-0.4, -0.7, -0.6], "color": [1, 0.95, 0.85], "intensity": 0.7}
@@ -178,6 +203,11 @@ def blind(slats: int) -> list[Table]:
     ]
 
 
+def panes(count: int) -> list[Table]:
+    """From back to front, so that the peer need not sort them."""
+    return [thing("wall", "glass", cull="none", translate=[0, 0, z], scale=0.8) for z in np.linspace(0.9, 1.3, count)]
+
+
 FRONT = camera([0.6, 0.6, 2.7])
 INDOORS = camera([1.5, 0.4, 2.8], fov=70)
 
@@ -194,6 +224,11 @@ def workloads() -> dict[str, Table]:
         "slivers": scene(FRONT, blind(40)),
         "msaa": scene(FRONT, [thing("bunny")], samples=4),
         "textured": scene(INDOORS, room("tiles")),
+        "window": scene(FRONT, [thing("bunny"), *panes(1)], samples=4),
+        "panes": scene(FRONT, panes(6)),
+        "leaves": scene(FRONT, [thing("hedge", "leaf", cull="none")]),
+        "leaves-msaa": scene(FRONT, [thing("hedge", "leaf", cull="none")], samples=4),
+        "small-parts": scene(camera([12, 8, 70]), crowd("washer", 10_000, [32, 18, 12], seed=5)),
     }
 
 
