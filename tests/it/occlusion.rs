@@ -134,3 +134,11 @@ fn the_product_style_gives_the_same_bytes_everywhere() {
     scene.size = [99, 70];
     assert_same_everywhere(&scene);
 }
+
+#[test]
+fn a_far_stray_neither_coarsens_nor_lowers_the_subjects_ground() {
+    let stray = white(Shape::Cube, Transform::IDENTITY.scaled([0.01; 3]).translated([900.0, -300.0, 0.0]));
+    let mut scene = from_above([ball(), stray]);
+    (scene.ground, scene.background, scene.camera.frame) = (true, Color::WHITE.into(), Framing::Subject);
+    assert_light(render(&scene).pixel(64 + 24, 64), [1.0 - hidden_by_ball(24); 3], 0.03);
+}
