@@ -307,6 +307,12 @@ fn engineering(criterion: &mut Criterion) {
     let mut lined = plain.clone();
     lined.edges = true;
     frames(criterion, "engineering/500k-edges", &lined);
+    let mut cut = plain.clone();
+    cut.section = Some(Section::new([1.0, 0.0, 0.3], 0.5));
+    frames(criterion, "engineering/500k-section", &cut);
+    criterion.bench_function("engineering/500k-moving-the-section", |bencher| {
+        bencher.iter(|| Renderer::new().prepare(&cut).unwrap())
+    });
     let mut unprepared = || {
         lined.objects[0].mesh = part();
         lined.objects[0].mesh.normals(NormalOptions::default()).unwrap();

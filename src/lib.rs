@@ -21,6 +21,7 @@
 
 mod angle;
 mod compare;
+mod cut;
 mod environment;
 mod error;
 mod lazy;
@@ -59,8 +60,8 @@ pub use render::{Buffer, Hit, Output, Renderer};
 pub use rig::Clip;
 pub use scene::{
     Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Framing, Light, LightKind,
-    LightRig, Material, Object, Projection, Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency,
-    View, Wrap,
+    LightRig, Material, Object, Projection, Reflection, Scene, Section, Shading, Texture, ToneMap, Transform,
+    Transparency, View, Wrap,
 };
 pub use settings::{Setting, Settings, Style, Value, ValueKind};
 pub use simd::SimdLevel;

@@ -8,7 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _trimesh
-from ._arguments import affine, flat, number, numbers, optional, read_only, several, switch, text, wrong_shape, wrong_type
+from ._arguments import (
+    affine,
+    flat,
+    number,
+    numbers,
+    optional,
+    read_only,
+    several,
+    switch,
+    text,
+    wrong_shape,
+    wrong_type,
+)
 from ._errors import InvalidValueError
 from ._material import Material, wrap_material
 from ._mesh import Mesh

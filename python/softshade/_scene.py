@@ -45,6 +45,8 @@ class Hit:
     """The one that shading uses, on the side that is seen, before any normal map."""
     back: bool
     """Whether the face is seen from behind."""
+    cap: bool
+    """Whether this is the cap of a section. `face` is then 0, and there is no `triangle`."""
 
 
 class Scene(SceneSettings):
@@ -242,9 +244,9 @@ class Scene(SceneSettings):
         found = self._renderer.pick(scene, (x, y)) if min(x, y) >= 0 else None
         if found is None:
             return None
-        index, face, triangle, *vectors, back = found
+        index, face, triangle, *vectors, back, cap = found
         weights, position, normal = ((x, y, z) for x, y, z in vectors)
-        return Hit(objects[index], index, face, triangle, weights, position, normal, back)
+        return Hit(objects[index], index, face, triangle, weights, position, normal, back, cap)
 
     def fitted_camera(self, camera: OneCamera = None, **options: Any) -> Camera:
         """The camera that `render` would use, with all worked out: it has its matrices, and stays put."""

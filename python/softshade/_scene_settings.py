@@ -49,6 +49,7 @@ class SceneSettings:
     size = Setting[Size, int | Size]()
     samples = Setting[int, int]()
     sheet = Setting[bool, bool]()
+    section = Setting[tuple[float, float, float, float] | None, str | ArrayLike | None]()
     background = Setting[Vector | str, ColorLike]()
     backdrop = Setting[Texture | None, Any]()
     environment = Setting[Environment | None, Any]()

@@ -43,3 +43,17 @@ def test_a_cloud_takes_the_same_settings_as_fields_and_as_options():
     np.testing.assert_array_equal(scene.render().color, shaded)
     assert (shaded <= flat).all()
     assert (shaded < flat).mean() > 0.2
+
+
+def test_a_section_is_an_option_and_an_attribute():
+    scene = ss.load("scenes/cube.obj")
+    scene.size = 64
+    whole = scene.render().color
+    scene.section = "z"
+    assert scene.section == (0, 0, 1, 0)
+    assert scene.pick((32, 32)).cap
+    np.testing.assert_array_equal(
+        ss.render("scenes/cube.obj", size=64, section=[0, 0, 2, 0]).color, scene.render().color
+    )
+    scene.section = None
+    np.testing.assert_array_equal(scene.render().color, whole)

@@ -103,7 +103,8 @@ impl<'a> ModelDiff<'a> {
     }
 
     pub fn folders(&self, simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Verdict>> {
-        let [old, new] = self.given.map(|folder| files_in(folder, &model_extensions(), &self.fence).map(BTreeSet::from_iter));
+        let [old, new] =
+            self.given.map(|folder| files_in(folder, &model_extensions(), &self.fence).map(BTreeSet::from_iter));
         let listed = [old?, new?];
         let names = Vec::from_iter(listed[0].union(&listed[1]));
         ensure!(!names.is_empty(), "neither {} nor {} holds a model", self.given[0].display(), self.given[1].display());

@@ -2,17 +2,21 @@
 
 mod bounds;
 mod builder;
+mod clip;
 mod clusters;
 mod contents;
 mod deform;
+mod disjoint_sets;
 mod edges;
 mod faces;
+mod heights;
 mod monotone;
 mod normals;
 mod pieces;
 mod points;
 mod scalars;
 mod shapes;
+mod shells;
 mod snapshot;
 mod sort;
 mod spacing;
@@ -31,13 +35,15 @@ use rayon::prelude::*;
 
 pub(crate) use bounds::Bounds;
 pub use builder::MeshBuilder;
+pub(crate) use clip::{Clipped, Provenance};
 pub(crate) use clusters::{Cluster, ClusterBounds, Submesh, indices};
 use clusters::{ClusterGeometry, Clusters};
 pub use contents::Triangle;
 pub use deform::Deformation;
 use deform::Deformed;
-pub(crate) use edges::Eye;
+pub(crate) use edges::{Eye, PointTree};
 pub(crate) use faces::{ABSENT, CornerAttribute, Faces, Primitive, Smoothing};
+pub(crate) use heights::Heights;
 use normals::NormalCache;
 pub(crate) use normals::blend;
 pub use normals::{NormalOptions, Normals, Weighting};
@@ -45,6 +51,8 @@ pub(crate) use pieces::Piece;
 pub use scalars::Scalars;
 pub(crate) use scalars::{FACE_PREFIX, FileOrder, Numbers, Summary};
 pub use shapes::Shape;
+use shells::Shells;
+pub(crate) use shells::Solids;
 pub(crate) use tangents::Tangents;
 use triangulate::{FaceTriangle, triangulate};
 pub(crate) use weld::index_soup;
@@ -71,6 +79,7 @@ pub(crate) struct MeshData {
     normal_cache: NormalCache,
     pieces: OnceLock<Vec<Piece>>,
     point_radii: OnceLock<Vec<f32>>,
+    shells: OnceLock<Shells>,
 }
 
 /// Everything about a mesh that stays when its vertices move.
@@ -124,10 +133,14 @@ impl Mesh {
         )?;
         let triangles = triangulate(&faces, &positions);
         require(!triangles.is_empty(), "faces", "must include one that can be drawn")?;
-        let clusters = Clusters::build(&faces, &triangles, &positions);
+        Ok(Self::from_triangles(origin, positions, faces, triangles))
+    }
 
+    /// There must be triangles, and strokes must come last among them.
+    fn from_triangles(origin: DVec3, positions: Vec<Vec3>, faces: Faces, triangles: Vec<FaceTriangle>) -> Self {
+        let clusters = Clusters::build(&faces, &triangles, &positions);
         let topology = Arc::new(Topology { faces, triangles, clusters, uvs: OnceLock::new() });
-        Ok(Self(Arc::new(MeshData::new(origin, positions, topology, None))))
+        Self(Arc::new(MeshData::new(origin, positions, topology, None)))
     }
 
     /// The normals that smooth shading uses under these options. The mesh remembers the latest few.
@@ -223,6 +236,7 @@ impl MeshData {
             normal_cache: NormalCache::default(),
             pieces: OnceLock::new(),
             point_radii: OnceLock::new(),
+            shells: OnceLock::new(),
         };
         mesh.bounds = mesh.drawn_positions().map(Bounds::point).reduce(|| Bounds::EMPTY, Bounds::union);
         mesh

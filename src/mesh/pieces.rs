@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::bounds::Bounds;
 use super::clusters::indices;
+use super::disjoint_sets::DisjointSets;
 use super::faces::Primitive;
 use super::{Mesh, MeshData};
 use crate::lazy::made_once;
@@ -30,7 +31,7 @@ impl Mesh {
 
 fn find(mesh: &MeshData) -> Vec<Piece> {
     let clusters = &mesh.topology.clusters;
-    let mut sets = DisjointSets((0..mesh.positions.len() as u32).collect());
+    let mut sets = DisjointSets::new(mesh.positions.len());
     for cluster in &clusters.list {
         let vertices = &clusters.source_vertices[indices(&cluster.vertices)];
         for &[a, b, c, _] in &clusters.local_vertices[indices(&cluster.triangles)] {
@@ -72,31 +73,4 @@ fn compact_size(mesh: &MeshData) -> f32 {
     sizes.sort_unstable_by(|a, b| b.total_cmp(a));
     let nth_largest = |nth: usize| sizes.get(nth).copied().unwrap_or(0.0);
     (3.0 * nth_largest(sizes.len() / 2)).max(nth_largest(MOST_SCATTERED_CLUSTERS))
-}
-
-/// Union-find with path halving. Each element holds its parent.
-struct DisjointSets(Vec<u32>);
-
-impl DisjointSets {
-    fn is_root(&self, element: u32) -> bool {
-        self.0[element as usize] == element
-    }
-
-    fn root(&mut self, mut element: u32) -> u32 {
-        while !self.is_root(element) {
-            let grandparent = self.0[self.0[element as usize] as usize];
-            self.0[element as usize] = grandparent;
-            element = grandparent;
-        }
-        element
-    }
-
-    fn join(&mut self, elements: &[u32]) {
-        let mut joined = self.root(elements[0]);
-        for &element in &elements[1..] {
-            let root = self.root(element);
-            self.0[root.max(joined) as usize] = root.min(joined);
-            joined = root.min(joined);
-        }
-    }
 }

@@ -12,6 +12,7 @@ use super::surface::{
     ColorRamp, EyeDome, EyeGround, EyeOcclusion, GroundShadow, Lighting, MaterialSettings, MaterialState,
     MaterialStates, ShadingMode, ShadowPages, SkyMaps, ToneMapping,
 };
+use crate::cut::{CutScene, Part};
 use crate::error::Result;
 use crate::picture::{Encoding, PixelFormat};
 use crate::scene::{Aids, Background, Cull, Filter, Object, Scene, Texture, View, Wrap};
@@ -20,7 +21,12 @@ use crate::simd::Cpu;
 /// What is to be drawn. The scene and the view must be valid.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
+    /// With its section made.
     pub scene: &'a Scene,
+    /// Before that. Framing and the colour scale go by it, so that they hold still as the plane moves.
+    pub whole: &'a Scene,
+    /// Where each object is in the whole scene. Empty if there is no section.
+    pub parts: &'a [Part],
     /// Drawn in colour, but not framed: the lines of the normals aid.
     pub extras: &'a [Object],
     /// The scene's, where it asks for them and colour is drawn.
@@ -35,9 +41,10 @@ pub(super) struct Request<'a> {
 
 impl<'a> Request<'a> {
     /// With nothing but the scene's objects, in RGBA, on all threads.
-    pub fn new(scene: &'a Scene, view: &'a View) -> Self {
+    pub fn new(cut: &'a CutScene<'_>, view: &'a View) -> Self {
+        let (scene, whole, parts) = (&*cut.drawn, cut.whole, cut.parts);
         let (format, threads) = (PixelFormat::Rgba8, rayon::current_num_threads());
-        Self { scene, extras: &[], occlusion: None, ground: None, shadows: &[], view, format, threads }
+        Self { scene, whole, parts, extras: &[], occlusion: None, ground: None, shadows: &[], view, format, threads }
     }
 }
 
@@ -50,6 +57,7 @@ pub(super) struct Frame<'a> {
     pub data_pass: Pass<'a>,
     pub lighting: Lighting<'a>,
     pub materials: Arc<MaterialStates<'a>>,
+    pub parts: &'a [Part],
     pub aids: Aids,
     /// If any object is coloured by a scalar.
     pub color_ramp: Option<ColorRamp>,
@@ -94,16 +102,16 @@ impl Backdrop {
 impl<'a> Frame<'a> {
     /// Also makes the normals, tangents and mipmaps that these outputs read, if they are not there yet.
     pub fn new(cpu: Cpu, request: Request<'a>, outputs: OutputSet) -> Result<Self> {
-        let Request { scene, extras, view, format, threads, .. } = request;
+        let Request { scene, whole, extras, view, format, threads, .. } = request;
         let has_color = outputs.has_color();
         let (aids, extras) = if has_color { (scene.aids, extras) } else { (Aids::default(), &[][..]) };
-        let pose = scene.pose(&view.camera, view.size);
+        let pose = whole.pose(&view.camera, view.size);
         let eye = EyeSpace::new(scene, &view.camera, &pose, view.size);
         let mut lighting = Lighting::new(scene, &pose, &eye, has_color);
 
         let settings =
             MaterialSettings { outputs, ambient_light: lighting.ambient.constant, all_pbr: scene.pbr, unit: eye.unit };
-        let color_ramp = scene.scalar_summary()?.map(|values| ColorRamp::new(&scene.color_scale, values));
+        let color_ramp = whole.scalar_summary()?.map(|values| ColorRamp::new(&scene.color_scale, values));
         let mut materials = MaterialStates::default();
         let mut instances = Vec::with_capacity(scene.objects.len() + extras.len());
         for object in scene.objects.iter().chain(extras) {
@@ -127,6 +135,7 @@ impl<'a> Frame<'a> {
             data_pass,
             lighting,
             materials: Arc::new(materials),
+            parts: request.parts,
             aids,
             color_ramp,
             occlusion: request.occlusion.filter(|_| has_color).and_then(|maps| EyeOcclusion::new(cpu, maps, &eye)),

@@ -44,6 +44,7 @@ pub use pick::Hit;
 use sky::Sky;
 use workers::Workers;
 
+use crate::cut::{Cut, CutScene};
 use crate::error::Result;
 use crate::picture::{Canvas, DataImage, Picture};
 use crate::scene::{Scene, View};
@@ -55,6 +56,8 @@ pub struct Renderer {
     teams: Vec<Workers>,
     /// The last scene's occlusion maps and ground shadow, which no camera changes.
     sky: Option<Sky>,
+    /// What the last scene's section made of its objects.
+    cut: Option<Cut>,
 }
 
 impl Default for Renderer {
@@ -66,7 +69,7 @@ impl Default for Renderer {
 impl Renderer {
     /// A renderer that uses the widest instructions this CPU has.
     pub fn new() -> Self {
-        Self { teams: vec![Workers::new(Cpu::widest())], sky: None }
+        Self { teams: vec![Workers::new(Cpu::widest())], sky: None, cut: None }
     }
 
     /// A renderer held to one instruction set.
@@ -74,7 +77,7 @@ impl Renderer {
     /// # Errors
     /// If this CPU lacks it.
     pub fn with_simd(level: SimdLevel) -> Result<Self> {
-        Ok(Self { teams: vec![Workers::new(Cpu::new(level)?)], sky: None })
+        Ok(Self { teams: vec![Workers::new(Cpu::new(level)?)], sky: None, cut: None })
     }
 
     /// The instruction set in use; never [`SimdLevel::Auto`].
@@ -85,8 +88,8 @@ impl Renderer {
     /// Draws a new picture of the scene's size.
     ///
     /// # Errors
-    /// If the scene is not [valid](Scene::validate), its shadow maps would pass 2 GiB, or blended surfaces
-    /// cover the picture more than 1024 times over.
+    /// If the scene is not [valid](Scene::validate), its shadow maps would pass 2 GiB, blended surfaces
+    /// cover the picture more than 1024 times over, or its section cuts over 2²⁴ triangles of repeated meshes.
     pub fn render(&mut self, scene: &Scene) -> Result<Picture> {
         let mut picture = Picture::new(scene.size)?;
         self.render_into(scene, picture.canvas())?;
@@ -100,10 +103,11 @@ impl Renderer {
     pub fn render_into(&mut self, scene: &Scene, canvas: Canvas<'_>) -> Result<()> {
         scene.validate()?;
         let Canvas { bytes, size, row_bytes, format } = canvas;
-        let (view, extras) = (View::new(scene.camera.clone(), size), normal_lines::normal_lines(scene)?);
-        Sky::update(&mut self.sky, &mut self.teams, scene)?;
+        let cut = CutScene::new(&mut self.cut, scene)?;
+        let (view, extras) = (View::new(scene.camera.clone(), size), normal_lines::normal_lines(&cut.drawn)?);
+        Sky::update(&mut self.sky, &mut self.teams, &cut)?;
         let (occlusion, ground) = Sky::parts(&self.sky);
-        let request = Request { extras: &extras, occlusion, ground, format, ..Request::new(scene, &view) };
+        let request = Request { extras: &extras, occlusion, ground, format, ..Request::new(&cut, &view) };
         passes::draw(&mut self.teams[0], request, vec![OutputSlice { output: Output::Color, bytes, row_bytes }])
     }
 
@@ -129,19 +133,23 @@ impl Renderer {
         views: &[View],
         buffers: impl IntoIterator<Item = Buffer<'a>>,
     ) -> Result<()> {
-        views::draw(&mut self.teams, &mut self.sky, scene, views, buffers.into_iter().collect())
+        scene.validate()?;
+        let cut = CutScene::new(&mut self.cut, scene)?;
+        views::draw(&mut self.teams, &mut self.sky, &cut, views, buffers.into_iter().collect())
     }
 
     /// Makes now what the first frame would otherwise have to: normals, tangents, edges, mipmaps and prefiltered
-    /// light, which stay with their meshes, textures and environment; and occlusion, which stays with the renderer.
+    /// light, which stay with their meshes, textures and environment; and occlusion and the section, which stay
+    /// with the renderer.
     ///
     /// # Errors
     /// If the scene is not [valid](Scene::validate).
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         scene.validate()?;
-        Sky::update(&mut self.sky, &mut self.teams, scene)?;
-        edges::Lines::prepare(scene)?;
-        Frame::new(self.teams[0].cpu, Request::new(scene, &scene.view()), OutputSet::COLOR).map(drop)
+        let cut = CutScene::new(&mut self.cut, scene)?;
+        Sky::update(&mut self.sky, &mut self.teams, &cut)?;
+        edges::Lines::prepare(&cut.drawn)?;
+        Frame::new(self.teams[0].cpu, Request::new(&cut, &scene.view()), OutputSet::COLOR).map(drop)
     }
 }
 
@@ -172,7 +180,7 @@ impl Renderer {
     pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
         scene.validate()?;
         let pick = if scene.sheet { sheet::pick } else { pick::pick };
-        pick(&mut self.teams[0], Request::new(scene, &scene.view()), pixel)
+        pick(&mut self.teams[0], Request::new(&CutScene::new(&mut self.cut, scene)?, &scene.view()), pixel)
     }
 
     fn data_image<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Result<DataImage<T>> {

@@ -3,17 +3,28 @@
 use super::edges::Lines;
 use super::frame::{Frame, Request};
 use super::outputs::{Output, OutputSet, OutputSlice};
+use super::surface::ColorRamp;
 use super::workers::Workers;
 use super::{colorbar, eye_dome, glass, occlusion, overdraw, shadows, sheet};
 use crate::error::Result;
 use crate::picture::Canvas;
 
 /// The targets must be in the order of their outputs, and there must be one.
-pub(super) fn draw(workers: &mut Workers, request: Request<'_>, targets: Vec<OutputSlice<'_>>) -> Result<()> {
+pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
+    let all = targets.iter_mut().map(OutputSlice::reborrow).collect();
     if request.scene.sheet {
-        return sheet::draw(request, targets, |panel, targets| draw_view(workers, panel, targets));
+        sheet::draw(request, all, |panel, targets| draw_view(workers, panel, targets))?;
+    } else {
+        draw_view(workers, request, all)?;
     }
-    draw_view(workers, request, targets)
+    if request.scene.color_scale.colorbar
+        && let OutputSlice { output: Output::Color, bytes, row_bytes } = targets.swap_remove(0)
+        && let Some(values) = request.whole.scalar_summary()?
+    {
+        let mut canvas = Canvas { bytes, size: request.view.size, row_bytes, format: request.format };
+        colorbar::draw(&mut canvas, request.whole, &ColorRamp::new(&request.scene.color_scale, values));
+    }
+    Ok(())
 }
 
 /// No target is touched if this fails.
@@ -36,12 +47,6 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
     workers.draw_frame(&frame, targets.iter_mut().map(OutputSlice::reborrow).collect());
     if let Some(lines) = &frame.lines {
         lines.ink(workers.cpu, frame.format, targets.iter_mut().map(OutputSlice::reborrow).collect());
-    }
-    if let Some(ramp) = frame.color_ramp.as_ref().filter(|_| request.scene.color_scale.colorbar)
-        && let OutputSlice { output: Output::Color, bytes, row_bytes } = targets.swap_remove(0)
-    {
-        let mut canvas = Canvas { bytes, size: request.view.size, row_bytes, format: request.format };
-        colorbar::draw(&mut canvas, request.scene, ramp);
     }
     shadows::recycle_pages(workers, frame);
     Ok(())

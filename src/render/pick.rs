@@ -1,12 +1,13 @@
 //! What lies under a pixel.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use super::eye_space::EyeSpace;
 use super::frame::{Frame, Request};
 use super::geometry::ScenePrimitive;
 use super::outputs::OutputSet;
 use super::workers::Workers;
+use crate::cut::Part;
 use crate::error::Result;
 use crate::mesh::blend;
 use crate::scene::Scene;
@@ -29,6 +30,9 @@ pub struct Hit {
     pub normal: [f32; 3],
     /// Whether the face is seen from behind.
     pub back: bool,
+    /// Whether this is the cap of a [`Section`](crate::Section). It is no face of the mesh: `face` is then 0, and
+    /// there is no `triangle`.
+    pub cap: bool,
 }
 
 /// Rasterizes the pixel's tile to learn which triangle it shows, and then casts its ray at that one in `f64`.
@@ -39,8 +43,10 @@ pub(super) fn pick(workers: &mut Workers, request: Request<'_>, pixel @ [x, y]: 
     }
     let tile = pass.grid.tile(x as usize / pass.grid.tile_side(), y as usize / pass.grid.tile_side());
     let seen = workers.one_tile(&pass, &materials, tile).primitive_at(x as u16 - tile.left, y as u16 - tile.top);
-    seen.map(|seen| Hit::new(request.scene, &eye, pixel, seen, seen.file_triangle(&pass.instances) as usize))
-        .transpose()
+    let Some(seen) = seen else { return Ok(None) };
+    let triangle = seen.file_triangle(&pass.instances);
+    let hit = Hit::new(request.scene, &eye, pixel, seen, triangle as usize)?;
+    Ok(Some(request.parts.get(hit.object).map_or(hit, |part| hit.in_source(part, triangle))))
 }
 
 impl Hit {
@@ -86,6 +92,21 @@ impl Hit {
             position: (start + a * weights.x + b * weights.y + c * weights.z).into(),
             normal: normal.into(),
             back: seen.id.is_back(),
+            cap: false,
         })
+    }
+
+    /// With the numbers that the object had before a section cut it.
+    fn in_source(self, part: &Part, triangle: u32) -> Self {
+        let face = part.source_face(self.face as u32);
+        let weights = part.source_weights(triangle).map(|to_source| (to_source * Vec3::from(self.weights)).into());
+        Self {
+            object: part.source as usize,
+            face: face.unwrap_or(0) as usize,
+            triangle: self.triangle.and(part.source_triangle(triangle)).map(|triangle| triangle as usize),
+            weights: weights.unwrap_or(self.weights),
+            cap: face.is_none(),
+            ..self
+        }
     }
 }

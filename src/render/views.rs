@@ -6,8 +6,9 @@ use super::outputs::{Buffer, Output, OutputSlice};
 use super::sky::Sky;
 use super::workers::{self, Workers};
 use super::{passes, shadows};
+use crate::cut::CutScene;
 use crate::error::{Result, require};
-use crate::scene::{Scene, View};
+use crate::scene::View;
 
 /// Up to this many pixels, a frame's serial start and its waits for the last tile outweigh what threads gain by
 /// sharing it.
@@ -19,22 +20,22 @@ const SIDE_BY_SIDE_SHADOW_TEXELS: usize = 1 << 26;
 pub(super) fn draw(
     teams: &mut Vec<Workers>,
     sky: &mut Option<Sky>,
-    scene: &Scene,
+    cut: &CutScene<'_>,
     views: &[View],
     mut buffers: Vec<Buffer<'_>>,
 ) -> Result<()> {
     buffers.sort_by_key(|buffer| buffer.output);
-    check(scene, views, &buffers)?;
+    check(views, &buffers)?;
     if buffers.is_empty() || views.is_empty() {
         return Ok(());
     }
-    let (extras, threads) = (&normal_lines(scene)?, rayon::current_num_threads());
+    let (extras, threads) = (&normal_lines(&cut.drawn)?, rayon::current_num_threads());
     let has_color = buffers[0].output <= Output::Linear;
     if has_color {
-        Sky::update(sky, teams, scene)?;
+        Sky::update(sky, teams, cut)?;
     }
     let (occlusion, ground) = Sky::parts(sky);
-    let request = Request { extras, occlusion, ground, ..Request::new(scene, &views[0]) };
+    let request = Request { extras, occlusion, ground, ..Request::new(cut, &views[0]) };
     let shared = if has_color && views.len() > 1 { shadows::shared_maps(&mut teams[0], request)? } else { Vec::new() };
     let draw = |workers: &mut Workers, threads, (view, targets)| {
         passes::draw(workers, Request { shadows: &shared, view, threads, ..request }, targets)
@@ -54,8 +55,7 @@ pub(super) fn draw(
 }
 
 /// The buffers must be sorted.
-fn check(scene: &Scene, views: &[View], buffers: &[Buffer<'_>]) -> Result<()> {
-    scene.validate()?;
+fn check(views: &[View], buffers: &[Buffer<'_>]) -> Result<()> {
     for (number, view) in (1..).zip(views) {
         view.check().map_err(|error| error.within(format_args!("view.{number}")))?;
     }

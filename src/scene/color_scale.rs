@@ -132,7 +132,7 @@ impl Scene {
     }
 
     /// The share of a picture's width, about its middle, that a colour bar leaves free.
-    pub(super) fn width_beside_colorbar(&self, size: [u32; 2]) -> f64 {
+    pub(crate) fn width_beside_colorbar(&self, size: [u32; 2]) -> f64 {
         if !self.color_scale.colorbar || self.objects.iter().all(|object| object.color_by.is_none()) {
             return 1.0;
         }

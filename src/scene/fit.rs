@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Camera, Emitter, Falloff, Light, Material, Projection, Scene, Transform};
+use super::{Camera, Emitter, Falloff, Light, Material, Projection, Scene, Section, Transform};
 
 impl Scene {
     /// Centres the objects' box on the origin, scales them until the farthest vertex is at distance 1, and turns
-    /// up to +Y and the front to +Z. The camera and the lights move too, so the picture stays as it was.
+    /// up to +Y and the front to +Z. The camera, lights and section move too, so the picture stays as it was.
     ///
     /// Gives the transform from the old coordinates to the new. The scene must be [valid](Self::validate).
     ///
@@ -23,6 +23,10 @@ impl Scene {
         let fit = self.fit_to_unit_ball().then(Transform(DAffine3::from_mat3(self.compass().transpose())));
         // Adding zero turns -0 into 0.
         let fit = Transform::from_rows(fit.rows().map(|row| row.map(|number| number + 0.0)));
+        self.section = self.section_plane().map(|[a, b, c, d]| {
+            let normal = turned(DVec3::new(a, b, c), fit);
+            Section::new(normal, d * scale_of(fit) + normal.dot(fit.0.translation))
+        });
         self.objects.iter_mut().for_each(|object| object.transform = object.transform.then(fit));
         self.lights.iter_mut().for_each(|light| light.follow(fit));
         self.camera.follow(fit);

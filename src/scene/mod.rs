@@ -9,6 +9,7 @@ mod light;
 mod material;
 mod object;
 mod rig;
+mod section;
 mod snapshot;
 mod subject;
 mod texture;
@@ -30,6 +31,7 @@ pub(crate) use material::Slot;
 pub use material::{Material, Reflection, Transparency};
 pub use object::{Cull, Object, Shading};
 pub use rig::LightRig;
+pub use section::Section;
 pub(crate) use subject::Subject;
 pub use texture::{Filter, Texture, Wrap};
 pub use tone_map::ToneMap;
@@ -106,6 +108,8 @@ pub struct Scene {
     /// Divides the picture among six labelled orthographic views at one scale, the camera's own view, and the
     /// overall dimensions.
     pub sheet: bool,
+    /// Cuts the objects open. The camera is still fitted to the whole of them.
+    pub section: Option<Section>,
 }
 
 /// Aids for looking into a mesh. All are off by default.
@@ -181,6 +185,7 @@ impl Default for Scene {
             edge_color: Color::srgb(0x14, 0x14, 0x18),
             ground_level: None,
             sheet: false,
+            section: None,
         }
     }
 }
@@ -280,6 +285,7 @@ impl Scene {
         self.edge_color.check("edge_color")?;
         require(self.ground_level.is_none_or(f64::is_finite), "ground", "must be at a finite level")?;
         require(!self.sheet || self.backdrop.is_none(), "sheet", "has seven views, and a backdrop is for one")?;
+        self.section.as_ref().map_or(Ok(()), Section::check)?;
         for (number, light) in (1..).zip(&self.lights) {
             light.check().map_err(|error| error.within(format_args!("light.{number}")))?;
         }

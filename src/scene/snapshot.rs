@@ -42,7 +42,7 @@ impl Scene {
 snapshot!(struct Scene {
     size, samples, sheet, background, camera, lights, key_light, shadows, objects, aids,
     up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, backdrop, color_scale,
-    rig, edges, edge_width, edge_color, ground_level,
+    rig, edges, edge_width, edge_color, ground_level, section,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(

@@ -6,7 +6,7 @@ use super::value::{Value, ValueKind};
 use crate::error::{Error, Result};
 use crate::names::Word;
 use crate::picture::Color;
-use crate::scene::{Background, Camera};
+use crate::scene::{Background, Camera, Section};
 
 /// Gives the path and bytes of a file that a value names. A scene file's own looks beside it, and within the root.
 pub(crate) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<(PathBuf, Vec<u8>)>;
@@ -151,6 +151,19 @@ impl FromValue for Axis {
             "y" | "Y" => Ok(Self([0.0, sign, 0.0])),
             "z" | "Z" => Ok(Self([0.0, 0.0, sign])),
             _ => Err(must_be("x, y or z, perhaps with a minus, or 3 numbers as in 0,0,1", value)),
+        }
+    }
+}
+
+/// `none` takes a scene file's section away.
+impl FromValue for Option<Section> {
+    const KIND: ValueKind = ValueKind::Numbers;
+
+    fn from_value(value: &Value, _: ReadFile<'_>) -> Result<Self> {
+        match value {
+            Value::Text(text) if text.trim().eq_ignore_ascii_case("none") => Ok(None),
+            Value::Text(text) => text.parse().map(Some),
+            _ => value.to_string().trim_matches(['[', ']']).parse().map(Some),
         }
     }
 }

@@ -177,6 +177,10 @@ fn camera() -> Vec<Setting> {
         Setting::of_model("fit", fit)
             .about("", "Centre the model, scale it into the unit ball, and stand it with +Y up")
             .under("Picture"),
+        Setting::of_scene("section", |scene, section| scene.section = section)
+            .at("image.section")
+            .about("PLANE", "Cut away the greater side: x, x=3.5, -x for the lesser, or A,B,C,D for Ax+By+Cz > D")
+            .under("Picture"),
         Setting::of_camera("azimuth", |camera, degrees| camera.azimuth = Some(degrees))
             .at("camera.azimuth")
             .about("DEGREES", "Bearing from the front, counter-clockwise about up [default: 30]"),

@@ -3,7 +3,7 @@
 use super::swept_volume::SweptVolume;
 use crate::error::{Error, Result, Warning, require};
 use crate::load::Loaded;
-use crate::scene::{Scene, Subject, View};
+use crate::scene::{Scene, Section, Subject, View};
 
 const MOST_FRAMES: usize = 100_000;
 
@@ -96,6 +96,7 @@ impl Playback {
         let views = cameras.into_iter().enumerate().map(view).collect();
         let mut start = loaded.clone();
         start.scene.ground_level = Some(Subject::framed_by(&sweep, &sweep.camera).ground_level());
+        start.scene.section = sweep.section_plane().map(|[a, b, c, d]| Section::new([a, b, c], d));
         start.note_skipped_channels();
         let warnings = start.warnings[loaded.warnings.len()..].to_vec();
         Ok(Self { start, times, views, sweep, warnings })

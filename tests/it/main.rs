@@ -74,6 +74,7 @@ mod render_views;
 mod samples;
 mod scalars;
 mod scene_file;
+mod section;
 mod settings;
 mod sheet;
 #[cfg(all(feature = "cli", unix))]

@@ -24,6 +24,7 @@ fn example(name: &str) -> [&'static str; 2] {
         "intrinsics" => ["20,20,7.5,5.5", "[20, 20, 7.5, 5.5]"],
         "world_to_camera" => ["1,0,0,0,0,-1,0,0,0,0,-1,5", "[[1, 0, 0, 0], [0, -1, 0, 0], [0, 0, -1, 5]]"],
         "style" => ["clay", "'clay'"],
+        "section" => ["-x=0.25", "'-x=0.25'"],
         "rig" => ["cad", "'cad'"],
         "edge_color" => ["#804000", "'#804000'"],
         "tone_map" => ["aces", "'aces'"],

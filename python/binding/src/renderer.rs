@@ -12,7 +12,7 @@ use crate::parts::Camera;
 use crate::pool;
 use crate::scene::Scene;
 
-type HitFields = (usize, usize, Option<usize>, [f32; 3], [f64; 3], [f32; 3], bool);
+type HitFields = (usize, usize, Option<usize>, [f32; 3], [f64; 3], [f32; 3], bool, bool);
 
 /// A scene's renderers, which keep their buffers and caches between frames: one for each thread that draws at once.
 #[pyclass(frozen, module = "softshade._native")]
@@ -45,8 +45,8 @@ impl Renderer {
 
     fn pick(&self, py: Python<'_>, scene: &Scene, pixel: [u32; 2]) -> Result<Option<HitFields>> {
         let hit = self.lend(py, |renderer| renderer.pick(&scene.0.scene, pixel))?;
-        Ok(hit.map(|Hit { object, face, triangle, weights, position, normal, back, .. }| {
-            (object, face, triangle, weights, position, normal, back)
+        Ok(hit.map(|Hit { object, face, triangle, weights, position, normal, back, cap, .. }| {
+            (object, face, triangle, weights, position, normal, back, cap)
         }))
     }
 

@@ -28,6 +28,7 @@ type Parts = (Vec<Mesh>, Vec<Material>, Vec<(Object, usize, Vec<usize>)>, Vec<Li
 /// The objects that a pose changes, each with its place and any new mesh; the lights; and all the rest.
 type Posed = (Vec<(usize, Rows, Option<Mesh>)>, Vec<Light>, Scene);
 
+type Pickled = (Vec<u8>, Offered<Camera, Light>, Option<Rows>);
 type Rows = [[f64; 4]; 3];
 
 type Offered<C, L> = (Vec<(String, C)>, Vec<L>);
@@ -56,7 +57,7 @@ impl Scene {
         Ok(Self(loaded))
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> Result<(Vec<u8>, Offered<Camera, Light>, Option<Rows>)> {
+    fn __getnewargs__(&self, py: Python<'_>) -> Result<Pickled> {
         Ok((pool::run(py, || Ok(self.0.scene.to_bytes()))?, self.offered(), self.fit()))
     }
 
@@ -151,10 +152,10 @@ impl Scene {
             };
         }
         fields!(samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr, backdrop);
-        fields!(rig, edges, edge_width, edge_color, eye_dome);
+        fields!(rig, edges, edge_width, edge_color, eye_dome, sheet);
         match name {
             "size" => scene.size.to_python(py),
-            "sheet" => scene.sheet.to_python(py),
+            "section" => scene.section_plane().to_python(py),
             "background" => field::background(py, &scene.background),
             "world_up" => scene.up.unwrap_or(scene.camera.up).to_python(py),
             "variants" => scene.variants().into_bound_py_any(py),
@@ -181,6 +182,7 @@ impl Scene {
             "environment" if value.is_none() => loaded.scene.environment = None,
             "color_range" if value.is_none() => loaded.scene.color_scale.range = None,
             "colorbar_title" if value.is_none() => loaded.scene.color_scale.title = None,
+            "section" if value.is_none() => loaded.scene.section = None,
             "backdrop" if value.is_none() => loaded.scene.backdrop = None,
             _ => {}
         }

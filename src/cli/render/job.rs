@@ -19,8 +19,9 @@ use super::outputs::{Guard, Outputs, Pattern};
 use super::pipeline::Pipeline;
 use super::playing::{self, Playing};
 use super::room::Room;
-use super::side_by_side;
 use super::stream::Stream;
+use super::views::Views;
+use super::{section, side_by_side};
 use crate::cli::output::{Progress, is_stream, make_folder_for, protect, save_bytes, save_with, say, writing};
 use crate::cli::share::{Share, area};
 
@@ -118,6 +119,9 @@ impl<'a> Job<'a> {
         // Nothing was skipped or repaired, so this is no error under --strict.
         if args.views.cameras.is_none() && !args.scene.chooses_framing() && scene.subject_is_speck() {
             self.warn("a far stray or a wide floor leaves the subject a speck; --frame subject shows it large");
+        }
+        if let Some(advice) = section::advice(scene, matches!(self.outputs.views, Views::Own) && !scene.sheet) {
+            self.warn(&advice);
         }
         if self.outputs.format == Format::Jpg && scene.background == Background::Transparent && scene.backdrop.is_none()
         {

@@ -9,6 +9,7 @@ mod outputs;
 mod pipeline;
 mod playing;
 mod room;
+mod section;
 mod side_by_side;
 mod stream;
 mod views;

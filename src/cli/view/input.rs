@@ -39,6 +39,8 @@ V              split view; 1 to 5 then set the right side
 - +            crease angle down, up
 0              the file's own shading, normals and lights
 E              edges
+K              cut a section that faces you, or close it
+[ ]            move the section out, in
 W N M          wireframe, normals, back faces in magenta
 B              cull back faces
 L              shadows

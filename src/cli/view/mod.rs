@@ -8,6 +8,7 @@ mod input;
 mod painter;
 mod player;
 mod reload;
+mod section;
 mod viewer;
 mod window;
 

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use glam::{DVec2, DVec3};
-use softshade::{Camera, Cull, Loaded, Orbit, Scene, Shading, Warning};
+use softshade::{Camera, Cull, Loaded, Orbit, Scene, Section, Shading, Warning};
 
 use super::input::{Event, Grip};
 use super::player::Player;
+use super::section;
 
 /// What an event asks of the world outside.
 #[derive(Debug, PartialEq)]
@@ -24,6 +25,8 @@ struct Choices {
     shading: Option<Shading>,
     crease_angle: Option<f64>,
     key_light: [f64; 2],
+    /// In place of the file's section, or its lack of one.
+    section: Option<Option<Section>>,
     /// These turn the file's own setting over.
     cull: bool,
     wireframe: bool,
@@ -87,6 +90,7 @@ impl Viewer {
     pub fn scene(&self) -> Scene {
         let (mut scene, choices) = (self.loaded.scene.clone(), self.choices);
         scene.camera = self.orbit.camera().clone();
+        scene.section = choices.section.unwrap_or(scene.section);
         scene.edges ^= choices.edges;
         scene.aids.wireframe ^= choices.wireframe;
         scene.aids.normals ^= choices.normals;
@@ -227,6 +231,11 @@ impl Viewer {
             }
             '0' => *choices = Choices::default(),
             'e' => choices.edges ^= true,
+            'k' => self.choices.section = Some(section::toggled(&self.scene())),
+            '[' | ']' => {
+                let moved = section::moved(&self.scene(), if key == ']' { 1.0 } else { -1.0 })?;
+                (self.choices.section, self.message) = (Some(Some(moved)), format!("--section {moved}"));
+            }
             'w' => choices.wireframe ^= true,
             'n' => choices.normals ^= true,
             'm' => choices.backfaces ^= true,

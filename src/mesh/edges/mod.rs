@@ -4,7 +4,7 @@
 //! other does not. [`EdgeList`] says which is which, and survives deformation. [`Edges`] adds what follows from the
 //! positions.
 
-mod adjacency;
+pub(super) mod adjacency;
 mod cracks;
 mod point_tree;
 
@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 pub(crate) use adjacency::HalfEdge;
 use adjacency::{half_edges, is_border, without_slivers};
+pub(crate) use point_tree::PointTree;
 
 use super::{Bounds, MeshData, indices};
 

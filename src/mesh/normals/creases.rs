@@ -31,6 +31,8 @@ impl<'a> Creases<'a> {
         let crease_angle = normals.layout.options.crease_angle.unwrap_or(faces.default_crease_angle);
         // A file that is faceted all over does not say which of its edges are meant.
         let seam = if faces.has_smoothing() { SEAM } else { Faces::CAD_CREASE_ANGLE };
+        // A clipped mesh has its source's normals as its own, and that one's crease angle as its default.
+        let seam = seam.min(faces.default_crease_angle);
         let [flat, between_faces, between_normals] = [FLAT, crease_angle, seam].map(Surroundings::crease_cosine);
         let face_normals = face_normals(mesh, &vec![Rule::Generate(Smoothing::Unspecified); faces.len()]);
         Self { mesh, normals, face_normals, flat, between_faces, between_normals }

@@ -100,9 +100,13 @@ impl Normals {
         &self.layout.of_triangle
     }
 
+    /// A file's tangents belong with its normals.
+    pub(super) fn keeps_tangents(&self, mesh: &MeshData) -> bool {
+        !mesh.own_tangents().is_empty() && !self.layout.generates()
+    }
+
     pub(crate) fn tangents<'a>(&'a self, mesh: &'a MeshData, uv_set: usize) -> Tangents<'a> {
-        // A file's tangents belong with its normals.
-        if !mesh.own_tangents().is_empty() && !self.layout.generates() {
+        if self.keeps_tangents(mesh) {
             return Tangents::ByVertex(mesh.own_tangents());
         }
         let generate = || match &mesh.deformed {

@@ -1,4 +1,4 @@
-//! Lines along creases, borders and silhouettes.
+//! Lines along creases, borders and silhouettes, and around a section's caps.
 //!
 //! A line is not a strip that fights the surface for depth. Whether it shows is decided on its centre line, and
 //! where it does, it is inked at full width over the finished picture:
@@ -42,14 +42,21 @@ impl Lines {
 
     /// `None` if the frame has none.
     pub fn find(scene: &Scene, frame: &Frame<'_>) -> Result<Option<Self>> {
-        if !(scene.edges && frame.outputs.has_color()) {
+        let outlines =
+            || frame.parts.iter().zip(&*frame.pass.instances).filter_map(|(part, cap)| Some((part.outline()?, cap)));
+        if !(frame.outputs.has_color() && (scene.edges || outlines().next().is_some())) {
             return Ok(None);
         }
         let (normals, grid) = (Self::prepare(scene)?, frame.pass.grid);
         let find_share = |thread: usize| {
             let mut cutter = SpanCutter::new(&frame.pass, scene.edge_width);
-            for (instance, normals) in normals.iter().enumerate() {
+            // Caps come last, and have their outlines for edges.
+            for (instance, normals) in normals.iter().enumerate().take(normals.len().saturating_sub(outlines().count()))
+            {
                 add_edges(scene, frame, (instance, normals), thread, &mut cutter);
+            }
+            for (outline, cap) in outlines() {
+                outline.iter().skip(thread).step_by(grid.threads).for_each(|&ends| cutter.add(cap, ends));
             }
             cutter.into_bins()
         };

@@ -71,7 +71,10 @@ pub(crate) fn cluster_in_view(pass: &Pass<'_>, item: ClusterInstance, width: f32
     let instance = &pass.instances[item.instance as usize];
     let (bounds, radius) =
         (&instance.mesh.geometry.bounds[item.cluster as usize], (width / 2.0 + 1.0) * SUBPIXELS as f32);
-    !matches!(screen_extent(pass, instance, bounds.centre, bounds.half_size, StrokeSize::OnScreen(radius), COMPACT), ScreenExtent::Nothing)
+    !matches!(
+        screen_extent(pass, instance, bounds.centre, bounds.half_size, StrokeSize::OnScreen(radius), COMPACT),
+        ScreenExtent::Nothing
+    )
 }
 
 fn faces_away(bounds: &ClusterBounds, viewpoint: Viewpoint) -> bool {

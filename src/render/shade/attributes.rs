@@ -66,6 +66,31 @@ pub(super) fn list_numbers(frame: &Frame<'_>, triangles: &VisibleTriangles, tabl
             }
         }
     }
+    if !frame.parts.is_empty() {
+        refer_to_sources(frame, triangles, tables);
+    }
+}
+
+/// Under a section, numbers and barycentric weights are those of the objects as they were before it.
+fn refer_to_sources(frame: &Frame<'_>, triangles: &VisibleTriangles, tables: &mut PlaneTables) {
+    let from_one = |number: &mut u32, to_source: &dyn Fn(u32) -> Option<u32>| {
+        *number = number.checked_sub(1).and_then(to_source).map_or(0, |source| source + 1);
+    };
+    let [objects, faces, file_triangles] = &mut tables.numbers;
+    for run in &triangles.runs {
+        let part = &frame.parts[run.instance as usize];
+        for record in run.records.clone() {
+            objects.get_mut(record).into_iter().for_each(|object| *object = part.source + 1);
+            faces.get_mut(record).into_iter().for_each(|face| from_one(face, &|face| part.source_face(face)));
+            file_triangles.get_mut(record).into_iter().for_each(|nth| from_one(nth, &|nth| part.source_triangle(nth)));
+            let seen = ScenePrimitive { instance: run.instance, id: PrimitiveId(triangles.rows.column(0)[record]) };
+            if frame.outputs.contains(Output::Barycentrics)
+                && let Some(to_source) = part.source_weights(seen.file_triangle(&frame.pass.instances))
+            {
+                tables.exact_barycentrics.transform(record, to_source);
+            }
+        }
+    }
 }
 
 #[simd]

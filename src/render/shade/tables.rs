@@ -1,5 +1,7 @@
 //! What shading needs to know about each visible triangle.
 
+use glam::{Mat3, Vec3};
+
 use super::fragments::Packet;
 use crate::render::surface::Plane;
 use crate::simd::*;
@@ -22,6 +24,15 @@ impl PlaneTable {
         let lines = &mut self.0[first..first + LANES];
         for (float4, &parts) in (0..4).zip(float4s) {
             scatter!(simd, parts, |lane, values| lines[lane].0[float4] = values);
+        }
+    }
+
+    /// Multiplies the vector that a record's first three planes give.
+    pub fn transform(&mut self, record: usize, matrix: Mat3) {
+        let planes = &mut self.0[record].0[..3];
+        for part in 0..4 {
+            let mixed = matrix * Vec3::new(planes[0][part], planes[1][part], planes[2][part]);
+            planes.iter_mut().zip(mixed.to_array()).for_each(|(plane, value)| plane[part] = value);
         }
     }
 

@@ -78,8 +78,10 @@ impl Layout {
         let centre: DVec3 = axes.map(|axis| axis * (support(axis) - support(-axis)) / 2.0).iter().sum();
         let figures = extents.map(|extent| figure(extent, width.max(depth).max(height), 5));
 
+        // A colour bar takes its room from the right side alone.
+        let size =
+            DVec2::from(own.size.map(f64::from)) * DVec2::new(scene.width_beside_colorbar(own.size).midpoint(1.0), 1.0);
         // Lettering stays legible on a small sheet, until it would take the views' room.
-        let size = DVec2::from(own.size.map(f64::from));
         let cell = (size / DVec2::new(4.0, 3.0)).min_element();
         let em = (cell / 17.0).max(10.0).min(cell / 11.0);
         let track = |extent, least, margins: [f64; 2]| Track { extent, least, margins: margins.map(|ems| ems * em) };
@@ -93,8 +95,9 @@ impl Layout {
         ];
         let scale = largest_scale(&columns, size.x).min(largest_scale(&rows, size.y));
         let scale = if scale.is_normal() && scale > 0.0 { scale } else { 1.0 };
-        let ((across, middles_across), (down, middles_down)) =
+        let ((mut across, middles_across), (down, middles_down)) =
             (place(&columns, scale, size.x), place(&rows, scale, size.y));
+        across[4] = own.size[0];
         let box_at = |[column, row]: [usize; 2]| {
             let middle = DVec2::new(middles_across[column], middles_down[row]);
             let half_size = DVec2::new(columns[column].extent, rows[row].extent) * scale / 2.0;
@@ -119,13 +122,14 @@ impl Layout {
             let label = DVec2::new(middle.x, least.y - 1.1 * em);
             Panel { view: View { name: name.into(), camera, size }, corner, is_three_quarter: false, label }
         };
-        let right_half = f64::from(across[2]).midpoint(size.x);
+        let right_half = f64::from(across[2]).midpoint(own.size[0].into());
+        let beside_colorbar = (size.x - right_half) / (f64::from(own.size[0]) - right_half);
         let three_quarter = Panel {
             view: View {
                 name: "Three-quarter".into(),
-                // It makes room for the name.
+                // It makes room for the name and a colour bar.
                 camera: Camera {
-                    zoom: own.camera.zoom * (1.0 - 3.0 * em / f64::from(down[1])).max(0.5),
+                    zoom: own.camera.zoom * (1.0 - 3.0 * em / f64::from(down[1])).min(beside_colorbar).max(0.5),
                     ..own.camera.clone()
                 },
                 size: [across[4] - across[2], down[1]],

@@ -20,7 +20,7 @@ pub(super) fn draw(
     mut targets: Vec<OutputSlice<'_>>,
     mut draw_view: impl FnMut(Request<'_>, Vec<OutputSlice<'_>>) -> Result<()>,
 ) -> Result<()> {
-    let layout = Layout::new(request.scene, request.view);
+    let layout = Layout::new(request.whole, request.view);
     for panel in &layout.panels {
         draw_view(panel.request(request), targets.iter_mut().map(|target| panel.part_of(target)).collect())?;
     }
@@ -31,7 +31,7 @@ pub(super) fn draw(
 }
 
 pub(super) fn pick(workers: &mut Workers, request: Request<'_>, [x, y]: [u32; 2]) -> Result<Option<Hit>> {
-    let layout = Layout::new(request.scene, request.view);
+    let layout = Layout::new(request.whole, request.view);
     let within = layout.panels.iter().find_map(|panel| {
         let pixel = [x.checked_sub(panel.corner[0])?, y.checked_sub(panel.corner[1])?];
         (pixel[0] < panel.view.size[0] && pixel[1] < panel.view.size[1]).then_some((panel, pixel))

@@ -5,6 +5,7 @@ use std::f32::consts::SQRT_2;
 use glam::{DMat3, DVec2, DVec3};
 
 use super::directions::SkyLight;
+use crate::cut::CutScene;
 use crate::error::Result;
 use crate::render::eye_space::EyeSpace;
 use crate::render::frame::{Frame, Request};
@@ -32,13 +33,13 @@ pub(super) fn count_for(scene: &Scene) -> usize {
 /// The maps are fitted to a box, and all objects are drawn into them.
 pub(super) fn draw(
     teams: &mut Vec<Workers>,
-    scene: &Scene,
+    cut: &CutScene<'_>,
     [min, max]: [DVec3; 2],
     lights: &[SkyLight],
 ) -> Result<SkyMaps> {
     let (centre, texel) = (min.midpoint(max), (min.distance(max) / TEXELS).max(1e-60));
-    let (cpu, view) = (teams[0].cpu, scene.view());
-    let frame = Frame::new(cpu, Request::new(scene, &view), OutputSet::default())?;
+    let (cpu, scene, view) = (teams[0].cpu, &*cut.drawn, cut.drawn.view());
+    let frame = Frame::new(cpu, Request::new(cut, &view), OutputSet::default())?;
 
     let views: Vec<EyeSpace> =
         lights.iter().map(|light| view_along(light.direction, centre, (max - min) / texel, texel)).collect();

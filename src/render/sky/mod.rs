@@ -11,6 +11,7 @@ use glam::{DMat3, Vec3};
 
 use super::surface::{GroundShadow, SkyMaps};
 use super::workers::Workers;
+use crate::cut::CutScene;
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::scene::{Framing, Object, Scene, Subject};
@@ -37,7 +38,8 @@ struct Settings {
 
 impl Sky {
     /// Makes what is kept right for a valid scene.
-    pub fn update(kept: &mut Option<Self>, teams: &mut Vec<Workers>, scene: &Scene) -> Result<()> {
+    pub fn update(kept: &mut Option<Self>, teams: &mut Vec<Workers>, cut: &CutScene<'_>) -> Result<()> {
+        let scene = &*cut.drawn;
         if !(scene.occlusion || scene.ground) || scene.objects.is_empty() {
             *kept = None;
             return Ok(());
@@ -55,11 +57,11 @@ impl Sky {
             return Ok(());
         }
         *kept = None;
-        let (cpu, subject) = (teams[0].cpu, Subject::framed_by(scene, &scene.camera));
+        let (cpu, subject) = (teams[0].cpu, Subject::framed_by(cut.whole, &scene.camera));
         let bounds = subject.bounds();
         let mut lights = directions::sample(cpu, scene, settings.ambient, maps::count_for(scene));
         lights.retain(|light| scene.occlusion || light.direction.dot(settings.compass.y_axis) > 0.0);
-        let maps = maps::draw(teams, scene, bounds, &lights)?;
+        let maps = maps::draw(teams, cut, bounds, &lights)?;
         let ground = scene.ground.then(|| ground::bake(cpu, scene, &subject, &maps));
         *kept =
             Some(Self { objects: scene.objects.clone(), settings, occlusion: scene.occlusion.then_some(maps), ground });

@@ -186,3 +186,13 @@ fn the_view_rides_on_a_files_camera_until_it_is_dragged() {
     press(&mut viewer, ".");
     assert_eq!(viewer.scene().camera, dragged);
 }
+
+#[test]
+fn a_section_faces_the_viewer_and_moves_in_round_steps() {
+    let mut viewer = viewer();
+    press(&mut viewer, "zk]]][");
+    assert_eq!(viewer.message, "--section z=-0.08");
+    assert!((under(&viewer, [60, 45]).unwrap().z + 0.08).abs() < 1e-6);
+    press(&mut viewer, "k");
+    assert!((under(&viewer, [60, 45]).unwrap().z - 1.0).abs() < 1e-6);
+}

@@ -1,0 +1,102 @@
+//! The area of the plane that each solid fills.
+//!
+//! Parts of real assemblies overlap, as a screw does its unthreaded hole. Two caps in one place would fight for
+//! depth, so the smaller solid takes it.
+
+use glam::DVec2;
+use i_triangle::float::triangulatable::Triangulatable;
+use i_triangle::i_overlay::core::fill_rule::FillRule;
+use i_triangle::i_overlay::core::overlay_rule::OverlayRule;
+use i_triangle::i_overlay::float::simplify::SimplifyShape;
+use i_triangle::i_overlay::float::single::SingleFloatOverlay;
+use rayon::prelude::*;
+
+use super::contours::{Contours, signed_area};
+use super::slice::Rim;
+
+/// A counter-clockwise contour, and then its clockwise holes.
+type Shape = Vec<Vec<[f64; 2]>>;
+
+pub(super) struct Region {
+    pub rim: Rim,
+    pub points: Vec<DVec2>,
+    /// Counter-clockwise.
+    pub triangles: Vec<[u32; 3]>,
+    pub outline: Vec<[DVec2; 2]>,
+}
+
+struct Solid {
+    rim: Rim,
+    shapes: Vec<Shape>,
+    /// Negative for a cavity's surface, and for a solid that is inside out or mirrored.
+    signed_area: f64,
+    bounds: [DVec2; 2],
+}
+
+/// From the largest to the smallest.
+pub(super) fn fill(rims: Vec<Rim>) -> Vec<Region> {
+    let mut solids: Vec<Solid> = rims.into_par_iter().map(Solid::new).collect();
+    solids.retain(|solid| !solid.shapes.is_empty());
+    solids.sort_by(|a, b| b.signed_area.abs().total_cmp(&a.signed_area.abs()));
+
+    // A cavity is a surface of its own, wound against the one around it.
+    let around = |nth: usize| solids[..nth].iter().rposition(|outer| outer.encloses(&solids[nth]));
+    let mut is_cavity: Vec<bool> = Vec::new();
+    for (solid, outer) in solids.iter().zip((0..solids.len()).into_par_iter().map(around).collect::<Vec<_>>()) {
+        let is_against = |outer: usize| !is_cavity[outer] && solids[outer].signed_area * solid.signed_area < 0.0;
+        is_cavity.push(outer.is_some_and(is_against));
+    }
+    let remainder = |nth: usize| if is_cavity[nth] { Vec::new() } else { solids[nth].without(&solids[nth + 1..]) };
+    let remainders: Vec<Vec<Shape>> = (0..solids.len()).into_par_iter().map(remainder).collect();
+    let regions = solids.into_par_iter().zip(remainders).map(|(solid, shapes)| Region::new(solid.rim, &shapes));
+    regions.filter(|region| !region.triangles.is_empty()).collect()
+}
+
+impl Solid {
+    fn new(rim: Rim) -> Self {
+        let contours = Contours::of(&rim);
+        let points = || contours.list.iter().flatten().copied();
+        let bounds = [points().fold(DVec2::INFINITY, DVec2::min), points().fold(DVec2::NEG_INFINITY, DVec2::max)];
+        let shape: Shape = contours.list.iter().map(|contour| contour.iter().map(DVec2::to_array).collect()).collect();
+        let shapes = shape.simplify_shape(if contours.is_oriented { FillRule::NonZero } else { FillRule::EvenOdd });
+        Self { rim, shapes, signed_area: contours.signed_area(), bounds }
+    }
+
+    /// By their boxes.
+    fn encloses(&self, inner: &Self) -> bool {
+        let ([min, max], [inner_min, inner_max]) = (self.bounds, inner.bounds);
+        self.rim.group == inner.rim.group && min.cmplt(inner_min).all() && inner_max.cmplt(max).all()
+    }
+
+    fn without(&self, smaller: &[Self]) -> Vec<Shape> {
+        let overlaps =
+            |other: &&Self| self.bounds[0].cmplt(other.bounds[1]).all() && other.bounds[0].cmplt(self.bounds[1]).all();
+        let mut taken: Vec<Shape> = smaller.iter().filter(overlaps).flat_map(|other| other.shapes.clone()).collect();
+        taken.extend(self.rim.flush.iter().map(|corners| vec![corners.map(Into::into).to_vec()]));
+        let mut shapes = match taken.is_empty() {
+            true => self.shapes.clone(),
+            false => self.shapes.overlay(&taken, OverlayRule::Difference, FillRule::NonZero),
+        };
+        // Rounding leaves slivers where contours coincide, and those would be outlined.
+        shapes.retain(|shape| {
+            let area = |contour: &Vec<[f64; 2]>| signed_area(&Vec::from_iter(contour.iter().copied().map(DVec2::from)));
+            let length: f64 = sides(shape).map(|[from, to]| from.distance(to)).sum();
+            shape.iter().map(area).sum::<f64>() > self.rim.tolerance * length / 2.0
+        });
+        shapes
+    }
+}
+
+impl Region {
+    fn new(rim: Rim, shapes: &[Shape]) -> Self {
+        let filled = shapes.triangulate().to_triangulation::<u32>();
+        let points = filled.points.into_iter().map(DVec2::from).collect();
+        let outline = shapes.iter().flat_map(sides).collect();
+        Self { rim, points, triangles: filled.indices.as_chunks().0.to_vec(), outline }
+    }
+}
+
+fn sides(shape: &Shape) -> impl Iterator<Item = [DVec2; 2]> {
+    let pairs = shape.iter().flat_map(|contour| contour.iter().zip(contour.iter().cycle().skip(1)));
+    pairs.map(|(&from, &to)| [from.into(), to.into()])
+}
