@@ -72,7 +72,9 @@ def _path_arguments(path: Any) -> dict[str, Any]:
 def _is_placeholder(material: Any) -> bool:
     """trimesh gives a model with texture coordinates and no material a small, dark grey picture."""
     image = getattr(material, "image", None)
-    return getattr(image, "size", None) == (2, 2) and np.array_equal(image, np.full((2, 2, 4), (100, 100, 100, 255)))
+    return getattr(image, "size", None) == (2, 2) and np.array_equal(
+        np.asarray(image), np.full((2, 2, 4), (100, 100, 100, 255))
+    )
 
 
 class Materials:

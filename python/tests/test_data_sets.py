@@ -17,8 +17,8 @@ BRACKET = ROOT / "examples/exporter/bracket.obj"
 def test_a_data_set_is_the_commands(tmp_path, lens):
     arguments = """--up z --fit --sphere 5 --size 40x30 --fixed-rig -o a/images/{view}.png --json
         --output-depth a/depth/{view}.png --depth-scale 10000 --output-normals a/data/{view}.npz
-        --output-mask a/data/{view}.npz --write-cameras a/transforms.json --camera-format nerf""".split()
-    report = command("render", BRACKET, *arguments, *(f"--{name}" for name in lens), cwd=tmp_path, check=True)
+        --output-mask a/data/{view}.npz --write-cameras a/transforms.json --camera-format nerf"""
+    report = command("render", BRACKET, *arguments.split(), *(f"--{name}" for name in lens), cwd=tmp_path, check=True)
     scene = ss.load(BRACKET, up="z", fit=True, size=(40, 30), fixed_rig=True, **lens)
     ss.save_data_set(scene, tmp_path / "b", scene.sphere(5), ["mask", "normals"], depth_scale=10000)
     assert len(files_in(tmp_path / "a")) == 16

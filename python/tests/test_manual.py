@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 from PIL import Image
 
-PAGES = ["README.md", "docs/python.md", "docs/pyrender.md"]
+PAGES = ["README.md", "docs/python.md", "docs/pyrender.md", "docs/model-diffs.md"]
 BLOCKS = {
     f"{page}-{nth}": block
     for page in PAGES

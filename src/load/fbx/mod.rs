@@ -63,10 +63,11 @@ fn parse(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<ufbx::Scene
         skip_mesh_parts: true,
         ..Default::default()
     };
-    let load = |index_errors| ufbx::load_memory(bytes, options(index_errors));
     // A missing normal or texture coordinate is forgiven. A missing vertex is not, and only a strict reading names it.
-    let file = match load(IndexErrorHandling::NoIndex) {
-        Err(fault) if fault.type_ == ErrorType::Unknown => load(IndexErrorHandling::AbortLoading),
+    let file = match ufbx::load_memory(bytes, options(IndexErrorHandling::NoIndex)) {
+        Err(fault) if fault.type_ == ErrorType::Unknown => {
+            ufbx::load_memory(bytes, options(IndexErrorHandling::AbortLoading))
+        }
         outcome => outcome,
     };
     let file = file.map_err(|fault| refusal(sources, path, &fault))?;
