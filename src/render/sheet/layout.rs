@@ -173,7 +173,8 @@ fn largest_scale(tracks: &[Track], length: f64) -> f64 {
         }
         room / extent
     };
-    (1..1 << tracks.len()).map(scale).fold(f64::INFINITY, f64::min)
+    // Not `f64::min`: Rust 1.95 vectorises that over a constant, odd count, and loses the last item.
+    (1..1 << tracks.len()).map(scale).fold(f64::INFINITY, |least, scale| if scale < least { scale } else { least })
 }
 
 /// The tracks' borders, from 0 to `length`, and the middles of their views. They share what is left over.
