@@ -1,5 +1,7 @@
 //! The lane types, and the few operations that need a definition of our own.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
 use fearless_simd::prelude::*;
 
 pub(crate) const LANES: usize = 16;
@@ -29,6 +31,18 @@ macro_rules! load_and_store {
             pub fn load<S: Simd>(&self, simd: S) -> $lanes<S> {
                 $lanes::load_array_ref(simd, &self.0)
             }
+
+            /// The other lanes keep what they hold.
+            #[inline(always)]
+            #[allow(dead_code, reason = "not for every element type")]
+            pub fn store_where<S: Simd>(&mut self, mask: Mask<S>, lanes: $lanes<S>) {
+                let merged = mask.select(lanes, self.load(lanes.token()));
+                // Else the compiler makes this AVX's masked store, which is some forty micro-operations up to Zen 3.
+                if !is_one_register::<S>() {
+                    compiler_fence(Ordering::AcqRel);
+                }
+                *self = merged.into();
+            }
         }
 
         impl<S: Simd> From<$lanes<S>> for Stored<$element> {
@@ -51,6 +65,9 @@ pub(crate) trait Floats<S: Simd>: Sized {
 
     /// The lesser of the two, and `ceiling` if either is NaN.
     fn at_most(self, ceiling: impl SimdInto<Self, S>) -> Self;
+
+    /// A fraction of the way from `self` to `to`.
+    fn lerp(self, to: Self, fraction: Self) -> Self;
 
     /// Clamped to 0..1, with 0 for NaN.
     fn saturate(self) -> Self;
@@ -83,6 +100,11 @@ impl<S: Simd> Floats<S> for F32s<S> {
     fn at_most(self, ceiling: impl SimdInto<Self, S>) -> Self {
         let ceiling = ceiling.simd_into(self.token());
         if cfg!(target_arch = "x86_64") { self.min(ceiling) } else { self.simd_lt(ceiling).select(self, ceiling) }
+    }
+
+    #[inline(always)]
+    fn lerp(self, to: Self, fraction: Self) -> Self {
+        (to - self).fma(fraction, self)
     }
 
     #[inline(always)]

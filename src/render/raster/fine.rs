@@ -91,7 +91,7 @@ fn draw_depth<S: Simd>(simd: S, setup: &TriangleSetup<S>, list: &BlockList, targ
         let block = Block::new(patches, listed);
         let ([x, y], drawn) = (block.offset_from_first_corner(in_block), &mut samples[block.number].inverse_depth);
         let nearer = setup.depth.broadcast(simd, block.triangle).at(x, y).at_least(drawn.load(simd));
-        *drawn = block.coverage(simd, None, 0).select(nearer, drawn.load(simd)).into();
+        drawn.store_where(block.coverage(simd, None, 0), nearer);
     }
 }
 

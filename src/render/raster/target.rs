@@ -69,8 +69,8 @@ impl SampleBlock {
 
     #[inline(always)]
     pub(super) fn write<S: Simd>(&mut self, simd: S, lanes: Mask<S>, inverse_depth: F32s<S>, id: u32) {
-        self.inverse_depth = lanes.select(inverse_depth, self.inverse_depth.load(simd)).into();
-        self.ids = lanes.select(U32s::splat(simd, id), self.ids.load(simd)).into();
+        self.inverse_depth.store_where(lanes, inverse_depth);
+        self.ids.store_where(lanes, U32s::splat(simd, id));
     }
 
     /// Both at once. Ties are settled last, so that no register has to outlive the call.

@@ -99,7 +99,11 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     pub(super) fn read<S: Simd>(&self, simd: S, fetches: &mut FetchScratch, colors: &mut [StoredVec3]) {
         self.fetch(fetches);
-        if self.red_only { self.mix::<S, 1>(simd, fetches, colors) } else { self.mix::<S, 3>(simd, fetches, colors) }
+        match (self.mipmap.squared, self.red_only) {
+            (true, _) => mix::<S, 3, true>(simd, fetches, colors),
+            (false, false) => mix::<S, 3, false>(simd, fetches, colors),
+            (false, true) => mix::<S, 1, false>(simd, fetches, colors),
+        }
     }
 
     #[inline(always)]
@@ -207,41 +211,41 @@ impl<'a> Sampler<'a> {
             }
         }
     }
+}
 
-    #[simd]
-    fn mix<S: Simd, const CHANNELS: usize>(&self, simd: S, fetches: &FetchScratch, colors: &mut [StoredVec3]) {
-        // The middle channel is masked but not shifted.
-        let [(_, red), (shift, green), (_, blue)] = Mipmap::CHANNELS;
-        let unit = Vec3::new(red as f32, (green << shift) as f32, blue as f32).recip();
-        let unit = if self.mipmap.squared { unit * unit } else { unit };
-        colors.iter_mut().for_each(|color| color.0[..CHANNELS].fill(Stored::default()));
-        for (fetch, Texels(rows)) in fetches.list.iter().zip(&fetches.texels) {
+#[simd]
+fn mix<S: Simd, const CHANNELS: usize, const SQUARED: bool>(
+    simd: S,
+    fetches: &FetchScratch,
+    colors: &mut [StoredVec3],
+) {
+    // The middle channel is masked but not shifted.
+    let [(_, red), (shift, green), (_, blue)] = Mipmap::CHANNELS;
+    let unit = Vec3::new(red as f32, (green << shift) as f32, blue as f32).recip();
+    let unit = if SQUARED { unit * unit } else { unit };
+    colors.iter_mut().for_each(|color| color.0[..CHANNELS].fill(Stored::default()));
+    for (fetch, Texels(rows)) in fetches.list.iter().zip(&fetches.texels) {
+        let color = &mut colors[fetch.vector].0;
+        let rows = unrolled!(2, |row| {
+            let (low, high) = rows[row].as_flattened().split_at(LANES);
+            U32s::from_slice(simd, low).deinterleave(U32s::from_slice(simd, high))
+        });
+        for channel in 0..CHANNELS {
             let [upper, lower] = unrolled!(2, |row| {
-                let (low, high) = rows[row].as_flattened().split_at(LANES);
-                let (left, right) = U32s::from_slice(simd, low).deinterleave(U32s::from_slice(simd, high));
-                unrolled!(CHANNELS, |channel| {
-                    lerp(self.unpack(left, channel), self.unpack(right, channel), fetch.right_weight.load(simd))
-                })
+                let (left, right) = rows[row];
+                unpack(left, channel, SQUARED).lerp(unpack(right, channel, SQUARED), fetch.right_weight.load(simd))
             });
-            for (channel, stored) in colors[fetch.vector].0[..CHANNELS].iter_mut().enumerate() {
-                let (value, so_far) =
-                    (lerp(upper[channel], lower[channel], fetch.lower_weight.load(simd)), stored.load(simd));
-                *stored = value.fma(unit[channel], -so_far).fma(fetch.level_weight.load(simd), so_far).into();
-            }
+            let (value, so_far) = (upper.lerp(lower, fetch.lower_weight.load(simd)), color[channel].load(simd));
+            color[channel] = value.fma(unit[channel], -so_far).fma(fetch.level_weight.load(simd), so_far).into();
         }
-    }
-
-    #[inline(always)]
-    fn unpack<S: Simd>(&self, texel: U32s<S>, channel: usize) -> F32s<S> {
-        let (shift, most) = Mipmap::CHANNELS[channel];
-        let value = to_float(if channel == 2 { texel >> shift } else { texel & (most << shift) });
-        if self.mipmap.squared { value * value } else { value }
     }
 }
 
 #[inline(always)]
-fn lerp<S: Simd>(from: F32s<S>, to: F32s<S>, fraction: F32s<S>) -> F32s<S> {
-    (to - from).fma(fraction, from)
+fn unpack<S: Simd>(texel: U32s<S>, channel: usize, squared: bool) -> F32s<S> {
+    let (shift, most) = Mipmap::CHANNELS[channel];
+    let value = to_float(if channel == 2 { texel >> shift } else { texel & (most << shift) });
+    if squared { value * value } else { value }
 }
 
 /// The texel before a place along one axis, with the border as 0, and the weight of the one after.
