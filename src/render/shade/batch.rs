@@ -1,7 +1,7 @@
 //! A few packets' way from attribute planes to a textured surface.
 
 use super::fragments::PacketHandle;
-use super::shading_point::{Context, ShadingPoint, derivative_normal};
+use super::shading_point::{Context, DepthPlane, find_points};
 use crate::render::surface::{
     BATCH, FetchScratch, Footprint, Interpolator, Plane, SurfacePoint, TexelBatch, TextureBindings,
 };
@@ -11,7 +11,7 @@ use crate::simd::*;
 /// What is known of the packets, between one step and the next.
 pub(super) struct Batch<'a, S: Simd> {
     pub points: [SurfacePoint<S>; BATCH],
-    pub interpolators: [Interpolator<S>; BATCH],
+    depth_planes: [DepthPlane<S>; BATCH],
     /// Only where shadows fall, or occlusion.
     pub face_normals: [Vec3s<S>; BATCH],
     /// In each set of texture coordinates that is read.
@@ -27,7 +27,7 @@ impl<'a, S: Simd> Batch<'a, S> {
         let zero = F32s::splat(simd, 0.0);
         Self {
             points: [SurfacePoint::dark(simd); _],
-            interpolators: [Interpolator::new([zero; 2], Plane::constant(zero)); _],
+            depth_planes: [([zero; 2], Plane::constant(zero)); _],
             face_normals: [Vec3s::new(zero, zero, zero); _],
             footprints: [[Footprint { uv: [zero; 2], ddx: [zero; 2], ddy: [zero; 2] }; _]; _],
             coat_normals: [Vec3s::new(zero, zero, zero); _],
@@ -35,8 +35,7 @@ impl<'a, S: Simd> Batch<'a, S> {
         }
     }
 
-    /// Finds each fragment's position, normal and texels. The tables' attribute is the normal, or with
-    /// `derivative` the position.
+    /// Finds each fragment's position, normal and texels.
     pub fn load(
         &mut self,
         simd: S,
@@ -63,24 +62,33 @@ impl<'a, S: Simd> Batch<'a, S> {
         derivative: bool,
         handles: &[PacketHandle],
     ) {
-        let projection = &context.pass.projection;
-        for (nth, handle) in (0..BATCH).zip(handles) {
-            let packet = &context.fragments.packet(handle);
-            let at = ShadingPoint::new(simd, context, packet);
-            let (position, plane) = (projection.unproject(at.x, at.y, at.inverse_depth), at.planes.inverse_depth);
-            self.points[nth].position = position;
-            self.points[nth].normal =
-                if derivative { derivative_normal(projection, &at, position) } else { at.attribute };
-            if context.needs_face_normals {
-                self.face_normals[nth] =
-                    projection.normal_of_plane(at.x, at.y, at.inverse_depth, [plane.per_x, plane.per_y]);
+        find_points(simd, context, derivative, handles, &mut self.points, Some(&mut self.depth_planes));
+        if context.needs_face_normals {
+            for (normal, &([x, y], plane)) in self.face_normals.iter_mut().zip(&self.depth_planes).take(handles.len()) {
+                let ([left, top], slopes) = (context.origin, [plane.per_x, plane.per_y]);
+                *normal = context.pass.projection.normal_of_plane(x + left, y + top, plane.at(x, y), slopes);
             }
-            let inverse_w = if projection.perspective { plane } else { Plane::constant(F32s::splat(simd, 1.0)) };
-            let interpolator = Interpolator::new(at.local, inverse_w);
-            self.interpolators[nth] = interpolator;
-            for set in (0..2).filter(|&set| uv_sets[set]) {
-                self.footprints[set][nth] = interpolator.footprint(&context.tables.uvs.planes(simd, packet, 2 * set));
+        }
+        for set in (0..2).filter(|&set| uv_sets[set]) {
+            for (nth, handle) in (0..BATCH).zip(handles) {
+                context.fragments.packet(handle).specialized(
+                    #[inline(always)]
+                    |packet| {
+                        let uvs = context.tables.uvs.planes(simd, packet, 2 * set);
+                        self.footprints[set][nth] = self.interpolator(context, nth).footprint(&uvs);
+                    },
+                );
             }
+        }
+    }
+
+    #[inline(always)]
+    pub fn interpolator(&self, context: &Context<'_>, nth: usize) -> Interpolator<S> {
+        let ((local, inverse_depth), depth) = (self.depth_planes[nth], -self.points[nth].position.z);
+        let one = F32s::splat(depth.token(), 1.0);
+        match context.pass.projection.perspective {
+            true => Interpolator { local, inverse_w: inverse_depth, w: depth },
+            false => Interpolator { local, inverse_w: Plane::constant(one), w: one },
         }
     }
 
@@ -93,7 +101,7 @@ impl<'a, S: Simd> Batch<'a, S> {
         handles: &[PacketHandle],
     ) {
         for (nth, handle) in (0..BATCH).zip(handles) {
-            let (packet, interpolator) = (&context.fragments.packet(handle), &self.interpolators[nth]);
+            let (packet, interpolator) = (&context.fragments.packet(handle), &self.interpolator(context, nth));
             if textures.vertex_colors {
                 let mut color = interpolator.read_vector(&context.tables.colors.four_planes(simd, packet));
                 if let Some(ramp) = context.frame.color_ramp.as_ref().filter(|_| textures.scalars) {

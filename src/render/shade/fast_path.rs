@@ -3,7 +3,7 @@
 use super::film::Film;
 use super::fragments::PacketHandle;
 use super::output_merger::write_color;
-use super::shading_point::{Context, ShadingPoint, derivative_normal};
+use super::shading_point::{Context, ShadingPoint, find_points};
 use crate::render::surface::{BATCH, MaterialState, ShadingMode, SurfacePoint};
 use crate::simd::*;
 
@@ -34,8 +34,13 @@ fn interpolate_colors<S: Simd>(
     let mut colors = [Vec3s::splat(simd, glam::Vec3::ZERO); BATCH];
     for handles in handles.chunks(BATCH) {
         for (color, handle) in colors.iter_mut().zip(handles) {
-            let at = ShadingPoint::new(simd, context, &context.fragments.packet(handle));
-            *color = if over_depth { at.attribute * at.inverse_depth.recip() } else { at.attribute };
+            context.fragments.packet(handle).specialized(
+                #[inline(always)]
+                |packet| {
+                    let at = ShadingPoint::new(simd, context, packet);
+                    *color = if over_depth { at.attribute * at.inverse_depth.recip() } else { at.attribute };
+                },
+            );
         }
         for (&color, handle) in colors.iter().zip(handles) {
             write_color(simd, context, &context.fragments.packet(handle), color, film);
@@ -51,20 +56,9 @@ fn light_each_pixel<S: Simd>(
     handles: &[PacketHandle],
     film: &mut Film,
 ) {
-    let projection = &context.pass.projection;
     let mut points = [SurfacePoint::dark(simd); BATCH];
     for handles in handles.chunks(BATCH) {
-        for (point, handle) in points.iter_mut().zip(handles) {
-            let at = ShadingPoint::new(simd, context, &context.fragments.packet(handle));
-            let position = projection.unproject(at.x, at.y, at.inverse_depth);
-            // Phong's normal is still divided by depth, but normalising undoes that too.
-            let normal = if material.mode == ShadingMode::Phong {
-                at.attribute
-            } else {
-                derivative_normal(projection, &at, position)
-            };
-            (point.position, point.normal) = (position, normal);
-        }
+        find_points(simd, context, material.mode == ShadingMode::Derivative, handles, &mut points, None);
         context.frame.lighting.all().illuminate(simd, material, &mut points, handles.len(), &[]);
         for (point, handle) in points.iter().zip(handles) {
             write_color(simd, context, &context.fragments.packet(handle), material.color(simd, point), film);

@@ -20,6 +20,18 @@ pub(super) struct Packet<'a> {
     pub coverage: Option<&'a Coverage>,
 }
 
+impl Packet<'_> {
+    /// Compiles `work` twice: for one triangle, whose planes are broadcast as they are used, and for several. Shared
+    /// code would hold all planes as vectors, which is more than there are registers.
+    #[inline(always)]
+    pub fn specialized(self, mut work: impl FnMut(&Self)) {
+        match self.triangles {
+            None => work(&Self { triangles: None, ..self }),
+            triangles @ Some(_) => work(&Self { triangles, ..self }),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Coverage {
     /// Sixteen times the block's number, plus the lane.

@@ -63,7 +63,8 @@ fn interpolate_light<S: Simd>(
 ) {
     let casting = context.frame.lighting.casting();
     for (nth, handle) in (0..BATCH).zip(handles) {
-        let (packet, point) = (&context.fragments.packet(handle), &mut batch.points[nth]);
+        let (packet, interpolator) = (&context.fragments.packet(handle), batch.interpolator(context, nth));
+        let point = &mut batch.points[nth];
         [point.diffuse_light, point.specular_light, point.grazing_light] = [Vec3s::splat(simd, Vec3::ZERO); 3];
         for (group, terms) in context.tables.light[..=casting.len()].iter().enumerate() {
             let visibility = match group {
@@ -72,7 +73,7 @@ fn interpolate_light<S: Simd>(
             };
             let sums = [&mut point.diffuse_light, &mut point.specular_light, &mut point.grazing_light];
             for (sum, table) in sums.into_iter().zip(terms).take(material.light_terms()) {
-                *sum = batch.interpolators[nth].read_vector(&table.four_planes(simd, packet)).fma(visibility, *sum);
+                *sum = interpolator.read_vector(&table.four_planes(simd, packet)).fma(visibility, *sum);
             }
         }
     }

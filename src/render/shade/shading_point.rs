@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 
-use super::fragments::{Fragments, Packet};
+use super::fragments::{Fragments, Packet, PacketHandle};
 use super::tables::{PlaneTables, SurfacePlanes};
 use crate::render::frame::Frame;
 use crate::render::geometry::{Pass, PassKind, ScreenProjection};
 use crate::render::screen::{
     BLOCK, BLOCKS_ACROSS, LANE_COLUMN, LANE_ROW, Rect, SUBPIXEL_BITS, SUBPIXELS, columns_and_rows,
 };
-use crate::render::surface::plane_origin;
+use crate::render::surface::{BATCH, Plane, SurfacePoint, plane_origin};
 use crate::simd::*;
 
 /// What all packets of a tile share.
@@ -76,6 +76,51 @@ impl<S: Simd> ShadingPoint<S> {
     }
 }
 
+/// Finds each packet's positions and normals, and its depth planes if those are wanted. The tables' attribute is the
+/// normal, or with `derivative` the position. The normal is still divided by depth, but normalising undoes that too.
+#[inline(always)]
+pub(super) fn find_points<S: Simd>(
+    simd: S,
+    context: &Context<'_>,
+    derivative: bool,
+    handles: &[PacketHandle],
+    points: &mut [SurfacePoint<S>; BATCH],
+    planes: Option<&mut [DepthPlane<S>; BATCH]>,
+) {
+    let find = if derivative { find_points_by::<S, true> } else { find_points_by::<S, false> };
+    find(simd, context, handles, points, planes);
+}
+
+/// Points from the planes' origin, and their triangles' inverse depth.
+pub(super) type DepthPlane<S> = ([F32s<S>; 2], Plane<S>);
+
+#[simd]
+fn find_points_by<S: Simd, const DERIVATIVE: bool>(
+    simd: S,
+    context: &Context<'_>,
+    handles: &[PacketHandle],
+    points: &mut [SurfacePoint<S>; BATCH],
+    mut planes: Option<&mut [DepthPlane<S>; BATCH]>,
+) {
+    let projection = &context.pass.projection;
+    for (nth, (point, handle)) in points.iter_mut().zip(handles).enumerate() {
+        context.fragments.packet(handle).specialized(
+            #[inline(always)]
+            |packet| {
+                let at = ShadingPoint::new(simd, context, packet);
+                point.normal = at.attribute;
+                if let Some(planes) = &mut planes {
+                    planes[nth] = (at.local, at.planes.inverse_depth);
+                }
+                point.position = projection.unproject(at.x, at.y, at.inverse_depth);
+                if DERIVATIVE {
+                    point.normal = derivative_normal(projection, &at, point.position);
+                }
+            },
+        );
+    }
+}
+
 /// In subpixels from the planes' origin.
 #[inline(always)]
 pub(super) fn pixel_centres<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>) -> [F32s<S>; 2] {
@@ -130,11 +175,7 @@ fn centroid_sample<S: Simd>(
 /// dP/dx × dP/dy, turned toward the viewer. The differences are those from this pixel's position P
 /// to its neighbours' on the same triangle's plane, even where they lie past its edge.
 #[inline(always)]
-pub(super) fn derivative_normal<S: Simd>(
-    projection: &ScreenProjection,
-    point: &ShadingPoint<S>,
-    position: Vec3s<S>,
-) -> Vec3s<S> {
+fn derivative_normal<S: Simd>(projection: &ScreenProjection, point: &ShadingPoint<S>, position: Vec3s<S>) -> Vec3s<S> {
     let SurfacePlanes { attribute: [x, y, z], inverse_depth, .. } = &point.planes;
     let (step_x, step_y) = (Vec3s::new(x.per_x, y.per_x, z.per_x), Vec3s::new(x.per_y, y.per_y, z.per_y));
     let (across, down) = if projection.perspective {

@@ -19,7 +19,7 @@ impl PlaneTable {
     #[simd]
     pub fn store<S: Simd>(&mut self, simd: S, first: usize, float4s: &[[F32s<S>; 4]]) {
         if self.0.len() < first + LANES {
-            self.0.resize(first + LANES, Line::default());
+            self.0.resize((first + LANES).next_power_of_two(), Line::default());
         }
         let lines = &mut self.0[first..first + LANES];
         for (float4, &parts) in (0..4).zip(float4s) {
@@ -46,12 +46,12 @@ impl PlaneTable {
             }
             return float4s;
         };
-        gather_several(
-            simd,
-            &mut float4s,
-            #[inline(always)]
-            |lane| lines[triangles.0[lane] as usize].0[first..].first_chunk().expect("a line has four"),
-        );
+        // The length is a power of two, so this changes no place, and spares sixteen branches.
+        let mask = lines.len() - 1;
+        let lines = &lines[..=mask];
+        for (nth, parts) in float4s.iter_mut().enumerate() {
+            *parts = gather!(simd, |lane| &lines[triangles.0[lane] as usize & mask].0[first + nth]);
+        }
         float4s
     }
 

@@ -9,10 +9,10 @@ use crate::simd::*;
 #[derive(Clone, Copy)]
 pub(crate) struct Interpolator<S: Simd> {
     /// From the planes' origin.
-    local: [F32s<S>; 2],
+    pub local: [F32s<S>; 2],
     /// The plane that all others are divided by.
-    inverse_w: Plane<S>,
-    pub(super) w: F32s<S>,
+    pub inverse_w: Plane<S>,
+    pub w: F32s<S>,
 }
 
 /// Texture coordinates, and their screen-space derivatives per pixel. Each pair is u, v.
