@@ -19,18 +19,33 @@ impl FloatImage {
         let (last_column, last_row) = ((self.width - 1) as f32, (self.height() - 1) as f32);
         let (x, y) = (x.at_least(0.0).at_most(last_column), y.at_least(0.0).at_most(last_row));
         let (left, top) = (x.floor().at_most(last_column - 1.0), y.floor().at_most(last_row - 1.0));
-        let first = Stored::from(top.to_int::<I32s<S>>() * self.width as i32 + left.to_int::<I32s<S>>());
-        let mut rows = [[x; 4]; 2];
-        for (row, texels) in rows.iter_mut().zip([&self.texels[..], &self.texels[self.width..]]) {
-            let mut pair = [[x; 4]; 2];
-            gather_several(
-                simd,
-                &mut pair,
-                #[inline(always)]
-                |lane| texels[first.0[lane] as u32 as usize..].first_chunk().expect("a texel lies to its right"),
-            );
-            *row = unrolled!(4, |part| (pair[1][part] - pair[0][part]).fma(x - left, pair[0][part]));
+        let places = top.to_int::<I32s<S>>() * self.width as i32 + left.to_int::<I32s<S>>();
+        // The image from each corner of a cell. They are of equal length, so that one bounds check serves all.
+        let (cells, upper, lower) = (self.texels.len() - self.width - 1, &self.texels[..], &self.texels[self.width..]);
+        let corners = [&upper[..cells], &upper[1..][..cells], &lower[..cells], &lower[1..][..cells]];
+
+        // On a smooth surface, neighbours mostly fall in one cell.
+        if places.simd_eq(places[0]).all_true() {
+            let texels = unrolled!(4, |nth| splat_float4(simd, corners[nth][places[0] as usize]));
+            return unrolled!(4, |part| mix(unrolled!(4, |nth| texels[nth][part]), x - left, y - top));
         }
-        unrolled!(4, |part| (rows[1][part] - rows[0][part]).fma(y - top, rows[0][part]))
+
+        // Otherwise whole texels are mixed, four to a vector, and so only the result has to be transposed.
+        let (across, down) = (transpose(simd, [x - left; 4]), transpose(simd, [y - top; 4]));
+        let (places, mut mixed) = (Stored::from(places), across);
+        for (row, mixed) in mixed.iter_mut().enumerate() {
+            let [i, j, k, l] = unrolled!(4, |nth| places.0[row + 4 * nth] as u32 as usize);
+            let texels = unrolled!(4, |nth| {
+                let texels = corners[nth];
+                join(simd, [&texels[i], &texels[j], &texels[k], &texels[l]])
+            });
+            *mixed = mix(texels, across[row], down[row]);
+        }
+        transpose(simd, mixed)
     }
+}
+
+#[inline(always)]
+fn mix<S: Simd>([a, b, c, d]: [F32s<S>; 4], across: F32s<S>, down: F32s<S>) -> F32s<S> {
+    a.lerp(b, across).lerp(c.lerp(d, across), down)
 }
