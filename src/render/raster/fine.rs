@@ -17,6 +17,8 @@ pub(super) struct BlockList {
     pub blocks: Columns<1>,
     /// For each edge of each triangle, how much less its function is at each sample than at the best.
     pub sample_deltas: Box<[[Stored<i32>; SamplePattern::MAX_SAMPLES]; 3]>,
+    /// Where alpha varies, each block's samples that are covered and not behind what is drawn.
+    may_show: Vec<Bits>,
 }
 
 /// 4×4 blocks of one triangle's box.
@@ -43,14 +45,9 @@ pub(super) fn draw<S: Simd>(
     target: &mut RenderTarget<'_>,
 ) {
     match (alpha, target.offsets.len()) {
-        (Some(alpha), _) => {
-            if alpha.varies() {
-                drop_hidden_blocks(simd, setup, list, target);
-                request_alpha(simd, setup, alpha, list, target);
-                alpha.evaluate(simd);
-            }
-            draw_with_alpha(simd, setup, alpha, list, target);
-        }
+        (Some(alpha), 1) => draw_in_steps::<S, 1>(simd, setup, alpha, list, target),
+        (Some(alpha), 4) => draw_in_steps::<S, 4>(simd, setup, alpha, list, target),
+        (Some(alpha), _) => draw_in_steps::<S, 8>(simd, setup, alpha, list, target),
         (None, _) if target.depth_only => draw_depth(simd, setup, list, target),
         (None, 1) => draw_opaque::<S, 1>(simd, setup, list, target),
         (None, 4) => draw_opaque::<S, 4>(simd, setup, list, target),
@@ -95,73 +92,91 @@ fn draw_depth<S: Simd>(simd: S, setup: &TriangleSetup<S>, list: &BlockList, targ
     }
 }
 
-/// With no branch, since the CPU could not foresee which they are.
-#[simd]
-fn drop_hidden_blocks<S: Simd>(simd: S, setup: &TriangleSetup<S>, list: &mut BlockList, target: &RenderTarget<'_>) {
-    let BlockList { patches, blocks, sample_deltas, .. } = list;
-    let (listed, mut kept) = (blocks.column_mut(0), 0);
-    for nth in 0..listed.len() {
-        let (block, mut any) = (Block::new(patches, listed[nth]), Mask::splat(simd, false));
-        for sample in 0..target.offsets.len() {
-            any |= block.may_show(simd, setup, sample_deltas, target, sample).0;
-        }
-        listed[kept] = listed[nth];
-        kept += usize::from(any.any_true());
-    }
-    blocks.truncate(kept);
-}
-
-/// For each sample of each block in turn.
-#[simd]
-fn request_alpha<S: Simd>(
+/// Alpha is found only for the samples that may show, all in one go.
+fn draw_in_steps<S: Simd, const SAMPLES: usize>(
     simd: S,
     setup: &TriangleSetup<S>,
     planes: &mut AlphaPlanes<'_, S>,
-    list: &BlockList,
+    list: &mut BlockList,
+    target: &mut RenderTarget<'_>,
+) {
+    if planes.varies() {
+        request_alpha::<S, SAMPLES>(simd, setup, planes, list, target);
+        planes.evaluate(simd);
+    }
+    draw_with_alpha::<S, SAMPLES>(simd, setup, planes, list, target);
+}
+
+/// Drops the blocks that are hidden, and asks for each sample of each of the others in turn.
+#[simd]
+fn request_alpha<S: Simd, const SAMPLES: usize>(
+    simd: S,
+    setup: &TriangleSetup<S>,
+    planes: &mut AlphaPlanes<'_, S>,
+    list: &mut BlockList,
     target: &RenderTarget<'_>,
 ) {
+    let BlockList { patches, blocks, sample_deltas, may_show, .. } = list;
+    let in_block = unrolled!(SAMPLES, |sample| sample_positions(simd, target.offsets[sample]));
+    let (drawn, listed, mut kept) = (target.samples.as_chunks::<SAMPLES>().0, blocks.column_mut(0), 0);
+    may_show.resize(may_show.len().max(listed.len() * SAMPLES), 0);
+    let may_show = may_show.as_chunks_mut::<SAMPLES>().0;
+    // With no branch, since the CPU could not foresee which are hidden.
+    for nth in 0..listed.len() {
+        let block = Block::new(patches, listed[nth]);
+        let (depth, mut any) = (setup.depth.broadcast(simd, block.triangle), 0);
+        for (sample, (lanes, drawn)) in may_show[kept].iter_mut().zip(&drawn[block.number]).enumerate() {
+            let covered = block.coverage(simd, (SAMPLES > 1).then_some(sample_deltas), sample);
+            let [x, y] = block.offset_from_first_corner(in_block[sample]);
+            *lanes = (covered & depth.at(x, y).simd_ge(drawn.inverse_depth.load(simd))).bits();
+            any |= *lanes;
+        }
+        listed[kept] = listed[nth];
+        kept += usize::from(any != 0);
+    }
+    blocks.truncate(kept);
+
     let first_corner = &setup.edges[0];
     planes.forget_requests();
-    for &listed in list.blocks.column(0) {
-        let block @ Block { triangle, .. } = Block::new(&list.patches, listed);
-        for sample in 0..target.offsets.len() {
-            let (lanes, [x, y]) = block.may_show(simd, setup, &list.sample_deltas, target, sample);
+    for (&listed, may_show) in blocks.column(0).iter().zip(may_show) {
+        let block @ Block { triangle, .. } = Block::new(patches, listed);
+        for (&lanes, &in_block) in may_show.iter().zip(&in_block) {
+            let [x, y] = block.offset_from_first_corner(in_block);
             let on_screen = [x + first_corner.from_x[triangle] as f32, y + first_corner.from_y[triangle] as f32];
-            planes.request(simd, triangle, on_screen, lanes.bits());
+            planes.request(simd, triangle, on_screen, lanes);
         }
     }
 }
 
 /// A cut-out goes into the depth buffer where it passes the alpha test. A blended triangle becomes a layer.
 #[simd]
-fn draw_with_alpha<S: Simd>(
+fn draw_with_alpha<S: Simd, const SAMPLES: usize>(
     simd: S,
     setup: &TriangleSetup<S>,
     planes: &mut AlphaPlanes<'_, S>,
     list: &BlockList,
     target: &mut RenderTarget<'_>,
 ) {
-    let RenderTarget { samples, peeled, layers, tie_break, offsets, .. } = target;
-    let count = offsets.len();
-    let mut layer =
-        [LayerSamples { inverse_depth: Stored::default(), alpha: Stored::default() }; SamplePattern::MAX_SAMPLES];
+    let in_block = unrolled!(SAMPLES, |sample| sample_positions(simd, target.offsets[sample]));
+    let RenderTarget { samples, peeled, layers, tie_break, .. } = target;
+    let (samples, mode) = (samples.as_chunks_mut::<SAMPLES>().0, planes.mode);
     for &listed in list.blocks.column(0) {
         let block @ Block { number, triangle, .. } = Block::new(&list.patches, listed);
         let (depth, id) = (setup.depth.broadcast(simd, triangle), setup.first_id + triangle as u32);
+        let mut layer = [LayerSamples { inverse_depth: Stored::default(), alpha: Stored::default() }; SAMPLES];
         let mut shows = Mask::splat(simd, false);
-        for (sample, (opaque, layer)) in samples[number * count..][..count].iter_mut().zip(&mut layer).enumerate() {
-            let covered = block.coverage(simd, (count > 1).then_some(&list.sample_deltas), sample);
-            let [x, y] = block.offset_from_first_corner(sample_positions(simd, offsets[sample]));
+        for (sample, (opaque, layer)) in samples[number].iter_mut().zip(&mut layer).enumerate() {
+            let mut covered = block.coverage(simd, (SAMPLES > 1).then_some(&list.sample_deltas), sample);
+            let [x, y] = block.offset_from_first_corner(in_block[sample]);
             let inverse_depth = depth.at(x, y);
-            let mut visible = opaque.depth_test(simd, covered, inverse_depth, id, tie_break);
             if planes.peeled {
-                visible &= inverse_depth.simd_lt(peeled[number * count + sample].inverse_depth.load(simd));
+                covered &= inverse_depth.simd_lt(peeled[number * SAMPLES + sample].inverse_depth.load(simd));
             }
             let alpha = planes.next(simd);
-            if let AlphaMode::Cutout(threshold) = planes.mode {
-                opaque.write(simd, visible & alpha.simd_ge(threshold), inverse_depth, id);
+            if let AlphaMode::Cutout(threshold) = mode {
+                opaque.draw(simd, covered & alpha.simd_ge(threshold), inverse_depth, id, tie_break);
             } else {
-                let visible = visible & alpha.simd_gt(0.0);
+                let visible = opaque.depth_test(simd, covered & alpha.simd_gt(0.0), inverse_depth, id, tie_break);
                 *layer = LayerSamples {
                     inverse_depth: inverse_depth.into(),
                     alpha: alpha.at_most(1.0).only(visible).into(),
@@ -170,7 +185,7 @@ fn draw_with_alpha<S: Simd>(
             }
         }
         if shows.any_true() {
-            layers.push(number, id, &layer[..count]);
+            layers.push(number, id, &layer);
         }
     }
 }
@@ -220,23 +235,6 @@ impl<'a> Block<'a> {
             };
         }
         outside.simd_gt(-1)
-    }
-
-    /// Where a sample is covered, and not behind what is drawn so far. Also gives its offset from the first corner.
-    #[inline(always)]
-    fn may_show<S: Simd>(
-        &self,
-        simd: S,
-        setup: &TriangleSetup<S>,
-        sample_deltas: &[[Stored<i32>; SamplePattern::MAX_SAMPLES]; 3],
-        target: &RenderTarget<'_>,
-        sample: usize,
-    ) -> (Mask<S>, [F32s<S>; 2]) {
-        let count = target.offsets.len();
-        let covered = self.coverage(simd, (count > 1).then_some(sample_deltas), sample);
-        let [x, y] = self.offset_from_first_corner(sample_positions(simd, target.offsets[sample]));
-        let drawn = target.samples[self.number * count + sample].inverse_depth.load(simd);
-        (covered & setup.depth.broadcast(simd, self.triangle).at(x, y).simd_ge(drawn), [x, y])
     }
 
     #[inline(always)]

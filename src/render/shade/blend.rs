@@ -37,7 +37,6 @@ struct Layer {
 
 impl Compositor {
     /// Adds the blended fragments of a region of the tile, and finds the transmittance.
-    #[simd]
     pub fn composite<S: Simd>(
         &mut self,
         simd: S,
@@ -47,7 +46,23 @@ impl Compositor {
         tie_break: &DepthTieBreak<'_>,
         fragments: &mut Fragments,
     ) {
-        let all = layers.samples();
+        match sample_count {
+            1 => self.composite_samples::<S, 1>(simd, layers, region, tie_break, fragments),
+            4 => self.composite_samples::<S, 4>(simd, layers, region, tie_break, fragments),
+            _ => self.composite_samples::<S, 8>(simd, layers, region, tie_break, fragments),
+        }
+    }
+
+    #[simd]
+    fn composite_samples<S: Simd, const SAMPLES: usize>(
+        &mut self,
+        simd: S,
+        layers: &Layers,
+        region: Rect,
+        tie_break: &DepthTieBreak<'_>,
+        fragments: &mut Fragments,
+    ) {
+        let (all, sample_count) = (layers.samples(), SAMPLES);
         self.transmittance.resize(TILE_BLOCKS * sample_count, Stored::default());
         for block in region.block_rows().flatten().filter(|&block| layers.has_any_in(block)) {
             self.sort(layers, block, sample_count, tie_break);
@@ -64,7 +79,7 @@ impl Compositor {
                     samples = shows.select(samples | (1 << sample), samples);
                     weight += self.weights[nth * sample_count + sample].load(simd);
                 }
-                fragments.add(simd, block, U32s::splat(simd, layer.id), samples, weight);
+                fragments.add_layer(simd, block, layer.id, samples, weight);
             }
         }
     }

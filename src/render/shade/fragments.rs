@@ -153,15 +153,39 @@ impl Fragments {
 
     /// Adds the fragments of one block that have any weight.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, block: usize, triangles: U32s<S>, samples: U32s<S>, weights: F32s<S>) {
-        let (present, pixels) = (weights.simd_gt(0.0), LANE_NUMBER.load(simd) + (block * LANES) as u32);
-        let lanes = present.bits();
+    fn add<S: Simd>(&mut self, simd: S, block: usize, triangles: U32s<S>, samples: U32s<S>, weights: F32s<S>) {
+        if let Some(coverage) = self.cover(simd, block, triangles, samples, weights) {
+            let any = U32s::splat(simd, triangles.reduce_min());
+            self.push_packet(simd, weights.simd_gt(0.0).select(triangles, any), coverage, Some(block as u8));
+        }
+    }
+
+    /// The same, where all are of one triangle.
+    #[inline(always)]
+    pub fn add_layer<S: Simd>(&mut self, simd: S, block: usize, triangle: u32, samples: U32s<S>, weights: F32s<S>) {
+        if let Some(coverage_index) = self.cover(simd, block, U32s::splat(simd, triangle), samples, weights) {
+            let block = Some(block as u8);
+            self.handles.push(PacketHandle { triangle, triangles_index: NONE, coverage_index, block, material: 0 });
+        }
+    }
+
+    /// Gives the place of a new [`Coverage`], unless the fragments are so few that they are left unpacked.
+    #[inline(always)]
+    fn cover<S: Simd>(
+        &mut self,
+        simd: S,
+        block: usize,
+        triangles: U32s<S>,
+        samples: U32s<S>,
+        weights: F32s<S>,
+    ) -> Option<u32> {
+        let (lanes, pixels) = (weights.simd_gt(0.0).bits(), LANE_NUMBER.load(simd) + (block * LANES) as u32);
         if lanes.count_ones() < WORTH_A_PACKET {
-            return self.unpacked.append(simd, lanes, [triangles, pixels, samples, weights.to_bits()]);
+            self.unpacked.append(simd, lanes, [triangles, pixels, samples, weights.to_bits()]);
+            return None;
         }
         self.coverage.push(Coverage { pixels: pixels.into(), sample_masks: samples.into(), weights: weights.into() });
-        let any = U32s::splat(simd, triangles.reduce_min());
-        self.push_packet(simd, present.select(triangles, any), self.coverage.len() as u32 - 1, Some(block as u8));
+        Some(self.coverage.len() as u32 - 1)
     }
 
     #[inline(always)]

@@ -17,8 +17,22 @@ pub(super) fn write_color<S: Simd>(
     color: Vec3s<S>,
     film: &mut Film,
 ) {
-    let color = if context.frame.paints_aids() { with_aids(simd, context, packet, color) } else { color };
+    if context.frame.paints_aids() {
+        // Out of line to the end, so that the usual colour stays in registers.
+        return write_with_aids(simd, context, packet, [color.x, color.y, color.z], film);
+    }
     film.accumulate(simd, packet, color);
+}
+
+#[simd]
+fn write_with_aids<S: Simd>(
+    simd: S,
+    context: &Context<'_>,
+    packet: &Packet<'_>,
+    [r, g, b]: [F32s<S>; 3],
+    film: &mut Film,
+) {
+    film.accumulate(simd, packet, with_aids(simd, context, packet, Vec3s::new(r, g, b)));
 }
 
 /// Lays glass over the premultiplied colour and alpha that show through it.

@@ -115,8 +115,8 @@ impl<'a> Sampler<'a> {
             return;
         }
         for fetch in &fetches.list {
-            // A block's diagonal crosses most of the rows that it reads, however the texture lies.
-            for lane in [0, 5, 10, 15] {
+            // A block's diagonals cross most of the cache lines that it reads, however the texture lies.
+            for lane in [0, 3, 5, 6, 9, 10, 12, 15] {
                 let place = fetch.places.0[lane];
                 prefetch_at(simd, texels, place as usize);
                 prefetch_at(simd, texels, place as usize + fetch.stride);
