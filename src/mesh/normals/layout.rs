@@ -6,10 +6,10 @@ use bytemuck::TransparentWrapper;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::face_normals::FaceNormal;
+use super::face_normals::{FaceNormal, face_normals};
 use super::fans::{FanFinder, Member, Surroundings};
 use super::options::NormalOptions;
-use super::rules::Rule;
+use super::rules::{Rule, rules};
 use super::weighting::{Directions, FanSummer};
 use crate::mesh::points::{CornersByPoint, weld};
 use crate::mesh::tangent_fans::TangentFans;
@@ -35,12 +35,14 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(mesh: &MeshData, options: NormalOptions, rules: Vec<Rule>, face_normals: &[FaceNormal]) -> Self {
+    /// Also gives the face normals that it went by.
+    pub fn new(mesh: &MeshData, options: NormalOptions) -> (Self, Vec<FaceNormal>) {
         let faces = &mesh.topology.faces;
+        let rules = rules(faces, options);
         let keeps_any = rules.contains(&Rule::Keep);
         let mut layout = Self {
             options,
-            of_corner: if keeps_any { faces.normals.of_corner.clone() } else { Vec::new() },
+            of_corner: if keeps_any { faces.normals.of_corner.clone() } else { vec![0; faces.vertex_of_corner.len()] },
             of_triangle: Vec::new(),
             tangent_fans: Default::default(),
             kept_count: if keeps_any { faces.normals.values.len() } else { 0 },
@@ -51,16 +53,19 @@ impl Layout {
             rules,
         };
         layout.of_corner.resize(faces.vertex_of_corner.len(), 0);
+        let mut normals = Vec::new();
         if layout.rules.iter().any(|rule| rule.generates()) {
-            let (face_of_corner, points) = rayon::join(|| face_of_corner(faces), || layout.corners_by_point(mesh));
-            layout.face_of_corner = face_of_corner;
-            layout.members = layout.find_fans(mesh, face_normals, points);
+            // Sorting the corners takes one thread, and the others have this to do meanwhile.
+            let meanwhile = || rayon::join(|| face_of_corner(faces), || face_normals(mesh, &layout.rules));
+            let (points, found) = rayon::join(|| layout.corners_by_point(mesh), meanwhile);
+            (layout.face_of_corner, normals) = found;
+            layout.members = layout.find_fans(mesh, &normals, points);
             layout.number_fans();
         }
         let of_triangle =
             |&nth: &u32| mesh.topology.triangles[nth as usize].corners.map(|corner| layout.of_corner[corner as usize]);
         layout.of_triangle = mesh.topology.clusters.source_triangles.par_iter().map(of_triangle).collect();
-        layout
+        (layout, normals)
     }
 
     /// Whether any normal is not the file's.

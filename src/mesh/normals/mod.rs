@@ -82,9 +82,8 @@ impl Normals {
             let layout = rest_pose.0.normal_cache.get(&rest_pose.0, options).layout;
             (layout.clone(), face_normals(mesh, &layout.rules))
         } else {
-            let rules = rules::rules(&mesh.topology.faces, options);
-            let face_normals = face_normals(mesh, &rules);
-            (Arc::new(Layout::new(mesh, options, rules, &face_normals)), face_normals)
+            let (layout, face_normals) = Layout::new(mesh, options);
+            (Arc::new(layout), face_normals)
         };
         Self {
             topology: mesh.topology.clone(),
