@@ -175,6 +175,13 @@ fn details(criterion: &mut Criterion) {
     let mut shadowed = scene([Object::new(torus(70_000))]);
     shadowed.shadows = true;
     frames(criterion, "shade/shadows", &shadowed);
+
+    let still_life = || {
+        let mut scene = load("scenes/still-life.toml").unwrap().scene;
+        scene.size = FULL_HD;
+        Renderer::new().render(&scene).unwrap().write_png(std::io::sink()).unwrap();
+    };
+    criterion.bench_function("load/product-style-to-png", |bencher| bencher.iter(still_life));
 }
 
 /// Ten times each quantity. Lights are under `shade`.

@@ -16,6 +16,14 @@ jobs:
       - run: rustup update --no-self-update stable
       - run: .ci/run
 
+  # The tests are built with few optimisations, and users' builds with all.
+  optimised:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update --no-self-update stable
+      - run: cargo run --locked --release -- check scenes --golden golden
+
   aarch64:
     runs-on: ubuntu-latest
     steps:

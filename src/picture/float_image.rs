@@ -49,3 +49,23 @@ impl FloatImage {
 fn mix<S: Simd>([a, b, c, d]: [F32s<S>; 4], across: F32s<S>, down: F32s<S>) -> F32s<S> {
     a.lerp(b, across).lerp(c.lerp(d, across), down)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plane_is_read_back_whether_or_not_the_lanes_share_a_cell() {
+        let plane = |x: f32, y: f32| [x, y, 2.0 * x - y, 1.0];
+        let image =
+            FloatImage { width: 5, texels: (0..20).map(|nth| plane((nth % 5) as f32, (nth / 5) as f32)).collect() };
+        for (cpu, step) in Cpu::available().flat_map(|cpu| [(cpu, 1.0 / 32.0), (cpu, 0.375)]) {
+            let at = |lane: usize| [1.0 + step * lane as f32, 2.75 - step * lane as f32];
+            let found = dispatch!(cpu, simd => {
+                let [x, y] = [0, 1].map(|axis| F32s::from_fn(simd, |lane| at(lane)[axis]));
+                interleave(image.bilinear(simd, x, y).map(|part| part.to_array()))
+            });
+            assert_eq!(found, std::array::from_fn(|lane| plane(at(lane)[0].min(4.0), at(lane)[1].max(0.0))));
+        }
+    }
+}

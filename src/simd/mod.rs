@@ -36,6 +36,6 @@ pub(crate) use srgb::{encode_srgb8, linear_from_srgb};
 pub(crate) use table::{PointTable, Triple};
 pub(crate) use transpose::{
     Float4, add_float4s, gather, gather_float4s, gather_several, gather_with, interleave, join, look_up, scatter,
-    scatter_with, splat_float4,
+    scatter_with, splat_float4, transpose,
 };
 pub(crate) use vector::{StoredVec3, Vec3s};

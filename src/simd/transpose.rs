@@ -125,7 +125,7 @@ pub(crate) fn join<S: Simd>(simd: S, [a, b, c, d]: [&Float4; 4]) -> F32s<S> {
 
 /// Transposes the 4×4 matrix in each 128-bit column of four rows.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, rows: [F32s<S>; 4]) -> [F32s<S>; 4] {
+pub(crate) fn transpose<S: Simd>(simd: S, rows: [F32s<S>; 4]) -> [F32s<S>; 4] {
     #[cfg(target_arch = "x86_64")]
     if let Some(transposed) = x86::transpose(simd, rows) {
         return transposed;
