@@ -50,12 +50,13 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
 
 fn parse(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<ufbx::SceneRoot> {
     let depth = sources.limits.node_depth;
-    let options = |index_error_handling| ufbx::LoadOpts {
+    let options = ufbx::LoadOpts {
         temp_allocator: allocator(sources),
         result_allocator: allocator(sources),
         file_format: ufbx::FileFormat::Fbx,
         node_depth_limit: depth.clamp(1, u32::MAX.into()) as u32,
-        index_error_handling,
+        // A missing normal or texture coordinate is forgiven. A missing vertex never is.
+        index_error_handling: IndexErrorHandling::NoIndex,
         // Maya's joints ignore their parents' scale. With further nodes, plain products of matrices do the same.
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         use_blender_pbr_material: true,
@@ -63,14 +64,7 @@ fn parse(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<ufbx::Scene
         skip_mesh_parts: true,
         ..Default::default()
     };
-    // A missing normal or texture coordinate is forgiven. A missing vertex is not, and only a strict reading names it.
-    let file = match ufbx::load_memory(bytes, options(IndexErrorHandling::NoIndex)) {
-        Err(fault) if fault.type_ == ErrorType::Unknown => {
-            ufbx::load_memory(bytes, options(IndexErrorHandling::AbortLoading))
-        }
-        outcome => outcome,
-    };
-    let file = file.map_err(|fault| refusal(sources, path, &fault))?;
+    let file = ufbx::load_memory(bytes, options).map_err(|fault| refusal(sources, path, &fault))?;
     within(path, "node_depth", file.nodes.last().map_or(0, |deepest| deepest.node_depth).into(), depth)?;
     sources.unpack(path, file.metadata.result_memory_used as u64)?;
     Ok(file)
@@ -88,7 +82,10 @@ fn refusal(sources: &Sources, path: &Path, fault: &ufbx::Error) -> Error {
     let cause = match fault.type_ {
         ErrorType::MemoryLimit => return past("unpacked_bytes", sources.limits.unpacked_bytes),
         ErrorType::NodeDepthLimit => return past("node_depth", sources.limits.node_depth),
-        ErrorType::BadIndex => "has a face that names a missing vertex".into(),
+        // All that ufbx says when one of its many checks fails.
+        _ if fault.description == "Failed to load" => {
+            "is a damaged FBX file: its parts do not fit together, as when a face names a missing vertex".into()
+        }
         ErrorType::TruncatedFile => "is an FBX file that is cut short".into(),
         _ => format!("is a broken FBX file, or none at all: {}", fault.description),
     };
