@@ -38,9 +38,24 @@ impl<'a> Rows<'a> {
             let (rest, bytes) = (row.get_mut(left * size..).unwrap_or_default(), bytemuck::cast_slice(values));
             match rest.get_mut(..BLOCK * size) {
                 Some(place) => place.copy_from_slice(bytes),
-                None => rest.copy_from_slice(&bytes[..rest.len()]),
+                None => copy_what_fits(rest, bytes),
             }
         }
+    }
+
+    /// Reads a block of the tile, with zeros past the picture.
+    #[inline(always)]
+    pub fn load_block<T: Pod>(&self, block: usize) -> [T; LANES] {
+        let (size, [left, top]) = (size_of::<T>(), column_and_row((block * LANES) as u32));
+        let mut values = [T::zeroed(); LANES];
+        for (row, values) in self.rows[top..].iter().zip(values.as_chunks_mut::<BLOCK>().0) {
+            let (rest, bytes) = (row.get(left * size..).unwrap_or_default(), bytemuck::cast_slice_mut(values));
+            match rest.get(..BLOCK * size) {
+                Some(whole) => bytes.copy_from_slice(whole),
+                None => copy_what_fits(bytes, rest),
+            }
+        }
+        values
     }
 
     /// Wide stores keep more cache misses under way at once.
@@ -55,6 +70,14 @@ impl<'a> Rows<'a> {
             }
         }
     }
+}
+
+/// Out of line, or the compiler merges the usual copy of a known length with this one, into a call to `memcpy`.
+#[cold]
+#[inline(never)]
+fn copy_what_fits(to: &mut [u8], from: &[u8]) {
+    let length = to.len().min(from.len());
+    to[..length].copy_from_slice(&from[..length]);
 }
 
 /// Tiles side by side. They share clusters, textures and pages of the output, so one thread draws them.

@@ -5,7 +5,6 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use bytemuck::Pod;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
@@ -13,7 +12,7 @@ use super::Lines;
 use super::spans::Span;
 use crate::picture::PixelFormat;
 use crate::render::outputs::{Output, OutputSlice};
-use crate::render::screen::{BLOCK, LANE_COLUMN, LANE_ROW, Rect, TILE_BLOCKS, TilePlane, column_and_row};
+use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, TILE_BLOCKS, TilePlane, column_and_row};
 use crate::render::shade::{encode_straight, straight};
 use crate::render::strips::{Attachment, Rows, strips_of};
 use crate::simd::*;
@@ -101,12 +100,12 @@ impl Lines {
             let inked = ink.simd_gt(0.0);
             for (&output, rows) in outputs.iter().zip(&mut *attachments).filter(|_| inked.any_true()) {
                 if output == Output::Linear {
-                    let before = gather_float4s(simd, &load_block(rows, block));
+                    let before = gather_float4s(simd, &rows.load_block(block));
                     let after = over(simd, self.color, ink, before);
                     let parts = unrolled!(4, |part| inked.select(after[part], before[part]).to_array());
                     rows.store_block(block, &interleave(parts));
                 } else {
-                    let before = Stored::<u32>(load_block(rows, block)).load(simd);
+                    let before = Stored::<u32>(rows.load_block(block)).load(simd);
                     let color = if format == PixelFormat::Rgba8 { self.color } else { self.color.zyx() };
                     let after = encode_straight(over(simd, color, ink, decode(before)));
                     rows.store_block(block, &inked.select(after, before).to_array());
@@ -143,18 +142,4 @@ fn decode<S: Simd>(pixels: U32s<S>) -> [F32s<S>; 4] {
     let bytes: [F32s<S>; 4] =
         unrolled!(4, |part| (pixels >> (8 * part as u32) & 0xff).bitcast::<I32s<S>>().to_float::<F32s<S>>() / 255.0);
     linear_from_srgb(Vec3s::truncate(bytes)).extend(bytes[3])
-}
-
-/// Zero past the picture.
-#[inline(always)]
-fn load_block<T: Pod>(rows: &Rows<'_>, block: usize) -> [T; LANES] {
-    let ([left, top], mut values) = (column_and_row((block * LANES) as u32), [T::zeroed(); LANES]);
-    for (row, values) in rows.rows[top..].iter().zip(values.as_chunks_mut::<BLOCK>().0) {
-        let (rest, bytes) = (row.get(left * size_of::<T>()..).unwrap_or_default(), bytemuck::cast_slice_mut(values));
-        match rest.get(..bytes.len()) {
-            Some(whole) => bytes.copy_from_slice(whole),
-            None => bytes[..rest.len()].copy_from_slice(rest),
-        }
-    }
-    values
 }

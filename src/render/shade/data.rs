@@ -43,7 +43,7 @@ pub(super) fn write<S: Simd>(
                         continue;
                     }
                     Output::Ids | Output::Faces | Output::Triangles => {
-                        store(rows, packet, &numbers(context, packet, output));
+                        store(rows, packet, &numbers(simd, context, packet, output));
                         continue;
                     }
                     Output::Depth => {
@@ -133,10 +133,10 @@ fn exact_barycentrics<S: Simd>(simd: S, context: &Context<'_>, primitive: Primit
 }
 
 #[inline(always)]
-fn numbers(context: &Context<'_>, packet: &Packet<'_>, output: Output) -> [u32; LANES] {
+fn numbers<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>, output: Output) -> [u32; LANES] {
     let of_record = &context.tables.numbers[output as usize - Output::Ids as usize][..];
     match packet.triangles {
-        Some(records) => records.0.map(|record| of_record[record as usize]),
+        Some(records) => look_up(simd, bytemuck::cast_slice(of_record), records).to_array(),
         None => [of_record[packet.triangle as usize]; LANES],
     }
 }
