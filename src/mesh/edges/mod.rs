@@ -185,7 +185,7 @@ impl Edges {
             return;
         }
         for edge in self.list.smooth.of(cluster) {
-            let [first, second] = edge.triangles.map(facing);
+            let (first, second) = (facing(edge.triangles[0]), facing(edge.triangles[1]));
             if first != if edge.reversed { -second } else { second } {
                 take(edge);
             }

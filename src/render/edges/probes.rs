@@ -92,23 +92,24 @@ impl Prober<'_> {
     fn samples_around(&self, at: Vec2) -> [(u32, f32); 4] {
         // A cast rounds toward zero, and a line may lie a little outside the picture.
         const SHIFT: i32 = 64;
-        let ([x, y], picture) = (at.to_array().map(|at| (at + SHIFT as f32) as i32 - SHIFT), self.pass.grid.picture);
-        let VisibilityBuffer { tile, used, .. } = self.visibility;
-        let sample = |right: i32, down: i32| {
-            let column = (x + right).clamp(0, picture.right.into()) - i32::from(tile.left);
-            let row = (y + down).clamp(0, picture.bottom.into()) - i32::from(tile.top);
-            if column < used.left.into()
-                || column > used.right.into()
-                || row < used.top.into()
-                || row > used.bottom.into()
-            {
-                return (EMPTY, f32::NEG_INFINITY);
-            }
-            let (block, lane) = block_and_lane(column as usize, row as usize);
-            let samples = &self.visibility.block(block)[0];
-            (samples.ids.0[lane], samples.inverse_depth.0[lane])
+        let (VisibilityBuffer { tile, used, .. }, picture) = (self.visibility, self.pass.grid.picture);
+        let in_tile = |at: f32, step: i32, last: u16, start: u16| {
+            ((at + SHIFT as f32) as i32 - SHIFT + step).max(0).min(last.into()) - i32::from(start)
         };
-        [sample(0, 0), sample(1, 0), sample(0, 1), sample(1, 1)]
+        let (left, right) = (in_tile(at.x, 0, picture.right, tile.left), in_tile(at.x, 1, picture.right, tile.left));
+        let (top, bottom) = (in_tile(at.y, 0, picture.bottom, tile.top), in_tile(at.y, 1, picture.bottom, tile.top));
+        let mut found = [(EMPTY, f32::NEG_INFINITY); 4];
+        for (found, (column, row)) in found.iter_mut().zip([(left, top), (right, top), (left, bottom), (right, bottom)])
+        {
+            if (used.left.into()..=used.right.into()).contains(&column)
+                && (used.top.into()..=used.bottom.into()).contains(&row)
+            {
+                let (block, lane) = block_and_lane(column as usize, row as usize);
+                let samples = &self.visibility.samples[block * self.visibility.sample_count];
+                *found = (samples.ids.0[lane], samples.inverse_depth.0[lane]);
+            }
+        }
+        found
     }
 
     #[inline(always)]
