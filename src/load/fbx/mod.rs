@@ -24,6 +24,8 @@ use crate::error::{Error, Result};
 use crate::rig::Rig;
 use rigging::KeptFbx;
 
+const HEADER_BYTES: usize = 27;
+
 pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
     let file = parse(sources, path, &bytes)?;
     drop(bytes);
@@ -64,7 +66,13 @@ fn parse(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<ufbx::Scene
         skip_mesh_parts: true,
         ..Default::default()
     };
-    let file = ufbx::load_memory(bytes, options).map_err(|fault| refusal(sources, path, &fault))?;
+    let file = ufbx::load_memory(bytes, options).map_err(|fault| match fault.type_ {
+        // ufbx reads a header's worth before it looks at what kind of file it has.
+        ErrorType::TruncatedFile if bytes.len() < HEADER_BYTES => {
+            Error::malformed(path, None, "is a broken FBX file, or none at all: it is too short for a header")
+        }
+        _ => refusal(sources, path, &fault),
+    })?;
     within(path, "node_depth", file.nodes.last().map_or(0, |deepest| deepest.node_depth).into(), depth)?;
     sources.unpack(path, file.metadata.result_memory_used as u64)?;
     Ok(file)
