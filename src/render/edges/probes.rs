@@ -94,7 +94,7 @@ impl Prober<'_> {
         const SHIFT: i32 = 64;
         let (VisibilityBuffer { tile, used, .. }, picture) = (self.visibility, self.pass.grid.picture);
         let in_tile = |at: f32, step: i32, last: u16, start: u16| {
-            ((at + SHIFT as f32) as i32 - SHIFT + step).max(0).min(last.into()) - i32::from(start)
+            ((at + SHIFT as f32) as i32 - SHIFT + step).clamp(0, last.into()) - i32::from(start)
         };
         let (left, right) = (in_tile(at.x, 0, picture.right, tile.left), in_tile(at.x, 1, picture.right, tile.left));
         let (top, bottom) = (in_tile(at.y, 0, picture.bottom, tile.top), in_tile(at.y, 1, picture.bottom, tile.top));
@@ -105,7 +105,7 @@ impl Prober<'_> {
                 && (used.top.into()..=used.bottom.into()).contains(&row)
             {
                 let (block, lane) = block_and_lane(column as usize, row as usize);
-                let samples = &self.visibility.samples[block * self.visibility.sample_count];
+                let samples = &self.visibility.block(block)[0];
                 *found = (samples.ids.0[lane], samples.inverse_depth.0[lane]);
             }
         }
