@@ -49,7 +49,7 @@ pub mod cli;
 pub use compare::{Comparison, ModelComparison, Tolerance, assert_golden, assert_golden_within, check_golden};
 pub use environment::Environment;
 pub use error::{Error, Result, Warning};
-pub use load::{Limits, Loaded, Loader, load};
+pub use load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, UNREAD_MODEL_EXTENSIONS, load};
 pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Scalars, Shape, Triangle, Weighting};
 pub use output::write_whole;
 pub use picture::{

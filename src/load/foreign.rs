@@ -3,49 +3,93 @@
 pub(super) struct Foreign {
     /// With its article.
     name: &'static str,
-    extensions: &'static [&'static str],
-    signatures: &'static [&'static str],
+    extensions: Words,
+    signatures: Words,
     way_out: &'static str,
 }
 
 const BLENDER: &str = "import it into Blender and export it as GLB";
 const ASSIMP: &str = "convert it with `assimp export FILE model.glb`";
 const CAD: &str = "export it as STL or 3MF from a CAD program, such as FreeCAD";
+const ANY_CAD: &str = "export it as STL or 3MF from a CAD program that opens it";
+const ITS_PROGRAM: &str = "export it as GLB, OBJ, STL or 3MF from the program that made it";
+const MESHLAB: &str = "import it into MeshLab and export it as PLY or OBJ";
+const CLOUD: &str = "open it in CloudCompare and save it as PLY";
 
 #[cfg(not(feature = "fbx"))]
 pub(super) const FBX_LEFT_OUT: &str = "is an FBX file, and this softshade was built without the feature `fbx`; build it \
     with that, or convert the file with `assimp export FILE model.glb`";
 
 const FORMATS: &[Foreign] = &[
-    Foreign {
-        name: "a STEP",
-        extensions: &["step", "stp", "stpz", "p21"],
-        signatures: &["ISO-10303-21"],
-        way_out: CAD,
-    },
-    Foreign { name: "an IGES", extensions: &["iges", "igs"], signatures: &[], way_out: CAD },
-    Foreign {
-        name: "a USD",
-        extensions: &["usd", "usda", "usdc", "usdz"],
-        signatures: &["PXR-USDC", "#usda "],
-        way_out: BLENDER,
-    },
-    Foreign { name: "an Alembic", extensions: &["abc"], signatures: &["Ogawa"], way_out: BLENDER },
-    Foreign { name: "a 3D Studio", extensions: &["3ds"], signatures: &[], way_out: ASSIMP },
-    Foreign { name: "an AMF", extensions: &["amf"], signatures: &["<amf"], way_out: ASSIMP },
-    Foreign {
-        name: "a Blender",
-        extensions: &["blend", "blend1"],
-        signatures: &["BLENDER-", "BLENDER_", "BLENDER1"],
-        way_out: "open it in Blender and export it as GLB",
-    },
-    Foreign {
-        name: "a modelling program's own",
-        extensions: &["3dm", "c4d", "f3d", "fcstd", "ipt", "max", "mb", "scad", "skp", "sldasm", "sldprt"],
-        signatures: &[],
-        way_out: "export it from that program as GLB, OBJ, STL or 3MF",
-    },
+    format("a STEP", &["step", "stp", "stpz", "p21"], &["ISO-10303-21"], CAD),
+    format("an IGES", &["iges", "igs"], &[], CAD),
+    format("an IFC", &["ifc", "ifczip"], &[], "convert it with `IfcConvert FILE model.glb`"),
+    format("an OpenCASCADE", &["brep"], &["DBRep_DrawableShape", "CASCADE Topology"], CAD),
+    format("a Parasolid", &["x_t", "x_b", "xmt_txt", "xmt_bin"], &["**ABCDEFGHIJKLMNOPQRSTUVWXYZ"], ANY_CAD),
+    format("an ACIS", &["sat", "sab"], &["ACIS BinaryFile"], ANY_CAD),
+    format("a JT", &["jt"], &[], ANY_CAD),
+    format("a DWG", &["dwg"], &[], ANY_CAD),
+    format("a DXF", &["dxf"], &["AutoCAD Binary DXF"], ASSIMP),
+    format("a CATIA", &["catpart", "catproduct", "cgr", "3dxml"], &["V5_CFV2"], ITS_PROGRAM),
+    format("a SolidWorks", &["sldprt", "sldasm"], &[], ITS_PROGRAM),
+    format("an Inventor", &["ipt", "iam"], &[], ITS_PROGRAM),
+    format("a Creo, NX or Solid Edge", &["prt", "asm", "par", "psm"], &["#UGC:"], ITS_PROGRAM),
+    format("a Fusion", &["f3d", "f3z"], &[], ITS_PROGRAM),
+    format("a FreeCAD", &["fcstd"], &[], ITS_PROGRAM),
+    format("an OpenSCAD", &["scad"], &[], "convert it with `openscad FILE -o model.stl`"),
+    format("a Rhino", &["3dm"], &["3D Geometry File Format"], ITS_PROGRAM),
+    format("a SketchUp", &["skp"], &[], ITS_PROGRAM),
+    format("a Revit or Navisworks", &["rvt", "rfa", "nwd", "nwc"], &[], ITS_PROGRAM),
+    format("a USD", &["usd", "usda", "usdc", "usdz"], &["PXR-USDC", "#usda "], BLENDER),
+    format("an Alembic", &["abc"], &["Ogawa"], BLENDER),
+    format(
+        "a Blender",
+        &["blend", "blend1"],
+        &["BLENDER-", "BLENDER_", "BLENDER1"],
+        "open it in Blender and export it as GLB",
+    ),
+    format("a 3ds Max", &["max"], &[], ITS_PROGRAM),
+    format("a Maya", &["ma", "mb"], &["//Maya ASCII"], ITS_PROGRAM),
+    format("a Cinema 4D", &["c4d"], &[], ITS_PROGRAM),
+    format("a ZBrush", &["ztl", "zpr"], &[], ITS_PROGRAM),
+    format("a 3D Studio", &["3ds"], &[], ASSIMP),
+    format("a LightWave", &["lwo", "lws", "lxo"], &[], ASSIMP),
+    format("an AMF", &["amf"], &["<amf"], ASSIMP),
+    format("a VRML", &["wrl", "wrz", "vrml"], &["#VRML "], MESHLAB),
+    format("an X3D", &["x3d", "x3db", "x3dv", "x3dz"], &["<X3D", "#X3D "], MESHLAB),
+    format("a U3D", &["u3d"], &["U3D\0"], ITS_PROGRAM),
+    format("a VTK", &["vtk", "vtp", "vtu"], &["# vtk DataFile", "<VTKFile"], "save its surface as PLY from ParaView"),
+    format("a bare Draco", &["drc"], &["DRACO\x02"], "convert it with `draco_decoder -i FILE -o model.ply`"),
+    format("a LAS", &["las", "laz"], &["LASF\0", "LASF\x01"], CLOUD),
+    format("an E57", &["e57"], &["ASTM-E57"], CLOUD),
+    format("a PCD", &["pcd"], &["# .PCD", "VERSION .7", "VERSION 0.7", "FIELDS x y z"], CLOUD),
+    format("a Gaussian splat", &["splat", "ksplat", "spz"], &[], "convert it to an uncompressed PLY"),
 ];
+
+/// The extensions, in lower case, of the 3D and CAD formats that [`load`](crate::load) knows and refuses by name.
+pub const UNREAD_MODEL_EXTENSIONS: &[&str] = &{
+    let mut all = [""; count_extensions(FORMATS)];
+    let (mut nth, mut rest) = (0, all.as_mut_slice());
+    while nth < FORMATS.len() {
+        let (own, later) = rest.split_at_mut(FORMATS[nth].extensions.len());
+        own.copy_from_slice(FORMATS[nth].extensions);
+        (nth, rest) = (nth + 1, later);
+    }
+    all
+};
+
+const fn count_extensions(formats: &[Foreign]) -> usize {
+    match formats {
+        [] => 0,
+        [first, rest @ ..] => first.extensions.len() + count_extensions(rest),
+    }
+}
+
+type Words = &'static [&'static str];
+
+const fn format(name: &'static str, extensions: Words, signatures: Words, way_out: &'static str) -> Foreign {
+    Foreign { name, extensions, signatures, way_out }
+}
 
 impl Foreign {
     /// From a file's first bytes, as text.

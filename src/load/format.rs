@@ -8,6 +8,12 @@ use super::text::{beginning, text};
 use super::{off, stl, xyz};
 use crate::error::{Error, Result};
 
+/// The extensions, in lower case, that surely mean a model which [`load`](crate::load) reads. It also reads point
+/// tables under names that say less, such as `.csv` and `.txt`.
+pub const MODEL_EXTENSIONS: &[&str] = &[
+    "3mf", "dae", "fbx", "glb", "gltf", "kmz", "obj", "off", "ply", "pts", "ptx", "stl", "xyz", "xyzn", "xyzrgb", "zae",
+];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
     Scene,

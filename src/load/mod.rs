@@ -33,7 +33,9 @@ use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use foreign::UNREAD_MODEL_EXTENSIONS;
 use format::Format;
+pub use format::MODEL_EXTENSIONS;
 pub use limits::Limits;
 use model::Model;
 use references::{Finder, Scope};
