@@ -46,7 +46,7 @@ pub const MAX_SIDE: u32 = 16384;
 /// Numbers the renderer's output. The same scene gives the same pixels until this changes.
 ///
 /// Every PNG that softshade draws records it.
-pub const PICTURE_REVISION: u32 = 2;
+pub const PICTURE_REVISION: u32 = 3;
 
 /// Rows of 8-bit sRGB pixels with straight alpha, the top row first.
 #[derive(Clone, PartialEq, Eq)]
