@@ -64,6 +64,9 @@ pub enum Error {
         /// What it must be.
         cause: String,
     },
+    /// An [`Interrupt`](crate::Interrupt) was raised.
+    #[error("interrupted")]
+    Interrupted,
 }
 
 impl Error {

@@ -46,6 +46,7 @@ use workers::Workers;
 
 use crate::cut::{Cut, CutScene};
 use crate::error::Result;
+use crate::interrupt::Interrupt;
 use crate::picture::{Canvas, DataImage, Picture};
 use crate::scene::{Scene, View};
 use crate::simd::{Cpu, SimdLevel};
@@ -58,6 +59,7 @@ pub struct Renderer {
     sky: Option<Sky>,
     /// What the last scene's section made of its objects.
     cut: Option<Cut>,
+    interrupt: Interrupt,
 }
 
 impl Default for Renderer {
@@ -69,7 +71,7 @@ impl Default for Renderer {
 impl Renderer {
     /// A renderer that uses the widest instructions this CPU has.
     pub fn new() -> Self {
-        Self { teams: vec![Workers::new(Cpu::widest())], sky: None, cut: None }
+        Self::on(Cpu::widest())
     }
 
     /// A renderer held to one instruction set.
@@ -77,7 +79,22 @@ impl Renderer {
     /// # Errors
     /// If this CPU lacks it.
     pub fn with_simd(level: SimdLevel) -> Result<Self> {
-        Ok(Self { teams: vec![Workers::new(Cpu::new(level)?)], sky: None, cut: None })
+        Cpu::new(level).map(Self::on)
+    }
+
+    fn on(cpu: Cpu) -> Self {
+        Self { teams: vec![Workers::new(cpu)], sky: None, cut: None, interrupt: Interrupt::default() }
+    }
+
+    /// This renderer with a way for another thread to stop it: before the next of a list of views, and anywhere in a
+    /// [`ModelComparison`](crate::ModelComparison).
+    #[must_use]
+    pub fn with_interrupt(self, interrupt: Interrupt) -> Self {
+        Self { interrupt, ..self }
+    }
+
+    pub(crate) fn interrupt(&self) -> &Interrupt {
+        &self.interrupt
     }
 
     /// The instruction set in use; never [`SimdLevel::Auto`].
@@ -135,7 +152,7 @@ impl Renderer {
     ) -> Result<()> {
         scene.validate()?;
         let cut = CutScene::new(&mut self.cut, scene)?;
-        views::draw(&mut self.teams, &mut self.sky, &cut, views, buffers.into_iter().collect())
+        views::draw(&mut self.teams, &mut self.sky, &cut, views, buffers.into_iter().collect(), &self.interrupt)
     }
 
     /// Makes now what the first frame would otherwise have to: normals, tangents, edges, mipmaps and prefiltered

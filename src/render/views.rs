@@ -8,6 +8,7 @@ use super::workers::{self, Workers};
 use super::{passes, shadows};
 use crate::cut::CutScene;
 use crate::error::{Result, require};
+use crate::interrupt::Interrupt;
 use crate::scene::View;
 
 /// Up to this many pixels, a frame's serial start and its waits for the last tile outweigh what threads gain by
@@ -23,6 +24,7 @@ pub(super) fn draw(
     cut: &CutScene<'_>,
     views: &[View],
     mut buffers: Vec<Buffer<'_>>,
+    interrupt: &Interrupt,
 ) -> Result<()> {
     buffers.sort_by_key(|buffer| buffer.output);
     check(views, &buffers)?;
@@ -38,6 +40,7 @@ pub(super) fn draw(
     let request = Request { extras, occlusion, ground, ..Request::new(cut, &views[0]) };
     let shared = if has_color && views.len() > 1 { shadows::shared_maps(&mut teams[0], request)? } else { Vec::new() };
     let draw = |workers: &mut Workers, threads, (view, targets)| {
+        interrupt.check()?;
         passes::draw(workers, Request { shadows: &shared, view, threads, ..request }, targets)
     };
     let mut jobs = views.iter().map(|view| (view, buffers.iter_mut().map(|buffer| split_off(buffer, view)).collect()));

@@ -1,35 +1,40 @@
 //! Comparing two models by their shapes.
 //!
-//! Both are drawn by the same orthographic cameras from all [`sides`], and only pixels whose depths differ are
-//! looked into. A difference in depth does not say how much changed: beside a wall that moved by a hair, it is the
-//! wall's whole height. So what such a pixel shows of each model is measured to the nearest point of the other's
-//! [`surface`]. The greatest of those lengths is the Hausdorff distance between what can be seen of the two.
+//! 1. [`pair`] takes their size, and from that the tolerance.
+//! 2. [`hausdorff`] measures every point of each [`surface`] to the other, and lists the triangles that changed.
+//! 3. [`changes`] tells added material from removed, and finds the [`sides`] that each change shows from.
+//! 4. [`illustration`] draws a [`panel`] from each of the [`best_sides`].
 
+mod best_sides;
+mod changes;
+mod hausdorff;
 mod illustration;
+mod pair;
+mod panel;
+mod polygon;
 mod sides;
+mod stage;
 mod surface;
-mod survey;
+mod triangle;
 
 use std::fmt;
-use std::sync::Arc;
-
-use glam::DVec3;
 
 use crate::error::{Result, require};
 use crate::picture::text::figure;
 use crate::picture::{Picture, check_size};
 use crate::render::Renderer;
-use crate::scene::{Material, Object, Scene, Shading};
+use crate::scene::Scene;
+use changes::{Changes, Kind, Spot};
+use hausdorff::Change;
+use pair::Pair;
 use sides::Side;
-use survey::{Change, Pair};
-
-/// As a share of the diagonal of the box around both models. Text formats round coordinates by less.
-const DEFAULT_TOLERANCE: f64 = 1e-4;
+use surface::Surface;
+use triangle::Triangle;
 
 /// How the shape of a new model differs from an old one's. Its text is a summary for people.
 ///
-/// Only the scenes' objects count, where they lie, and not their materials, triangulation or order. It sees
-/// what a camera outside can: a change inside a closed part is no change.
+/// Only the scenes' objects count, where they lie, and not their materials, triangulation or order. Every point of
+/// both surfaces is measured, inside and out.
 ///
 /// ```
 /// use softshade::{ModelComparison, Renderer};
@@ -43,14 +48,15 @@ const DEFAULT_TOLERANCE: f64 = 1e-4;
 pub struct ModelComparison {
     pair: Pair,
     largest: Option<Change>,
-    /// Whether material was added, and whether any was removed.
-    kinds: [bool; 2],
+    /// `None` if they match.
+    changes: Option<Changes>,
     best_sides: Vec<Side>,
 }
 
 impl ModelComparison {
     /// Compares two models in the same coordinates. Their surfaces may lie `tolerance` apart, in the models' units:
-    /// by default 1/10000 of the diagonal of the box around both. Up is that of `new`.
+    /// by default 1/10000 of the diagonal of the box around both, without far strays, or of a beam's cross-section.
+    /// Up is that of `new`. The renderer can [interrupt](Renderer::with_interrupt) it.
     ///
     /// # Errors
     /// If a scene is not [valid](Scene::validate) or has no objects, or the tolerance is negative.
@@ -63,26 +69,26 @@ impl ModelComparison {
             require(!scene.objects.is_empty(), name, "has no objects to compare")?;
             scene.validate().map_err(|error| error.within(name))?;
         }
-        let up = new.compass().y_axis;
-        let pair = Pair::new([old, new].map(|scene| shape_of(scene, up)), |diagonal| {
-            tolerance.unwrap_or(DEFAULT_TOLERANCE * diagonal)
-        });
-
-        let (mut largest, mut sightings) = (None, Vec::new());
-        for side in Side::all() {
-            sightings.push((side, pair.survey(renderer, side, &mut largest)?));
+        let mut comparison =
+            Self { pair: Pair::new([old, new], tolerance), largest: None, changes: None, best_sides: Vec::new() };
+        let pair = &comparison.pair;
+        let [old, new] = pair.shapes.each_ref().map(|shape| Triangle::all_of(shape, pair.origin()));
+        if old == new {
+            return Ok(comparison);
         }
-        let mut comparison = Self { pair, largest, kinds: [false; 2], best_sides: Vec::new() };
-        if !comparison.matches() {
-            comparison.kinds = [0, 1].map(|kind| sightings.iter().any(|(_, seen)| seen.has(kind)));
-            comparison.best_sides = sides::best(&sightings);
+        let surfaces = rayon::join(|| Surface::new(old), || Surface::new(new)).into();
+        let findings = hausdorff::measure(&surfaces, pair.thresholds, renderer.interrupt())?;
+        comparison.largest = Some(findings.largest).filter(|largest| largest.distance > pair.thresholds.negligible);
+        if findings.largest.distance > pair.thresholds.limit {
+            let changes = comparison.changes.insert(Changes::new(pair, surfaces, findings));
+            comparison.best_sides = best_sides::choose(&changes.spots, pair.diagonal);
         }
         Ok(comparison)
     }
 
-    /// Whether the largest change is within the tolerance.
+    /// Whether every point of either model lies within the tolerance of the other.
     pub fn matches(&self) -> bool {
-        self.largest_change() <= self.tolerance()
+        self.changes.is_none()
     }
 
     /// The one that was given, or else the default.
@@ -90,25 +96,30 @@ impl ModelComparison {
         self.pair.tolerance
     }
 
-    /// How far, at most, a point that is seen of either model lies from the other's surface. A length under
-    /// 1/100000 of the diagonal is taken for rounding, and gives 0.
+    /// How far, at most, a point of either model lies from the other's surface: their Hausdorff distance, to one part
+    /// in 10,000. What the rounding of coordinates to `f32` explains gives 0, unless the tolerance is finer.
     pub fn largest_change(&self) -> f64 {
         self.largest.map_or(0.0, |change| change.distance)
     }
 
     /// That point.
     pub fn largest_change_at(&self) -> Option<[f64; 3]> {
-        self.largest.map(|change| change.point.into())
+        self.largest.map(|change| (change.point + self.pair.origin()).into())
     }
 
-    /// Whether the new model stands out from the old anywhere, by more than the tolerance.
+    /// Whether material was added anywhere, by more than the tolerance.
     pub fn has_added(&self) -> bool {
-        self.kinds[0]
+        self.spots().any(|spot| spot.kind == Kind::Added)
     }
 
-    /// Whether the old model stands out from the new anywhere, by more than the tolerance.
+    /// Whether material was removed anywhere, by more than the tolerance.
     pub fn has_removed(&self) -> bool {
-        self.kinds[1]
+        self.spots().any(|spot| spot.kind == Kind::Removed)
+    }
+
+    /// Whether some change cannot be seen from outside, as one in a cavity cannot.
+    pub fn has_hidden(&self) -> bool {
+        self.spots().any(|spot| spot.is_hidden)
     }
 
     /// Up to four sides that together show the changes best, such as `top front right`; none if the models match.
@@ -117,7 +128,7 @@ impl ModelComparison {
     }
 
     /// Three pictures from those sides, which lie over each other: the old model, the new one, and the difference,
-    /// with added material in blue and removed material in orange.
+    /// with added material in blue and removed material in orange. Hidden changes show through.
     ///
     /// # Errors
     /// If a side of the picture is zero or over [`MAX_SIDE`](crate::MAX_SIDE).
@@ -126,9 +137,13 @@ impl ModelComparison {
         illustration::draw(self, renderer, size)
     }
 
-    /// To the digits that rounding leaves.
+    fn spots(&self) -> impl Iterator<Item = &Spot> {
+        self.changes.iter().flat_map(|changes| &changes.spots)
+    }
+
+    /// To the digits that the search and rounding leave.
     fn figure(&self, length: f64) -> String {
-        figure(length, self.pair.diagonal, 6)
+        figure(length, length.max(1000.0 * self.pair.thresholds.negligible.min(length / 100.0)), 4)
     }
 
     fn tolerance_figure(&self) -> String {
@@ -136,39 +151,24 @@ impl ModelComparison {
     }
 }
 
-/// The objects alone, opaque and seen from both sides.
-fn shape_of(scene: &Scene, up: DVec3) -> Scene {
-    let plain = Arc::new(Material { vertex_colors: false, ..Material::matte([0.8; 3]) });
-    let bare = |object: &Object| {
-        Object::new(object.mesh.clone())
-            .with_transform(object.transform)
-            .with_material(plain.clone())
-            .with_shading(Shading::Flat)
-    };
-    let mut shape = Scene::new(scene.objects.iter().map(bare));
-    (shape.samples, shape.camera.up) = (1, up.into());
-    shape
-}
-
 impl fmt::Display for ModelComparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(Change { distance, point }) = self.largest else {
-            return f.write_str("the surfaces are the same, as far as they can be seen from outside");
-        };
-        let (largest, tolerance) = (self.figure(distance), self.tolerance_figure());
+        let Some(point) = self.largest_change_at() else { return f.write_str("the surfaces are the same") };
+        let (largest, tolerance) = (self.figure(self.largest_change()), self.tolerance_figure());
         if self.matches() {
-            return write!(
-                f,
-                "the largest change that can be seen from outside is {largest}, within the tolerance of {tolerance}"
-            );
+            return write!(f, "the largest change is {largest}, within the tolerance of {tolerance}");
         }
-        let what = match self.kinds {
+        let what = match [self.has_added(), self.has_removed()] {
             [true, true] => "added and removed",
             [true, false] => "added",
             [false, _] => "removed",
         };
-        let place = point.to_array().map(|part| figure(part, self.pair.diagonal, 4)).join(", ");
-        write!(f, "material was {what}; the largest change is {largest}, at ({place}), and the tolerance {tolerance}")
+        let inside = if self.spots().all(|spot| spot.is_hidden) { " inside" } else { "" };
+        let place = point.map(|part| figure(part, self.pair.diagonal, 4)).join(", ");
+        write!(
+            f,
+            "material was {what}{inside}; the largest change is {largest}, at ({place}), and the tolerance {tolerance}"
+        )
     }
 }
 

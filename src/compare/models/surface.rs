@@ -1,66 +1,80 @@
-//! The nearest point of a model's surface, by a bounding volume hierarchy.
+//! A model's triangles in a bounding volume hierarchy, for nearest points and for rays.
+//!
+//! The boxes are oriented. A CAD face is often a fan of long slivers, and askew; boxes along the axes would each
+//! cover most of it, and every query would try every sliver.
 
-use glam::{DVec3, Vec3};
+use std::ops::Range;
 
-use crate::mesh::Bounds;
-use crate::scene::Scene;
+use glam::{DMat3, DVec3};
+
+use super::triangle::Triangle;
 
 const LEAF_TRIANGLES: usize = 4;
 
-/// Every triangle of a scene. Lines and points are triangles with no area.
 pub(super) struct Surface {
-    /// Corners are counted from here in this unit, so that `f32` serves a model of any size and place.
-    origin: DVec3,
-    unit: f64,
     /// Each node's are a run, whose halves are its children's.
-    triangles: Vec<[Vec3; 3]>,
+    pub triangles: Vec<Triangle>,
     /// Depth first: a node, the nodes of its first half, and those of its second.
-    nodes: Vec<Bounds>,
-}
-
-/// A series of queries. Neighbouring pixels mostly share a triangle, so each starts with the last one's.
-pub(super) struct Probe<'a> {
-    surface: &'a Surface,
-    triangle: usize,
-    query: DVec3,
-    nearest: DVec3,
-    /// Squared: the distance to beat, and one at which to stop.
-    best: f64,
-    enough: f64,
+    nodes: Vec<OrientedBox>,
 }
 
 impl Surface {
-    /// The scene must have an object, and lie within about `unit` of `origin`.
-    pub fn new(scene: &Scene, origin: DVec3, unit: f64) -> Self {
-        let mut triangles = Vec::new();
-        for object in &scene.objects {
-            let place = |position| ((DVec3::from(object.transform.apply(position)) - origin) / unit).as_vec3();
-            let (mesh, positions) = (&object.mesh, Vec::from_iter(object.mesh.positions().map(place)));
-            let strokes = mesh.lines().map(|[a, b]| [a, b, b]).chain(mesh.points().map(|point| [point; 3]));
-            let corners = mesh.triangles().map(|triangle| triangle.vertices).chain(strokes);
-            triangles.extend(corners.map(|vertices| vertices.map(|vertex| positions[vertex as usize])));
-        }
-        let levels = triangles.len().div_ceil(LEAF_TRIANGLES).next_power_of_two();
-        let mut nodes = vec![Bounds::EMPTY; 2 * levels - 1];
+    /// There must be triangles.
+    pub fn new(mut triangles: Vec<Triangle>) -> Self {
+        let mut nodes = vec![OrientedBox::default(); Self::node_count(triangles.len())];
         build(&mut nodes, &mut triangles);
-        Self { origin, unit, triangles, nodes }
+        Self { triangles, nodes }
+    }
+
+    /// What the boxes over so many triangles take.
+    pub fn bytes_for(triangles: usize) -> usize {
+        Self::node_count(triangles) * size_of::<OrientedBox>()
+    }
+
+    fn node_count(triangles: usize) -> usize {
+        2 * triangles.div_ceil(LEAF_TRIANGLES).next_power_of_two() - 1
     }
 
     pub fn probe(&self) -> Probe<'_> {
-        Probe { surface: self, triangle: 0, query: DVec3::ZERO, nearest: DVec3::ZERO, best: 0.0, enough: 0.0 }
+        Probe { surface: self, nearest: 0, point: DVec3::ZERO, best: 0.0, enough: Enough::NONE, is_done: false }
+    }
+
+    /// Whether a ray meets any triangle.
+    pub fn blocks(&self, origin: DVec3, direction: DVec3) -> bool {
+        self.root().any_crossing(origin, direction, &self.triangles, &mut |_| true)
+    }
+
+    /// Whether a point lies in a solid. Opposite rays must agree, so an open sheet has no inside.
+    pub fn encloses(&self, point: DVec3) -> bool {
+        // Askew to any edge that a designer would draw.
+        const DIRECTION: DVec3 = DVec3::new(0.412_310_562_5, 0.734_846_922_8, 0.538_516_480_7);
+        [DIRECTION, -DIRECTION].into_iter().all(|direction| {
+            let mut winding_number = 0;
+            self.root().any_crossing(point, direction, &self.triangles, &mut |leaves| {
+                winding_number += if leaves { 1 } else { -1 };
+                false
+            });
+            winding_number != 0
+        })
+    }
+
+    fn root(&self) -> Subtree<'_> {
+        Subtree { nodes: &self.nodes, run: 0..self.triangles.len() }
     }
 }
 
 /// Splits at the median of the centroids, along the axis on which they spread farthest.
-fn build(nodes: &mut [Bounds], triangles: &mut [[Vec3; 3]]) {
+fn build(nodes: &mut [OrientedBox], triangles: &mut [Triangle]) {
     let [node, children @ ..] = nodes else { return };
-    if children.is_empty() {
-        *node = Bounds::around(triangles.as_flattened().iter().copied());
-        return;
+    let half = triangles.len() / 2;
+    if !children.is_empty() {
+        let sum = |Triangle([a, b, c]): &Triangle| *a + *b + *c;
+        let [min, max] = extremes(triangles.iter().map(sum));
+        let axis = (max - min).max_position();
+        let key = |Triangle([a, b, c]): &Triangle| a[axis] + b[axis] + c[axis];
+        triangles.select_nth_unstable_by(half, |a, b| key(a).total_cmp(&key(b)));
     }
-    let centroid = |[a, b, c]: &[Vec3; 3]| *a + *b + *c;
-    let (axis, half) = (Bounds::around(triangles.iter().map(centroid)).half_size().max_position(), triangles.len() / 2);
-    triangles.select_nth_unstable_by(half, |a, b| centroid(a)[axis].total_cmp(&centroid(b)[axis]));
+    *node = OrientedBox::around(triangles);
     let ((first, second), (first_run, second_run)) =
         (children.split_at_mut(children.len() / 2), triangles.split_at_mut(half));
     if half > 1 << 12 {
@@ -69,103 +83,178 @@ fn build(nodes: &mut [Bounds], triangles: &mut [[Vec3; 3]]) {
         build(first, first_run);
         build(second, second_run);
     }
-    *node = first[0].union(second[0]);
 }
 
-impl Probe<'_> {
-    /// The surface's nearest point, or the first that is found within `enough`.
-    pub fn nearest(&mut self, point: DVec3, enough: f64) -> DVec3 {
-        self.search(point, enough, f64::INFINITY);
-        self.surface.origin + self.nearest * self.surface.unit
+fn extremes(points: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
+    points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
+}
+
+#[derive(Clone, Copy, Default)]
+struct OrientedBox {
+    /// A rotation into the box's own space.
+    to_local: DMat3,
+    min: DVec3,
+    max: DVec3,
+}
+
+impl OrientedBox {
+    /// It lies along the middle triangle, which fits a fan, a plane and a smooth patch. Any other turn would be
+    /// as right, and only slower.
+    fn around(triangles: &[Triangle]) -> Self {
+        let to_local = triangles[triangles.len() / 2].axes().map_or(DMat3::IDENTITY, |axes| axes.transpose());
+        let [min, max] = extremes(triangles.iter().flat_map(|triangle| triangle.0).map(|corner| to_local * corner));
+        Self { to_local, min, max }
     }
 
-    /// Whether any of the surface is that near. Where none is, this is much quicker than finding the nearest.
-    pub fn is_within(&mut self, point: DVec3, distance: f64) -> bool {
-        self.search(point, distance, distance);
-        self.best <= self.enough
+    fn distance_squared(&self, point: DVec3) -> f64 {
+        let local = self.to_local * point;
+        (self.min - local).max(local - self.max).max(DVec3::ZERO).length_squared()
     }
 
-    fn search(&mut self, point: DVec3, enough: f64, limit: f64) {
-        let Surface { origin, unit, triangles, nodes } = self.surface;
-        let squared = |length: f64| (length / unit) * (length / unit);
-        (self.query, self.enough, self.best) = ((point - origin) / unit, squared(enough), squared(limit).next_up());
-        self.try_triangle(self.triangle);
-        self.visit(nodes, 0..triangles.len());
+    fn is_met_by(&self, origin: DVec3, direction: DVec3) -> bool {
+        let (origin, direction) = (self.to_local * origin, self.to_local * direction);
+        // Rounding must not let a ray slip between two boxes that meet at an edge.
+        let padding = 1e-9 * (self.max - self.min).max_element();
+        let [near, far] = [self.min - padding, self.max + padding].map(|side| (side - origin) / direction);
+        near.min(far).max_element().max(0.0) <= near.max(far).min_element()
+    }
+}
+
+struct Subtree<'a> {
+    nodes: &'a [OrientedBox],
+    run: Range<usize>,
+}
+
+impl Subtree<'_> {
+    fn halves(&self) -> Option<[Self; 2]> {
+        let (first, second) = self.nodes[1..].split_at(self.nodes.len() / 2);
+        let (Range { start, end }, middle) = (self.run.clone(), self.run.start + self.run.len() / 2);
+        (!first.is_empty())
+            .then_some([Self { nodes: first, run: start..middle }, Self { nodes: second, run: middle..end }])
     }
 
-    fn visit(&mut self, nodes: &[Bounds], run: std::ops::Range<usize>) {
-        if nodes.len() == 1 {
-            return run.for_each(|triangle| self.try_triangle(triangle));
+    /// `stops` is told of each triangle that the ray crosses, and whether it does so from behind.
+    fn any_crossing(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        triangles: &[Triangle],
+        stops: &mut impl FnMut(bool) -> bool,
+    ) -> bool {
+        self.nodes[0].is_met_by(origin, direction)
+            && match self.halves() {
+                Some(halves) => halves.iter().any(|half| half.any_crossing(origin, direction, triangles, stops)),
+                None => triangles[self.run.clone()].iter().filter_map(|it| it.crossing(origin, direction)).any(stops),
+            }
+    }
+}
+
+/// A series of queries for the nearest triangle. Each starts from the last one's answer, which is mostly near.
+pub(super) struct Probe<'a> {
+    surface: &'a Surface,
+    nearest: usize,
+    point: DVec3,
+    /// The square of the distance to beat.
+    best: f64,
+    enough: Enough,
+    is_done: bool,
+}
+
+/// The distances within which a triangle ends a query, though another may be nearer.
+#[derive(Clone, Copy)]
+pub(super) struct Enough {
+    pub anywhere: f64,
+    /// For one that lies straight below the point.
+    pub below: f64,
+}
+
+impl Enough {
+    pub const NONE: Self = Self::within(0.0);
+
+    pub const fn within(distance: f64) -> Self {
+        Self { anywhere: distance, below: distance }
+    }
+}
+
+impl<'a> Probe<'a> {
+    /// The one that was last found.
+    pub fn triangle(&self) -> &'a Triangle {
+        &self.surface.triangles[self.nearest]
+    }
+
+    /// The distance to the surface, or to the first triangle that is found near `enough`.
+    pub fn distance(&mut self, point: DVec3, enough: Enough) -> f64 {
+        self.distance_up_to(point, enough, f64::INFINITY).unwrap_or(f64::INFINITY)
+    }
+
+    /// The same, unless it is over `most`. To learn that is much quicker than to find a far surface.
+    pub fn distance_up_to(&mut self, point: DVec3, enough: Enough, most: f64) -> Option<f64> {
+        (self.point, self.enough, self.best, self.is_done) = (point, enough, (most * most).next_up(), false);
+        self.try_triangle(self.nearest);
+        self.climb(&self.surface.root(), self.nearest);
+        (self.best <= most * most).then(|| self.best.sqrt())
+    }
+
+    /// Searches the leaf of a triangle, and then ever wider around it.
+    fn climb(&mut self, tree: &Subtree<'_>, start: usize) {
+        let Some([first, second]) = tree.halves() else { return self.descend(tree) };
+        let (own, other) = if start < second.run.start { (first, second) } else { (second, first) };
+        self.climb(&own, start);
+        if !self.is_done && other.nodes[0].distance_squared(self.point) < self.best {
+            self.descend(&other);
         }
-        let ((first, second), middle) = (nodes[1..].split_at(nodes.len() / 2), run.start + run.len() / 2);
-        let mut halves = [(first, run.start..middle), (second, middle..run.end)].map(|(nodes, run)| {
-            let Bounds { min, max } = nodes[0];
-            (self.query.distance_squared(self.query.max(min.as_dvec3()).min(max.as_dvec3())), nodes, run)
-        });
-        if halves[1].0 < halves[0].0 {
-            halves.swap(0, 1);
-        }
-        for (to_box, nodes, run) in halves {
-            if to_box < self.best && self.best > self.enough {
-                self.visit(nodes, run);
+    }
+
+    fn descend(&mut self, tree: &Subtree<'_>) {
+        let Some(halves) = tree.halves() else { return tree.run.clone().for_each(|nth| self.try_triangle(nth)) };
+        let gaps = halves.each_ref().map(|half| half.nodes[0].distance_squared(self.point));
+        for nth in if gaps[1] < gaps[0] { [1, 0] } else { [0, 1] } {
+            if !self.is_done && gaps[nth] < self.best {
+                self.descend(&halves[nth]);
             }
         }
     }
 
-    fn try_triangle(&mut self, triangle: usize) {
-        let nearest = nearest_on_triangle(self.query, self.surface.triangles[triangle].map(|corner| corner.as_dvec3()));
-        let squared = nearest.distance_squared(self.query);
+    fn try_triangle(&mut self, nth: usize) {
+        if self.is_done {
+            return;
+        }
+        let (nearest, is_below) = self.surface.triangles[nth].nearest(self.point);
+        let squared = nearest.distance_squared(self.point);
         if squared < self.best {
-            (self.best, self.nearest, self.triangle) = (squared, nearest, triangle);
+            let enough = if is_below { self.enough.below } else { self.enough.anywhere };
+            (self.best, self.nearest, self.is_done) = (squared, nth, squared <= enough * enough);
         }
     }
-}
-
-/// Straight above the face, or else on one of the edges that the point lies beyond.
-fn nearest_on_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> DVec3 {
-    let normal = (b - a).cross(c - a);
-    let beyond =
-        [(a, b), (b, c), (c, a)].into_iter().filter(|&(from, to)| (to - from).cross(point - from).dot(normal) <= 0.0);
-    let on_edge = |(from, to): (DVec3, DVec3)| {
-        let along = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
-        from + (to - from) * along.clamp(0.0, 1.0)
-    };
-    let nearer = |one: DVec3, other: DVec3| {
-        if point.distance_squared(other) < point.distance_squared(one) { other } else { one }
-    };
-    beyond.map(on_edge).reduce(nearer).unwrap_or_else(|| point - (point - a).project_onto(normal))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::mesh::Shape;
-    use crate::scene::Object;
+    use crate::scene::{Object, Scene};
 
-    #[test]
-    fn the_nearest_point_is_on_the_face_an_edge_or_a_corner() {
-        let triangle = [DVec3::ZERO, 4.0 * DVec3::X, 4.0 * DVec3::Y];
-        for (point, nearest) in
-            [([1., 1., 5.], [1., 1., 0.]), ([4., 4., 1.], [2., 2., 0.]), ([-1., 9., 0.], [0., 4., 0.])]
-        {
-            assert_eq!(nearest_on_triangle(point.into(), triangle), nearest.into());
-        }
-        assert_eq!(nearest_on_triangle(DVec3::ONE, [DVec3::ZERO, 4.0 * DVec3::X, 4.0 * DVec3::X]), DVec3::X);
-        assert_eq!(nearest_on_triangle(DVec3::ONE, [DVec3::Y; 3]), DVec3::Y);
+    fn torus() -> Surface {
+        Surface::new(Triangle::all_of(&Scene::new([Object::new(Shape::Torus.mesh())]), DVec3::ZERO))
     }
 
     #[test]
     fn the_hierarchy_finds_what_trying_every_triangle_does() {
-        let surface = Surface::new(&Scene::new([Object::new(Shape::Torus.mesh())]), DVec3::ZERO, 1.0);
+        let surface = torus();
         let (mut random, mut probe) = (fastrand::Rng::with_seed(1), surface.probe());
         for _ in 0..50 {
             let point = DVec3::from([(); 3].map(|()| 4.0 * random.f64() - 2.0));
-            let distance_to = |corners: &[Vec3; 3]| {
-                nearest_on_triangle(point, corners.map(|corner| corner.as_dvec3())).distance(point)
-            };
-            let least = surface.triangles.iter().map(distance_to).fold(f64::INFINITY, f64::min);
-            assert!(probe.is_within(point, least * 1.001) && !probe.is_within(point, least * 0.999));
-            assert!((probe.nearest(point, 0.0).distance(point) - least).abs() < 1e-12);
+            let squares = surface.triangles.iter().map(|triangle| triangle.distance_squared(point));
+            let least = squares.min_by(f64::total_cmp).unwrap().sqrt();
+            assert_eq!(probe.distance_up_to(point, Enough::NONE, least * 0.999), None);
+            assert!((probe.distance(point, Enough::NONE) - least).abs() < 1e-12);
         }
+    }
+
+    #[test]
+    fn a_torus_encloses_its_tube_and_not_its_hole() {
+        let surface = torus();
+        assert_eq!([0.0, 0.75, 1.1].map(|x| surface.encloses(DVec3::X * x)), [false, true, false]);
+        assert_eq!([DVec3::Y, DVec3::new(1.0, 0.01, 0.02)].map(|way| surface.blocks(DVec3::ZERO, way)), [false, true]);
     }
 }

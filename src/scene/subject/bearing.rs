@@ -35,6 +35,13 @@ impl Subject<'_> {
         Some(Camera { azimuth: Some(azimuth), elevation: Some(elevation), ..camera.clone() })
     }
 
+    /// The diagonal of its box across the direction in which it is longest, unless it is a mere line.
+    pub fn cross_section(&self) -> Option<f64> {
+        let [_, thickness, width] =
+            principal_axes(&self.sample())?.map(|axis| self.support(axis) + self.support(-axis));
+        Some(libm::hypot(thickness, width))
+    }
+
     /// From 0 to 1, across the second axis. A rod is not flat.
     fn flatness(&self, axes: [DVec3; 3]) -> f64 {
         let [length, thickness, width] = axes.map(|axis| self.support(axis) + self.support(-axis));

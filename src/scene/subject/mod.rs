@@ -14,7 +14,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use super::{Camera, Framing, Object, Scene};
 use crate::mesh::indices;
-use parts::Aabb;
+use parts::{Aabb, Part};
 
 /// A subject is a speck if the scene is this many times its size.
 const SPECK: f64 = 6.0;
@@ -69,15 +69,23 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn all(scene: &'a Scene) -> Self {
+    pub fn all(scene: &'a Scene) -> Self {
         Self { scene, to_upright: DMat3::IDENTITY, region: None }
     }
 
+    /// Floors stay.
+    pub fn without_strays(scene: &'a Scene) -> Self {
+        Self::kept_by(scene, DMat3::IDENTITY, strays::left_out)
+    }
+
     fn find(scene: &'a Scene, compass: DMat3) -> Self {
-        let to_upright = compass.transpose();
+        Self::kept_by(scene, compass.transpose(), |all| floors::left_out(strays::left_out(all)))
+    }
+
+    fn kept_by(scene: &'a Scene, to_upright: DMat3, sift: impl FnOnce(Vec<Part>) -> Vec<Part>) -> Self {
         let all = parts::of(scene, to_upright);
         let count = all.len();
-        let kept = floors::left_out(strays::left_out(all));
+        let kept = sift(all);
         Self { scene, to_upright, region: (kept.len() < count).then(|| parts::around(&kept).padded()) }
     }
 

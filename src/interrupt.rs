@@ -1,0 +1,22 @@
+//! Stopping long work from another thread.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::error::{Error, Result};
+
+/// A flag that its clones share. Once it is raised, the work of a [`Renderer`](crate::Renderer::with_interrupt) that
+/// holds it ends soon with [`Error::Interrupted`].
+#[derive(Clone, Debug, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    /// It stays raised.
+    pub fn raise(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+}
