@@ -8,12 +8,11 @@ use anyhow::{Result, bail, ensure};
 use softshade::{Comparison, Loaded, Picture, Renderer, SimdLevel};
 
 use super::fence::Fence;
-use super::folder::{FolderArgs, Models, note_passed_over};
 use super::options::SceneArgs;
 use super::output::{has_extension, make_folder_for, protect, save, say};
 use super::pool::{each_in_parallel, naming};
 use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
-use super::walk::{pictures_in, scenes_in, with_png_added};
+use super::walk::{models_in, pictures_in, scenes_in, with_png_added};
 
 /// Render scenes and compare each with its golden picture
 #[derive(clap::Args)]
@@ -30,8 +29,6 @@ pub struct Args {
     /// Write NAME.actual.png and NAME.diff.png here for each that fails
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    #[command(flatten)]
-    folders: FolderArgs,
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
@@ -99,13 +96,7 @@ fn cases(args: &Args, fence: &Fence) -> Result<BTreeMap<PathBuf, PathBuf>> {
 fn in_folder(args: &Args, folder: &Path, fence: &Fence) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut names = scenes_in(folder, args.scene.template(), fence)?;
     if names.is_empty() {
-        let Models { taken, in_reserve } = args.folders.models_in(folder, fence)?;
-        names = if taken.is_empty() {
-            in_reserve
-        } else {
-            note_passed_over(in_reserve.iter().map(|name| folder.join(name)));
-            taken
-        };
+        names = models_in(folder, fence)?;
     }
     ensure!(!names.is_empty(), "{} holds no scene file and no model", folder.display());
     Ok(names.into_iter().map(|name| (name.clone(), folder.join(name))).collect())

@@ -3,9 +3,7 @@
 mod bench;
 mod check;
 mod diff;
-mod diff_models;
 mod fence;
-mod folder;
 mod info;
 mod input;
 mod options;

@@ -64,6 +64,10 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
+pub fn has_any_extension(path: &Path, wanted: &[&str]) -> bool {
+    wanted.iter().any(|extension| has_extension(path, extension))
+}
+
 /// A result on standard output. A reader that has seen enough, such as `head`, is no error.
 pub fn print(result: impl Display) -> Result<()> {
     match BAR.suspend(|| writeln!(io::stdout(), "{result}")) {

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use softshade::MODEL_EXTENSIONS;
 use walkdir::WalkDir;
 
 use super::fence::Fence;
-use super::output::has_extension;
+use super::output::{has_any_extension, has_extension};
 
-pub const PICTURES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "bmp", "tga", "ppm", "pgm", "pnm"];
+pub const PICTURES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "bmp", "tga", "ppm", "pgm", "pnm", "tif", "tiff"];
 
-/// The files at any depth that have one of the extensions, sorted, as paths from `folder`. Hidden ones are left out.
-pub fn files_in(folder: &Path, extensions: &[&str], fence: &Fence) -> Result<Vec<PathBuf>> {
+/// The files at any depth that are wanted, sorted, as paths from `folder`. Hidden ones are left out.
+pub fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool, fence: &Fence) -> Result<Vec<PathBuf>> {
     let visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
@@ -19,27 +20,35 @@ pub fn files_in(folder: &Path, extensions: &[&str], fence: &Fence) -> Result<Vec
         let entry = entry.with_context(|| format!("cannot list {}", folder.display()))?;
         let (path, kind) = (entry.path(), entry.file_type());
         let is_folder = || kind.is_dir() || kind.is_symlink() && fence.holds_folder(path);
-        if extensions.iter().any(|extension| has_extension(path, extension)) && !is_folder() {
+        if is_wanted(path) && !is_folder() {
             files.push(path.strip_prefix(folder)?.into());
         }
     }
     Ok(files)
 }
 
+/// Like [`files_in`] for models.
+pub fn models_in(folder: &Path, fence: &Fence) -> Result<Vec<PathBuf>> {
+    files_in(folder, |path| has_any_extension(path, MODEL_EXTENSIONS), fence)
+}
+
 /// Like [`files_in`] for scene files, without the template.
 pub fn scenes_in(folder: &Path, template: Option<&Path>, fence: &Fence) -> Result<Vec<PathBuf>> {
-    let mut names = files_in(folder, &["toml"], fence)?;
+    let mut names = files_in(folder, |path| has_extension(path, "toml"), fence)?;
     let template = template.and_then(|template| template.canonicalize().ok());
     let is_template = |path: PathBuf| fence.holds(&path) && path.canonicalize().ok() == template;
     names.retain(|name| template.is_none() || !is_template(folder.join(name)));
     Ok(names)
 }
 
-/// Like [`files_in`], without the actual and diff pictures that an earlier failure left.
+/// Like [`files_in`] for pictures.
 pub fn pictures_in(folder: &Path, fence: &Fence) -> Result<Vec<PathBuf>> {
-    let is_evidence =
-        |path: &Path| ["actual", "diff", "flip"].iter().any(|kind| has_extension(&path.with_extension(""), kind));
-    Ok(files_in(folder, PICTURES, fence)?.into_iter().filter(|path| !is_evidence(path)).collect())
+    files_in(folder, |path| has_any_extension(path, PICTURES) && !is_evidence(path), fence)
+}
+
+/// Whether it is named as the pictures are that an earlier failure left.
+pub fn is_evidence(path: &Path) -> bool {
+    has_any_extension(path, PICTURES) && has_any_extension(&path.with_extension(""), &["actual", "diff", "flip"])
 }
 
 pub fn with_png_added(path: &Path) -> PathBuf {

@@ -73,22 +73,105 @@ fn changes_on_opposite_sides_are_both_shown_in_their_colours() {
     let (above, below) = (block([70.0, 10.0, 8.0], [74.0, 11.0, 12.0]), block([10.0, -2.0, 8.0], [11.0, 0.0, 9.0]));
     let comparison = compare([plate(), above], [plate(), below], None);
     assert!((comparison.largest_change() - 2.0).abs() < 1e-4, "{comparison}");
-    let [.., picture] = comparison.pictures(&mut Renderer::new(), [400, 300]).unwrap();
-    let without_key = &picture.pixels()[..400 * 270];
-    let count = |more: usize, less: usize| {
-        without_key.iter().filter(|pixel| pixel[more].saturating_sub(pixel[less]) > 80).count()
-    };
-    assert!(count(2, 0) > 4 && count(0, 2) > 4 * count(2, 0), "{} blue, {} orange", count(2, 0), count(0, 2));
+    let [blue, orange] = added_and_removed(&comparison);
+    assert!(blue > 4 && orange > 4 * blue, "{blue} blue, {orange} orange");
     for size in [[1, 1], [3, 200], [200, 3]] {
         assert_eq!(comparison.pictures(&mut Renderer::new(), size).unwrap()[0].size(), size);
     }
 }
 
 #[test]
-fn it_sees_neither_the_inside_nor_materials() {
+fn materials_are_no_change() {
     let mut glass = glowing([1.0, 0.0, 0.0]);
     glass.opacity = 0.0;
-    assert!(compare([plate()], [plate().with_material(glass), block([1.0; 3], [9.0; 3])], Some(0.0)).matches());
+    assert!(compare([plate()], [plate().with_material(glass)], Some(0.0)).matches());
+}
+
+/// How many pixels above the key are blue, and how many orange.
+fn added_and_removed(comparison: &ModelComparison) -> [usize; 2] {
+    let [.., picture] = comparison.pictures(&mut Renderer::new(), [400, 300]).unwrap();
+    let without_key = &picture.pixels()[..400 * 270];
+    [[2, 0], [0, 2]].map(|[more, less]| without_key.iter().filter(|it| it[more].saturating_sub(it[less]) > 80).count())
+}
+
+/// A cube of this half size around the origin, wound as a cavity's walls are.
+fn cavity(half: f64) -> Object {
+    let cube = Shape::Cube.mesh();
+    let positions = Vec::from_iter(cube.positions().map(|position| position.map(|part| part * half)));
+    let turned = cube.triangles().map(|triangle| [2, 1, 0].map(|corner| triangle.vertices[corner]));
+    Object::new(Mesh::builder_f64(&positions).faces(turned).build().unwrap())
+}
+
+#[test]
+fn a_changed_cavity_is_found_and_shows_through_the_shell() {
+    let shell = || block([-10.0; 3], [10.0; 3]);
+    let widened = compare([shell(), cavity(4.0)], [shell(), cavity(5.0)], None);
+    assert!((widened.largest_change() - 3.0_f64.sqrt()).abs() < 1e-9, "{widened}");
+    assert_eq!([widened.has_added(), widened.has_removed(), widened.has_hidden()], [false, true, true]);
+    assert_mentions(&widened.to_string(), &["removed inside"]);
+    assert!(matches!(added_and_removed(&widened), [0, (3000..)]));
+    assert!(matches!(added_and_removed(&compare([shell(), cavity(4.0)], [shell()], None)), [(2000..), 0]));
+}
+
+/// A disc of radius 50 from z = 0 to 2, in so many sectors, with a bore of this radius.
+fn disc(sectors: u32, bore: f64) -> Object {
+    let ring = |nth: u32| {
+        let (sin, cos) = (std::f64::consts::TAU * f64::from(nth) / f64::from(sectors)).sin_cos();
+        [(bore, 0.0), (50.0, 0.0), (50.0, 2.0), (bore, 2.0)].map(|(radius, z)| [radius * cos, radius * sin, z])
+    };
+    let walls = if bore > 0.0 { 4 } else { 3 };
+    let quads = (0..sectors).flat_map(|nth| {
+        let (this, next) = (4 * nth, 4 * ((nth + 1) % sectors));
+        (0..walls).map(move |wall| [this + wall, next + wall, next + (wall + 1) % 4, this + (wall + 1) % 4])
+    });
+    Object::new(Mesh::builder_f64(&Vec::from_iter((0..sectors).flat_map(ring))).faces(quads).build().unwrap())
+}
+
+#[test]
+fn a_pin_hole_is_half_the_plate_deep_and_is_marked() {
+    let pierced = compare([disc(64, 0.0)], [disc(64, 0.01)], Some(0.1));
+    assert!((pierced.largest_change() - 1.0).abs() <= 1e-4 && pierced.has_removed(), "{pierced}");
+    assert!(matches!(added_and_removed(&pierced), [0, (4..)]));
+}
+
+#[test]
+fn finer_facets_move_by_the_sagitta() {
+    let finer = compare([disc(100, 0.0)], [disc(200, 0.0)], None);
+    let sagitta = 50.0 * (1.0 - (std::f64::consts::PI / 100.0).cos());
+    assert!((finer.largest_change() - sagitta).abs() < 1e-5, "{finer}");
+}
+
+#[test]
+fn a_tenth_of_a_millimetre_on_a_beam_of_twelve_metres_is_found() {
+    let beam = |width: f64, turn: [f64; 3]| {
+        let beam = block([0.0, -width / 2.0, -100.0], [12000.0, width / 2.0, 100.0]);
+        beam.clone().with_transform(beam.transform.rotated(turn))
+    };
+    for (tolerance, turn) in [(None, [0.0; 3]), (None, [10.0, 20.0, 30.0]), (Some(0.01), [0.0; 3])] {
+        let wider = compare([beam(100.0, turn)], [beam(100.1, turn)], tolerance);
+        assert!(!wider.matches() && (wider.largest_change() - 0.05).abs() < 1e-9, "{wider}");
+        assert!(added_and_removed(&wider)[0] > 100);
+    }
+    assert!(compare([beam(100.0, [0.0; 3])], [beam(100.1, [0.0; 3])], Some(0.05)).matches());
+}
+
+#[test]
+fn a_far_speck_changes_neither_the_tolerance_nor_the_picture() {
+    let (speck, longer) = (|| block([2e6; 3], [2e6 + 0.1; 3]), || block([0.0; 3], [100.25, 10.0, 20.0]));
+    let (plain, specked) =
+        (compare([plate()], [longer()], None), compare([plate(), speck()], [longer(), speck()], None));
+    assert_eq!(plain.to_string(), specked.to_string());
+    assert_eq!(added_and_removed(&plain), added_and_removed(&specked));
+    assert!(added_and_removed(&compare([plate(), speck()], [plate()], None))[1] > 0);
+}
+
+#[test]
+fn an_interrupt_ends_it() {
+    let interrupt = softshade::Interrupt::default();
+    let mut renderer = Renderer::new().with_interrupt(interrupt.clone());
+    interrupt.raise();
+    let stopped = ModelComparison::new(&mut renderer, &revision("old"), &revision("new"), None);
+    assert!(matches!(stopped, Err(softshade::Error::Interrupted)));
 }
 
 #[test]
@@ -123,7 +206,10 @@ fn wedge_to(x: &str) -> String {
 fn two_files_give_an_exit_status_json_and_a_report() {
     let folder =
         Folder::new().with("a.stl", wedge_to("2")).with("a.ply", samples::ascii_ply()).with("b.stl", wedge_to("2.5"));
-    assert_mentions(&String::from_utf8(folder.succeed("diff a.stl a.ply")).unwrap(), &["ok", "from outside"]);
+    assert_mentions(
+        &String::from_utf8(folder.succeed("diff a.stl a.ply")).unwrap(),
+        &["ok: the surfaces are the same"],
+    );
     folder.succeed("diff a.stl b.stl --tolerance 0.6");
     let output = folder.run("diff a.stl b.stl --json --size 96 --report r.html --junit j.xml");
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -138,7 +224,7 @@ fn two_files_give_an_exit_status_json_and_a_report() {
 }
 
 #[test]
-fn folders_pair_models_by_name_unless_they_hold_pictures() {
+fn folders_pair_models_by_name() {
     let folder = Folder::new()
         .with("old/same.stl", wedge_to("2"))
         .with("new/same.stl", samples::binary_stl(""))
@@ -153,12 +239,47 @@ fn folders_pair_models_by_name_unless_they_hold_pictures() {
     let written = ["deep/longer", "gone", "same"].map(|name| folder.path(&format!("out/{name}.stl.diff.png")).exists());
     assert_eq!(written, [true, true, false]);
 
-    let dot = std::fs::read("scenes/dot.png").unwrap();
-    let folder = folder.with("old/dot.png", &dot).with("new/dot.png", &dot).with("new/deep/longer.stl", "broken");
-    assert_mentions(&String::from_utf8(folder.succeed("diff old new")).unwrap(), &["1 picture matches"]);
+    let folder = folder.with("old/dot.png", "broken").with("new/deep/longer.stl", "broken");
     let output = folder.run("diff old new --models");
     assert_eq!(output.status.code(), Some(2));
     assert_mentions(&String::from_utf8(output.stdout).unwrap(), &["1 model has an error, 1 is missing, 1 matches"]);
+}
+
+#[test]
+fn folders_of_pictures_and_models_have_both_compared() {
+    let (dot, checks) = (std::fs::read("scenes/dot.png").unwrap(), std::fs::read("scenes/checks.png").unwrap());
+    let folder = Folder::new().with("old/a.png", &dot).with("new/a.png", &dot);
+    let folder = folder.with("old/a.stl", wedge_to("2")).with("new/a.stl", wedge_to("2.5"));
+    let status = |folder: &Folder, options: &str| folder.run(&format!("diff old new{options}")).status.code().unwrap();
+    // A whole number counts levels, and must not let a model pass.
+    assert_eq!(
+        ["", " --tolerance 1", " --tolerance 1.0", " --flip"].map(|options| status(&folder, options)),
+        [1, 1, 0, 1]
+    );
+    let report = folder.json("diff old new --json");
+    assert_eq!((&report["pictures"][0]["status"], &report["models"][0]["status"]), (&json!("ok"), &json!("differs")));
+    let folder = folder.with("new/a.png", checks);
+    assert_eq!([" --tolerance 0.6", " --tolerance 0.6 --models"].map(|options| status(&folder, options)), [1, 0]);
+}
+
+#[test]
+fn a_file_that_changed_and_cannot_be_read_is_no_pass() {
+    let outcome = |name: &str, old: &str, new: Option<&str>| {
+        let folder = Folder::new().with("old/a.stl", wedge_to("2")).with("new/a.stl", wedge_to("2"));
+        let folder =
+            new.iter().fold(folder.with(&format!("old/{name}"), old), |it, new| it.with(&format!("new/{name}"), new));
+        let output = folder.run("diff old new");
+        (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap().contains(name))
+    };
+    assert_eq!(outcome("b.sldprt", "one", Some("two")), (2, true));
+    assert_eq!(outcome("b.prt.7", "one", Some("two")), (2, true));
+    assert_eq!(outcome("b.sldprt", "one", Some("one")), (0, true));
+    assert_eq!(outcome("b.sldprt", "one", None), (1, true));
+    assert_eq!(outcome("README.md", "one", Some("two")), (0, true));
+    assert_eq!(outcome("notes.txt", "one", Some("two")), (0, true));
+    let points = "x,y,z\n0,0,0\n1,2,3\n";
+    assert_eq!(outcome("scan.csv", points, Some(&points.replace('3', "4"))), (1, true));
+    assert_eq!(outcome("scan.csv", points, Some("lost")), (2, true));
 }
 
 #[test]

@@ -6,7 +6,6 @@ use super::data_outputs::DataArgs;
 use super::format::Format;
 use super::inputs::Shard;
 use super::views::ViewArgs;
-use crate::cli::folder::FolderArgs;
 use crate::cli::options::SceneArgs;
 
 /// Draw models or scene files as pictures
@@ -34,8 +33,6 @@ pub struct Args {
     /// Print a line of JSON for each input
     #[arg(long)]
     pub(super) json: bool,
-    #[command(flatten)]
-    pub(super) folders: FolderArgs,
     #[command(flatten)]
     pub(super) views: ViewArgs,
     #[command(flatten)]

@@ -7,9 +7,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::fence::Fence;
-use crate::cli::folder::{FolderArgs, Models, note_passed_over};
 use crate::cli::output::{has_extension, is_standard_stream, say};
-use crate::cli::walk::scenes_in;
+use crate::cli::walk::{models_in, scenes_in};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Input {
@@ -25,28 +24,20 @@ impl Input {
 }
 
 /// A file is named by its last part, and one in a folder by its path from there.
-pub fn list(given: &[PathBuf], template: Option<&Path>, folders: &FolderArgs, fence: &Fence) -> Result<Vec<Input>> {
-    let (mut inputs, mut reserve) = (Vec::new(), Vec::new());
+pub fn list(given: &[PathBuf], template: Option<&Path>, fence: &Fence) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
     for path in given {
         if is_standard_stream(path) || !fence.holds_folder(path) {
             let name = if is_standard_stream(path) { "stdin".as_ref() } else { path.file_name().unwrap_or_default() };
             inputs.push(Input { path: path.clone(), name: name.into() });
             continue;
         }
-        let scenes = scenes_in(path, template, fence)?;
-        let Models { taken: models, in_reserve } = folders.models_in(path, fence)?;
+        let (models, scenes) = (models_in(path, fence)?, scenes_in(path, template, fence)?);
         if !models.is_empty() && !scenes.is_empty() {
             say(format_args!("note: {} stands for its models; to draw its .toml files, name them", path.display()));
         }
         let input = |name: PathBuf| Input { path: path.join(&name), name };
         inputs.extend(if models.is_empty() { scenes } else { models }.into_iter().map(input));
-        reserve.extend(in_reserve.into_iter().map(input));
-    }
-    if inputs.is_empty() {
-        inputs = reserve;
-    } else {
-        let named: HashSet<&PathBuf> = given.iter().collect();
-        note_passed_over(reserve.into_iter().map(|input| input.path).filter(|path| !named.contains(path)));
     }
     ensure!(!inputs.is_empty(), "{} holds no model and no scene file", given[0].display());
     let mut seen = HashSet::new();

@@ -31,10 +31,8 @@ use room::{NoRoom, Room};
 pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     args.scene.check()?;
     let fence = args.scene.fence();
-    let (all, views) = (
-        inputs::list(&args.inputs, args.scene.template(), &args.folders, &fence)?,
-        args.views.read(args.scene.size())?,
-    );
+    let (all, views) =
+        (inputs::list(&args.inputs, args.scene.template(), &fence)?, args.views.read(args.scene.size())?);
     args.scene.refuse_if_strict(views.warnings())?;
     let outputs = Outputs::new(args, views.clone())?;
     outputs.refuse_missing_folders(&all)?;

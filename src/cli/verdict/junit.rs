@@ -7,7 +7,7 @@ pub(super) fn document(title: &str, verdicts: &[Verdict]) -> String {
     let element = |verdict: &Verdict| match verdict.status {
         Status::Broken => Some("error"),
         Status::Differs | Status::Missing => Some("failure"),
-        Status::Unused => Some("skipped"),
+        Status::Unused | Status::Skipped => Some("skipped"),
         Status::Updated | Status::Matches => None,
     };
     let [errors, failures, skipped] = ["error", "failure", "skipped"]

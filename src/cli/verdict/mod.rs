@@ -19,9 +19,9 @@ use super::output::{BAD_INPUT, make_folder_for, print, protect, writing};
 use escape::printable;
 pub use gallery::Gallery;
 use outcome::summary;
-pub use outcome::{Status, Verdict};
+pub use outcome::{Compared, Status, Verdict};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Comparison")]
 pub struct JudgeArgs {
     /// Ignore differences of up to this many 8-bit levels [default: 0]
@@ -122,20 +122,18 @@ impl JudgeArgs {
         format!("{} shows the differences", report.display())
     }
 
+    /// Prints the one verdict on two files.
+    pub fn announce(&self, verdict: &Verdict) -> Result<()> {
+        if self.json {
+            return print(verdict.to_json());
+        }
+        print(format_args!("{}: {}", verdict.status.word(), verdict.message))
+    }
+
     /// Prints a line for each verdict and a summary, or else the JSON.
     pub fn list(&self, verdicts: &[Verdict]) -> Result<()> {
         if self.json {
-            let figure = |key: &'static str| verdicts.iter().filter_map(move |verdict| verdict.figures[key].as_f64());
-            let mut object = json!({
-                "match": verdicts.iter().all(|verdict| !verdict.status.fails()),
-                "differing_pixels": figure("differing_pixels").sum::<f64>() as u64,
-                "max_difference": figure("max_difference").fold(0.0, f64::max) as u8,
-                "pictures": verdicts.iter().map(Verdict::to_json).collect::<Vec<_>>(),
-            });
-            if self.wants_flip() {
-                object["flip_mean"] = json!(figure("flip_mean").reduce(f64::max));
-            }
-            return print(object);
+            return print(self.all_as_json(verdicts));
         }
         for verdict in verdicts {
             print(format_args!(
@@ -146,6 +144,31 @@ impl JudgeArgs {
             ))?;
         }
         print(summary(verdicts))
+    }
+
+    /// Pictures, models and other files each have their keys, if there are any.
+    fn all_as_json(&self, verdicts: &[Verdict]) -> Value {
+        let figure = |key: &'static str| verdicts.iter().filter_map(move |verdict| verdict.figures[key].as_f64());
+        let mut object = json!({ "match": verdicts.iter().all(|verdict| !verdict.status.fails()) });
+        for (compared, key) in
+            [(Compared::Picture, "pictures"), (Compared::Model, "models"), (Compared::Other, "others")]
+        {
+            let list = Vec::from_iter(verdicts.iter().filter(|it| it.compared == compared).map(Verdict::to_json));
+            if !list.is_empty() {
+                object[key] = list.into();
+            }
+        }
+        if object.get("pictures").is_some() {
+            object["differing_pixels"] = json!(figure("differing_pixels").sum::<f64>() as u64);
+            object["max_difference"] = json!(figure("max_difference").fold(0.0, f64::max) as u8);
+        }
+        if object.get("models").is_some() {
+            object["largest_change"] = json!(figure("largest_change").fold(0.0, f64::max));
+        }
+        if self.wants_flip() {
+            object["flip_mean"] = json!(figure("flip_mean").reduce(f64::max));
+        }
+        object
     }
 
     /// Writes the reports, and gives the exit status.

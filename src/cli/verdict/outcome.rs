@@ -1,4 +1,4 @@
-//! The verdict on one picture.
+//! The verdict on one picture, model or other file.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,8 @@ pub enum Status {
     Updated,
     /// A golden that no scene draws. It is reported, and fails nothing.
     Unused,
+    /// A document that has changed. It is reported too.
+    Skipped,
     Matches,
 }
 
@@ -28,6 +30,7 @@ impl Status {
             Self::Missing => "missing",
             Self::Updated => "updated",
             Self::Unused => "unused",
+            Self::Skipped => "skipped",
             Self::Matches => "ok",
         }
     }
@@ -40,6 +43,7 @@ impl Status {
             Self::Missing => ["is missing", "are missing"],
             Self::Updated => ["was updated", "were updated"],
             Self::Unused => ["is unused", "are unused"],
+            Self::Skipped => ["was skipped", "were skipped"],
             Self::Matches => ["matches", "match"],
         }
     }
@@ -49,6 +53,13 @@ impl Status {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Compared {
+    Picture,
+    Model,
+    Other,
+}
+
 /// All that is kept of one comparison, so that a long run holds few pixels.
 pub struct Verdict {
     pub name: String,
@@ -56,7 +67,7 @@ pub struct Verdict {
     pub message: String,
     /// The files that were read for it.
     pub inputs: Vec<PathBuf>,
-    noun: &'static str,
+    pub(super) compared: Compared,
     pub(super) figures: Value,
     /// Orders verdicts of one status.
     pub(super) severity: f64,
@@ -76,7 +87,7 @@ impl Verdict {
             status,
             message: format!("{message:#}"),
             inputs: Vec::new(),
-            noun: "picture",
+            compared: Compared::Picture,
             figures: json!({}),
             severity: 0.0,
             pictures: Vec::new(),
@@ -84,8 +95,13 @@ impl Verdict {
         }
     }
 
-    pub fn of_model(self) -> Self {
-        Self { noun: "model", ..self }
+    pub fn of(self, compared: Compared) -> Self {
+        Self { compared, ..self }
+    }
+
+    pub fn having_read(mut self, files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.inputs.extend(files.into_iter().map(Into::into));
+        self
     }
 
     /// Also says the error.
@@ -112,9 +128,12 @@ impl Verdict {
 pub(super) fn summary(verdicts: &[Verdict]) -> String {
     let mut statuses: Vec<Status> = verdicts.iter().map(|verdict| verdict.status).collect();
     statuses.sort();
+    let all_are = |compared| verdicts.iter().all(|verdict| verdict.compared == compared);
+    let noun = [(Compared::Picture, "picture"), (Compared::Model, "model")].into_iter().find(|&(it, _)| all_are(it));
+    let noun = noun.map_or("file", |(_, noun)| noun);
     let clause = |(nth, same): (usize, &[Status])| {
         let number = usize::from(same.len() > 1);
-        let noun = if nth == 0 { format!(" {}{}", verdicts[0].noun, ["", "s"][number]) } else { String::new() };
+        let noun = if nth == 0 { format!(" {noun}{}", ["", "s"][number]) } else { String::new() };
         format!("{}{noun} {}", same.len(), same[0].predicates()[number])
     };
     statuses.chunk_by(PartialEq::eq).enumerate().map(clause).collect::<Vec<_>>().join(", ")

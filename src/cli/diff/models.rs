@@ -1,20 +1,20 @@
-//! `softshade diff` of two models, or two folders of them.
+//! `softshade diff` of two models, or of those in two folders.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use softshade::{Loaded, ModelComparison, Picture, Renderer, Scene, Settings, SimdLevel};
 
-use super::fence::Fence;
-use super::folder::model_extensions;
-use super::input::InputArgs;
-use super::output::{check_png_path, has_extension, make_folder_for, print, protect, save, warn};
-use super::pool::{each_in_parallel, naming};
-use super::settings::as_typed;
-use super::share::{Share, area};
-use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
-use super::walk::{files_in, with_png_added};
+use super::Args;
+use super::folders::Entry;
+use crate::cli::fence::Fence;
+use crate::cli::input::InputArgs;
+use crate::cli::output::{check_png_path, make_folder_for, protect, save, warn};
+use crate::cli::pool::{each_in_parallel, naming};
+use crate::cli::settings::as_typed;
+use crate::cli::share::{Share, area};
+use crate::cli::verdict::{Compared, Gallery, JudgeArgs, Status, Verdict};
+use crate::cli::walk::with_png_added;
 
 /// What git gives a diff tool in place of a file that was added or deleted.
 const NO_FILE: [&str; 2] = ["/dev/null", "nul"];
@@ -22,11 +22,11 @@ const NO_FILE: [&str; 2] = ["/dev/null", "nul"];
 const PICTURES_IN_HAND: u64 = 48;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Models (only what a camera outside can see is compared)")]
+#[command(next_help_heading = "Models")]
 pub struct ModelArgs {
-    /// Compare models, whatever their names, and even in folders that also hold pictures
-    #[arg(long)]
-    models: bool,
+    /// Compare two files as models, whatever their names; in folders, leave the pictures out
+    #[arg(long = "models")]
+    pub are_alone: bool,
     /// The size of the picture of the changes [default: 1024x768]
     #[arg(long, value_name = "WxH")]
     size: Option<String>,
@@ -40,16 +40,12 @@ pub struct ModelArgs {
 impl ModelArgs {
     /// Whether an option is given that only models have.
     pub fn is_given(&self) -> bool {
-        self.models || self.size.is_some() || self.up.is_some() || self.input.is_given()
+        self.are_alone || self.size.is_some() || self.up.is_some() || self.input.is_given()
     }
 
     pub fn fence(&self) -> Fence {
         self.input.fence()
     }
-}
-
-pub fn has_model_name(path: &Path) -> bool {
-    model_extensions().iter().chain(&["toml"]).any(|extension| has_extension(path, extension))
 }
 
 pub struct ModelDiff<'a> {
@@ -64,12 +60,8 @@ pub struct ModelDiff<'a> {
 }
 
 impl<'a> ModelDiff<'a> {
-    pub fn new(
-        given: [&'a Path; 2],
-        output: Option<&'a Path>,
-        judge: &'a JudgeArgs,
-        args: &'a ModelArgs,
-    ) -> Result<Self> {
+    pub fn new(all: &'a Args, judge: &'a JudgeArgs) -> Result<Self> {
+        let (given, output, args) = (all.given(), all.output.as_deref(), &all.models);
         let mut settings = Settings::new();
         let mut typed = [("size", &args.size), ("up", &args.up)]
             .into_iter()
@@ -94,43 +86,40 @@ impl<'a> ModelDiff<'a> {
             protect(&verdict.inputs, output)?;
             save(&picture, output)?;
         }
-        if self.judge.json {
-            print(verdict.to_json())?;
-        } else {
-            print(format_args!("{}: {}", verdict.status.word(), verdict.message))?;
-        }
+        self.judge.announce(&verdict)?;
         Ok(verdict)
     }
 
-    pub fn folders(&self, simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Verdict>> {
-        let [old, new] =
-            self.given.map(|folder| files_in(folder, &model_extensions(), &self.fence).map(BTreeSet::from_iter));
-        let listed = [old?, new?];
-        let names = Vec::from_iter(listed[0].union(&listed[1]));
-        ensure!(!names.is_empty(), "neither {} nor {} holds a model", self.given[0].display(), self.given[1].display());
-        let paths = |name: &Path| [0, 1].map(|side| listed[side].contains(name).then(|| self.given[side].join(name)));
-        let compare = |renderer: &mut Renderer, name: &&PathBuf, share| {
-            let (verdict, picture) = self.pair(renderer, name, &paths(name), share, false)?;
-            if let Some(folder) = self.output {
-                let output = folder.join(with_png_added(name)).with_extension("diff.png");
-                self.fence.admit(&output)?;
-                protect(&verdict.inputs, &output)?;
-                match picture {
-                    Some(picture) => make_folder_for(&output).and_then(|()| save(&picture, &output))?,
-                    // What an earlier run left would now mislead.
-                    None => _ = std::fs::remove_file(output),
-                }
+    pub fn folders(&self, entries: &[Entry], simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Verdict>> {
+        let compare = |renderer: &mut Renderer, entry: &Entry, share| gallery.take(self.entry(renderer, entry, share)?);
+        let broken = |Entry { name, paths }: &Entry, error| {
+            let verdict = Verdict::broken(name, naming(name, error)).of(Compared::Model);
+            verdict.having_read(paths.iter().flatten().filter(|path| self.fence.holds(path)))
+        };
+        each_in_parallel(entries, || Ok(Renderer::with_simd(simd)?), compare, broken)
+    }
+
+    pub fn entry_alone(&self, entry: &Entry, simd: SimdLevel, gallery: &Gallery) -> Result<Verdict> {
+        gallery.take(self.entry(&mut Renderer::with_simd(simd)?, entry, Share::WHOLE)?)
+    }
+
+    pub fn can_read(&self, path: &Path) -> bool {
+        self.input.load(path, None, &self.settings, Share::WHOLE).is_ok()
+    }
+
+    fn entry(&self, renderer: &mut Renderer, Entry { name, paths }: &Entry, share: Share) -> Result<Verdict> {
+        let (verdict, picture) = self.pair(renderer, name, paths, share, false)?;
+        if let Some(folder) = self.output {
+            let output = folder.join(with_png_added(name)).with_extension("diff.png");
+            self.fence.admit(&output)?;
+            protect(&verdict.inputs, &output)?;
+            match picture {
+                Some(picture) => make_folder_for(&output).and_then(|()| save(&picture, &output))?,
+                // What an earlier run left would now mislead.
+                None => _ = std::fs::remove_file(output),
             }
-            gallery.take(verdict)
-        };
-        let broken = |name: &&PathBuf, error| {
-            let mut verdict = Verdict::broken(name, naming(name, error)).of_model();
-            verdict.inputs.extend(paths(name).into_iter().flatten().filter(|path| self.fence.holds(path)));
-            verdict
-        };
-        let verdicts = each_in_parallel(&names, || Ok(Renderer::with_simd(simd)?), compare, broken)?;
-        self.judge.list_models(&verdicts)?;
-        Ok(verdicts)
+        }
+        Ok(verdict)
     }
 
     /// The verdict, and the picture for `-o`: of the changes, or of a model that one side lacks.
@@ -160,7 +149,7 @@ impl<'a> ModelDiff<'a> {
         } else {
             let (lacking, role) = if models[0].is_none() { ("old", "actual") } else { ("new", "expected") };
             let mut verdict =
-                Verdict::new(name, Status::Missing, format_args!("there is no {lacking} model")).of_model();
+                Verdict::new(name, Status::Missing, format_args!("there is no {lacking} model")).of(Compared::Model);
             let lone = models.iter().flatten().next().filter(|_| is_drawn);
             let picture = lone.map(|model| renderer.render(&model.scene)).transpose()?;
             if let Some(picture) = &picture {
