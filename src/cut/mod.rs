@@ -15,18 +15,19 @@ mod part;
 mod plane;
 mod regions;
 mod slice;
+mod unions;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::scene::{Object, Scene};
+use crate::scene::{Camera, Object, Scene};
 pub(crate) use part::Part;
 use plane::Plane;
 
 /// The outcome of the last section, kept until the objects or the plane change.
 pub(crate) struct Cut {
-    plane: [f64; 4],
+    plane: Plane,
     sources: Vec<Object>,
     parts: Vec<Part>,
 }
@@ -40,12 +41,17 @@ pub(crate) struct CutScene<'a> {
 }
 
 impl<'a> CutScene<'a> {
-    /// Makes what is kept right for a valid scene.
-    pub fn new(kept: &'a mut Option<Cut>, whole: &'a Scene) -> Result<Self> {
-        let Some(plane) = whole.section_plane().filter(|_| !whole.objects.is_empty()) else {
+    /// Makes what is kept right for a valid scene, as these cameras are to see it.
+    pub fn new<'c>(
+        kept: &'a mut Option<Cut>,
+        whole: &'a Scene,
+        cameras: impl IntoIterator<Item = &'c Camera>,
+    ) -> Result<Self> {
+        let Some(plane) = whole.section_plane_for(cameras).filter(|_| !whole.objects.is_empty()) else {
             *kept = None;
             return Ok(Self { whole, drawn: Cow::Borrowed(whole), parts: &[] });
         };
+        let plane = Plane::new(whole, plane);
         let cut = kept.take().filter(|cut| cut.plane == plane && cut_alike(&cut.sources, &whole.objects));
         let parts = &kept.insert(cut.map_or_else(|| Cut::new(whole, plane), Ok)?).parts;
         let objects = parts.iter().map(|part| part.object(&whole.objects[part.source as usize])).collect();
@@ -54,11 +60,10 @@ impl<'a> CutScene<'a> {
 }
 
 impl Cut {
-    fn new(scene: &Scene, coefficients: [f64; 4]) -> Result<Self> {
-        let plane = Plane::new(scene, coefficients);
+    fn new(scene: &Scene, plane: Plane) -> Result<Self> {
         let (mut parts, rims) = slice::slice(&scene.objects, &plane)?;
         parts.extend(caps::caps(&scene.objects, &plane, &regions::fill(rims))?);
-        Ok(Self { plane: coefficients, sources: scene.objects.clone(), parts })
+        Ok(Self { plane, sources: scene.objects.clone(), parts })
     }
 }
 

@@ -3,6 +3,8 @@
 //! Parts of real assemblies overlap, as a screw does its unthreaded hole. Two caps in one place would fight for
 //! depth, so the smaller solid takes it.
 
+use std::sync::OnceLock;
+
 use glam::DVec2;
 use i_triangle::float::triangulatable::Triangulatable;
 use i_triangle::i_overlay::core::fill_rule::FillRule;
@@ -13,9 +15,12 @@ use rayon::prelude::*;
 
 use super::contours::{Contours, signed_area};
 use super::slice::Rim;
+use super::unions::{Shape, Unions};
+use crate::lazy::made_once;
 
-/// A counter-clockwise contour, and then its clockwise holes.
-type Shape = Vec<Vec<[f64; 2]>>;
+/// A solid that more than this many overlap takes them away as unions. The crossings among them would else be found
+/// again for each, in a time that grows with the cube of their number.
+const CROWD: usize = 16;
 
 pub(super) struct Region {
     pub rim: Rim,
@@ -46,7 +51,18 @@ pub(super) fn fill(rims: Vec<Rim>) -> Vec<Region> {
         let is_against = |outer: usize| !is_cavity[outer] && solids[outer].signed_area * solid.signed_area < 0.0;
         is_cavity.push(outer.is_some_and(is_against));
     }
-    let remainder = |nth: usize| if is_cavity[nth] { Vec::new() } else { solids[nth].without(&solids[nth + 1..]) };
+    let unions = OnceLock::new();
+    let smaller_than = |nth: usize| {
+        let solid = &solids[nth];
+        let overlapping = solids[nth + 1..].iter().filter(|other| solid.overlaps(other.bounds));
+        if overlapping.clone().nth(CROWD).is_none() {
+            return overlapping.flat_map(|other| other.shapes.clone()).collect();
+        }
+        let unions = made_once(&unions, || Unions::of(solids.iter().map(|solid| solid.shapes.clone()).collect()));
+        let outline_overlaps = |shape: &&Shape| solid.overlaps(bounds_of(shape[0].iter().copied().map(DVec2::from)));
+        unions.from(nth + 1).filter(outline_overlaps).cloned().collect()
+    };
+    let remainder = |nth: usize| if is_cavity[nth] { Vec::new() } else { solids[nth].without(smaller_than(nth)) };
     let remainders: Vec<Vec<Shape>> = (0..solids.len()).into_par_iter().map(remainder).collect();
     let regions = solids.into_par_iter().zip(remainders).map(|(solid, shapes)| Region::new(solid.rim, &shapes));
     regions.filter(|region| !region.triangles.is_empty()).collect()
@@ -55,8 +71,7 @@ pub(super) fn fill(rims: Vec<Rim>) -> Vec<Region> {
 impl Solid {
     fn new(rim: Rim) -> Self {
         let contours = Contours::of(&rim);
-        let points = || contours.list.iter().flatten().copied();
-        let bounds = [points().fold(DVec2::INFINITY, DVec2::min), points().fold(DVec2::NEG_INFINITY, DVec2::max)];
+        let bounds = bounds_of(contours.list.iter().flatten().copied());
         let shape: Shape = contours.list.iter().map(|contour| contour.iter().map(DVec2::to_array).collect()).collect();
         let shapes = shape.simplify_shape(if contours.is_oriented { FillRule::NonZero } else { FillRule::EvenOdd });
         Self { rim, shapes, signed_area: contours.signed_area(), bounds }
@@ -68,10 +83,11 @@ impl Solid {
         self.rim.group == inner.rim.group && min.cmplt(inner_min).all() && inner_max.cmplt(max).all()
     }
 
-    fn without(&self, smaller: &[Self]) -> Vec<Shape> {
-        let overlaps =
-            |other: &&Self| self.bounds[0].cmplt(other.bounds[1]).all() && other.bounds[0].cmplt(self.bounds[1]).all();
-        let mut taken: Vec<Shape> = smaller.iter().filter(overlaps).flat_map(|other| other.shapes.clone()).collect();
+    fn overlaps(&self, [min, max]: [DVec2; 2]) -> bool {
+        self.bounds[0].cmplt(max).all() && min.cmplt(self.bounds[1]).all()
+    }
+
+    fn without(&self, mut taken: Vec<Shape>) -> Vec<Shape> {
         taken.extend(self.rim.flush.iter().map(|corners| vec![corners.map(Into::into).to_vec()]));
         let mut shapes = match taken.is_empty() {
             true => self.shapes.clone(),
@@ -94,6 +110,10 @@ impl Region {
         let outline = shapes.iter().flat_map(sides).collect();
         Self { rim, points, triangles: filled.indices.as_chunks().0.to_vec(), outline }
     }
+}
+
+fn bounds_of(points: impl Iterator<Item = DVec2>) -> [DVec2; 2] {
+    points.fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
 }
 
 fn sides(shape: &Shape) -> impl Iterator<Item = [DVec2; 2]> {
