@@ -51,7 +51,7 @@ pub use compare::{Comparison, ModelComparison, Tolerance, assert_golden, assert_
 pub use environment::Environment;
 pub use error::{Error, Result, Warning};
 pub use interrupt::Interrupt;
-pub use load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, UNREAD_MODEL_EXTENSIONS, load};
+pub use load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
 pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Scalars, Shape, Triangle, Weighting};
 pub use output::write_whole;
 pub use picture::{

@@ -15,6 +15,7 @@ mod obj;
 mod off;
 mod ply;
 mod posing;
+mod reach;
 mod references;
 mod root;
 mod scalar;
@@ -38,6 +39,7 @@ use format::Format;
 pub use format::MODEL_EXTENSIONS;
 pub use limits::Limits;
 use model::Model;
+pub use reach::Reach;
 use references::{Finder, Scope};
 use root::Root;
 use sources::Sources;
@@ -98,7 +100,7 @@ impl Loaded {
     /// # Errors
     /// As for `Settings::apply`, or if the file lacks what is asked for.
     pub fn apply(&mut self, settings: &Settings) -> Result<()> {
-        self.files.extend_from_slice(&settings.files);
+        self.files.extend_from_slice(settings.files());
         let Self { scene, cameras, lights, rig, .. } = self;
         let mut target = Target { cameras, lights, rig: Some(rig), ..scene.into() };
         settings.apply_to(&mut target)?;
@@ -136,7 +138,8 @@ impl Loader {
         Self { template: Some(scene_file.into()), ..self }
     }
 
-    /// Reads nothing outside this folder, whether through `..`, an absolute path or a link.
+    /// Reads nothing outside this folder, whether through `..`, an absolute path or a link, and anything within it.
+    /// Without one, a scene file may name any file, and a model only those in its [`Reach`].
     pub fn with_root(self, folder: impl Into<PathBuf>) -> Self {
         Self { root: Some(folder.into()), ..self }
     }
@@ -209,7 +212,11 @@ impl Loader {
 
     fn finish(&self, mut sources: Sources, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
         let Model { scene, cameras, lights, rig, properties, unused } = match Format::of(path, &bytes)? {
-            Format::Scene => scene_file::read(&mut sources, path, &bytes, None, read_model)?,
+            // A scene file is the user's own, and trusted. One that is named as something else need not be.
+            Format::Scene if path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("toml")) => {
+                scene_file::read(&mut sources, path, &bytes, None, read_model)?
+            }
+            Format::Scene => sources.near(path, |sources| scene_file::read(sources, path, &bytes, None, read_model))?,
             _ => read_model(&mut sources, path, bytes)?,
         };
         let mut loaded = Loaded { scene, cameras, lights, rig, properties, unused, ..Loaded::default() };
@@ -235,6 +242,10 @@ impl Loader {
 }
 
 fn read_model(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
+    sources.near(path, |sources| read_in_its_format(sources, path, bytes))
+}
+
+fn read_in_its_format(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
     let model = match Format::of(path, &bytes)? {
         Format::Obj => Model::new(vec![obj::read(sources, path, bytes)?]),
         Format::Stl => Model::new(vec![stl::read(sources, path, bytes)?]).with_z_up(),

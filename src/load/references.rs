@@ -7,6 +7,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use super::reach::Reach;
 use super::root::Root;
 use super::supplied::Supplied;
 use super::text::excerpt;
@@ -15,6 +16,8 @@ use crate::error::{Error, Result};
 /// Where files may be read from.
 pub(super) enum Scope {
     Anywhere,
+    /// Around the model in this folder, as the user spelt it.
+    Near(PathBuf, Reach),
     /// Outside it, a file or folder that exists looks just like one that does not.
     Within(Root),
     Supplied(Arc<Supplied>),
@@ -52,7 +55,7 @@ impl Finder {
         // `path` is spelt as the user knows it, and `place` is where that leads.
         let mut path = referrer.with_file_name("");
         let mut place = match &self.scope {
-            Scope::Anywhere => path.clone(),
+            Scope::Anywhere | Scope::Near(..) => path.clone(),
             Scope::Within(root) => root.locate(&path)?,
             Scope::Supplied(files) => return files.get(&path.join(name)).map(|(name, _)| name.into()),
             Scope::Nowhere => return None,
@@ -75,7 +78,10 @@ impl Finder {
         match &self.scope {
             Scope::Within(root) => format!("{} within {}", excerpt(written), root.folder.display()),
             Scope::Supplied(_) => format!("{} among the files given", excerpt(written)),
-            Scope::Anywhere | Scope::Nowhere => excerpt(written),
+            Scope::Near(folder, _) if may_lead_out(folder, written) => {
+                format!("{} near the model (--root DIR lets it read further)", excerpt(written))
+            }
+            Scope::Anywhere | Scope::Near(..) | Scope::Nowhere => excerpt(written),
         }
     }
 
@@ -119,6 +125,7 @@ impl Finder {
     fn allows(&self, place: &Path) -> bool {
         match &self.scope {
             Scope::Anywhere => true,
+            Scope::Near(_, reach) => place.canonicalize().is_ok_and(|place| reach.holds(&place)),
             Scope::Within(root) => root.holds(place),
             Scope::Supplied(_) | Scope::Nowhere => false,
         }
@@ -132,7 +139,9 @@ impl Finder {
     }
 
     fn in_any_case(&self, folder: &Path, name: &OsStr) -> Option<OsString> {
-        let folder = self.allows(folder).then(|| folder.join("."))?.canonicalize().ok()?;
+        // The way to a folder of assets leads through one that is out of reach.
+        let may_list = matches!(self.scope, Scope::Near(..)) || self.allows(folder);
+        let folder = may_list.then(|| folder.join("."))?.canonicalize().ok()?;
         let lower = |name: &OsStr| name.to_string_lossy().to_lowercase();
         let mut listings = self.listings.lock().ok()?;
         let listing = listings.entry(folder).or_insert_with_key(|folder| {
@@ -144,4 +153,12 @@ impl Finder {
         });
         listing.get(&lower(name)).cloned()
     }
+}
+
+/// By the name and the model's own folder alone, so that no message tells whether a file out of reach exists.
+fn may_lead_out(folder: &Path, written: &str) -> bool {
+    let name = PathBuf::from(written.trim().trim_matches(['"', '\'']).trim_start_matches("file:").replace('\\', "/"));
+    let is_link = |part: &Path| part != "" && folder.join(part).is_symlink();
+    !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        || name.ancestors().any(is_link)
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::limits::{Limits, within};
+use super::reach::Reach;
 use super::references::{Finder, Scope};
 use super::text::list;
 use crate::error::{Error, Result, Warning};
@@ -46,6 +47,17 @@ impl Sources {
     /// For reading more of a file that is in memory.
     pub fn without_files(limits: Limits) -> Self {
         Self::new(Finder::new(Scope::Nowhere), limits)
+    }
+
+    /// Holds what `read` finds to a model's reach, unless it is confined already.
+    pub fn near<T>(&mut self, model: &Path, read: impl FnOnce(&mut Self) -> T) -> T {
+        if !matches!(self.finder.scope, Scope::Anywhere) {
+            return read(self);
+        }
+        self.finder.scope = Scope::Near(model.with_file_name(""), Reach::of(model));
+        let outcome = read(self);
+        self.finder.scope = Scope::Anywhere;
+        outcome
     }
 
     /// Reads a file that the caller named.

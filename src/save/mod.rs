@@ -5,11 +5,11 @@ mod obj;
 
 use std::collections::HashMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::load::Loaded;
+use crate::load::{Loaded, Reach};
 use crate::output::write_whole;
 use crate::scene::{Material, Object};
 
@@ -17,8 +17,8 @@ impl Loaded {
     /// Saves the objects as one OBJ: triangulated, placed, with the normals that smooth shading would
     /// use, and with their texture coordinates and materials. Each file appears whole or not at all.
     ///
-    /// The OBJ refers to the material libraries that its source did. If there were none and it needs
-    /// one, `NAME.mtl` and its pictures are written beside it.
+    /// The OBJ refers to the material libraries that its source did. If there were none, or they or their
+    /// pictures are out of its [`Reach`], and it needs one, `NAME.mtl` and its pictures are written beside it.
     ///
     /// # Errors
     /// If the scene is not valid, or a file cannot be written or is one of [`files`](Self::files).
@@ -28,7 +28,10 @@ impl Loaded {
         self.spare_inputs(path)?;
         let mut objects = self.scene.objects.clone();
         let normals = objects.iter().map(|object| object.mesh.normals(object.normals)).collect::<Result<Vec<_>>>()?;
-        let mut libraries = self.libraries.clone();
+        let reach = Reach::of(path);
+        let is_reached = |file: &PathBuf| file.canonicalize().is_ok_and(|file| reach.holds(&file));
+        let mut named = self.files.iter().skip_while(|file| !self.libraries.contains(file));
+        let mut libraries = if named.all(is_reached) { self.libraries.clone() } else { Vec::new() };
 
         let is_default = |material: &Arc<Material>| {
             [false, true]

@@ -45,8 +45,7 @@ use table::{ANIMATION, TABLE};
 pub struct Settings {
     /// By place in the table.
     given: BTreeMap<usize, Given>,
-    /// Those that the values name.
-    pub(crate) files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -90,6 +89,11 @@ impl Settings {
     /// What the setting of this [name](Setting::name) was given, if anything.
     pub fn value(&self, name: &str) -> Option<&Value> {
         self.given.values().find(|given| given.setting.name() == name).map(|given| &given.value)
+    }
+
+    /// The files that the values name, such as an environment.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// The size that they give a picture, if they give one.

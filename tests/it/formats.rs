@@ -332,8 +332,9 @@ fn nothing_outside_the_root_and_nothing_but_a_regular_file_is_read() {
         loader.load(folder.path("root/m.obj")).unwrap().files.len() - 1
     };
     let (open, rooted) = (Loader::new(), Loader::new().with_root(folder.path("root")));
+    let wide = Loader::new().with_root(folder.path(""));
     for library in ["../secret.mtl", "link.mtl", &folder.path("secret.mtl").to_string_lossy()] {
-        assert_eq!((libraries_read(&open, library), libraries_read(&rooted, library)), (1, 0), "{library}");
+        assert_eq!([&wide, &open, &rooted].map(|loader| libraries_read(loader, library)), [1, 0, 0], "{library}");
         assert!(from_bytes("m.obj", obj(library)).files.is_empty());
     }
     assert_eq!((libraries_read(&rooted, "../root/own.mtl"), libraries_read(&open, "/dev/zero")), (1, 0));

@@ -9,12 +9,12 @@ use crate::support::*;
 fn upload() -> Vec<(&'static str, Vec<u8>)> {
     let mut png = Vec::new();
     Picture::from_pixels([2, 1], [[255, 0, 0, 255], [0, 0, 255, 255]]).unwrap().write_png(&mut png).unwrap();
-    let obj = format!("mtllib ..\\Paint\\A.mtl\nusemtl a\nvt 0 0\nvt 0.7 0\n{VERTICES}f 1/1 2/2 3/1");
+    let obj = format!("mtllib ..\\Materials\\A.mtl\nusemtl a\nvt 0 0\nvt 0.7 0\n{VERTICES}f 1/1 2/2 3/1");
     vec![
         ("scene.toml", "object = [{ mesh = 'models/a.obj' }, { mesh = './models/../models/a.obj' }]".into()),
         ("models/a.obj", obj.into()),
-        ("paint/a.mtl", "newmtl a\nKd 1 1 1\nmap_Kd C:\\Users\\me\\A.PNG".into()),
-        ("paint/a.png", png),
+        ("materials/a.mtl", "newmtl a\nKd 1 1 1\nmap_Kd C:\\Users\\me\\A.PNG".into()),
+        ("materials/a.png", png),
     ]
 }
 
@@ -37,7 +37,7 @@ fn with_supplied_files_the_disk_is_not_read() {
     let (folder, loader) = (on_disk(), Loader::new().with_files(upload().into_iter().take(2)));
     let refusal = loader.load(folder.path("scene.toml")).unwrap_err().to_string();
     assert_mentions(&refusal, &["scene.toml", "not among the files given"]);
-    let obj = format!("mtllib {}\nusemtl a\n{VERTICES}f 1 2 3", folder.path("paint/a.mtl").display());
+    let obj = format!("mtllib {}\nusemtl a\n{VERTICES}f 1 2 3", folder.path("materials/a.mtl").display());
     let warnings = loader.with_root(folder.path("")).load_bytes("b.obj", obj).unwrap().warnings;
     assert_mentions(&warnings[0].message, &["cannot find the material library", "among the files given"]);
 }
