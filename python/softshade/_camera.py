@@ -130,7 +130,7 @@ class Camera:
         lens, parts = self._get("projection")
         names = ("position", "target", "up", "azimuth", "elevation", "zoom", "near", "far")
         given = {name: self._get(name) for name in names} | ({lens: parts} if parts else {"orthographic": True})
-        given["frame"] = None if self._get("frame") == "all" else self._get("frame")
+        given["frame"] = None if self._get("frame") == "auto" else self._get("frame")
         return {name: value for name, value in (given | {"size": self._size}).items() if value is not None}
 
     @property

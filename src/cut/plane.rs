@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::scene::{Object, Scene, Subject};
 
+#[derive(PartialEq)]
 pub(super) struct Plane {
     /// Of unit length, toward the side that is cut away.
     pub normal: DVec3,

@@ -6,7 +6,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::clusters::indices;
+use super::clusters::{Submesh, indices};
 use super::faces::Primitive;
 use super::{Mesh, MeshData};
 use crate::lazy::made_once;
@@ -23,6 +23,12 @@ const MOST_SPREAD: f32 = 3.0;
 const LARGEST: f32 = 0.01;
 
 impl Mesh {
+    /// Whether it is all points, with neither colours nor normals, and too many to be markers.
+    pub(crate) fn is_bare_cloud(&self) -> bool {
+        let is_bare = |submesh: &Submesh| submesh.primitive == Primitive::Point && !submesh.lit && !submesh.has_colors;
+        self.0.topology.triangles.len() >= 256 && self.0.topology.clusters.submeshes.iter().all(is_bare)
+    }
+
     /// For each cluster, the radius of its points in the mesh's units. Empty if the mesh has no points.
     pub(crate) fn point_radii(&self) -> &[f32] {
         made_once(&self.0.point_radii, || radii(&self.0)).as_slice()

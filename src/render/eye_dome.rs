@@ -7,7 +7,7 @@ use super::workers::Workers;
 use crate::error::Result;
 
 pub(super) fn draw_depths(workers: &mut Workers, request: Request<'_>, frame: &mut Frame<'_>) -> Result<()> {
-    if !request.scene.eye_dome || !frame.outputs.has_color() || !frame.materials.any_takes_eye_dome() {
+    if !frame.outputs.has_color() || !frame.materials.any_takes_eye_dome() {
         return Ok(());
     }
     let mut depths = vec![0.0_f32; request.view.pixel_count()];

@@ -109,8 +109,13 @@ impl<'a> Frame<'a> {
         let eye = EyeSpace::new(scene, &view.camera, &pose, view.size);
         let mut lighting = Lighting::new(scene, &pose, &eye, has_color);
 
-        let settings =
-            MaterialSettings { outputs, ambient_light: lighting.ambient.constant, all_pbr: scene.pbr, unit: eye.unit };
+        let settings = MaterialSettings {
+            outputs,
+            ambient_light: lighting.ambient.constant,
+            all_pbr: scene.pbr,
+            eye_dome: scene.eye_dome,
+            unit: eye.unit,
+        };
         let color_ramp = whole.scalar_summary()?.map(|values| ColorRamp::new(&scene.color_scale, values));
         let mut materials = MaterialStates::default();
         let mut instances = Vec::with_capacity(scene.objects.len() + extras.len());
@@ -161,7 +166,7 @@ impl<'a> Frame<'a> {
             || material.textures.vertex_colors
             || material.pbr.is_some()
             || material.mode == ShadingMode::Normals
-            || self.eye_dome.is_some() && material.takes_eye_dome();
+            || self.eye_dome.is_some() && material.takes_eye_dome;
         let plain_light =
             self.lighting.casting().is_empty() && self.tone_mapping.is_none() && !self.has_varying_ambient(material);
         !general && (material.mode == ShadingMode::Unlit || plain_light)

@@ -120,7 +120,7 @@ impl Renderer {
     pub fn render_into(&mut self, scene: &Scene, canvas: Canvas<'_>) -> Result<()> {
         scene.validate()?;
         let Canvas { bytes, size, row_bytes, format } = canvas;
-        let cut = CutScene::new(&mut self.cut, scene)?;
+        let cut = CutScene::new(&mut self.cut, scene, [&scene.camera])?;
         let (view, extras) = (View::new(scene.camera.clone(), size), normal_lines::normal_lines(&cut.drawn)?);
         Sky::update(&mut self.sky, &mut self.teams, &cut)?;
         let (occlusion, ground) = Sky::parts(&self.sky);
@@ -151,7 +151,7 @@ impl Renderer {
         buffers: impl IntoIterator<Item = Buffer<'a>>,
     ) -> Result<()> {
         scene.validate()?;
-        let cut = CutScene::new(&mut self.cut, scene)?;
+        let cut = CutScene::new(&mut self.cut, scene, views.iter().map(|view| &view.camera))?;
         views::draw(&mut self.teams, &mut self.sky, &cut, views, buffers.into_iter().collect(), &self.interrupt)
     }
 
@@ -163,7 +163,7 @@ impl Renderer {
     /// If the scene is not [valid](Scene::validate).
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         scene.validate()?;
-        let cut = CutScene::new(&mut self.cut, scene)?;
+        let cut = CutScene::new(&mut self.cut, scene, [&scene.camera])?;
         Sky::update(&mut self.sky, &mut self.teams, &cut)?;
         edges::Lines::prepare(&cut.drawn)?;
         Frame::new(self.teams[0].cpu, Request::new(&cut, &scene.view()), OutputSet::COLOR).map(drop)
@@ -197,7 +197,11 @@ impl Renderer {
     pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
         scene.validate()?;
         let pick = if scene.sheet { sheet::pick } else { pick::pick };
-        pick(&mut self.teams[0], Request::new(&CutScene::new(&mut self.cut, scene)?, &scene.view()), pixel)
+        pick(
+            &mut self.teams[0],
+            Request::new(&CutScene::new(&mut self.cut, scene, [&scene.camera])?, &scene.view()),
+            pixel,
+        )
     }
 
     fn data_image<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Result<DataImage<T>> {

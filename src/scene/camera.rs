@@ -43,15 +43,18 @@ pub struct Camera {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Framing {
-    /// Every vertex.
+    /// As `Subject` if strays or a floor would leave the subject a speck, under a sixth of the whole, and the camera has
+    /// no position, target, zoom or orthographic height. Otherwise as `All`.
     #[default]
+    Auto,
+    /// Every vertex.
     All,
     /// All but far strays, wide floors and shadow planes. A flat subject is also seen from nearer its face,
     /// unless the camera has a position, an azimuth or an elevation.
     Subject,
 }
 
-named!(Framing, "frame", { "all" => All, "subject" => Subject });
+named!(Framing, "frame", { "auto" => Auto, "all" => All, "subject" => Subject });
 
 /// How the scene is flattened into the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +98,7 @@ impl Default for Camera {
             aspect: None,
             near: None,
             far: None,
-            frame: Framing::All,
+            frame: Framing::Auto,
         }
     }
 }

@@ -10,6 +10,7 @@ use super::{Camera, Emitter, Falloff, Light, Material, Projection, Scene, Sectio
 impl Scene {
     /// Centres the objects' box on the origin, scales them until the farthest vertex is at distance 1, and turns
     /// up to +Y and the front to +Z. The camera, lights and section move too, so the picture stays as it was.
+    /// Strays and floors that leave the subject [a speck](Self::subject_is_speck) do not count, unless all is framed.
     ///
     /// Gives the transform from the old coordinates to the new. The scene must be [valid](Self::validate).
     ///
@@ -20,10 +21,11 @@ impl Scene {
     /// # Ok::<(), softshade::Error>(())
     /// ```
     pub fn fit(&mut self) -> Transform {
-        let fit = self.fit_to_unit_ball().then(Transform(DAffine3::from_mat3(self.compass().transpose())));
+        let fit =
+            self.worth_showing().fit_to_unit_ball().then(Transform(DAffine3::from_mat3(self.compass().transpose())));
         // Adding zero turns -0 into 0.
         let fit = Transform::from_rows(fit.rows().map(|row| row.map(|number| number + 0.0)));
-        self.section = self.section_plane().map(|[a, b, c, d]| {
+        self.section = self.section_as_given().map(|[a, b, c, d]| {
             let normal = turned(DVec3::new(a, b, c), fit);
             Section::new(normal, d * scale_of(fit) + normal.dot(fit.0.translation))
         });

@@ -26,6 +26,8 @@ pub(crate) struct Pose {
     pub focal: DVec2,
     /// Where the view axis meets the picture, in pixels from its corner.
     pub centre: DVec2,
+    /// The camera's, or `Subject` where `Auto` came to that.
+    framing: Framing,
 }
 
 impl Pose {
@@ -50,6 +52,7 @@ impl Pose {
             elevation: None,
             projection,
             aspect,
+            frame: self.framing,
             ..described.clone()
         }
     }
@@ -128,7 +131,7 @@ fn fit_to<'a>(
         None => {
             let clear = 2.0 * or_one(support(target, back).max(0.0) + extents().length());
             // Nothing behind the eye is drawn, and a floor runs on toward it.
-            let floor = if camera.frame == Framing::All { 0.0 } else { scene.support(back) - back.dot(target) };
+            let floor = if subject().framing == Framing::All { 0.0 } else { scene.support(back) - back.dot(target) };
             clear.max((1.05 * floor).min(16.0 * clear))
         }
     };
@@ -146,7 +149,10 @@ fn fit_to<'a>(
         _ => (DVec2::splat(size.y / 2.0 / half_height), size / 2.0),
     };
     let up = camera.compass()[1];
-    Pose { position, target, up, axes, perspective, half_height, focal: camera.zoom * focal, centre }
+    // A fitted camera must go on to give the ground and a section the subject that it was fitted to.
+    let is_of_subject = camera.position.is_none() && subject().framing == Framing::Subject;
+    let framing = if is_of_subject { Framing::Subject } else { camera.frame };
+    Pose { position, target, up, axes, perspective, half_height, focal: camera.zoom * focal, centre, framing }
 }
 
 pub(super) fn turntable(scene: &Scene, views: usize) -> Vec<Camera> {

@@ -355,18 +355,6 @@ impl Scene {
         lights
     }
 
-    /// Centres the objects' box on the origin, and scales them so that the farthest vertex is at distance 1.
-    pub(crate) fn fit_to_unit_ball(&self) -> Transform {
-        let centre = self.centre();
-        let farthest = |object: &Object| object.mesh.farthest_from(centre, &object.transform.0);
-        let radius = self.objects.iter().map(farthest).fold(0.0, f64::max);
-        Transform::IDENTITY.translated(-centre).scaled([if radius > 0.0 { 1.0 / radius } else { 1.0 }; 3])
-    }
-
-    pub(crate) fn centre(&self) -> DVec3 {
-        self.bounds().map_or(DVec3::ZERO, |[min, max]| DVec3::from(min).midpoint(max.into()))
-    }
-
     /// The support function: the greatest `direction · position` of any vertex.
     pub(crate) fn support(&self, direction: DVec3) -> f64 {
         self.objects.iter().fold(f64::NEG_INFINITY, |best, object| object.support(direction, best))

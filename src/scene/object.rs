@@ -36,6 +36,9 @@ pub struct Object {
     pub auto_point_size: bool,
     /// Draws points as discs, and not as squares.
     pub round_points: bool,
+    /// Gives its points [eye-dome lighting](super::Scene::eye_dome) though the scene has none, unless they are
+    /// textured, `unlit` or coloured by a scalar.
+    pub eye_dome: bool,
     /// A scalar to show in place of the materials, of which only alpha and `unlit` then count. Drawing fails if it
     /// does not fit the mesh.
     pub color_by: Option<ColorBy>,
@@ -85,10 +88,14 @@ named!(Cull, "cull", { "none" => None, "back" => Back });
 
 impl Object {
     /// The mesh where it lies, in the [studio material](Material::studio), with Phong shading.
+    ///
+    /// A cloud of points with neither colours nor normals would be one flat tone. So from 256 points on, it has
+    /// `round_points`, `auto_point_size` and `eye_dome`.
     pub fn new(mesh: Mesh) -> Self {
         static STUDIO: LazyLock<[Arc<Material>; 2]> =
             LazyLock::new(|| [false, true].map(Material::studio_for).map(Arc::new));
         let material = STUDIO[usize::from(!mesh.0.topology.faces.colors.is_empty())].clone();
+        let is_bare_cloud = mesh.is_bare_cloud();
         Self {
             name: String::new(),
             mesh,
@@ -99,8 +106,9 @@ impl Object {
             normals: NormalOptions::default(),
             line_width: 1.5,
             point_size: 3.0,
-            auto_point_size: false,
-            round_points: false,
+            auto_point_size: is_bare_cloud,
+            round_points: is_bare_cloud,
+            eye_dome: is_bare_cloud,
             color_by: None,
             variants: None,
         }

@@ -3,13 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 
-use super::{LARGEST, Scene, Subject, check_direction};
+use super::{Camera, Framing, LARGEST, Scene, Subject, check_direction};
 use crate::error::{Error, Result, require};
 use crate::snapshot::snapshot;
 
 /// Cuts away all where `normal · position` is greater than `offset`, and caps the closed solids that it passes through.
+/// If that cut would face away from the default view, the other side goes.
 ///
 /// ```
 /// use softshade::Section;
@@ -47,12 +48,46 @@ impl Section {
 }
 
 impl Scene {
-    /// The section's plane as A, B, C and D, where Ax + By + Cz = D, and (A, B, C) is of unit length.
+    /// The section's plane as A, B, C and D, where Ax + By + Cz = D, and (A, B, C) is of unit length and points to the
+    /// side that the scene's own view has cut away.
     pub fn section_plane(&self) -> Option<[f64; 4]> {
+        self.section_plane_for([&self.camera])
+    }
+
+    /// A cut that would face away from the default view shows nothing, so there the other side goes. The same side
+    /// must go in all views, and where one has a place or a bearing, that is the side that was asked for.
+    pub(crate) fn section_plane_for<'a>(&self, cameras: impl IntoIterator<Item = &'a Camera>) -> Option<[f64; 4]> {
+        let plane = DVec4::from(self.section_as_given()?);
+        let is_default = |camera: &Camera| {
+            let is_placed = camera.position.is_some() || camera.azimuth.or(camera.elevation).is_some();
+            !is_placed && camera.frame != Framing::All
+        };
+        let turns = !self.sheet
+            && cameras.into_iter().all(is_default)
+            && self.cut_faces_away(plane.into())
+            && self.is_crossed_by(plane.into());
+        Some(if turns { 0.0 - plane } else { plane }.into())
+    }
+
+    /// With the side that was asked for.
+    pub(super) fn section_as_given(&self) -> Option<[f64; 4]> {
         let Section { normal, offset } = self.section?;
         let (normal, length) = DVec3::from(normal).normalize_and_length();
         let middle = || normal.dot(Subject::framed_by(self, &self.camera).centre());
         Some(normal.extend(offset.map_or_else(middle, |offset| offset / length)).into())
+    }
+
+    /// Whether a plane, as [`section_plane`](Self::section_plane) gives it, has vertices on both sides.
+    pub fn is_crossed_by(&self, [a, b, c, offset]: [f64; 4]) -> bool {
+        let normal = DVec3::new(a, b, c);
+        (-self.support(-normal)..=self.support(normal)).contains(&offset)
+    }
+
+    /// Whether the camera looks at the back of what such a plane cuts open. The scene must be [valid](Self::validate).
+    pub fn cut_faces_away(&self, [a, b, c, offset]: [f64; 4]) -> bool {
+        let (normal, pose) = (DVec3::new(a, b, c), self.pose(&self.camera, self.size));
+        let level = if pose.perspective { offset } else { normal.dot(pose.target) };
+        normal.dot(pose.position) - level < -0.01 * pose.position.distance(pose.target)
     }
 }
 

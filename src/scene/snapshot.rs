@@ -70,6 +70,7 @@ snapshot!(Color as Vec3, |color| color.0, Color);
 snapshot!(struct Camera { position, target, up, azimuth, elevation, zoom, projection, aspect, near, far, frame });
 snapshot!(
     enum Framing {
+        Auto,
         All,
         Subject,
     }
@@ -86,7 +87,7 @@ snapshot!(
     }
 );
 
-snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, auto_point_size, round_points, color_by, variants });
+snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, auto_point_size, round_points, eye_dome, color_by, variants });
 snapshot!(struct Variants { names, default, others });
 snapshot!(struct Variant { material, cull });
 snapshot!(Transform as DAffine3, |transform| transform.0, Transform);

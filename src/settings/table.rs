@@ -86,9 +86,10 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("shadows", |scene, on| scene.shadows = on)
             .at("image.shadows")
             .about("", "Cast shadows: from the studio rig, or from all of a scene's lights"),
-        Setting::of_objects("point_size", point_size)
-            .at("object.point_size")
-            .about("PIXELS", "The width of points, or auto to size them by their spacing [default: 3]"),
+        Setting::of_objects("point_size", point_size).at("object.point_size").about(
+            "PIXELS",
+            "The width of points, or auto to size them by their spacing [default: 3; for a bare cloud, auto]",
+        ),
         Setting::of_objects("round_points", |object, on| object.round_points = on)
             .at("object.round_points")
             .about("", "Draw points as discs"),
@@ -146,7 +147,7 @@ fn light() -> Vec<Setting> {
         Setting::of_scene("vignette", |scene, on| scene.vignette = on)
             .at("image.vignette")
             .about("", "Fade that shadow out toward the picture's edges"),
-        Setting::of_scene("eye_dome", |scene, on| scene.eye_dome = on)
+        Setting::of_scene("eye_dome", eye_dome)
             .at("image.eye_dome")
             .about("", "Shade points that have no normals by their depth: eye-dome lighting"),
         Setting::of_scene("pbr", |scene, on| scene.pbr = on)
@@ -167,9 +168,10 @@ fn camera() -> Vec<Setting> {
     vec![
         Setting::of_model("camera", file_camera)
             .about("NAME", "Use a glTF's own camera, by its name or its number from 1"),
-        Setting::of_camera("frame", |camera, framing| camera.frame = framing)
-            .at("camera.frame")
-            .about("WHAT", "Fit the view to all, or to the subject without far strays and wide floors [default: all]"),
+        Setting::of_camera("frame", |camera, framing| camera.frame = framing).at("camera.frame").about(
+            "WHAT",
+            "Fit the view to all, to the subject without far strays and floors, or auto: to that if it is a speck",
+        ),
         Setting::of_camera("up", |camera, Axis(up)| camera.up = up)
             .at("camera.up")
             .about("AXIS", "Which way is up: x, y, z, one of those with a minus, or x,y,z"),
@@ -264,6 +266,11 @@ impl FromValue for Ink {
 
 fn point_size(object: &mut Object, PointSize(pixels): PointSize) {
     (object.point_size, object.auto_point_size) = (pixels.unwrap_or(object.point_size), pixels.is_none());
+}
+
+fn eye_dome(scene: &mut Scene, on: bool) {
+    scene.eye_dome = on;
+    scene.objects.iter_mut().for_each(|object| object.eye_dome &= on);
 }
 
 fn backdrop(scene: &mut Scene, Photograph(texture): Photograph) {

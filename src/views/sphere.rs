@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::angle;
 use crate::error::Result;
-use crate::scene::{Camera, Object, Projection, Scene, View};
+use crate::scene::{Camera, Projection, Scene, View};
 
 /// How much of the picture's shorter side the ball around the objects spans.
 const FILL: f64 = 0.95;
@@ -41,9 +41,9 @@ impl Scene {
 
     /// With a position, a target, an azimuth and a whole lens.
     fn camera_around_ball(&self) -> Camera {
-        let target = self.camera.target.map_or_else(|| self.centre(), DVec3::from);
-        let farthest = |object: &Object| object.mesh.farthest_from(target, &object.transform.0);
-        let radius = self.objects.iter().map(farthest).filter(|&radius| radius > 0.0).reduce(f64::max).unwrap_or(1.0);
+        let shown = self.worth_showing();
+        let target = self.camera.target.map_or_else(|| shown.centre(), DVec3::from);
+        let radius = Some(shown.farthest_from(target)).filter(|&radius| radius > 0.0).unwrap_or(1.0);
         let offset = self.camera.position.map(|eye| DVec3::from(eye) - target).filter(|offset| offset.length() > 0.0);
 
         let (mut camera, size) = (self.camera.clone(), DVec2::from(self.size.map(f64::from)));

@@ -10,7 +10,7 @@ fn cloud(positions: impl IntoIterator<Item = [f32; 3]>) -> Object {
     let positions = Vec::from_iter(positions);
     let mesh = Mesh::builder(&positions).faces((0..positions.len() as u32).map(|nth| [nth])).build().unwrap();
     let mut object = Object::new(mesh).with_material(Material::matte(Color::WHITE));
-    object.round_points = true;
+    (object.round_points, object.auto_point_size, object.eye_dome) = (true, false, false);
     object
 }
 
@@ -129,7 +129,7 @@ fn eye_dome_lighting_leaves_alone_what_has_normals() {
 
 #[test]
 fn the_styles_show_a_cloud_in_full_and_a_size_overrides_theirs() {
-    let mut scene = Scene::new([Object::new(grid(1.0, |_| 0.0).mesh)]);
+    let mut scene = Scene::new([Object::new(cloud([[0.0; 3], [1.0; 3]]).mesh)]);
     let state = |scene: &Scene| (scene.eye_dome, scene.objects[0].round_points, scene.objects[0].auto_point_size);
     assert_eq!(state(&scene), (false, false, false));
     let mut settings = Settings::new();
@@ -139,4 +139,21 @@ fn the_styles_show_a_cloud_in_full_and_a_size_overrides_theirs() {
     assert_eq!((state(&scene), scene.objects[0].point_size), ((true, true, false), 5.0));
     settings.parse("point-size", "auto").unwrap().apply(&mut scene).unwrap();
     assert_eq!(state(&scene), (true, true, true));
+}
+
+#[test]
+fn a_cloud_with_no_colours_or_normals_has_relief_unless_that_is_turned_off() {
+    let step = || Object::new(grid(1.0, |x| if x > 0.0 { 0.0 } else { -100.0 }).mesh);
+    let tones = |scene: &Scene| std::collections::BTreeSet::from_iter(render(scene).pixels().to_vec()).len();
+    let (mut plain, mut asked) = (flat_view([64, 64], [step()]), flat_view([64, 64], [step()]));
+    let mut settings = Settings::new();
+    settings.set("eye_dome", true).unwrap().set("round_points", true).unwrap().set("point_size", "auto").unwrap();
+    settings.apply(&mut asked).unwrap();
+    assert!(render(&plain) == render(&asked) && tones(&plain) > 2);
+    Settings::new().set("eye_dome", false).unwrap().apply(&mut plain).unwrap();
+    assert_eq!(tones(&plain), 1);
+
+    let mut unlit = Material::matte(Color::WHITE);
+    unlit.unlit = true;
+    assert_eq!(tones(&flat_view([64, 64], [step().with_material(unlit)])), 1);
 }

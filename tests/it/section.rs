@@ -247,12 +247,69 @@ fn the_command_says_why_a_section_does_not_show() {
     let folder = Folder::new().with("cube.toml", "[[object]]\nshape = 'cube'");
     let said = |plane: &str| {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_softshade"));
-        let run = command.arg("render").arg(folder.path("cube.toml")).args(["--size", "16", "--section", plane]);
+        let run = command
+            .arg("render")
+            .arg(folder.path("cube.toml"))
+            .args(["--size", "16", "--section"])
+            .args(plane.split(' '));
         let output = run.arg("-o").arg(folder.path("cube.png")).output().unwrap();
         assert!(output.status.success());
         String::from_utf8(output.stderr).unwrap()
     };
-    assert_mentions(&said("-x=0.5"), &["faces away", "--section x=0.5"]);
+    assert_mentions(&said("-x=0.5 --azimuth 30"), &["faces away", "--section x=0.5"]);
     assert_mentions(&said("y=7"), &["misses the model"]);
-    assert!(!said("x").contains("warning"));
+    assert_eq!([said("x"), said("-x=0.5")], ["", ""]);
+}
+
+fn cut_in_default_view(objects: Vec<Object>, plane: &str) -> Scene {
+    let mut scene = Scene::new(objects);
+    (scene.size, scene.section) = ([48, 48], Some(plane.parse().unwrap()));
+    scene
+}
+
+#[test]
+fn a_cut_that_would_face_away_from_the_default_view_keeps_the_other_side() {
+    let cube = |plane| cut_in_default_view(vec![Object::new(Shape::Cube.mesh())], plane);
+    let mut away = cube("-x=0.5");
+    assert!(render(&away) == render(&cube("x=0.5")));
+    assert_eq!(away.section_plane(), Some([1.0, 0.0, 0.0, 0.5]));
+
+    // From above, the side that was asked for leaves only the end beyond x = 0.5.
+    let mut mask = [0; 2];
+    let mut above = Camera::look_at([0.0, 9.0, 0.0], [0.0; 3]);
+    above.projection = Projection::Orthographic { height: Some(1.5) };
+    Renderer::new().render_views(&away, &[View::new(above, [2, 1])], [Buffer::mask(&mut mask)]).unwrap();
+    assert_eq!(mask, [0, 1]);
+    away.camera.frame = Framing::All;
+    assert_eq!(away.section_plane(), Some([-1.0, 0.0, 0.0, -0.5]));
+}
+
+#[test]
+fn a_kept_section_follows_the_framing() {
+    let stray = Transform::IDENTITY.scaled([0.01; 3]).translated([-900.0, 0.0, 0.0]);
+    let cube = Object::new(Shape::Cube.mesh());
+    let (mut scene, mut kept) =
+        (cut_in_default_view(vec![cube.clone(), cube.with_transform(stray)], "x=0.2"), Renderer::new());
+    for frame in [Framing::All, Framing::Subject] {
+        scene.camera.frame = frame;
+        assert!(kept.render(&scene).unwrap() == render(&scene));
+    }
+}
+
+#[test]
+fn in_a_heap_of_solids_the_smallest_has_the_cap() {
+    // Bars of one height from x = 0, each longer than the last, so that each keeps one column.
+    let bar = |nth: u8| {
+        let half = f64::from(nth + 1) / 2.0;
+        Object::new(Shape::Cube.mesh()).with_transform(Transform::IDENTITY.scaled([half, 1.0, 1.0]).translated([
+            half - 50.0,
+            0.0,
+            0.0,
+        ]))
+    };
+    let mut scene = flat_view([100, 1], (0..100).map(bar));
+    scene.section = Some("z=0".parse().unwrap());
+    let mut ids = [0; 100];
+    Renderer::new().render_views(&scene, &[scene.view()], [Buffer::ids(&mut ids)]).unwrap();
+    assert_eq!(ids, std::array::from_fn(|column| column as u32 + 1));
 }

@@ -232,21 +232,23 @@ fn the_styles_frame_the_subject() {
     }
 }
 
-#[cfg(feature = "cli")]
 #[test]
-fn the_default_framing_warns_of_a_speck_and_still_succeeds() {
-    let objects = "[[object]]\nshape = 'sphere'\n[[object]]\nshape = 'plane'\nscale = 50\ntranslate = [0, -1, 0]\n";
-    let folder =
-        Folder::new().with("a.toml", objects).with("b.toml", format!("[camera]\nframe = 'subject'\n{objects}"));
-    let warnings = |arguments: &str| {
-        let report = folder.json(&format!("render {arguments} --size 32x32 --strict --json"));
-        assert_eq!(report["status"], "rendered");
-        report["warnings"].to_string()
+fn a_speck_is_framed_by_default_unless_the_camera_is_placed() {
+    let with = |change: &dyn Fn(&mut Camera)| {
+        let mut scene = Scene::new([ball(), sheet(50.0, -1.0)]);
+        (scene.size, scene.ground) = ([32, 32], true);
+        change(&mut scene.camera);
+        scene
     };
-    assert_mentions(&warnings("a.toml -o all.png"), &["speck", "--frame subject"]);
-    for quiet in ["a.toml --frame all", "a.toml --zoom 9", "a.toml --frame subject -o subject.png", "b.toml"] {
-        assert_eq!(warnings(quiet), "[]", "{quiet}");
-    }
-    assert_eq!(folder.bytes("subject.png"), folder.bytes("b.toml.png"));
-    assert_ne!(folder.bytes("subject.png"), folder.bytes("all.png"));
+    let (auto, all) = (with(&|_| {}), with(&|camera| camera.frame = Framing::All));
+    assert!(render(&auto) == render(&with(&|camera| camera.frame = Framing::Subject)) && render(&auto) != render(&all));
+    let zoomed = |frame| render(&with(&|camera| (camera.zoom, camera.frame) = (9.0, frame)));
+    assert!(zoomed(Framing::Auto) == zoomed(Framing::All));
+    assert_eq!(auto.fitted_camera().unwrap().frame, Framing::Subject);
+
+    let distance = |scene: &Scene| DVec3::from(scene.sphere_views(1).unwrap()[0].camera.position.unwrap()).length();
+    assert!(distance(&auto) < 4.0 && distance(&all) > 200.0);
+    let scale = |mut scene: Scene| [scene.fit().rows()[0][0]];
+    assert_near(scale(auto), [1.0], "a fit");
+    assert_near(scale(all), [0.02 / 2.0_f64.sqrt()], "a fit of all");
 }

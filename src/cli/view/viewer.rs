@@ -119,6 +119,8 @@ impl Viewer {
         self.message = in_words(&loaded.warnings);
         let scene = &mut loaded.scene;
         scene.size = self.loaded.scene.size;
+        // The window's camera has a place, and would no longer turn a cut toward itself.
+        scene.section = scene.section_plane().map(|[a, b, c, offset]| Section::new([a, b, c], offset));
         if self.files_camera.replace(scene.camera.clone()).as_ref() != Some(&scene.camera) {
             self.orbit = Orbit::new(scene);
         }

@@ -13,7 +13,7 @@ use crate::load::limits::within;
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::picture::unit_range;
-use crate::scene::{Camera, Falloff, Light, Projection, Scene};
+use crate::scene::{Camera, Falloff, Light, Projection, Scene, Subject};
 
 /// A camera or a light as written, its node, that node's place, and where that is.
 pub(super) type Placed<'a, T> = (&'a T, &'a Node, usize, &'a DAffine3);
@@ -58,7 +58,7 @@ fn placed<'a, T>(
 
 pub(super) fn cameras(placed: &[Placed<'_, document::Camera>], scene: &Scene) -> Vec<(String, Camera)> {
     let mut cameras = Vec::new();
-    let centre = LazyCell::new(|| scene.centre());
+    let centre = LazyCell::new(|| Subject::all(scene).centre());
     for (written, node, _, placement) in placed {
         let (lens, projection, aspect) = match (&written.perspective, &written.orthographic) {
             (Some(lens), _) => (lens, Projection::Perspective { fov: lens.yfov.to_degrees() }, lens.aspect_ratio),

@@ -17,7 +17,7 @@ use crate::load::text::short_name;
 use crate::mesh::{Mesh, Shape};
 use crate::names::nearest;
 use crate::rig::Rig;
-use crate::scene::{Object, Scene, Transform, check_vector};
+use crate::scene::{Object, Scene, Subject, Transform, check_vector};
 use crate::settings::{Settings, Target};
 
 #[derive(Default, Deserialize)]
@@ -128,7 +128,7 @@ impl<'a> Placer<'a> {
             .into_iter()
             .try_for_each(|(key, vector)| check_vector(key, vector))?;
         require(scale.iter().filter(|&&factor| factor == 0.0).count() < 2, "scale", "leaves nothing to draw")?;
-        let fit = if table.fit == Some(true) { model.fit_to_unit_ball() } else { Transform::IDENTITY };
+        let fit = if table.fit == Some(true) { Subject::all(&model).fit_to_unit_ball() } else { Transform::IDENTITY };
         let placement = fit.scaled(scale).rotated(rotate).translated(translate);
 
         let own = settings::read(self.sources, self.scene_file, table.settings).map_err(settings::as_written)?;

@@ -89,7 +89,7 @@ fn write_phong_colors<S: Simd>(
     film: &mut Film,
 ) {
     let tone_mapping = context.frame.tone_mapping.filter(|_| material.is_lit());
-    let eye_dome = context.frame.eye_dome.as_ref().filter(|_| material.takes_eye_dome());
+    let eye_dome = context.frame.eye_dome.as_ref().filter(|_| material.takes_eye_dome);
     for (nth, handle) in (0..BATCH).zip(handles) {
         let mut color = material.phong_color(simd, &batch.points[nth], batch.texels.factors(nth));
         if let Some(eye_dome) = eye_dome {

@@ -5,6 +5,7 @@ mod directions;
 mod ground;
 mod maps;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use glam::{DMat3, Vec3};
@@ -44,11 +45,12 @@ impl Sky {
             *kept = None;
             return Ok(());
         }
+        let subject = LazyCell::new(|| Subject::framed_by(cut.whole, &scene.camera));
         let settings = Settings {
             environment: scene.environment.clone(),
             ambient: Scene::ambient_light(&scene.lights),
             compass: scene.compass(),
-            frame: scene.camera.frame,
+            frame: if scene.camera.frame == Framing::Auto { subject.framing } else { scene.camera.frame },
             occlusion: scene.occlusion,
             ground: scene.ground,
             ground_level: scene.ground_level,
@@ -57,8 +59,7 @@ impl Sky {
             return Ok(());
         }
         *kept = None;
-        let (cpu, subject) = (teams[0].cpu, Subject::framed_by(cut.whole, &scene.camera));
-        let bounds = subject.bounds();
+        let (cpu, bounds) = (teams[0].cpu, subject.bounds());
         let mut lights = directions::sample(cpu, scene, settings.ambient, maps::count_for(scene));
         lights.retain(|light| scene.occlusion || light.direction.dot(settings.compass.y_axis) > 0.0);
         let maps = maps::draw(teams, cut, bounds, &lights)?;

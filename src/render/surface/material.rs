@@ -25,6 +25,7 @@ pub(crate) struct MaterialSettings {
     pub ambient_light: Vec3,
     /// Whether Phong materials become metallic-roughness ones.
     pub all_pbr: bool,
+    pub eye_dome: bool,
     /// Eye space's.
     pub unit: f64,
 }
@@ -72,6 +73,8 @@ pub(crate) struct MaterialState<'a> {
     pub pbr: Option<PbrParameters>,
     /// Set where that transmits.
     pub volume: Option<Volume>,
+    /// Only points that no light reaches do.
+    pub takes_eye_dome: bool,
 }
 
 impl<'a> MaterialState<'a> {
@@ -143,6 +146,7 @@ impl<'a> MaterialState<'a> {
             highlight: (source.specular.0 != Vec3::ZERO).then(|| Highlight::new(source.reflection, source.shininess)),
             pbr,
             volume: (transmission > 0.0).then(|| Volume::new(source, scale, settings.unit)),
+            takes_eye_dome: false,
         }
     }
 
@@ -164,11 +168,6 @@ impl<'a> MaterialState<'a> {
 
     pub fn is_lit(&self) -> bool {
         !matches!(self.mode, ShadingMode::Unlit | ShadingMode::Normals)
-    }
-
-    /// Whether it is that of points which no light reaches.
-    pub fn takes_eye_dome(&self) -> bool {
-        self.primitive == Primitive::Point && self.mode == ShadingMode::Unlit
     }
 
     pub fn is_glass(&self) -> bool {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::material::{AlphaMode, MaterialSettings, MaterialState};
-use crate::mesh::{Normals, Submesh};
+use super::material::{AlphaMode, MaterialSettings, MaterialState, ShadingMode};
+use crate::mesh::{Normals, Primitive, Submesh};
 use crate::render::geometry::{ClusterInstance, Pass};
 use crate::scene::{Object, Shading};
 
@@ -15,8 +15,8 @@ pub(crate) struct MaterialStates<'a> {
     list: Vec<MaterialState<'a>>,
     /// For each object in turn, the material state of each of its mesh's submeshes.
     of_submesh: Vec<u32>,
-    /// By the material's address and whether scalars replace it, and last the bits of the object's scale where that matters.
-    known: HashMap<(usize, bool, Shading, Submesh, u64), u32>,
+    /// By the material's address and whether scalars replace it or eye-dome lighting is asked for, and last the bits of the object's scale where that matters.
+    known: HashMap<(usize, [bool; 2], Shading, Submesh, u64), u32>,
     any_blend: bool,
 }
 
@@ -29,18 +29,23 @@ impl<'a> MaterialStates<'a> {
             let scale =
                 if source.thickness > 0.0 { libm::cbrt(object.transform.0.matrix3.determinant().abs()) } else { 1.0 };
             let has_scalars = object.color_by.is_some();
+            let is_plain = !has_scalars && !source.unlit && source.texture.is_none();
+            let eye_dome = settings.eye_dome || object.eye_dome && is_plain;
             let key = (
                 Arc::as_ptr(source).addr(),
-                has_scalars,
+                [has_scalars, eye_dome],
                 object.shading,
                 Submesh { material: 0, ..*submesh },
                 scale.to_bits(),
             );
             let number = *self.known.entry(key).or_insert_with(|| {
-                self.list.push(match has_scalars {
+                let mut state = match has_scalars {
                     true => MaterialState::of_scalars(source, object.shading, submesh, settings),
                     false => MaterialState::new(source, object.shading, submesh, scale, settings),
-                });
+                };
+                state.takes_eye_dome =
+                    eye_dome && state.primitive == Primitive::Point && state.mode == ShadingMode::Unlit;
+                self.list.push(state);
                 self.list.len() as u32 - 1
             });
             self.of_submesh.push(number);
@@ -76,7 +81,7 @@ impl<'a> MaterialStates<'a> {
     }
 
     pub fn any_takes_eye_dome(&self) -> bool {
-        self.list.iter().any(MaterialState::takes_eye_dome)
+        self.list.iter().any(|material| material.takes_eye_dome)
     }
 
     pub fn any_glass(&self) -> bool {

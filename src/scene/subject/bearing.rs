@@ -16,7 +16,7 @@ impl Subject<'_> {
     /// The camera with a bearing that shows a flat subject's face, if it is ours to choose and there is need.
     pub(in crate::scene) fn facing(&self, camera: &Camera) -> Option<Camera> {
         let is_free = camera.position.is_none() && camera.azimuth.or(camera.elevation).is_none();
-        if camera.frame != Framing::Subject || !is_free || self.scene.objects.is_empty() {
+        if self.framing != Framing::Subject || !is_free || self.scene.objects.is_empty() {
             return None;
         }
         let (compass @ [_, up, _], back) = (camera.compass(), framing::axes(camera, None)[2]);

@@ -12,7 +12,7 @@ mod strays;
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
-use super::{Camera, Framing, Object, Scene};
+use super::{Camera, Framing, Object, Projection, Scene, Transform};
 use crate::mesh::indices;
 use parts::{Aabb, Part};
 
@@ -26,6 +26,8 @@ pub(crate) struct Subject<'a> {
     to_upright: DMat3,
     /// In upright space; `None` if nothing is left out.
     region: Option<Aabb>,
+    /// `All` or `Subject`.
+    pub framing: Framing,
 }
 
 impl Scene {
@@ -35,23 +37,16 @@ impl Scene {
         (!self.objects.is_empty()).then(|| self.subject().bounds().map(Into::into))
     }
 
-    /// Whether the camera is fitted to all of the scene, and that makes its subject a speck which
-    /// [`Framing::Subject`] would show large. It is quick where the answer is plainly no.
+    /// Whether far strays or a wide floor make the scene many times the size of its subject, so that [`Framing::Auto`]
+    /// leaves them out. It is quick where the answer is plainly no.
     pub fn subject_is_speck(&self) -> bool {
-        let Camera { position, target, zoom, frame, projection, .. } = self.camera;
-        let has_own_height = matches!(projection, super::Projection::Orthographic { height: Some(_) });
-        if frame != Framing::All || position.or(target).is_some() || zoom != 1.0 || has_own_height {
-            return false;
-        }
-        let size = |[min, max]: [DVec3; 2]| (max - min).max_element();
-        let loose = self.objects.iter().map(Object::loose_bounds).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        let Some(loose) = loose else { return false };
-        // Taking a heavy scene apart would add a few percent to the time of every ordinary picture.
-        if vertex_count(self) > 100_000 && SPECK * interquartile_range(&Subject::all(self).sample()) > size(loose) {
-            return false;
-        }
-        let subject = self.subject();
-        subject.region.is_some() && SPECK * size(subject.bounds()) < size(Subject::all(self).bounds())
+        Subject::if_speck(self, self.compass()).is_some()
+    }
+
+    /// What a fit and a sphere of views go by: the subject only if it is a speck, and that is not ruled out.
+    pub(crate) fn worth_showing(&self) -> Subject<'_> {
+        let speck = (self.camera.frame != Framing::All).then(|| Subject::if_speck(self, self.compass()));
+        speck.flatten().unwrap_or_else(|| Subject::all(self))
     }
 
     /// Whatever the camera's framing is.
@@ -63,14 +58,30 @@ impl Scene {
 impl<'a> Subject<'a> {
     pub fn framed_by(scene: &'a Scene, camera: &Camera) -> Self {
         let [right, up, front] = Camera { up: scene.up.unwrap_or(camera.up), ..Camera::default() }.compass();
+        let compass = DMat3::from_cols(right, up, front);
+        let has_own_height = matches!(camera.projection, Projection::Orthographic { height: Some(_) });
+        let is_placed = camera.position.or(camera.target).is_some() || camera.zoom != 1.0 || has_own_height;
         match camera.frame {
-            Framing::All => Self::all(scene),
-            Framing::Subject => Self::find(scene, DMat3::from_cols(right, up, front)),
+            Framing::Subject => Self::find(scene, compass),
+            Framing::Auto if !is_placed => Self::if_speck(scene, compass).unwrap_or_else(|| Self::all(scene)),
+            Framing::Auto | Framing::All => Self::all(scene),
         }
     }
 
+    fn if_speck(scene: &'a Scene, compass: DMat3) -> Option<Self> {
+        let size = |[min, max]: [DVec3; 2]| (max - min).max_element();
+        let loose = scene.objects.iter().map(Object::loose_bounds).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        // Taking a heavy scene apart would add a few percent to the time of every ordinary picture.
+        if vertex_count(scene) > 100_000 && SPECK * interquartile_range(&Self::all(scene).sample()) > size(loose) {
+            return None;
+        }
+        let subject = Self::find(scene, compass);
+        (subject.region.is_some() && SPECK * size(subject.bounds()) < size(Self::all(scene).bounds()))
+            .then_some(subject)
+    }
+
     pub fn all(scene: &'a Scene) -> Self {
-        Self { scene, to_upright: DMat3::IDENTITY, region: None }
+        Self { scene, to_upright: DMat3::IDENTITY, region: None, framing: Framing::All }
     }
 
     /// Floors stay.
@@ -86,7 +97,8 @@ impl<'a> Subject<'a> {
         let all = parts::of(scene, to_upright);
         let count = all.len();
         let kept = sift(all);
-        Self { scene, to_upright, region: (kept.len() < count).then(|| parts::around(&kept).padded()) }
+        let region = (kept.len() < count).then(|| parts::around(&kept).padded());
+        Self { scene, to_upright, region, framing: Framing::Subject }
     }
 
     /// The least and greatest corner of its box in the scene. There must be objects.
@@ -100,6 +112,24 @@ impl<'a> Subject<'a> {
         }
         let [min, max] = self.bounds();
         min.midpoint(max)
+    }
+
+    /// Scales and moves a scene until this lies in the unit ball around the origin.
+    pub fn fit_to_unit_ball(&self) -> Transform {
+        let (centre, radius) = (self.centre(), self.farthest_from(self.centre()));
+        Transform::IDENTITY.translated(-centre).scaled([if radius > 0.0 { 1.0 / radius } else { 1.0 }; 3])
+    }
+
+    /// The distance from a point to its farthest vertex.
+    pub fn farthest_from(&self, point: DVec3) -> f64 {
+        let of_object = |object: &Object| {
+            let Some(region) = self.region else { return object.mesh.farthest_from(point, &object.transform.0) };
+            let (mesh, placement) = (&*object.mesh.0, placement(object, self.to_upright));
+            let vertices = mesh.topology.clusters.source_vertices.iter();
+            let placed = vertices.map(|&vertex| placement.transform_point3(mesh.positions[vertex as usize].as_dvec3()));
+            placed.filter(|&at| region.contains(at)).map(|at| at.distance(self.to_upright * point)).fold(0.0, f64::max)
+        };
+        self.scene.objects.iter().map(of_object).fold(0.0, f64::max)
     }
 
     /// Along up: that of its lowest vertex, unless the scene holds the ground still.
@@ -156,8 +186,9 @@ fn vertex_count(scene: &Scene) -> usize {
 fn interquartile_range(points: &[DVec3]) -> f64 {
     let along = |axis: usize| {
         let mut values: Vec<f64> = points.iter().map(|point| point[axis]).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        values[3 * values.len() / 4] - values[values.len() / 4]
+        let [lower, upper] =
+            [1, 3].map(|quarter| *values.select_nth_unstable_by(quarter * points.len() / 4, f64::total_cmp).1);
+        upper - lower
     };
     (0..3).map(along).fold(0.0, f64::max)
 }
