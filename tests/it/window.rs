@@ -90,6 +90,15 @@ fn the_window_follows_keys_the_pointer_and_the_file() {
         (count_differences(&screenshot(), &first, 1) > 1000).then_some(())
     });
 
+    // The program is stopped, so that the press and the release are sure to fall within one frame.
+    let signal =
+        |name: &str| assert!(Command::new("kill").args([name, &viewer.0.id().to_string()]).status().unwrap().success());
+    let before = screenshot();
+    signal("-STOP");
+    xdotool("mousedown 1 mousemove_relative 40 20 mouseup 1").unwrap();
+    signal("-CONT");
+    eventually("the quick drag", || (count_differences(&screenshot(), &before, 1) > 1000).then_some(()));
+
     xdotool("key c").unwrap();
     let mut printed = BufReader::new(viewer.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     let camera = printed.by_ref().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");

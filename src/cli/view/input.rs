@@ -24,6 +24,16 @@ pub enum Grip {
     Divider,
 }
 
+impl Grip {
+    pub fn of(is_left_button: bool, [control, shift]: [bool; 2]) -> Self {
+        match control {
+            true => Self::Light,
+            false if is_left_button && !shift => Self::Orbit,
+            false => Self::Pan,
+        }
+    }
+}
+
 pub const HELP: &str = "\
 drag           orbit
 right-drag     pan (or shift-drag)

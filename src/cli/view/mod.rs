@@ -11,6 +11,8 @@ mod reload;
 mod section;
 mod viewer;
 mod window;
+#[cfg(all(unix, not(target_vendor = "apple")))]
+mod x11_buttons;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -48,6 +50,8 @@ pub fn run(args: &Args, renderer: Renderer) -> Result<()> {
     let loads = reload::watch(args.input.clone(), args.scene.clone())?;
     let (mut viewer, mut painter) = (Viewer::new(window.size(), &name), Painter::new(renderer));
     let (mut last_movement, mut last_frame) = (Instant::now(), Instant::now());
+    // This thread is one of the global pool's, and has the window to watch.
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build()?;
 
     while window.is_open() {
         for loaded in loads.try_iter() {
@@ -73,7 +77,7 @@ pub fn run(args: &Args, renderer: Renderer) -> Result<()> {
             };
             viewer.tell(outcome.unwrap_or_else(|error| format!("{error:#}")));
         }
-        let is_new = painter.paint(&mut viewer, last_movement.elapsed() < SETTLING);
+        let is_new = window.watch_while(&threads, || painter.paint(&mut viewer, last_movement.elapsed() < SETTLING));
         window.show(painter.pixels(), painter.size(), is_new)?;
     }
     Ok(())
