@@ -22,12 +22,14 @@ class ModelComparison:
     matches: bool
     """Whether the largest change is within the tolerance."""
     largest_change: float
-    """How far, at most, a point that is seen of either model lies from the other's surface, in their units."""
+    """How far, at most, a point of either model lies from the other's surface, in their units."""
     largest_change_at: Vector | None
     tolerance: float
     added: bool
-    """Whether the new model stands out from the old anywhere, by more than the tolerance."""
+    """Whether material was added anywhere, by more than the tolerance."""
     removed: bool
+    hidden: bool
+    """Whether some change cannot be seen from outside."""
     sides: list[str]
     """Up to four that together show the changes best, such as "top front right"."""
 
@@ -35,7 +37,7 @@ class ModelComparison:
         self._native = native
         self.matches, self.largest_change, at, self.tolerance, kinds, self.sides, self._summary = native.summary()
         self.largest_change_at = None if at is None else (at[0], at[1], at[2])
-        self.added, self.removed = kinds
+        self.added, self.removed, self.hidden = kinds
 
     def pictures(self, size: Any = _SIZE) -> list[NDArray[np.uint8]]:
         """The old model, the new one and the `picture` of their difference, which lie over each other."""
@@ -63,11 +65,11 @@ class ModelComparison:
 
 
 def diff_models(old: Any, new: Any, *, tolerance: float | None = None) -> ModelComparison:
-    """Compares the shapes of two files, meshes or scenes, where they lie. It cannot see inside a closed part.
+    """Compares the shapes of two files, meshes or scenes, where they lie, inside and out.
 
     Args:
         tolerance: How far apart the surfaces may lie, in the models' units. The default is 1/10000 of the diagonal
-            of the box around both.
+            of the box around both, without far strays, or of a beam's cross-section.
     """
     length, scenes = optional(number)("tolerance", tolerance), []
     for name, model in (("old", old), ("new", new)):

@@ -161,3 +161,27 @@ except KeyboardInterrupt:
 def test_numpy_is_the_only_import():
     source = "import sys, softshade; softshade.Scene; print({'trimesh', 'PIL', 'OpenGL'} & sys.modules.keys())"
     assert python(source) == "set()"
+
+
+def test_ctrl_c_stops_a_model_diff():
+    source = """
+import signal
+import numpy as np
+import softshade as ss
+
+def fan(hub):
+    # Two of these cross each other's triangles ten billion times.
+    turns = np.linspace(0, 2 * np.pi, 200_000, endpoint=False)
+    rim = np.arange(1, len(turns) - 1)
+    faces = (np.stack([0 * rim, rim, rim + 1], axis=1) + hub) % len(turns)
+    return ss.Scene(ss.Mesh(np.stack([np.cos(turns), np.sin(turns), 0 * turns], axis=1), faces))
+
+old, new = fan(0), fan(100_000)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.5)
+try:
+    ss.diff_models(old, new, tolerance=0)
+except KeyboardInterrupt:
+    print(ss.diff_models(old, old).matches)
+"""
+    assert python(source) == "True"

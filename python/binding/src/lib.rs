@@ -8,6 +8,7 @@ mod environment;
 mod error;
 mod field;
 mod images;
+mod interrupt;
 mod mesh;
 mod model_comparison;
 mod parts;

@@ -54,7 +54,7 @@ fn state(_: Python<'_>) -> MutexGuard<'static, State> {
     state
 }
 
-fn pool(py: Python<'_>) -> PyResult<Arc<ThreadPool>> {
+pub fn pool(py: Python<'_>) -> PyResult<Arc<ThreadPool>> {
     let mut state = state(py);
     let running = state.running.take().map_or_else(|| Running::start(state.wanted), Ok)?;
     Ok(state.running.insert(running).pool.clone())
