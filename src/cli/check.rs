@@ -12,7 +12,7 @@ use super::options::SceneArgs;
 use super::output::{has_extension, make_folder_for, protect, save, say};
 use super::pool::{each_in_parallel, naming};
 use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
-use super::walk::{models_in, pictures_in, scenes_in, with_png_added};
+use super::walk::{expand_wildcards, models_in, pictures_in, scenes_in, with_png_added};
 
 /// Render scenes and compare each with its golden picture
 #[derive(clap::Args)]
@@ -77,7 +77,7 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
 /// Each golden's path within its folder, and the input that draws it.
 fn cases(args: &Args, fence: &Fence) -> Result<BTreeMap<PathBuf, PathBuf>> {
     let mut cases = BTreeMap::new();
-    for given in &args.inputs {
+    for given in &expand_wildcards(&args.inputs, fence) {
         let found = if fence.holds_folder(given) {
             in_folder(args, given, fence)?
         } else {

@@ -17,9 +17,9 @@ pub struct InputArgs {
     /// Treat whatever is skipped or repaired as an error
     #[arg(long)]
     strict: bool,
-    /// Read nothing outside this folder, whether through .., an absolute path or a link, and write through no link in it
+    /// Let models read anything in this folder, and read nothing outside it [default: near each model]
     #[arg(long, value_name = "DIR")]
-    root: Option<PathBuf>,
+    pub root: Option<PathBuf>,
     /// Refuse more triangles than this, with each instance counted
     #[arg(long, value_name = "N", default_value_t = Limits::default().triangles)]
     max_triangles: u64,
@@ -75,6 +75,12 @@ impl InputArgs {
         let loaded = loaded.map_err(|error| explained(error, input, share))?;
         self.refuse_if_strict(&loaded.warnings)?;
         Ok(loaded)
+    }
+
+    /// Itself among them. Any fault is left for the inputs to meet.
+    pub fn files_of_template(&self, template: &Path) -> Vec<PathBuf> {
+        let loader = self.root.iter().fold(Loader::new(), Loader::with_root).with_template(template);
+        loader.load_bytes("point.obj", "v 0 0 0").map_or_else(|_| vec![template.into()], |loaded| loaded.files)
     }
 
     pub fn refuse_if_strict(&self, warnings: &[Warning]) -> Result<()> {

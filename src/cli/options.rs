@@ -84,6 +84,17 @@ impl SceneArgs {
         Ok(self.input.load(input, self.template(), &Settings::new(), share)?.files)
     }
 
+    /// The template, and the files that it and the options name.
+    pub fn shared_files(&self) -> Vec<PathBuf> {
+        let mut files = self.template().map_or_else(Vec::new, |template| self.input.files_of_template(template));
+        files.extend_from_slice(self.given.settings.files());
+        files
+    }
+
+    pub fn root(&self) -> Option<&Path> {
+        self.input.root.as_deref()
+    }
+
     pub fn fence(&self) -> Fence {
         self.input.fence()
     }
@@ -98,10 +109,6 @@ impl SceneArgs {
 
     pub fn size(&self) -> Option<[u32; 2]> {
         self.given.size
-    }
-
-    pub fn chooses_framing(&self) -> bool {
-        self.given.settings.value("frame").is_some()
     }
 
     /// Refuses a missing template before any input is read.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use glob::MatchOptions;
 use softshade::MODEL_EXTENSIONS;
 use walkdir::WalkDir;
 
@@ -10,6 +11,20 @@ use super::fence::Fence;
 use super::output::{has_any_extension, has_extension};
 
 pub const PICTURES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "bmp", "tga", "ppm", "pgm", "pnm", "tif", "tiff"];
+
+/// Windows' shells leave `*` and `?` to the program. A path that exists, or that matches nothing, stays as it is.
+pub fn expand_wildcards(given: &[PathBuf], fence: &Fence) -> Vec<PathBuf> {
+    let options =
+        MatchOptions { case_sensitive: !cfg!(windows), require_literal_leading_dot: true, ..MatchOptions::new() };
+    let matches = |path: &PathBuf| {
+        let is_there = || fence.holds(path) && path.exists();
+        // Brackets are common in names, and no wildcard on Windows.
+        let pattern = path.to_str().filter(|text| text.contains(['*', '?']) && !is_there())?.replace('[', "[[]");
+        let found = Vec::from_iter(glob::glob_with(&pattern, options).ok()?.flatten().filter(|path| fence.holds(path)));
+        (!found.is_empty()).then_some(found)
+    };
+    given.iter().flat_map(|path| matches(path).unwrap_or_else(|| vec![path.clone()])).collect()
+}
 
 /// The files at any depth that are wanted, sorted, as paths from `folder`. Hidden ones are left out.
 pub fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool, fence: &Fence) -> Result<Vec<PathBuf>> {

@@ -143,8 +143,11 @@ fn smooth_keeps_uvs_and_materials_and_renders_like_its_source() {
                 == folder.succeed(&format!("render in/m.obj --size 90x60 -o -{options}"))
         );
     }
-    let text = String::from_utf8(folder.bytes("out/m.obj")).unwrap();
-    assert_mentions(&text, &["mtllib ../in/m.mtl\n", "vt 1 1\n", "usemtl blue one\n", "f 1/1/1 2/2/2 3/3/3\n"]);
+    // Only within its reach can it refer to its source's library.
+    assert_mentions(&String::from_utf8(folder.bytes("out/m.obj")).unwrap(), &["mtllib m.mtl\n"]);
+    folder.succeed("smooth in/m.obj -o m.obj");
+    let text = String::from_utf8(folder.bytes("m.obj")).unwrap();
+    assert_mentions(&text, &["mtllib in/m.mtl\n", "vt 1 1\n", "usemtl blue one\n", "f 1/1/1 2/2/2 3/3/3\n"]);
     assert_eq!(text.lines().filter(|line| line.starts_with("f ") && line.split(' ').count() == 4).count(), 12);
     assert_mentions(&folder.fail("smooth in/m.obj -o in/m.obj"), &["is an input"]);
 }
@@ -164,4 +167,15 @@ fn compare_sets_the_four_modes_side_by_side_under_labels() {
         assert!(sheet.crop_imm(120 * nth, 24, 120, 66) == alone.crop_imm(0, 24, 120, 66), "{mode}");
         assert!(sheet.crop_imm(120 * nth, 0, 120, 24) != alone.crop_imm(0, 0, 120, 24), "{mode} has no label");
     }
+}
+
+#[test]
+fn the_environment_can_be_the_background() {
+    let folder = Folder::new().with("s.toml", "[[object]]\nshape = 'cube'");
+    folder.succeed("render s.toml --environment studio --background environment --size 32 -o a.png");
+    let mut scene = folder.load("s.toml").scene;
+    (scene.environment, scene.background) =
+        (Some(softshade::Environment::studio()), softshade::Background::Environment);
+    scene.size = [32, 32];
+    assert!(softshade::Picture::open(folder.path("a.png")).unwrap() == render(&scene));
 }

@@ -31,3 +31,14 @@ fn check_wants_a_golden_for_a_model_of_any_format() {
     folder.succeed("check in --golden gold --size 16x16 --update");
     assert!(folder.path("gold/b.off.png").exists());
 }
+
+#[test]
+fn wildcards_are_expanded_where_no_shell_has() {
+    let folder = ["in [1]/a.stl", "in [1]/b.stl", "in [1]/.c.stl"]
+        .iter()
+        .fold(Folder::new(), |it, name| it.with(name, ascii_stl()));
+    folder.succeed("render in?[1]/*.stl -o out/ --size 8x8");
+    assert_eq!(["a", "b", ".c"].map(|name| folder.path(&format!("out/{name}.stl.png")).exists()), [true, true, false]);
+    folder.succeed("check */?.stl --golden out --size 8x8");
+    assert_mentions(&folder.fail("render *.obj"), &["cannot read *.obj"]);
+}

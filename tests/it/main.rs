@@ -66,11 +66,14 @@ mod point_clouds;
 mod polygons;
 mod print_colors;
 mod random_scenes;
+mod reach;
 mod reference;
 mod release_1_api;
 #[cfg(feature = "cli")]
 mod release_1_commands;
 mod render_views;
+#[cfg(feature = "cli")]
+mod resuming;
 mod samples;
 mod scalars;
 mod scene_file;

@@ -24,7 +24,7 @@ pub struct Args {
     /// Set flat, Gouraud, Phong and derivative shading side by side, each at the picture's size
     #[arg(long, conflicts_with = "shading")]
     pub(super) compare: bool,
-    /// Leave outputs that are already there, to resume a batch
+    /// Leave outputs that are there and no older than their input and its files, to resume a batch
     #[arg(long)]
     pub(super) skip_existing: bool,
     /// Draw only the Kth of N shares of the inputs, from 1/N to N/N

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
+use softshade::Reach;
 
 use crate::cli::fence::Fence;
 use crate::cli::output::{has_extension, is_standard_stream, say};
@@ -20,6 +21,11 @@ pub struct Input {
 impl Input {
     pub fn may_refer_to_others(&self) -> bool {
         !is_standard_stream(&self.path) && !has_extension(&self.path, "stl") && !has_extension(&self.path, "3mf")
+    }
+
+    /// `None` if it may be a scene file, which can name any file.
+    pub fn reach(&self) -> Option<Reach> {
+        (self.path.extension().is_some() && !has_extension(&self.path, "toml")).then(|| Reach::of(&self.path))
     }
 }
 

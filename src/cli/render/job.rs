@@ -14,8 +14,10 @@ use softshade::{
 
 use super::args::Args;
 use super::format::Format;
+use super::freshness::{Changed, Freshness, last_changed};
+use super::guard::Guard;
 use super::inputs::Input;
-use super::outputs::{Guard, Outputs, Pattern};
+use super::outputs::{Outputs, Pattern};
 use super::pipeline::Pipeline;
 use super::playing::{self, Playing};
 use super::room::Room;
@@ -29,7 +31,9 @@ use crate::cli::share::{Share, area};
 pub struct Batch<'a> {
     pub args: &'a Args,
     pub outputs: Outputs,
-    pub guard: Guard,
+    pub guard: Guard<'a>,
+    /// Under `--skip-existing`.
+    pub freshness: Option<Freshness<'a>>,
     pub room: Room,
     pub progress: Progress,
 }
@@ -42,6 +46,8 @@ pub struct Job<'a> {
     playback: Option<Box<Playback>>,
     warnings: Vec<String>,
     fit: Option<Transform>,
+    /// Of all that its outputs are known to be made from.
+    sources_changed: Changed,
     // Views are saved on any thread.
     wrote: AtomicBool,
     views_done: AtomicUsize,
@@ -75,6 +81,7 @@ impl<'a> Job<'a> {
             playback: None,
             warnings,
             fit: None,
+            sources_changed: batch.freshness.as_ref().and_then(|freshness| freshness.of(input)),
             wrote: false.into(),
             views_done: 0.into(),
         }
@@ -99,8 +106,11 @@ impl<'a> Job<'a> {
 
     pub fn draw(&mut self, renderer: &mut Renderer, share: Share) -> Result<()> {
         let (args, input) = (self.batch.args, self.input);
-        let known = (!self.outputs.views.depend_on_input()).then(|| self.admit_outputs()).transpose()?;
-        if known.as_ref().is_some_and(Vec::is_empty) {
+        let is_done = |freshness: &Freshness<'_>| freshness.vouches_for(input, &self.outputs.of(input));
+        if !self.outputs.views.depend_on_input()
+            && self.admit_outputs()?.is_empty()
+            && self.batch.freshness.as_ref().is_some_and(is_done)
+        {
             return Ok(());
         }
         let pictures = self.pictures_in_hand();
@@ -109,17 +119,16 @@ impl<'a> Job<'a> {
         self.warnings.extend(loaded.warnings.iter().map(ToString::to_string));
         self.fit = loaded.fit;
         self.start_playing(&loaded, share)?;
-        let wanted = known.map_or_else(|| self.admit_outputs(), Ok)?;
+        self.sources_changed =
+            self.sources_changed.max(last_changed(loaded.files.iter().filter(|_| args.skip_existing)));
+        let wanted = self.admit_outputs()?;
         if wanted.is_empty() {
             return Ok(());
         }
         wanted.iter().try_for_each(|path| protect(&loaded.files, path))?;
 
         let scene = &loaded.scene;
-        // Nothing was skipped or repaired, so this is no error under --strict.
-        if args.views.cameras.is_none() && !args.scene.chooses_framing() && scene.subject_is_speck() {
-            self.warn("a far stray or a wide floor leaves the subject a speck; --frame subject shows it large");
-        }
+        // Nothing was skipped or repaired, so these are no errors under --strict.
         if let Some(advice) = section::advice(scene, matches!(self.outputs.views, Views::Own) && !scene.sheet) {
             self.warn(&advice);
         }
@@ -215,7 +224,7 @@ impl<'a> Job<'a> {
         let (bare, mut empty) = (bare_pixel(renderer, scene)?, 0);
         let store = |group: Vec<Drawn<'_>>| {
             let pictures = || group.iter().filter_map(|drawn| drawn.picture.as_ref());
-            empty += pictures().filter(|picture| is_bare(picture, bare)).count();
+            empty += pictures().filter(|picture| bare.is_some_and(|bare| is_bare(picture, bare))).count();
             let saved: Vec<Result<()>> = group.par_iter().map(|drawn| self.save_view(drawn, pipe.is_none())).collect();
             self.noted(saved.into_iter().collect())?;
             if let Some(stream) = &mut stream {
@@ -333,7 +342,10 @@ impl<'a> Job<'a> {
     }
 
     fn wants(&self, path: &Path) -> bool {
-        !self.batch.args.skip_existing || is_stream(path) || !path.is_file()
+        self.batch.freshness.is_none()
+            || is_stream(path)
+            || !path.is_file()
+            || last_changed([path]) < self.sources_changed
     }
 
     fn write(&self, pattern: &Pattern, view: &str, save: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
@@ -352,10 +364,14 @@ impl<'a> Job<'a> {
     }
 }
 
-fn bare_pixel(renderer: &mut Renderer, scene: &Scene) -> Result<[u8; 4]> {
+/// What shows where there is nothing, unless that varies over the picture.
+fn bare_pixel(renderer: &mut Renderer, scene: &Scene) -> Result<Option<[u8; 4]>> {
+    if scene.background == Background::Environment {
+        return Ok(None);
+    }
     let mut nothing = Scene::default();
     (nothing.size, nothing.background) = ([1, 1], scene.background);
-    Ok(renderer.render(&nothing)?.pixel(0, 0))
+    Ok(Some(renderer.render(&nothing)?.pixel(0, 0)))
 }
 
 /// From the middle, where something most likely shows.

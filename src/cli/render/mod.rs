@@ -3,6 +3,8 @@
 mod args;
 mod data_outputs;
 mod format;
+mod freshness;
+mod guard;
 mod inputs;
 mod job;
 mod outputs;
@@ -14,6 +16,7 @@ mod side_by_side;
 mod stream;
 mod views;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -22,37 +25,37 @@ use softshade::{Renderer, SimdLevel};
 use super::output::{BAD_INPUT, Progress, print, say};
 use super::pool::{each_in_parallel, naming};
 use super::share::{Share, TooSmall};
+use super::walk::expand_wildcards;
 pub use args::Args;
+use freshness::Freshness;
+use guard::Guard;
 use inputs::Input;
 use job::{Batch, Job};
-use outputs::{Guard, Outputs};
+use outputs::Outputs;
 use room::{NoRoom, Room};
 
 pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     args.scene.check()?;
     let fence = args.scene.fence();
-    let (all, views) =
-        (inputs::list(&args.inputs, args.scene.template(), &fence)?, args.views.read(args.scene.size())?);
+    let (all, views) = (
+        inputs::list(&expand_wildcards(&args.inputs, &fence), args.scene.template(), &fence)?,
+        args.views.read(args.scene.size())?,
+    );
     args.scene.refuse_if_strict(views.warnings())?;
     let outputs = Outputs::new(args, views.clone())?;
     outputs.refuse_missing_folders(&all)?;
-    outputs.refuse_collisions(&all)?;
-    let own: Vec<&Input> = all.iter().filter(|input| args.shard.is_none_or(|shard| shard.holds(input))).collect();
+    let is_own = |input: &&Input| args.shard.is_none_or(|shard| shard.holds(input));
+    let own: Vec<&Input> = all.iter().filter(is_own).collect();
+    // Inputs of one name are in one shard, and any two others show up a path that lacks {name}.
+    let others = all.iter().filter(|input| !is_own(input)).take(2);
+    outputs.refuse_collisions(&Vec::from_iter(own.iter().copied().chain(others)))?;
 
-    let mut guard = Guard::new(args.scene.fence());
-    guard.extend(all.iter().map(|input| &input.path).filter(|path| fence.holds(path)).chain(&args.views.cameras));
-    // One input's picture may be another's texture, and only reading them all can tell.
-    if all.len() > 1
-        && !args.skip_existing
-        && own.iter().any(|input| views.depend_on_input() || outputs.replaces_a_picture(input))
-    {
-        let referring: Vec<&Input> = all.iter().filter(|input| input.may_refer_to_others()).collect();
-        let files_of = |(): &mut (), input: &&Input, share| args.scene.files_of(&input.path, share);
-        guard.extend(each_in_parallel(&referring, || Ok(()), files_of, |_, _| Vec::new())?.iter().flatten());
-    }
+    let freshness = args.skip_existing.then(|| Freshness::new(args));
+    let replaced = own.iter().flat_map(|input| places_replaced(input, &outputs, freshness.as_ref()));
+    let guard = Guard::new(args, &all, replaced)?;
 
     let progress = Progress::start(own.len() * views.len());
-    let batch = Batch { args, outputs, guard, room: Room::default(), progress };
+    let batch = Batch { args, outputs, guard, freshness, room: Room::default(), progress };
     let finish = |job: Job<'_>, input: &Input, outcome: Result<()>| {
         let outcome = outcome.map_err(|error| naming(&input.path, error));
         // Those without room are summed up at the end.
@@ -78,6 +81,22 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     let failures: Vec<anyhow::Error> = outcomes.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
     sum_up(&failures, own.len());
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { BAD_INPUT.into() })
+}
+
+/// The files that are there and that an input may write again or, if only its clip can tell, the folders that hold them.
+fn places_replaced(input: &Input, outputs: &Outputs, freshness: Option<&Freshness<'_>>) -> Vec<PathBuf> {
+    let mut paths = outputs.of(input);
+    if outputs.views.depend_on_input() {
+        let folder =
+            |path: &PathBuf| path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(".".as_ref()).into();
+        return paths.iter().map(folder).collect();
+    }
+    paths.retain(|path| path.is_file());
+    if paths.is_empty() || freshness.is_some_and(|freshness| freshness.vouches_for(input, &paths)) {
+        Vec::new()
+    } else {
+        paths
+    }
 }
 
 fn sum_up(failures: &[anyhow::Error], inputs: usize) {

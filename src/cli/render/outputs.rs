@@ -1,6 +1,6 @@
 //! Where each input's files go.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -12,8 +12,7 @@ use super::args::Args;
 use super::format::Format;
 use super::inputs::Input;
 use super::views::Views;
-use crate::cli::fence::Fence;
-use crate::cli::output::{check_picture_place, has_extension, is_standard_stream, is_stream, refuse_input};
+use crate::cli::output::{check_picture_place, has_extension, is_standard_stream, is_stream};
 
 /// A path in which `{name}` and `{view}` are still to be filled in.
 #[derive(Clone)]
@@ -167,13 +166,6 @@ impl Outputs {
         files
     }
 
-    /// Whether an output is there already, and could be a texture.
-    pub fn replaces_a_picture(&self, input: &Input) -> bool {
-        let is_data =
-            |path: &Path| ["json", "npy", "npz", "gif"].iter().any(|extension| has_extension(path, extension));
-        self.of(input).iter().any(|path| !is_data(path) && path.is_file())
-    }
-
     /// Refuses what would fail only after drawing: a folder that is not there, and that no other output makes.
     pub fn refuse_missing_folders(&self, inputs: &[Input]) -> Result<()> {
         for plain in self.patterns().filter(|pattern| !pattern.makes_folders()) {
@@ -194,10 +186,10 @@ impl Outputs {
         Ok(())
     }
 
-    pub fn refuse_collisions(&self, inputs: &[Input]) -> Result<()> {
+    pub fn refuse_collisions(&self, inputs: &[&Input]) -> Result<()> {
         // A batch may have many millions of outputs, so only their hashes are kept.
         let (hashers, mut claimed) = ([RandomState::new(), RandomState::new()], HashMap::new());
-        for input in inputs {
+        for &input in inputs {
             for path in self.of(input) {
                 let place = resolved(&path);
                 let Some(other) = claimed.insert(hashers.each_ref().map(|hasher| hasher.hash_one(&place)), input)
@@ -236,25 +228,4 @@ fn resolved(path: &Path) -> PathBuf {
         (Some(folder), Some(name)) => resolved(if folder == "" { ".".as_ref() } else { folder }).join(name),
         _ => path.into(),
     })
-}
-
-/// Where outputs must not go.
-pub struct Guard {
-    inputs: HashSet<PathBuf>,
-    fence: Fence,
-}
-
-impl Guard {
-    pub fn new(fence: Fence) -> Self {
-        Self { inputs: HashSet::new(), fence }
-    }
-
-    pub fn extend<'a>(&mut self, files: impl IntoIterator<Item = &'a PathBuf>) {
-        self.inputs.extend(files.into_iter().filter_map(|file| file.canonicalize().ok()));
-    }
-
-    pub fn admit(&self, output: &Path) -> Result<()> {
-        self.fence.admit(output)?;
-        refuse_input(output.canonicalize().is_ok_and(|output| self.inputs.contains(&output)), output)
-    }
 }

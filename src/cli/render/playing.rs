@@ -1,7 +1,5 @@
 //! `--frames` and `--fps`: whether an input's clip is played, and into which files.
 
-use std::slice;
-
 use anyhow::{Result, anyhow, ensure};
 use softshade::{AnimatedPicture, Error, Loaded, Playback};
 
@@ -35,7 +33,7 @@ pub fn start(args: &Args, input: &Input, loaded: &Loaded, outputs: &mut Outputs,
                 ensure!(outputs.animation.is_none(), "{}: {cause}; add --turntable N", input.path.display());
                 return Ok(Playing::Cannot(cause.into()));
             }
-            if let Err(cause) = Outputs::new(args, Views::Frames(2))?.refuse_collisions(slice::from_ref(input)) {
+            if let Err(cause) = Outputs::new(args, Views::Frames(2))?.refuse_collisions(&[input]) {
                 ensure!(outputs.animation.is_none(), cause);
                 return Ok(Playing::Cannot(format!("--fps plays no clip, as {cause}")));
             }
