@@ -6,6 +6,7 @@ mod derived_maps;
 mod fbx;
 mod foreign;
 mod format;
+mod game_helpers;
 mod gltf;
 mod limits;
 mod model;
