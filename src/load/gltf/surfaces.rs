@@ -72,8 +72,10 @@ pub(super) fn read<'a>(
             }
             place.insert(Arc::new(material));
         }
-        let material = Some(made[&(number, uv_sets)].clone());
-        Ok(Surface { material, one_sided: !written.double_sided, uv_sets, variants: BTreeMap::new() })
+        let material = made[&(number, uv_sets)].clone();
+        // `doubleSided` has no effect on the boundary of a volume.
+        let one_sided = !written.double_sided || material.transmission > 0.0 && material.thickness > 0.0;
+        Ok(Surface { material: Some(material), one_sided, uv_sets, variants: BTreeMap::new() })
     };
     let mut surfaces = Surfaces::new();
     for (own, others) in used {
