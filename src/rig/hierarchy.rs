@@ -27,18 +27,21 @@ pub(crate) struct Node {
     pub matrix: DAffine3,
     /// What channels start from. It lacks any shear that the matrix has.
     pub trs: Trs,
+    pub is_visible: bool,
+    /// Whether it is hidden along with its parent.
+    pub inherits_visibility: bool,
 }
 
 impl Node {
     pub fn of_matrix(matrix: DAffine3) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-        Self { matrix, trs: Trs { translation, rotation, scale } }
+        Self { matrix, ..Trs { translation, rotation, scale }.into() }
     }
 }
 
 impl From<Trs> for Node {
     fn from(trs: Trs) -> Self {
-        Self { matrix: trs.matrix(), trs }
+        Self { matrix: trs.matrix(), trs, is_visible: true, inherits_visibility: true }
     }
 }
 
@@ -56,6 +59,8 @@ pub(crate) enum Property {
     Rotation,
     Scale,
     MorphWeights,
+    /// One number, which is over zero while the node shows.
+    Visibility,
 }
 
 /// Its keys are as wide as its property.
@@ -76,6 +81,8 @@ pub(super) struct NodePose {
     pub world: Vec<DAffine3>,
     /// By place: whether a channel moves it or an ancestor.
     pub moved: Vec<bool>,
+    /// By place.
+    pub visible: Vec<bool>,
     /// By node, for those that a channel morphs.
     pub morph_weights: HashMap<usize, Vec<f64>>,
 }
@@ -86,11 +93,27 @@ impl Hierarchy {
         self.pose(&[], 0.0).world
     }
 
+    /// Whether each place shows, if these nodes do.
+    pub fn visible_places(&self, is_visible: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut visible = Vec::<bool>::with_capacity(self.places.len());
+        for &Place { node, parent } in &self.places {
+            let parent = parent.filter(|_| self.nodes[node].inherits_visibility);
+            visible.push(is_visible(node) && parent.is_none_or(|parent| visible[parent]));
+        }
+        visible
+    }
+
+    /// Whether each place shows in the default pose.
+    pub fn visible_at_rest(&self) -> Vec<bool> {
+        self.visible_places(|node| self.nodes[node].is_visible)
+    }
+
     /// Forward kinematics. What no channel sets keeps its default.
     pub(super) fn pose(&self, channels: &[Channel], seconds: f64) -> NodePose {
         // Keys' times are `f32`, and 0.4 must reach a step that a file has at 0.4.
         let time = seconds as f32;
         let (mut animated, mut morph_weights) = (vec![None; self.nodes.len()], HashMap::new());
+        let mut is_visible = Vec::from_iter(self.nodes.iter().map(|node| node.is_visible));
         for &Channel { node, property, ref keyframes } in channels {
             let (trs, default) = (&mut animated[node], self.nodes[node].trs);
             match property {
@@ -98,6 +121,7 @@ impl Hierarchy {
                 Property::Rotation => trs.get_or_insert(default).rotation = keyframes.rotation(time),
                 Property::Scale => trs.get_or_insert(default).scale = keyframes.vector(time),
                 Property::MorphWeights => _ = morph_weights.insert(node, keyframes.numbers(time)),
+                Property::Visibility => is_visible[node] = keyframes.numbers(time)[0] > 0.0,
             }
         }
         let (mut world, mut moved) = (Vec::<DAffine3>::new(), Vec::<bool>::new());
@@ -106,6 +130,6 @@ impl Hierarchy {
             world.push(parent.map_or(DAffine3::IDENTITY, |parent| world[parent]) * local);
             moved.push(animated[node].is_some() || parent.is_some_and(|parent| moved[parent]));
         }
-        NodePose { world, moved, morph_weights }
+        NodePose { world, moved, visible: self.visible_places(|node| is_visible[node]), morph_weights }
     }
 }

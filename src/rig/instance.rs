@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
+use super::hiding::tuck_away_hidden;
 use super::model::ModelPose;
 use super::source::AnimatedModel;
 use crate::error::{Result, require};
@@ -84,6 +85,7 @@ impl Instance {
                 object.transform = Transform(*after).then(*placement);
             }
         }
+        tuck_away_hidden(&mut stage.scene.objects[self.first_object..][..pose.objects.len()]);
         if let Some(Transform(staging)) = self.staging {
             move_cameras(pose.cameras.iter().map(|&world| staging * world), stage);
             move_lights(pose.lights.iter().map(|&world| staging * world), stage);

@@ -8,6 +8,7 @@
 mod bind_pose;
 mod clip;
 mod deformer;
+mod hiding;
 mod hierarchy;
 mod instance;
 mod keyframes;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 pub(crate) use bind_pose::BindPose;
 pub use clip::Clip;
 pub(crate) use deformer::Deformer;
+pub(crate) use hiding::{HIDDEN, tuck_away_hidden};
 pub(crate) use hierarchy::{Channel, Hierarchy, Node, Place, Property, Trs};
 pub(crate) use instance::Stage;
 use instance::{Instance, Moment};

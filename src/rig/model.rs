@@ -6,6 +6,7 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::deformer::Deformer;
+use super::hiding::HIDDEN;
 use super::hierarchy::{Channel, Hierarchy, NodePose};
 use super::skinning::Skin;
 use crate::lazy::made_once;
@@ -37,8 +38,9 @@ pub(crate) struct RiggedMesh {
 
 /// How an object hangs in the hierarchy.
 pub(crate) struct Attachment {
-    /// `None` if joints alone place it.
-    pub place: Option<usize>,
+    pub place: usize,
+    /// If so, its joints alone move it, and its place only shows or hides it.
+    pub is_skinned: bool,
     /// From the mesh to that place.
     pub offset: DAffine3,
     /// One of the rigged meshes.
@@ -47,7 +49,10 @@ pub(crate) struct Attachment {
 
 impl Attachment {
     fn transform(&self, nodes: &NodePose) -> DAffine3 {
-        self.place.map_or(DAffine3::IDENTITY, |place| nodes.world[place]) * self.offset
+        if !nodes.visible[self.place] {
+            return HIDDEN;
+        }
+        (if self.is_skinned { DAffine3::IDENTITY } else { nodes.world[self.place] }) * self.offset
     }
 }
 

@@ -205,6 +205,28 @@ fn instances_share_a_mesh_and_hidden_ones_are_left_out() {
 }
 
 #[test]
+fn a_games_helpers_are_left_out_and_listed() {
+    let copy = |file: Fbx, id| file.with(id, "Model", "Mesh", "", 0).link(MESH, id, "");
+    let text = copy(copy(Fbx::wedge(""), 5), 6).text();
+    let text = text.replace("Model 2", "Rock_LOD0").replace("Model 5", "Rock_LOD1").replace("Model 6", "UCX_Rock_01");
+    let loaded = from_bytes("m.fbx", text);
+    assert_eq!(Vec::from_iter(loaded.scene.objects.iter().map(|object| &object.name)), ["Rock_LOD0"]);
+    assert_eq!(loaded.unused, ["coarser level of detail \"Rock_LOD1\"", "collision hull \"UCX_Rock_01\""]);
+}
+
+#[test]
+fn a_take_reveals_what_is_under_a_hidden_node() {
+    let file = Fbx::wedge("").under(5, "Visibility=0; Lcl Translation=9,0,0").with(6, "Model", "Mesh", "", 0);
+    let mut loaded = file.link(MESH, 6, "").moving(5, "Visibility", "Visibility", 1.0).load();
+    let right = |loaded: &Loaded| loaded.scene.bounds().unwrap()[1][0];
+    assert_eq!(right(&loaded), 2.0);
+    for (seconds, expected) in [(2.0, 11.0), (0.0, 2.0)] {
+        loaded.pose(1, seconds).unwrap();
+        assert_eq!((right(&loaded), warnings(&loaded).as_str()), (expected, ""));
+    }
+}
+
+#[test]
 fn faces_have_their_materials_and_corners_their_colours_and_normals() {
     let slots = layer("Material", "ByPolygon", &array("Materials", [2, 0, 0, 0, 0, 0]));
     let file = (3..6).fold(Fbx::of(&POINTS, &QUADS, &slots, ""), |file, id| file.material(id, ""));

@@ -9,7 +9,7 @@ use super::objects::first_instances;
 use super::{allocator, refusal};
 use crate::error::Result;
 use crate::load::sources::Sources;
-use crate::load::text::{excerpt, short_name};
+use crate::load::text::short_name;
 use crate::rig::{Channel, Interpolation, Keyframes, Property};
 
 pub(super) struct Take {
@@ -78,8 +78,16 @@ pub(super) fn channels(
         let keyframes = morph_keyframes(sources, path, take, &file.meshes[mesh], &sliders)?;
         channels.extend(keyframes.map(|keyframes| Channel { node, property: Property::MorphWeights, keyframes }));
     }
-    let blinking = props().filter(|(_, prop)| prop.name == "Visibility" && !prop.constant_value).count();
-    sources.warn(path, format!("ignored a change of visibility in {}", excerpt(&take.name)), blinking);
+    for (element, prop) in props().filter(|(_, prop)| prop.name == "Visibility") {
+        let element = &file.elements[element as usize];
+        let keyframes = take.keyframes(prop.keys.iter().map(|key| (key.time, [key.value.x])));
+        let keyframes = keyframes.filter(|_| element.type_ == ufbx::ElementType::Node);
+        channels.extend(keyframes.map(|keyframes| Channel {
+            node: number(element),
+            property: Property::Visibility,
+            keyframes,
+        }));
+    }
     Ok(channels)
 }
 

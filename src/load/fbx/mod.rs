@@ -9,6 +9,7 @@ mod materials;
 mod nodes;
 mod objects;
 mod rigging;
+mod showing;
 mod textures;
 
 use std::collections::HashSet;
@@ -23,6 +24,7 @@ use super::text::excerpt;
 use crate::error::{Error, Result};
 use crate::rig::Rig;
 use rigging::KeptFbx;
+use showing::Showing;
 
 const HEADER_BYTES: usize = 27;
 
@@ -30,8 +32,8 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
     let file = parse(sources, path, &bytes)?;
     drop(bytes);
     warn_of_losses(sources, path, &file);
-    let shown = nodes::shown(sources, path, &file);
-    let (drawn, objects): (Vec<usize>, Vec<_>) = objects::build(sources, path, &file, &shown)?.into_iter().unzip();
+    let showing = Showing::new(sources, path, &file);
+    let (drawn, objects) = objects::build(sources, path, &file, &showing)?;
 
     let mut model = Model::new(objects);
     model.scene.camera.up = match file.settings.axes.up {
@@ -42,7 +44,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
         CoordinateAxis::PositiveZ => [0.0, 0.0, 1.0],
         CoordinateAxis::NegativeZ => [0.0, 0.0, -1.0],
     };
-    model.unused = unused(&file, &drawn);
+    model.unused = unused(&file, &showing, &drawn);
     let clips = clips::list(sources, path, &file)?;
     let lengths = clips.iter().map(|clip| (clip.name.clone(), clip.seconds)).collect();
     let kept = KeptFbx { path: path.into(), limits: sources.limits, file, drawn, clips };
@@ -122,7 +124,7 @@ fn warn_of_losses(sources: &mut Sources, path: &Path, file: &ufbx::Scene) {
 }
 
 /// What a sound file holds beside its picture. Curves are mostly the handles of a rig.
-fn unused(file: &ufbx::Scene, drawn: &[usize]) -> Vec<String> {
+fn unused(file: &ufbx::Scene, showing: &Showing, drawn: &[usize]) -> Vec<String> {
     let drawn: HashSet<usize> = drawn.iter().copied().collect();
     let kind = |node: &ufbx::Node| match node.attrib_type {
         ufbx::ElementType::Mesh if !drawn.contains(&nodes::number(&node.element)) => Some("hidden or empty mesh"),
@@ -131,7 +133,11 @@ fn unused(file: &ufbx::Scene, drawn: &[usize]) -> Vec<String> {
         ufbx::ElementType::LineCurve | ufbx::ElementType::NurbsCurve => Some("curve"),
         _ => None,
     };
-    file.nodes.iter().filter_map(|node| Some(format!("{} {}", kind(node)?, excerpt(nodes::name(node))))).collect()
+    let describe = |node: &ufbx::Node| match showing.helpers.get(&nodes::number(&node.element)) {
+        Some(helper) => Some(helper.describe(nodes::name(node))),
+        None => Some(format!("{} {}", kind(node)?, excerpt(nodes::name(node)))),
+    };
+    (&file.nodes).into_iter().filter_map(describe).collect()
 }
 
 /// People know a node's attribute by the node.

@@ -1,10 +1,7 @@
-//! The tree of nodes, and which of them show a mesh.
-
-use std::path::Path;
+//! The tree of nodes.
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::load::sources::Sources;
 use crate::rig::{Hierarchy, Node, Place, Trs};
 
 /// Its place among the file's elements of its kind.
@@ -21,7 +18,14 @@ pub(super) fn name(node: &ufbx::Node) -> &str {
 pub(super) fn hierarchy(file: &ufbx::Scene) -> Hierarchy {
     let metres = Some(file.settings.unit_meters).filter(|metres| metres.is_normal() && *metres > 0.0).unwrap_or(0.01);
     let root = Trs { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::splat(metres) };
-    let node = |node: &ufbx::Node| Node::from(if node.is_root { root } else { trs(&node.local_transform) });
+    let node = |node: &ufbx::Node| {
+        let is_off = |name| ufbx::find_prop(&node.element.props, name).is_some_and(|prop| prop.value_int == 0);
+        Node {
+            is_visible: node.visible && !is_off("Show"),
+            inherits_visibility: node.is_scale_helper || !is_off("Visibility Inheritance"),
+            ..Node::from(if node.is_root { root } else { trs(&node.local_transform) })
+        }
+    };
     let place = |node: &ufbx::Node| Place {
         node: number(&node.element),
         parent: node.parent.as_ref().map(|parent| number(&parent.element)),
@@ -35,27 +39,6 @@ pub(super) fn hierarchy(file: &ufbx::Scene) -> Hierarchy {
 /// From a node's mesh to the node. Its children do not inherit this.
 pub(super) fn geometry_offset(node: &ufbx::Node) -> DAffine3 {
     trs(&node.geometry_transform).matrix()
-}
-
-/// The numbers of the nodes whose meshes are to be drawn, depth first.
-pub(super) fn shown(sources: &mut Sources, path: &Path, file: &ufbx::Scene) -> Vec<usize> {
-    let flag = |node: &ufbx::Node, name| ufbx::find_prop(&node.element.props, name).map(|prop| prop.value_int != 0);
-    let (mut visible, mut hidden, mut pending) = (Vec::new(), Vec::new(), vec![(&*file.root_node, true)]);
-    while let Some((node, parent_shows)) = pending.pop() {
-        let inherits = node.is_scale_helper || flag(node, "Visibility Inheritance").unwrap_or(true);
-        let shows = node.visible && (parent_shows || !inherits);
-        if node.mesh.is_some() {
-            if shows { &mut visible } else { &mut hidden }.push(number(&node.element));
-        }
-        // Levels of detail stand in one place, the finest first.
-        let most = if node.attrib_type == ufbx::ElementType::LodGroup { 1 } else { usize::MAX };
-        pending.extend(node.children.iter().take(most).rev().map(|child| (&**child, shows)));
-    }
-    if !visible.is_empty() {
-        return visible;
-    }
-    sources.warn(path, "drew its meshes, though every one is hidden", usize::from(!hidden.is_empty()));
-    hidden
 }
 
 pub(super) fn vector(&ufbx::Vec3 { x, y, z }: &ufbx::Vec3) -> DVec3 {

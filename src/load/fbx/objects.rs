@@ -8,12 +8,14 @@ use rayon::prelude::*;
 
 use super::geometry::{Geometry, triangle_count};
 use super::nodes::{self, geometry_offset, number};
+use super::showing::Showing;
 use super::{deformers, materials, title};
 use crate::error::{Error, Result};
 use crate::load::limits::within;
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::mesh::Mesh;
+use crate::rig::{HIDDEN, tuck_away_hidden};
 use crate::scene::{Object, Transform};
 
 struct Built {
@@ -38,13 +40,13 @@ pub(super) fn geometry(path: &Path, node: &ufbx::Node, mesh: &ufbx::Mesh) -> Res
         .map_err(|cause| Error::malformed(path, None, format_args!("the mesh {} {cause}", title(&mesh.element))))
 }
 
-/// Each with the number of its node.
+/// The number of each object's node, and the objects.
 pub(super) fn build(
     sources: &mut Sources,
     path: &Path,
     file: &ufbx::SceneRoot,
-    shown: &[usize],
-) -> Result<Vec<(usize, Object)>> {
+    Showing { hierarchy, nodes: shown, .. }: &Showing,
+) -> Result<(Vec<usize>, Vec<Object>)> {
     let instances = || shown.iter().filter_map(|&node| instance(file, node));
     let mut object_count = 0;
     for (_, mesh) in instances() {
@@ -61,7 +63,7 @@ pub(super) fn build(
         }
     }
 
-    let world = nodes::hierarchy(file).at_rest();
+    let (world, visible) = (hierarchy.at_rest(), hierarchy.visible_at_rest());
     let build =
         |(&mesh, &node): (&usize, &usize)| Ok((mesh, posed(path, &file.nodes[node], &file.meshes[mesh], &world)?));
     let built: Vec<Result<_>> = firsts.par_iter().map(build).collect();
@@ -79,18 +81,23 @@ pub(super) fn build(
     let place = |(node, mesh): (&ufbx::Node, &ufbx::Mesh)| {
         let plain = Object::new(built[&number(&mesh.element)].mesh.clone()?);
         let material = |number: Option<usize>| number.map_or(&plain.materials[0], |number| &materials[&number]).clone();
-        // The joints alone place a skinned mesh.
-        let is_rigid = deformers::skin_deformer(mesh).is_none();
-        let placement = is_rigid.then(|| world[number(&node.element)] * geometry_offset(node));
+        let placement = match deformers::skin_deformer(mesh) {
+            _ if !visible[number(&node.element)] => HIDDEN,
+            // The joints alone place it.
+            Some(_) => DAffine3::IDENTITY,
+            None => world[number(&node.element)] * geometry_offset(node),
+        };
         let object = Object {
             name: short_name(nodes::name(node)),
             materials: materials_of(node, mesh).into_iter().map(material).collect(),
-            transform: Transform(placement.unwrap_or(DAffine3::IDENTITY)),
+            transform: Transform(placement),
             ..plain
         };
         Some((number(&node.element), object))
     };
-    Ok(instances().filter_map(place).collect())
+    let (nodes, mut objects): (_, Vec<_>) = instances().filter_map(place).unzip();
+    tuck_away_hidden(&mut objects);
+    Ok((nodes, objects))
 }
 
 fn posed(path: &Path, node: &ufbx::Node, mesh: &ufbx::Mesh, world: &[DAffine3]) -> Result<Built> {

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::clips::{self, Take};
-use super::nodes::{self, geometry_offset, number};
+use super::nodes::{geometry_offset, number};
 use super::objects::{first_instances, geometry, instance};
+use super::showing::Showing;
 use super::{deformers, materials};
 use crate::error::Result;
 use crate::load::limits::Limits;
@@ -27,7 +28,8 @@ pub(super) struct KeptFbx {
 impl AnimationSource for KeptFbx {
     fn model(&self) -> Result<RiggedModel> {
         let Self { path, file, drawn, .. } = self;
-        let (mut sources, hierarchy) = (Sources::without_files(self.limits), nodes::hierarchy(file));
+        let mut sources = Sources::without_files(self.limits);
+        let hierarchy = Showing::new(&mut sources, path, file).hierarchy;
         let world = hierarchy.at_rest();
 
         let (mut skins, mut meshes, mut rigged) = (Vec::new(), Vec::new(), HashMap::new());
@@ -52,11 +54,9 @@ impl AnimationSource for KeptFbx {
 
         let attach = |(node, mesh): (&ufbx::Node, &ufbx::Mesh)| {
             let mesh = rigged.get(&number(&mesh.element)).copied();
-            if mesh.is_some_and(|mesh| meshes[mesh].skin.is_some()) {
-                Attachment { place: None, offset: DAffine3::IDENTITY, mesh }
-            } else {
-                Attachment { place: Some(number(&node.element)), offset: geometry_offset(node), mesh }
-            }
+            let is_skinned = mesh.is_some_and(|mesh| meshes[mesh].skin.is_some());
+            let offset = if is_skinned { DAffine3::IDENTITY } else { geometry_offset(node) };
+            Attachment { place: number(&node.element), is_skinned, offset, mesh }
         };
         let objects = drawn.iter().filter_map(|&node| instance(file, node)).map(attach).collect();
         Ok(RiggedModel { hierarchy, skins, meshes, objects, cameras: Vec::new(), lights: Vec::new() })

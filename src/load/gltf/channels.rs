@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::accessors;
 use super::buffers::Buffers;
 use super::document::{self, Animation, Checked, Document, label, pick};
+use super::{accessors, targets};
 use crate::error::Result;
 use crate::load::sources::Sources;
 use crate::load::text::excerpt;
@@ -50,14 +50,12 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// `None` if it has nothing to move.
     fn channel(&mut self, document::Channel { sampler, target }: &document::Channel) -> Checked<Option<Channel>> {
-        let (property, parts) = match target.path.as_str() {
-            "translation" => (Property::Translation, 3),
-            "rotation" => (Property::Rotation, 4),
-            "scale" => (Property::Scale, 3),
-            "weights" => (Property::MorphWeights, 1),
-            other => return Err(format!("animates a {}", excerpt(other))),
+        let Some((node, property)) = targets::of(target)? else { return Ok(None) };
+        let parts = match property {
+            Property::Translation | Property::Scale => 3,
+            Property::Rotation => 4,
+            Property::MorphWeights | Property::Visibility => 1,
         };
-        let Some(node) = target.node else { return Ok(None) };
         let mesh = pick(&self.document.nodes, node, "node")?.mesh.and_then(|mesh| self.document.meshes.get(mesh));
         let sampler = pick(&self.animation.samplers, *sampler, "sampler")?;
         let interpolation = match sampler.interpolation.as_str() {

@@ -31,7 +31,9 @@ objects! {
     Animation { name: String, samplers: Vec<AnimationSampler>, channels: Vec<Channel> }
     AnimationSampler { input: usize, output: usize, interpolation: String }
     Channel { sampler: usize, target: ChannelTarget }
-    ChannelTarget { node: Option<usize>, path: String }
+    ChannelTarget { node: Option<usize>, path: String, extensions: TargetExtensions }
+    TargetExtensions { pointer as "KHR_animation_pointer": Pointer }
+    Pointer { pointer: String }
 
     Scene { name: Option<String>, nodes: Vec<usize> }
     Node {
@@ -42,7 +44,9 @@ objects! {
     NodeExtensions {
         punctual as "KHR_lights_punctual": Option<NodeLight>,
         instancing as "EXT_mesh_gpu_instancing": Option<Instancing>,
+        visibility as "KHR_node_visibility": Visibility,
     }
+    Visibility { visible: Option<bool> }
     NodeLight { light: usize }
     Instancing { attributes: Attributes }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }

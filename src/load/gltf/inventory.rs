@@ -28,7 +28,8 @@ pub(super) fn unused(document: &Document, tree: &Tree, plan: &Plan<'_>, surfaces
     let other_scenes = document.scenes.iter().enumerate().filter(|&(number, _)| number != tree.scene);
     let mut unused: Vec<String> =
         other_scenes.map(|(number, scene)| label("scene", number, scene.name.as_deref())).collect();
-    let shown: HashSet<usize> = plan.distinct.iter().map(|posed| posed.mesh).collect();
+    unused.extend(tree.left_out.iter().cloned());
+    let shown: HashSet<usize> = tree.in_scene.iter().filter_map(|&(node, _)| document.nodes[node].mesh).collect();
     let other_meshes = document.meshes.iter().enumerate().filter(|(number, _)| !shown.contains(number));
     unused.extend(other_meshes.map(|(number, mesh)| label("mesh", number, mesh.name.as_deref())));
     unused.extend(maps(document, surfaces));

@@ -8,6 +8,7 @@ mod buffers;
 mod channels;
 mod document;
 mod draco;
+mod extensions;
 mod glossiness;
 mod inventory;
 mod json;
@@ -21,6 +22,7 @@ mod primitives;
 mod rigging;
 mod staging;
 mod surfaces;
+mod targets;
 mod textures;
 mod variants;
 
@@ -39,29 +41,6 @@ use nodes::Tree;
 use plan::Plan;
 use rigging::KeptGltf;
 use staging::Staging;
-
-const EXTENSIONS: &[&str] = &[
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_clearcoat",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_materials_variants",
-    "KHR_materials_volume",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    #[cfg(feature = "ktx2")]
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-];
 
 pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
     let fault = |cause| Error::malformed(path, None, cause);
@@ -94,17 +73,17 @@ fn parse(sources: &mut Sources, path: &Path, json: &str) -> Result<Document> {
     let syntax = |cause: serde_json::Error| Error::malformed(path, None, format_args!("is not valid glTF: {cause}"));
     let Lenient(Preamble { asset, extensions_used, extensions_required }) =
         serde_json::from_str(json).map_err(syntax)?;
-    let unknown = |names: Vec<String>| -> Vec<String> {
-        let names = BTreeSet::from_iter(names);
-        names.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())).map(|name| excerpt(name)).collect()
+    let lacking = |names: Vec<String>, is_no_loss: fn(&str) -> bool| -> Vec<String> {
+        BTreeSet::from_iter(names).iter().filter(|name| !is_no_loss(name)).map(|name| excerpt(name)).collect()
     };
-    let refusal = match (asset.version.to_string().trim_matches('"'), &unknown(extensions_required)[..]) {
+    let required = lacking(extensions_required, extensions::may_be_required);
+    let refusal = match (asset.version.to_string().trim_matches('"'), &required[..]) {
         ("null", _) => "states no `asset.version`, so it is glTF 1 or no glTF at all".into(),
         (version, _) if !version.starts_with('2') => format!("is glTF {version}, and softshade reads glTF 2"),
         (_, [name]) => format!("requires the extension {name}, which softshade lacks"),
         (_, names @ [_, ..]) => format!("requires the extensions {}, which softshade lacks", names.join(", ")),
         _ => {
-            sources.warn_of(path, "ignored the extension", &unknown(extensions_used));
+            sources.warn_of(path, "ignored the extension", &lacking(extensions_used, extensions::may_be_used));
             return serde_json::from_str(json).map(|Lenient(document)| document).map_err(syntax);
         }
     };

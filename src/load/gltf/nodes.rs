@@ -5,23 +5,30 @@ use std::path::Path;
 
 use glam::{DAffine3, DMat4, DQuat};
 
-use super::accessors;
 use super::buffers::Buffers;
 use super::document::{Checked, Document, Node, label, pick};
+use super::{accessors, targets};
 use crate::error::{Error, Result};
+use crate::load::game_helpers::{self, Part};
 use crate::load::limits::within;
 use crate::load::sources::Sources;
-use crate::rig::{self, Hierarchy, Place, Trs};
+use crate::rig::{self, Hierarchy, Place, Property, Trs};
 
 pub(super) struct Tree {
     /// Of every node, in the scene or not: a skin's joints may lie outside it.
     pub hierarchy: Hierarchy,
     /// By place, in the default pose.
     pub world: Vec<DAffine3>,
+    /// By place, in the default pose.
+    pub visible: Vec<bool>,
     /// By node.
     pub first_place: Vec<usize>,
     /// The nodes of the scene, depth first, and their places. One with several parents is there under each.
-    pub shown: Vec<(usize, usize)>,
+    pub in_scene: Vec<(usize, usize)>,
+    /// Those of them with a mesh that shows in some pose.
+    pub drawn: Vec<(usize, usize)>,
+    /// The others with a mesh, in words.
+    pub left_out: BTreeSet<String>,
     /// The scene's number.
     pub scene: usize,
 }
@@ -52,7 +59,7 @@ impl Tree {
             scene = 0;
         }
         // Each place once, even where a scene lists a node beside its ancestor.
-        let (mut shown, mut seen) = (Vec::new(), vec![false; places.len()]);
+        let (mut in_scene, mut seen) = (Vec::new(), vec![false; places.len()]);
         for &top in document.scenes.get(scene).map_or(&graph.roots, |scene| &scene.nodes) {
             let mut place = *pick(&first_place, top, "node").map_err(fault)?;
             let end = place + graph.sizes[top];
@@ -60,14 +67,46 @@ impl Tree {
                 if std::mem::replace(&mut seen[place], true) {
                     place += graph.sizes[places[place].node];
                 } else {
-                    shown.push((places[place].node, place));
+                    in_scene.push((places[place].node, place));
                     place += 1;
                 }
             }
         }
         let hierarchy = Hierarchy { nodes: nodes.iter().map(local).collect(), places };
-        Ok(Self { world: hierarchy.at_rest(), hierarchy, first_place, shown, scene })
+        let (world, visible) = (hierarchy.at_rest(), hierarchy.visible_at_rest());
+        let (drawn, left_out) = choose_meshes(document, &hierarchy, &in_scene);
+        Ok(Self { hierarchy, world, visible, first_place, in_scene, drawn, left_out, scene })
     }
+}
+
+/// Leaves out the meshes that no clip reveals, and a game's helpers.
+fn choose_meshes(
+    document: &Document,
+    hierarchy: &Hierarchy,
+    in_scene: &[(usize, usize)],
+) -> (Vec<(usize, usize)>, BTreeSet<String>) {
+    let blinking = targets::nodes_with_animated(document, Property::Visibility);
+    let may_show = hierarchy.visible_places(|node| hierarchy.nodes[node].is_visible || blinking.contains(&node));
+    let part = |&Place { node, parent }: &Place| {
+        let Node { name, mesh, .. } = &document.nodes[node];
+        let name = name.as_deref().or_else(|| document.meshes.get((*mesh)?)?.name.as_deref());
+        Part { name: name.unwrap_or_default(), parent, draws: false }
+    };
+    let mut parts = Vec::from_iter(hierarchy.places.iter().map(part));
+    let with_mesh = || in_scene.iter().filter(|&&(node, _)| document.nodes[node].mesh.is_some());
+    with_mesh().for_each(|&(_, place)| parts[place].draws = may_show[place]);
+    let helpers = game_helpers::among(&parts);
+
+    let (mut drawn, mut left_out) = (Vec::new(), BTreeSet::new());
+    for &(node, place) in with_mesh() {
+        let name = parts[place].name;
+        match helpers[place] {
+            Some(helper) => _ = left_out.insert(helper.describe(name)),
+            None if may_show[place] => drawn.push((node, place)),
+            None => _ = left_out.insert(label("hidden node", node, Some(name))),
+        }
+    }
+    (drawn, left_out)
 }
 
 /// How the nodes hang together. glTF asks for trees, but some exporters share a node to make instances.
@@ -128,10 +167,11 @@ pub(super) fn affine(columns: [f64; 16]) -> DAffine3 {
 }
 
 fn local(node: &Node) -> rig::Node {
-    node.matrix.map_or_else(
+    let placed: rig::Node = node.matrix.map_or_else(
         || compose(node.scale.unwrap_or([1.0; 3]), node.rotation.unwrap_or_default(), node.translation).into(),
         |columns| rig::Node::of_matrix(affine(columns)),
-    )
+    );
+    rig::Node { is_visible: node.extensions.visibility.visible.unwrap_or(true), ..placed }
 }
 
 fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> Trs {

@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::mesh::Mesh;
+use crate::rig::{HIDDEN, tuck_away_hidden};
 use crate::scene::{Object, Transform};
 
 /// One for each of the plan's distinct primitives; `None` if it has nothing to draw.
@@ -62,8 +63,7 @@ pub(super) fn meshes(
 /// One primitive of a node, at one of that node's places.
 pub(super) struct Appearance<'a> {
     pub node: usize,
-    /// `None` for a skinned one, which its joints alone place.
-    pub place: Option<usize>,
+    pub place: usize,
     /// Its number within its mesh.
     pub primitive: usize,
     /// Its number among the plan's distinct ones.
@@ -80,11 +80,10 @@ pub(super) fn each_appearance(
     plan: &Plan<'_>,
     mut visit: impl FnMut(Appearance<'_>),
 ) -> Checked<()> {
-    for &(node, place) in &tree.shown {
+    for &(node, place) in &tree.drawn {
         let Some(primitives) = plan.of_node.get(&node).filter(|primitives| !primitives.is_empty()) else { continue };
         let copies = &nodes::copies(document, buffers, &document.nodes[node])?;
         for (primitive, &distinct) in primitives.iter().enumerate() {
-            let place = Some(place).filter(|_| plan.distinct[distinct].skin.is_none());
             visit(Appearance { node, place, primitive, distinct, copies });
         }
     }
@@ -112,8 +111,14 @@ pub(super) fn place(
             object = object.with_material(material.clone());
         }
         object.variants = catalogue.variants_of(&object, posed.primitive, surface);
-        let world = place.map_or(DAffine3::IDENTITY, |place| tree.world[place]);
+        let world = match posed.skin {
+            _ if !tree.visible[place] => HIDDEN,
+            // The joints alone place it.
+            Some(_) => DAffine3::IDENTITY,
+            None => tree.world[place],
+        };
         objects.extend(copies.iter().map(|&copy| object.clone().with_transform(Transform(world * copy))));
     })?;
+    tuck_away_hidden(&mut objects);
     Ok(objects)
 }

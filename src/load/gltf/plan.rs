@@ -33,7 +33,7 @@ impl<'a> Plan<'a> {
         let fault = |cause| Error::malformed(path, None, cause);
         let (mut plan, mut known, mut object_count) = (Self::default(), Known::default(), 0u64);
         let mut budget = Budget::new(buffers);
-        for &(number, _) in &tree.shown {
+        for &(number, _) in &tree.drawn {
             let node = &document.nodes[number];
             let Some(mesh) = node.mesh else { continue };
             let primitives = &pick(&document.meshes, mesh, "mesh").map_err(fault)?.primitives;

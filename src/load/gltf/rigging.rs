@@ -1,6 +1,6 @@
 //! A glTF's rig, which is read from the kept file when a pose is first asked for.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,11 +13,11 @@ use super::objects::{self, Appearance};
 use super::plan::Plan;
 use super::primitives::{Needs, Posed};
 use super::staging::Staging;
-use super::{accessors, channels, pose};
+use super::{accessors, channels, pose, targets};
 use crate::error::{Error, Result};
 use crate::load::limits::Limits;
 use crate::load::sources::Sources;
-use crate::rig::{AnimationSource, Attachment, Channels, Deformer, RiggedMesh, RiggedModel, Skin};
+use crate::rig::{AnimationSource, Attachment, Channels, Deformer, Property, RiggedMesh, RiggedModel, Skin};
 
 pub(super) struct KeptGltf {
     pub path: PathBuf,
@@ -70,11 +70,7 @@ impl KeptGltf {
         buffers: &Buffers<'_>,
         plan: &Plan<'_>,
     ) -> Checked<(Vec<Attachment>, Vec<Deformable>)> {
-        let channels = self.document.animations.iter().flat_map(|animation| &animation.channels);
-        let morphed: HashSet<usize> = channels
-            .filter(|channel| channel.target.path == "weights")
-            .filter_map(|channel| channel.target.node)
-            .collect();
+        let morphed = targets::nodes_with_animated(&self.document, Property::MorphWeights);
         let (mut attachments, mut deformables, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
         let attach = |Appearance { node, place, distinct, copies, .. }: Appearance<'_>| {
             let (posed, Some(_)) = (&plan.distinct[distinct], self.needs(distinct)) else { return };
@@ -85,7 +81,8 @@ impl KeptGltf {
                     deformables.len() - 1
                 })
             });
-            attachments.extend(copies.iter().map(|&offset| Attachment { place, offset, mesh }));
+            let is_skinned = posed.skin.is_some();
+            attachments.extend(copies.iter().map(|&offset| Attachment { place, is_skinned, offset, mesh }));
         };
         objects::each_appearance(&self.document, tree, buffers, plan, attach)?;
         Ok((attachments, deformables))

@@ -28,7 +28,9 @@ impl<'a> Staging<'a> {
         let mut cameras = placed(sources, path, document, tree, "camera", &document.cameras, |node| node.camera)?;
         cameras.retain(|(written, ..)| written.perspective.is_some() || written.orthographic.is_some());
         let light_of = |node: &Node| node.extensions.punctual.as_ref().map(|named| named.light);
-        let lights = placed(sources, path, document, tree, "light", &document.extensions.punctual.lights, light_of)?;
+        let mut lights =
+            placed(sources, path, document, tree, "light", &document.extensions.punctual.lights, light_of)?;
+        lights.retain(|&(_, _, place, _)| tree.visible[place]);
         Ok(Self { cameras, lights })
     }
 }
@@ -44,7 +46,7 @@ fn placed<'a, T>(
     named_by: fn(&Node) -> Option<usize>,
 ) -> Result<Vec<Placed<'a, T>>> {
     let (mut found, mut missing) = (Vec::new(), BTreeSet::new());
-    for (node, place) in tree.shown.iter().map(|&(node, place)| (&document.nodes[node], place)) {
+    for (node, place) in tree.in_scene.iter().map(|&(node, place)| (&document.nodes[node], place)) {
         let Some(number) = named_by(node) else { continue };
         match list.get(number) {
             Some(written) => found.push((written, node, place, &tree.world[place])),
