@@ -28,7 +28,8 @@ impl Loaded {
     }
 
     /// Shows the scene so many seconds after its chosen [pose](Self::pose), with each clip going round and round.
-    /// A model that was given no pose plays its first clip from the start.
+    /// A model that was given no pose plays its first clip from the start, or [all](Clip::All) of them if no two move
+    /// the same thing.
     ///
     /// Each call counts from the chosen pose, and not from the call before.
     ///
@@ -43,9 +44,9 @@ impl Loaded {
         self.rig.duration()
     }
 
-    /// The clip that shows, by its number from 1, and the seconds into it; or `None` in the file's own pose. Of several
+    /// The clip that shows, by its number or as all, and the seconds into it; or `None` in the file's own pose. Of several
     /// animated models, it is the first one's.
-    pub fn shown_pose(&self) -> Option<(usize, f64)> {
+    pub fn shown_pose(&self) -> Option<(Clip, f64)> {
         self.rig.shown()
     }
 

@@ -6,10 +6,21 @@ use crate::error::Error;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Clip {
-    /// The first of this name, where `Run` also finds `Armature|Run`. If there is none, digits are taken as a number.
+    /// The first of this name, where `Run` also finds `Armature|Run`. If there is none, digits are taken as a number,
+    /// and `all` as [`All`](Self::All).
     Name(String),
     /// Its place in the file, from 1.
     Number(usize),
+    /// Every clip at once, for as long as the longest. Where two move the same thing, the earlier has it.
+    All,
+}
+
+/// What a model plays.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Selection {
+    /// By its index.
+    One(usize),
+    All,
 }
 
 impl From<&str> for Clip {
@@ -25,15 +36,16 @@ impl From<usize> for Clip {
 }
 
 impl Clip {
-    /// Its index in a list.
-    pub(super) fn among<T>(&self, clips: &[(String, T)]) -> Option<usize> {
+    pub(super) fn among<T>(&self, clips: &[(String, T)]) -> Option<Selection> {
         match self {
             Self::Name(wanted) => {
                 let named = clips.iter().position(|(name, _)| name == wanted);
                 let ending = || clips.iter().position(|(name, _)| name.rsplit('|').next() == Some(wanted));
-                named.or_else(ending).or_else(|| Self::Number(wanted.parse().ok()?).among(clips))
+                let other = || if wanted == "all" { Some(Self::All) } else { wanted.parse().ok().map(Self::Number) };
+                named.or_else(ending).map(Selection::One).or_else(|| other()?.among(clips))
             }
-            Self::Number(number) => number.checked_sub(1).filter(|&index| index < clips.len()),
+            Self::Number(number) => number.checked_sub(1).filter(|&index| index < clips.len()).map(Selection::One),
+            Self::All => Some(Selection::All),
         }
     }
 
@@ -43,6 +55,7 @@ impl Clip {
             Self::Name(name) if name.parse::<usize>().is_ok() => name.clone(),
             Self::Name(name) => format!("{name:?}"),
             Self::Number(number) => number.to_string(),
+            Self::All => "all".into(),
         };
         let listed: Vec<_> = (1..=MOST).zip(clips).map(|(number, (name, _))| format!("{number} {name:?}")).collect();
         let known = match clips.len() {

@@ -53,7 +53,7 @@ pub(crate) struct Place {
     pub parent: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Property {
     Translation,
     Rotation,
@@ -64,6 +64,7 @@ pub(crate) enum Property {
 }
 
 /// Its keys are as wide as its property.
+#[derive(Clone)]
 pub(crate) struct Channel {
     pub node: usize,
     pub property: Property,

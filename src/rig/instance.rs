@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
+use super::clip::Selection;
 use super::hiding::tuck_away_hidden;
 use super::model::ModelPose;
 use super::source::AnimatedModel;
@@ -17,9 +18,9 @@ pub(crate) struct Stage<'a> {
     pub lights: &'a mut [Light],
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Moment {
-    pub clip: usize,
+    pub clip: Selection,
     pub seconds: f64,
 }
 
@@ -48,7 +49,8 @@ pub(super) struct Step {
 
 impl Instance {
     pub fn new(model: AnimatedModel) -> Self {
-        let (model, placements, chosen) = (Arc::new(model), vec![Transform::IDENTITY], Moment::default());
+        let chosen = Moment { clip: model.default_selection(), seconds: 0.0 };
+        let (model, placements) = (Arc::new(model), vec![Transform::IDENTITY]);
         Self { model, first_object: 0, placements, chosen, shown: None, staging: Some(Transform::IDENTITY) }
     }
 
@@ -65,7 +67,7 @@ impl Instance {
 
     pub fn step_to(&self, moment: Moment, pose: Arc<ModelPose>) -> Result<Step> {
         let channels = self.shown.map_or(Ok(&[][..]), |shown| self.model.channels(shown.clip))?;
-        let before = self.model.rigged()?.transforms(channels, self.shown.unwrap_or_default().seconds);
+        let before = self.model.rigged()?.transforms(channels, self.shown.map_or(0.0, |shown| shown.seconds));
         Ok(Step { moment, pose, before })
     }
 

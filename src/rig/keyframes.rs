@@ -19,6 +19,7 @@ impl Interpolation {
 }
 
 /// Before the first key and after the last, the value holds still.
+#[derive(Clone)]
 pub(crate) struct Keyframes {
     pub interpolation: Interpolation,
     /// In seconds: at least one, and never falling.

@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 pub(crate) use bind_pose::BindPose;
 pub use clip::Clip;
+use clip::Selection;
 pub(crate) use deformer::Deformer;
 pub(crate) use hiding::{HIDDEN, tuck_away_hidden};
 pub(crate) use hierarchy::{Channel, Hierarchy, Node, Place, Property, Trs};
@@ -45,7 +46,7 @@ pub(crate) struct Rig {
     instances: Vec<Instance>,
 }
 
-/// A change of pose. A model keeps what is left out, which at first is its first clip and time 0.
+/// A change of pose. A model keeps what is left out, which at first is its default clip and time 0.
 #[derive(Default)]
 pub(crate) struct PoseChange {
     pub clip: Option<Clip>,
@@ -99,12 +100,13 @@ impl Rig {
 
     /// The length of the longest of the chosen clips.
     pub fn duration(&self) -> Option<f64> {
-        self.instances.iter().map(|instance| instance.model.clips[instance.chosen.clip].1).reduce(f64::max)
+        self.instances.iter().map(|instance| instance.model.length(instance.chosen.clip)).reduce(f64::max)
     }
 
-    /// The first model's clip, from 1, and seconds.
-    pub fn shown(&self) -> Option<(usize, f64)> {
-        self.instances.first()?.shown.map(|Moment { clip, seconds }| (clip + 1, seconds))
+    /// The first model's clip, and seconds.
+    pub fn shown(&self) -> Option<(Clip, f64)> {
+        let Moment { clip, seconds } = self.instances.first()?.shown?;
+        Some((if let Selection::One(index) = clip { Clip::Number(index + 1) } else { Clip::All }, seconds))
     }
 
     /// Poses each model that has the clip.
@@ -129,11 +131,9 @@ impl Rig {
     pub fn play(&mut self, elapsed: f64, stage: &mut Stage<'_>) -> Result<()> {
         check_time(elapsed)?;
         let later = |instance: &Instance| {
-            let (Moment { clip, seconds }, clips) = (instance.chosen, &instance.model.clips);
-            Moment {
-                clip,
-                seconds: if clips[clip].1 > 0.0 { (seconds + elapsed).rem_euclid(clips[clip].1) } else { 0.0 },
-            }
+            let Moment { clip, seconds } = instance.chosen;
+            let length = instance.model.length(clip);
+            Moment { clip, seconds: if length > 0.0 { (seconds + elapsed).rem_euclid(length) } else { 0.0 } }
         };
         self.show(&Vec::from_iter(self.instances.iter().map(later).enumerate()), stage)
     }

@@ -1,8 +1,10 @@
 //! Reading a model's rig and clips when they are first needed.
 
+use std::collections::{HashMap, HashSet};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::clip::Selection;
 use super::hierarchy::Channel;
 use super::model::{ModelPose, RiggedModel};
 use crate::error::{Error, Result, Warning};
@@ -13,6 +15,10 @@ pub(crate) trait AnimationSource: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn model(&self) -> Result<RiggedModel>;
 
     fn channels(&self, clip: usize) -> Result<Channels>;
+
+    /// A number for each thing that a clip changes, found without reading its keys. A node's morph weights are one
+    /// thing, and the rest of it another.
+    fn subjects(&self, clip: usize) -> Vec<usize>;
 }
 
 pub(crate) struct Channels {
@@ -29,23 +35,58 @@ pub(super) struct AnimatedModel {
     source: Box<dyn AnimationSource>,
     rigged: OnceLock<RiggedModel>,
     channels: Vec<OnceLock<Channels>>,
+    all_channels: OnceLock<Vec<Channel>>,
     /// With its clip and time. A scene file poses a crowd one by one.
-    latest: Mutex<Option<(usize, f64, Arc<ModelPose>)>>,
+    latest: Mutex<Option<(Selection, f64, Arc<ModelPose>)>>,
 }
 
 impl AnimatedModel {
     pub fn new(clips: Vec<(String, f64)>, objects: &[Object], source: Box<dyn AnimationSource>) -> Self {
         let triangle_counts = objects.iter().map(|object| object.mesh.triangle_count()).collect();
         let channels = clips.iter().map(|_| OnceLock::new()).collect();
-        Self { clips, triangle_counts, source, rigged: OnceLock::new(), channels, latest: Mutex::default() }
+        let (rigged, all_channels, latest) = Default::default();
+        Self { clips, triangle_counts, source, rigged, channels, all_channels, latest }
+    }
+
+    /// Clips that move the same thing are alternatives, such as a walk and a run. Where none do, they are the parts of
+    /// one motion, which Blender writes as a clip for each object.
+    pub fn default_selection(&self) -> Selection {
+        let mut owners = HashMap::new();
+        let mut stands_apart =
+            |clip| self.source.subjects(clip).iter().all(|&id| *owners.entry(id).or_insert(clip) == clip);
+        if self.clips.len() > 1 && (0..self.clips.len()).all(&mut stands_apart) {
+            Selection::All
+        } else {
+            Selection::One(0)
+        }
+    }
+
+    /// In seconds.
+    pub fn length(&self, selection: Selection) -> f64 {
+        match selection {
+            Selection::One(clip) => self.clips[clip].1,
+            Selection::All => self.clips.iter().map(|&(_, seconds)| seconds).fold(0.0, f64::max),
+        }
     }
 
     pub fn rigged(&self) -> Result<&RiggedModel> {
         read_once(&self.rigged, || self.source.model())
     }
 
-    pub fn channels(&self, clip: usize) -> Result<&[Channel]> {
-        Ok(&read_once(&self.channels[clip], || self.source.channels(clip))?.list)
+    pub fn channels(&self, selection: Selection) -> Result<&[Channel]> {
+        Ok(match selection {
+            Selection::One(clip) => &read_once(&self.channels[clip], || self.source.channels(clip))?.list,
+            Selection::All => read_once(&self.all_channels, || self.merge_clips())?,
+        })
+    }
+
+    fn merge_clips(&self) -> Result<Vec<Channel>> {
+        let (mut merged, mut taken) = (Vec::new(), HashSet::new());
+        for clip in 0..self.clips.len() {
+            let channels = self.channels(Selection::One(clip))?.iter();
+            merged.extend(channels.filter(|channel| taken.insert((channel.node, channel.property))).cloned());
+        }
+        Ok(merged)
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
@@ -56,7 +97,7 @@ impl AnimatedModel {
         self.rigged.get().iter().flat_map(|rigged| &rigged.meshes).map(|mesh| mesh.deformer.pose_bytes()).sum()
     }
 
-    pub fn pose(&self, clip: usize, seconds: f64) -> Result<Arc<ModelPose>> {
+    pub fn pose(&self, clip: Selection, seconds: f64) -> Result<Arc<ModelPose>> {
         let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((.., pose)) = latest().as_ref().filter(|known| (known.0, known.1) == (clip, seconds)) {
             return Ok(pose.clone());

@@ -204,3 +204,25 @@ fn what_only_a_pose_reads_is_held_to_the_limits_then() {
     let mut loaded = Loader::new().with_limits(limits).load_bytes("m.glb", gltf.glb()).unwrap();
     assert!(matches!(loaded.pose(1, 0.0), Err(Error::TooLarge { limit: "unpacked_bytes", .. })));
 }
+
+#[test]
+fn all_clips_play_together_and_do_so_by_default_where_each_has_its_own_nodes() {
+    let mut gltf = Gltf::wedge();
+    (gltf.json["nodes"], gltf.json["scenes"]) = (json!([{ "mesh": 0 }, { "mesh": 0 }]), json!([]));
+    gltf.channel(0, 0, "translation", "LINEAR", &[0.0, 1.0], &[0.0, 0.0, 0.0, 8.0, 0.0, 0.0]);
+    gltf.channel(1, 1, "translation", "LINEAR", &[0.0, 2.0], &[0.0, 0.0, 0.0, 0.0, 4.0, 0.0]);
+    let origins = |loaded: &Loaded| [0, 1].map(|nth| origin(loaded, nth));
+    let together = [[8.0, 0.0, 0.0], [0.0, 3.0, 0.0]];
+    let mut loaded = load(&gltf);
+    loaded.play(1.5).unwrap();
+    assert_eq!((origins(&loaded), loaded.duration()), (together, Some(2.0)));
+
+    gltf.channel(2, 0, "translation", "STEP", &[0.0], &[9.0; 3]);
+    let mut loaded = load(&gltf);
+    loaded.play(0.5).unwrap();
+    assert_eq!(origins(&loaded), [[4.0, 0.0, 0.0], [0.0; 3]]);
+    loaded.pose(Clip::All, 1.5).unwrap();
+    assert_eq!((origins(&loaded), loaded.shown_pose()), (together, Some((Clip::All, 1.5))));
+    let scene = "[[object]]\nmesh = 'm.glb'\nanimation = 'all'\ntime = 1.5";
+    assert_eq!(origins(&Folder::new().with("m.glb", gltf.glb()).with("s.toml", scene).load("s.toml")), together);
+}

@@ -49,7 +49,7 @@ fn frames_go_evenly_round_the_clip_from_the_chosen_pose() {
     assert_eq!(xs(Playback::at_rate(&loaded, 0.01)), [0.0]);
     loaded.pose("Slide", 1.25).unwrap();
     assert_eq!(xs(Playback::of_frames(&loaded, 4)), [5.0, 7.0, 1.0, 3.0]);
-    assert_eq!(loaded.shown_pose(), Some((1, 1.25)));
+    assert_eq!(loaded.shown_pose(), Some((Clip::Number(1), 1.25)));
 
     for (playback, mention) in [
         (Playback::of_frames(&loaded, 0), "from 1 to 100000"),

@@ -15,7 +15,7 @@ use crate::rig::{Channel, Interpolation, Keyframes, Property};
 pub(super) struct Take {
     pub name: String,
     pub seconds: f64,
-    stack: usize,
+    pub stack: usize,
     /// On the file's own time line.
     start: f64,
 }

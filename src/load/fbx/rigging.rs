@@ -67,4 +67,9 @@ impl AnimationSource for KeptFbx {
         let list = clips::channels(&mut sources, &self.path, &self.file, &self.clips[clip], &self.drawn)?;
         Ok(Channels { list, warnings: sources.warnings })
     }
+
+    fn subjects(&self, clip: usize) -> Vec<usize> {
+        let layers = self.file.anim_stacks[self.clips[clip].stack].layers.iter();
+        layers.flat_map(|layer| layer.anim_props.iter()).map(|prop| prop.element.element_id as usize).collect()
+    }
 }

@@ -57,6 +57,13 @@ impl AnimationSource for KeptGltf {
         let list = channels::read(&mut sources, path, document, &buffers, clip, animation)?;
         Ok(Channels { list, warnings: sources.warnings })
     }
+
+    fn subjects(&self, clip: usize) -> Vec<usize> {
+        let channels = self.document.animations[clip].channels.iter();
+        let number =
+            |(node, property): (usize, _)| node.wrapping_mul(2) + usize::from(property == Property::MorphWeights);
+        channels.filter_map(|channel| targets::of(&channel.target).ok()?).map(number).collect()
+    }
 }
 
 impl KeptGltf {
