@@ -153,7 +153,8 @@ class Scene(SceneSettings):
         `objects`, in their order. For one frame alone, `render` takes `animation` and `time` too.
 
         Args:
-            animation: The clip's name, or its number from 1. The default is the one chosen before, or else the first.
+            animation: The clip's name, its number from 1, or "all". The default is the one chosen before, or else the
+                first, or all if no two move the same thing.
             time: Before its first key and after its last, a clip holds still.
         """
         chosen = {"animation": self._options.get("animation") if animation is None else animation, "time": time}

@@ -36,7 +36,7 @@ fn animation() -> Vec<Setting> {
             Ok(())
         })
         .at("object.animation")
-        .about("CLIP", "Pose by one of the file's clips: its name, or its number from 1 [default: 1]"),
+        .about("CLIP", "Pose by one of the file's clips: its name, its number from 1, or all [default: 1, or all if no two move the same thing]"),
         Setting::of_model("time", |target, &seconds| {
             target.pose.get_or_insert_default().seconds = Some(seconds);
             Ok(())

@@ -1,6 +1,6 @@
 //! Playing, pausing and stepping through a scene's clips.
 
-use softshade::{Loaded, Playback, Result, Scene};
+use softshade::{Clip, Loaded, Playback, Result, Scene};
 
 /// Steps to a second, as `render` has frames by default.
 const STEPS: f64 = 25.0;
@@ -28,7 +28,8 @@ impl Player {
 
     /// After the last comes the first.
     pub fn next_clip(&mut self, loaded: &mut Loaded) -> Result<()> {
-        let present = self.clip.or(loaded.shown_pose().map(|(clip, _)| clip)).unwrap_or(0);
+        let shown = if let Some((Clip::Number(number), _)) = loaded.shown_pose() { number } else { 0 };
+        let present = self.clip.unwrap_or(shown);
         let next = if loaded.pose(present + 1, 0.0).is_ok() { present + 1 } else { 1 };
         (self.clip, self.elapsed) = (Some(next), Some(0.0));
         self.resume(loaded)
@@ -53,8 +54,13 @@ impl Player {
     pub fn describe(&self, loaded: &Loaded) -> Option<String> {
         loaded.duration()?;
         let Some((clip, seconds)) = loaded.shown_pose() else { return Some("Space plays".into()) };
-        let (name, length) = loaded.animations.get(clip - 1)?;
-        let name = if name.is_empty() { format!("clip {clip}") } else { name.escape_debug().to_string() };
+        let (name, length) = match clip {
+            Clip::Number(number) => match loaded.animations.get(number - 1)? {
+                (name, length) if name.is_empty() => (format!("clip {number}"), *length),
+                (name, length) => (name.escape_debug().to_string(), *length),
+            },
+            _ => ("all clips".into(), loaded.duration()?),
+        };
         Some(format!("{name} {seconds:.2} of {length:.2} s{}", if self.is_playing { "" } else { ", paused" }))
     }
 
