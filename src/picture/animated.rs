@@ -40,38 +40,36 @@ pub struct AnimatedPicture {
 
 enum Encoder {
     Apng(png::Writer<SharedBytes>, SharedBytes),
-    Gif { encoder: gif::Encoder<Vec<u8>>, palette: Box<Palette>, fps: u16 },
+    Gif { encoder: gif::Encoder<Vec<u8>>, palette: Box<Palette>, rate: Rate },
 }
 
 impl AnimatedPicture {
     /// The most frames a second. Viewers slow down a GIF that is any faster.
     pub const MAX_FPS: u16 = 50;
+    /// The fewest.
+    pub const MIN_FPS: f64 = 0.01;
 
     /// Begins a picture of so many frames, at so many a second. `peek` gives the frame of a number, from 0: the
     /// first sets the size, and a GIF learns its palette from a few. They must still be [added](Self::add).
     ///
     /// # Errors
-    /// Those of `peek`; or if there is no frame, or `fps` is not from 1 to 50.
+    /// Those of `peek`; or if there is no frame, or `fps` is not from 0.01 to 50.
     pub fn new<E: From<Error>>(
         format: AnimatedFormat,
         frames: usize,
-        fps: u16,
+        fps: impl Into<f64>,
         mut peek: impl FnMut(usize) -> std::result::Result<Picture, E>,
     ) -> std::result::Result<Self, E> {
         require((1..=u32::MAX as usize).contains(&frames), "an animation", "must have from 1 to 4294967295 frames")?;
-        require(
-            (1..=Self::MAX_FPS).contains(&fps),
-            "fps",
-            format_args!("must be from 1 to {}, not {fps}", Self::MAX_FPS),
-        )?;
+        let rate = Rate::new(fps.into())?;
         let first = peek(0)?;
         let size = first.size();
         let encoder = match format {
-            AnimatedFormat::Apng => Encoder::apng(size, frames as u32, fps).map_err(unencodable)?,
+            AnimatedFormat::Apng => Encoder::apng(size, frames as u32, rate).map_err(unencodable)?,
             AnimatedFormat::Gif => {
                 let others = (0..frames).step_by(frames.div_ceil(4)).skip(1).map(peek);
                 let palette = Palette::new(first.pixel(0, 0), [Ok(first)].into_iter().chain(others))?;
-                Encoder::gif(size, palette, fps).map_err(unencodable)?
+                Encoder::gif(size, palette, rate).map_err(unencodable)?
             }
         };
         Ok(Self { encoder, size, frames, added: 0 })
@@ -81,7 +79,7 @@ impl AnimatedPicture {
     ///
     /// # Errors
     /// As for [`new`](Self::new) and [`add`](Self::add).
-    pub fn encode(format: AnimatedFormat, frames: &[Picture], fps: u16) -> Result<Vec<u8>> {
+    pub fn encode(format: AnimatedFormat, frames: &[Picture], fps: impl Into<f64>) -> Result<Vec<u8>> {
         let mut animated = Self::new(format, frames.len(), fps, |nth| Ok::<_, Error>(frames[nth].clone()))?;
         frames.iter().try_for_each(|frame| animated.add(frame))?;
         animated.finish()
@@ -98,13 +96,13 @@ impl AnimatedPicture {
             Encoder::Apng(writer, _) => {
                 writer.write_image_data(picture.pixels().as_flattened()).map_err(unencodable)?
             }
-            Encoder::Gif { encoder, palette, fps } => {
+            Encoder::Gif { encoder, palette, rate } => {
                 let [width, height] = picture.size().map(|side| side as u16);
                 let pixels = picture.pixels().par_iter().with_min_len(1 << 12);
                 let indices: Vec<u8> = pixels.map(|&pixel| palette.index(pixel)).collect();
                 let mut frame = gif::Frame::from_indexed_pixels(width, height, indices, Some(Palette::CLEAR));
                 // A GIF counts in hundredths of a second. Rounding the time, not the delay, keeps the pace.
-                let time = |frames: usize| 100 * frames / usize::from(*fps);
+                let time = |frames: usize| 100 * frames as u64 * u64::from(rate.seconds) / u64::from(rate.frames);
                 frame.delay = (time(self.added + 1) - time(self.added)) as u16;
                 frame.dispose = gif::DisposalMethod::Background;
                 encoder.write_frame(&frame).map_err(unencodable)?;
@@ -145,21 +143,45 @@ fn unencodable(cause: impl fmt::Display) -> Error {
 }
 
 impl Encoder {
-    fn apng([width, height]: [u32; 2], frames: u32, fps: u16) -> std::result::Result<Self, png::EncodingError> {
+    fn apng([width, height]: [u32; 2], frames: u32, rate: Rate) -> std::result::Result<Self, png::EncodingError> {
         let bytes = SharedBytes::default();
         let mut encoder = png::Encoder::new(bytes.clone(), width, height);
         encoder.set_color(png::ColorType::Rgba);
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
         encoder.add_text_chunk(REVISION_KEYWORD.into(), PICTURE_REVISION.to_string())?;
         encoder.set_animated(frames, 0)?;
-        encoder.set_frame_delay(1, fps)?;
+        encoder.set_frame_delay(rate.seconds, rate.frames)?;
         Ok(Self::Apng(encoder.write_header()?, bytes))
     }
 
-    fn gif([width, height]: [u32; 2], palette: Palette, fps: u16) -> std::result::Result<Self, gif::EncodingError> {
+    fn gif([width, height]: [u32; 2], palette: Palette, rate: Rate) -> std::result::Result<Self, gif::EncodingError> {
         let mut encoder = gif::Encoder::new(Vec::new(), width as u16, height as u16, &palette.colors())?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self::Gif { encoder, palette: Box::new(palette), fps })
+        Ok(Self::Gif { encoder, palette: Box::new(palette), rate })
+    }
+}
+
+/// So many frames in so many seconds, as an APNG states it.
+#[derive(Clone, Copy)]
+struct Rate {
+    frames: u16,
+    seconds: u16,
+}
+
+impl Rate {
+    /// The nearest in lowest terms. Up to 1,001 seconds hold 23.976 and 30000/1001 exactly, and their frames fit 16 bits.
+    fn new(fps: f64) -> Result<Self> {
+        let (least, most) = (AnimatedPicture::MIN_FPS, AnimatedPicture::MAX_FPS);
+        require(
+            (least..=most.into()).contains(&fps),
+            "fps",
+            format_args!("must be from {least} to {most}, not {fps}"),
+        )?;
+        let in_seconds = |seconds: u16| Self { frames: (fps * f64::from(seconds)).round() as u16, seconds };
+        let error = |rate: Self| (f64::from(rate.frames) / f64::from(rate.seconds) - fps).abs();
+        Ok((2..=1001)
+            .map(in_seconds)
+            .fold(in_seconds(1), |best, rate| if error(rate) < error(best) { rate } else { best }))
     }
 }
 

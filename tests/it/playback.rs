@@ -217,6 +217,23 @@ fn a_skinned_and_morphed_clip_is_the_same_at_every_level_and_thread_count() {
 }
 
 #[test]
+fn a_rate_may_be_a_fraction() {
+    let folder = models();
+    for (rate, count, delay) in [("29.97", 60, (100, 2997)), ("24000/1001", 48, (1001, 24000)), ("2", 4, (1, 2))] {
+        folder.succeed(&format!("render m.glb --size 8 --fps {rate} -o a.apng"));
+        let apng = png::Decoder::new(Cursor::new(folder.bytes("a.apng"))).read_info().unwrap();
+        let (all, first) = (apng.info().animation_control.unwrap(), apng.info().frame_control.unwrap());
+        assert_eq!((all.num_frames, (first.delay_num, first.delay_den)), (count, delay));
+    }
+    folder.succeed("render m.glb --size 8 --fps 1.5 -o a.gif");
+    assert_eq!(delays(folder.bytes("a.gif")), [66, 67, 67]);
+    for rate in ["0", "1/0", "nan", "29,97"] {
+        let output = folder.run(&format!("render m.glb --fps {rate} -o a.gif"));
+        assert_mentions(&String::from_utf8_lossy(&output.stderr), &["--fps", "29.97"]);
+    }
+}
+
+#[test]
 #[ignore = "needs ffmpeg"]
 fn ffmpeg_reads_the_stream_by_the_manuals_line() {
     let line = include_str!("../../docs/animation.md").lines().find(|line| line.contains("| ffmpeg")).unwrap();

@@ -37,7 +37,7 @@ pub fn start(args: &Args, input: &Input, loaded: &Loaded, outputs: &mut Outputs,
                 ensure!(outputs.animation.is_none(), cause);
                 return Ok(Playing::Cannot(format!("--fps plays no clip, as {cause}")));
             }
-            let playback = Playback::at_rate(loaded, fps.into()).map_err(refusal)?;
+            let playback = Playback::at_rate(loaded, fps).map_err(refusal)?;
             *outputs = Outputs::new(args, Views::Frames(playback.times().len()))?;
             playback
         }
@@ -48,8 +48,17 @@ pub fn start(args: &Args, input: &Input, loaded: &Loaded, outputs: &mut Outputs,
 }
 
 /// That of a GIF or APNG. Unless it is given, a clip keeps its own pace as nearly as it can.
-pub fn frame_rate(args: &Args, loaded: &Loaded) -> u16 {
-    let pace = |(frames, seconds): (u32, f64)| (f64::from(frames) / seconds).round() as u16;
-    let own_pace = args.views.frames.zip(loaded.duration()).map(pace);
-    args.views.fps.or(own_pace.map(|fps| fps.clamp(1, AnimatedPicture::MAX_FPS))).unwrap_or(25)
+pub fn frame_rate(args: &Args, loaded: &Loaded) -> f64 {
+    let own_pace = args.views.frames.zip(loaded.duration()).map(|(frames, seconds)| f64::from(frames) / seconds);
+    let possible = |fps: f64| fps.clamp(AnimatedPicture::MIN_FPS, AnimatedPicture::MAX_FPS.into());
+    args.views.fps.or(own_pace.map(possible)).unwrap_or(25.0)
+}
+
+/// A number, or a fraction as ffmpeg takes one.
+pub fn parse_rate(text: &str) -> Result<f64> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = frames.parse::<f64>().ok().zip(seconds.parse::<f64>().ok()).map(|(frames, seconds)| frames / seconds);
+    let least = AnimatedPicture::MIN_FPS;
+    rate.filter(|rate| (least..=1000.0).contains(rate))
+        .ok_or_else(|| anyhow!("must be from {least} to 1000, written as 25, 29.97 or 30000/1001"))
 }
