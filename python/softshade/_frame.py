@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import Array, Path, flat, number, text, unknown, whole, wrong_type
+from ._arguments import Array, Path, flat, number, text, unknown, wrong_type
 from ._arguments import path as as_path
 from ._camera import Size
 from ._colors import Image, image
@@ -141,7 +141,7 @@ class Frames(_Outputs):
 
     __slots__ = ()
 
-    def save(self, path: Path, output: str | None = None, *, fps: int = 25) -> None:
+    def save(self, path: Path, output: str | None = None, *, fps: float = 25) -> None:
         """Writes all outputs as .npz, one as .npy, or one as an animated .png or .gif.
 
         For a file for each view, loop over the frames.
@@ -158,7 +158,7 @@ class Frames(_Outputs):
             _native.write_file(path, content.getvalue())
         elif extension in (".png", ".apng", ".gif"):
             images = [frame._image(output) for frame in self]
-            _native.write_file(path, _native.animated_picture(images, extension == ".gif", whole("fps", fps, 1, 50)))
+            _native.write_file(path, _native.animated_picture(images, extension == ".gif", number("fps", fps)))
         else:
             raise InvalidValueError(f"path must end with .npz, .npy, .png or .gif, unlike {path!r}")
 

@@ -97,7 +97,7 @@ impl Outputs {
                  --sphere N or --cameras FILE.json"
             );
             let fastest = AnimatedPicture::MAX_FPS;
-            ensure!(args.views.fps <= Some(fastest), "--fps may be up to {fastest} for a GIF or APNG");
+            ensure!(args.views.fps <= Some(fastest.into()), "--fps may be up to {fastest} for a GIF or APNG");
             ensure!(!picture.mentions("{view}"), "an animation holds all views, so its name cannot have {{view}}");
             ensure!(views.share_a_size(), "an animation's views must all have one size");
         }

@@ -31,9 +31,9 @@ pub struct ViewArgs {
     /// Play the model's clip in so many frames, from one camera that crops none; with other views, it loops over those
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub frames: Option<u32>,
-    /// Frames per second. Alone, it plays the model's clip at that rate [default: 25, or the pace of --frames]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
-    pub fps: Option<u16>,
+    /// Frames per second, such as 25, 29.97 or 30000/1001. Alone, it plays the model's clip at that rate [default: 25, or the pace of --frames]
+    #[arg(long, value_name = "N", value_parser = super::playing::parse_rate)]
+    pub fps: Option<f64>,
 }
 
 fn set_by_a_camera_file() -> impl Iterator<Item = &'static str> {
@@ -65,7 +65,7 @@ pub enum Views {
     Listed(Arc<CameraFile>),
     Frames(usize),
     /// `--fps` alone: the scene's own view, until an input turns out to have a clip.
-    AtRate(u16),
+    AtRate(f64),
 }
 
 impl Views {
