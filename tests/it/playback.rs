@@ -237,10 +237,19 @@ fn a_rate_may_be_a_fraction() {
 #[ignore = "needs ffmpeg"]
 fn ffmpeg_reads_the_stream_by_the_manuals_line() {
     let line = include_str!("../../docs/animation.md").lines().find(|line| line.contains("| ffmpeg")).unwrap();
-    let line = line.replace("softshade render", &format!("'{}' render {SMALL}", env!("CARGO_BIN_EXE_softshade")));
-    let count = "ffprobe -v error -count_frames -show_entries stream=nb_read_frames,duration -of csv=p=0 fox.mp4";
+    let ours = format!("'{}' render --size 320x240 --background '#20c040'", env!("CARGO_BIN_EXE_softshade"));
     let folder = Folder::new().with("fox.glb", sliding().glb());
-    let mut shell = std::process::Command::new("sh");
-    let output = shell.args(["-c", &format!("{line} && {count}")]).current_dir(folder.path("")).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "2.000000,60");
+    let shell = |line: &str| {
+        std::process::Command::new("sh").args(["-c", line]).current_dir(folder.path("")).output().unwrap().stdout
+    };
+    shell(&line.replace("softshade render", &ours));
+    let facts = "stream=color_space,duration,nb_read_frames";
+    let facts = shell(&format!("ffprobe -v error -count_frames -show_entries {facts} -of csv=p=0 fox.mp4"));
+    assert_eq!(String::from_utf8_lossy(&facts).trim(), "bt709,2.000000,60");
+    // As a player decodes it.
+    let rgb = shell(
+        "ffmpeg -i fox.mp4 -frames:v 1 -vf scale=in_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,format=rgb24 -f rawvideo -",
+    );
+    assert!(rgb.iter().zip([0x20, 0xc0, 0x40]).all(|(found, level)| found.abs_diff(level) <= 3), "{:?}", &rgb[..3]);
+    assert_eq!(rgb.len(), 320 * 240 * 3);
 }
