@@ -27,7 +27,8 @@ impl Format {
         ensure!(
             !is_video,
             "will not write {0}: softshade encodes no video; stream the frames of --fps, --frames or --turntable to ffmpeg, \
-             as in `-o - | ffmpeg -f image2pipe -framerate 25 -i - -pix_fmt yuv420p {0}`, or write a .gif or .apng",
+             as in `-o - | ffmpeg -f image2pipe -framerate 25 -i - -vf scale=out_color_matrix=bt709,format=yuv420p,\
+             setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 {0}`, or write a .gif or .apng",
             path.display()
         );
         match path.extension().and_then(|extension| Self::from_str(extension.to_str()?, true).ok()) {
