@@ -11,11 +11,26 @@ use crate::error::Result;
 use crate::picture::Picture;
 use crate::scene::Texture;
 
+/// New levels for a picture's red, green and blue: `base + gain × level`, from 0 to 1.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Remap {
+    /// The one channel that all three are read from. The picture then has no alpha.
+    pub channel: Option<usize>,
+    pub base: f32,
+    pub gain: f32,
+}
+
+impl Remap {
+    pub const NONE: Self = Self { channel: None, base: 0.0, gain: 1.0 };
+    /// Roughness from glossiness, or opacity from transparency.
+    pub const INVERSE: Self = Self { channel: None, base: 1.0, gain: -1.0 };
+}
+
 /// By the addresses of the pictures that they come from, which must outlive this. Each keeps its map's placement.
 #[derive(Default)]
 pub(super) struct DerivedMaps {
     normals: HashMap<usize, Texture>,
-    inverses: HashMap<usize, Texture>,
+    remapped: HashMap<(usize, Option<usize>, [u32; 2]), Texture>,
     packed: HashMap<[Option<usize>; 2], Texture>,
 }
 
@@ -26,16 +41,26 @@ impl DerivedMaps {
         Texture { image: made.image.clone(), ..bump }
     }
 
-    /// Roughness, from glossiness.
-    #[cfg_attr(not(feature = "fbx"), expect(dead_code, reason = "only FBX has such maps"))]
-    pub fn inverse(&mut self, sources: &mut Sources, model: &Path, map: Texture) -> Result<Texture> {
-        if let Entry::Vacant(place) = self.inverses.entry(address(&map)) {
+    pub fn remapped(&mut self, sources: &mut Sources, model: &Path, map: Texture, remap: Remap) -> Result<Texture> {
+        if remap == Remap::NONE {
+            return Ok(map);
+        }
+        let Remap { channel, base, gain } = remap;
+        let key = (address(&map), channel, [base, gain].map(f32::to_bits));
+        if let Entry::Vacant(place) = self.remapped.entry(key) {
             let picture = map.picture();
             sources.unpack(model, size_of_val(picture.pixels()) as u64)?;
-            let pixels = picture.pixels().iter().map(|&[red, green, blue, alpha]| [!red, !green, !blue, alpha]);
-            place.insert(Texture::new(Picture::from_parts(picture.size(), pixels.collect())));
+            let levels: [u8; 256] = std::array::from_fn(|level| (255.0 * base + gain * level as f32 + 0.5) as u8);
+            let remap = |pixel: &[u8; 4]| {
+                let [red, green, blue] = [0, 1, 2].map(|own| levels[usize::from(pixel[channel.unwrap_or(own)])]);
+                [red, green, blue, if channel.is_some() { u8::MAX } else { pixel[3] }]
+            };
+            place.insert(Texture::new(Picture::from_parts(
+                picture.size(),
+                picture.pixels().iter().map(remap).collect(),
+            )));
         }
-        Ok(Texture { image: self.inverses[&address(&map)].image.clone(), ..map })
+        Ok(Texture { image: self.remapped[&key].image.clone(), ..map })
     }
 
     /// Packs roughness into green and metallic into blue. Each is read from that same channel, which suits

@@ -327,3 +327,69 @@ fn limits_bind_instances_and_nesting() {
     let deep = wedge_in("", &("<node>".repeat(50_000) + INSTANCE + &"</node>".repeat(50_000)));
     assert_eq!([1024, 50_000].map(|depth| refused_for(&deep, [12, 1, depth])), ["node_depth", ""]);
 }
+
+fn by(tool: &str, text: String) -> String {
+    text.replace("<asset>", &format!("<asset><contributor><authoring_tool>{tool}</authoring_tool></contributor>"))
+}
+
+/// With this pixel as `t.png`.
+fn mapped(text: String, pixel: [u8; 4]) -> Loaded {
+    Folder::new().with("m.dae", text).with("t.png", png(&painted([1, 1], |_, _| pixel))).load("m.dae")
+}
+
+#[test]
+fn a_highlight_has_the_level_that_3ds_max_states_or_likely_had() {
+    let blinn = |grey: f32, shininess: f32, more: &str| {
+        shaded(&format!(
+            "<blinn><diffuse><color>0 0 0 1</color></diffuse><specular><color>{grey} {grey} {grey} 1</color></specular>\
+            <shininess><float>{shininess}</float></shininess></blinn>{more}"
+        ))
+    };
+    let level = "<extra><technique><spec_level><float>0.5</float></spec_level></technique></extra>";
+    for (text, expected) in [
+        (blinn(0.9, 25.0, ""), 0.9 / 16.0),
+        (by("OpenCOLLADA for 3ds Max", blinn(1.0, 25.0, "")), 1.0 / 16.0),
+        (by("Feeling ColladaMax", blinn(0.9, 25.0, level)), 0.45),
+        (blinn(1.0, 25.0, ""), 1.0),
+    ] {
+        assert_eq!(material(&text).specular, Color::grey(expected));
+    }
+    let black = material(&blinn(0.25, 0.5, ""));
+    assert_eq!((black.diffuse, black.specular, black.shininess), (Color::grey(0.01), Color::grey(0.25), 64.0));
+}
+
+#[test]
+fn a_diffuse_texture_tints_emission_and_its_alpha_counts_where_the_material_is_transparent() {
+    let with = |terms: &str| shaded(&TEXTURED.replace("</lambert>", &format!("{terms}</lambert>")));
+    let first = |text| Material::clone(&mapped(text, [255, 0, 0, 51]).scene.objects[0].materials[0]);
+    let glowing = first(with("<emission><color>0.5 0.5 0.5 1</color></emission>"));
+    assert_eq!((glowing.emission, &glowing.emission_map), (Color::grey(0.5), &glowing.texture));
+
+    let again = |mode| format!("<transparent opaque='{mode}'><texture texture='sampler'/></transparent>");
+    for (text, expected) in [
+        (with(""), Transparency::Opaque),
+        (with("<transparency><float>0</float></transparency>"), Transparency::Opaque),
+        (with("<transparency><float>0.5</float></transparency>"), Transparency::Blend),
+        (with(&again("A_ONE")), Transparency::Blend),
+        (with(&again("RGB_ZERO")), Transparency::Blend),
+        (by("SketchUp 21", with("")), Transparency::Blend),
+    ] {
+        assert_eq!((first(text.clone()).transparency, first(text).opacity_map), (expected, None));
+    }
+}
+
+#[test]
+fn transparency_runs_the_way_that_its_mode_or_its_exporter_has_it() {
+    let early = "<lambert><transparent><color>1 1 1 1</color></transparent><transparency><float>0.25</float></transparency></lambert>";
+    assert_eq!(
+        [shaded(early), by("FBX COLLADA exporter", shaded(early))].map(|text| material(&text).opacity),
+        [0.25, 0.75]
+    );
+    for (mode, pixel) in [("RGB_ZERO", [51, 51, 51, 255]), ("A_ZERO", [0, 0, 0, 51])] {
+        let text = shaded(&format!(
+            "<lambert><transparent opaque='{mode}'><texture texture='sampler'/></transparent></lambert>"
+        ));
+        let map = mapped(text, pixel).scene.objects[0].materials[0].opacity_map.clone().unwrap();
+        assert_eq!(map.picture().pixel(0, 0), [204, 204, 204, 255], "{mode}");
+    }
+}

@@ -370,3 +370,33 @@ fn limits_bind_instances_nesting_and_memory() {
         assert_eq!(refused_for, expected);
     }
 }
+
+#[test]
+fn factors_scale_maps_and_highlights_are_read_as_exporters_mean_them() {
+    let plain = |list: &str| Fbx::triangle("").material(MATERIAL, list);
+    let mapped = |list: &str, property: &str| {
+        plain(list).texture(10, property, "t.png", "").embedded(10, "t.png", &picture(255)).first_material()
+    };
+    for (list, level) in [("SpecularFactor=0; ", 0.0), ("SpecularFactor=0.5; ", 0.5), ("", 1.0)] {
+        let list = format!("{list}SpecularColor=0,0,0; ShininessExponent=2");
+        assert_eq!(mapped(&list, "SpecularColor").specular, Color::grey(level), "{list}");
+    }
+    assert_eq!(mapped("EmissiveFactor=0", "EmissiveColor").emission, Color::BLACK);
+    assert_eq!(
+        ["BumpFactor=0", "BumpFactor=0.25", ""].map(|list| mapped(list, "NormalMap").normal_scale),
+        [0.0, 0.25, 1.0]
+    );
+    assert_eq!(mapped("BumpFactor=0.5", "Bump").normal_scale, 0.5);
+    let glossy = mapped("SpecularColor=1,1,1; ShininessExponent=20", "ShininessExponent");
+    assert_eq!(
+        (glossy.reflection, glossy.metallic_roughness_map.unwrap().picture().pixel(0, 0)[1]),
+        (Reflection::Pbr, 255)
+    );
+
+    assert_eq!(
+        plain("SpecularColor=0.9,0.9,0.9; ShininessExponent=25").first_material().specular,
+        Color::grey(0.9 / 16.0)
+    );
+    let black = plain("DiffuseColor=0,0,0; SpecularColor=0.5,0.5,0.5; ShininessExponent=0.25").first_material();
+    assert_eq!((black.diffuse, black.specular, black.shininess), (Color::grey(0.01), Color::grey(0.5), 32.0));
+}

@@ -5,10 +5,13 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
 
+use super::exporter::Exporter;
 use super::xml::{Element, decimal};
 use crate::error::Result;
+use crate::load::derived_maps::Remap;
+use crate::load::phong;
 use crate::picture::{Color, srgb_to_linear, unit_range};
-use crate::scene::{Filter, Material, Reflection, Slot, Texture, Wrap};
+use crate::scene::{Filter, Material, Reflection, Slot, Texture, Transparency, Wrap};
 
 pub(super) struct Effect<'a> {
     /// Without its maps.
@@ -18,6 +21,9 @@ pub(super) struct Effect<'a> {
     pub unread: Vec<&'a str>,
     /// Whether its opacity came to zero, and was taken as whole.
     pub was_invisible: bool,
+    /// The two halves of its `opaque` mode.
+    zero_is_opaque: bool,
+    reads_alpha: bool,
 }
 
 pub(super) struct Map<'a> {
@@ -39,7 +45,7 @@ impl Map<'_> {
 
 impl<'a> Effect<'a> {
     /// `None` if it has only shaders of its own.
-    pub fn read(effect: Element<'a>, in_srgb: bool) -> Result<Option<Self>> {
+    pub fn read(effect: Element<'a>, exporter: Exporter) -> Result<Option<Self>> {
         let is_model = |child: &Element<'_>| ["constant", "lambert", "phong", "blinn"].contains(&child.name());
         let techniques = effect.all("profile_COMMON").flat_map(|profile| profile.all("technique"));
         let Some(model) = techniques.flat_map(Element::children).find(is_model) else { return Ok(None) };
@@ -48,51 +54,86 @@ impl<'a> Effect<'a> {
         let color = |term| {
             let color =
                 numbers(term)?.first_chunk().map(|&rgb| DVec3::from(rgb).as_vec3()).filter(|rgb| rgb.is_finite());
-            let linear = |part: f32| if in_srgb { srgb_to_linear(unit_range(part)) } else { part.clamp(0.0, 1e6) };
+            let linear =
+                |part: f32| if exporter.is_sketchup { srgb_to_linear(unit_range(part)) } else { part.clamp(0.0, 1e6) };
             Result::Ok(color.map(|color| Color(color.map(linear))))
         };
         let texture = |term| model.child(term)?.child("texture");
 
         let mut material = Material::matte(color("diffuse")?.unwrap_or(Material::default().diffuse));
         material.emission = color("emission")?.unwrap_or(Color::BLACK);
-        // As in MTL, exporters write white or black on everything, and 0 for no highlight.
+        // As in MTL, exporters write white or black on everything.
         let ambient = color("ambient")?.filter(|ambient| ambient.0 != Vec3::ZERO && texture("diffuse").is_none());
         material.ambient = ambient.map(|ambient| Color(ambient.0.min(material.diffuse.0)));
-        let power = numbers("shininess")?.first().copied().filter(|power| !power.is_nan());
-        material.shininess = power.map_or(material.shininess, |power| power.clamp(0.0, 1e6) as f32);
-        let has_highlight = matches!(model.name(), "phong" | "blinn") && material.shininess >= 1.0;
-        material.specular = color("specular")?.filter(|_| has_highlight).unwrap_or(Color::BLACK);
+        if matches!(model.name(), "phong" | "blinn") {
+            let shininess = numbers("shininess")?.first().map_or(material.shininess, |&power| power as f32);
+            let specular = if texture("specular").is_some() { Some(Color::WHITE) } else { color("specular")? };
+            // Two of 3ds Max's exporters state the level, as an extra.
+            let level = ["spec_level", "specularLevel"].into_iter().find_map(|name| effect.descendants(name).next());
+            let level = level.map(|level| params.numbers(level)).transpose()?.and_then(|level| level.first().copied());
+            let specular = specular.unwrap_or(Color::BLACK);
+            phong::set_highlight(&mut material, specular, shininess);
+            match level.filter(|level| level.is_finite()) {
+                _ if material.specular == Color::BLACK => {}
+                Some(level) => material.specular = Color(specular.0 * unit_range(level as f32)),
+                None if exporter.is_3ds_max => material.specular = phong::at_likely_level(specular, material.shininess),
+                None => {}
+            }
+        }
         material.reflection = if model.name() == "phong" { Reflection::Phong } else { Reflection::BlinnPhong };
         if model.name() == "constant" {
             (material.unlit, material.diffuse, material.ambient) = (true, Color::BLACK, None);
         }
 
-        let mode = model.child("transparent").map(|term| term.attribute("opaque")).unwrap_or_default();
+        let stated_mode =
+            model.child("transparent").map(|term| term.attribute("opaque")).filter(|mode| !mode.is_empty());
+        let mode = stated_mode.as_deref().unwrap_or(exporter.opaque_mode);
         let opacity = match texture("transparent") {
             Some(_) if mode.ends_with("ZERO") => 1.0,
-            _ => opacity(&mode, &numbers("transparent")?, numbers("transparency")?.first().copied().unwrap_or(1.0)),
+            None if model.child("transparent").or(model.child("transparency")).is_none() => 1.0,
+            _ => opacity(mode, &numbers("transparent")?, numbers("transparency")?.first().copied().unwrap_or(1.0)),
         };
         // Many exporters have `transparency` the wrong way round, and none means a surface that cannot be seen.
         material.opacity = if opacity > 0.0 { opacity } else { 1.0 };
+        // A diffuse texture's alpha often holds gloss or a mask.
+        let ignores_alpha = material.opacity == 1.0 && texture("transparent").is_none() && !exporter.is_sketchup;
+        if ignores_alpha && texture("diffuse").is_some() {
+            material.transparency = Transparency::Opaque;
+        }
 
         let bump = effect.descendants("bump").next().and_then(|bump| bump.child("texture"));
+        material.normal_scale = bump.map_or(1.0, |bump| extra(bump, "amount", 1.0).clamp(-1e3, 1e3));
         let terms = [
             (Slot::BaseColor, texture("diffuse")),
             (Slot::Emission, texture("emission")),
-            (Slot::Specular, texture("specular").filter(|_| has_highlight)),
-            (Slot::Opacity, texture("transparent").filter(|_| !mode.ends_with("ZERO"))),
+            (Slot::Specular, texture("specular").filter(|_| material.specular != Color::BLACK)),
+            (Slot::Opacity, texture("transparent")),
             (Slot::Normal, bump),
         ];
         let maps: Vec<_> = terms.into_iter().filter_map(|(slot, texture)| Some(params.map(slot, texture?))).collect();
         // One that repeats the diffuse texture is drawn as that.
         let diffuse = texture("diffuse").map(|texture| texture.attribute("texture"));
-        let is_unread = |term: &&'a str| {
-            texture(term).is_some_and(|texture| Some(texture.attribute("texture")) != diffuse)
-                && (*term != "transparent" || mode.ends_with("ZERO"))
-        };
-        let unread = ["ambient", "reflective", "transparent"].into_iter().filter(is_unread).collect();
-        Ok(Some(Self { material, maps, unread, was_invisible: opacity <= 0.0 }))
+        let is_unread =
+            |term: &&'a str| texture(term).is_some_and(|texture| Some(texture.attribute("texture")) != diffuse);
+        let unread = ["ambient", "reflective"].into_iter().filter(is_unread).collect();
+        let (was_invisible, zero_is_opaque) = (opacity <= 0.0, mode.ends_with("ZERO"));
+        Ok(Some(Self { material, maps, unread, was_invisible, zero_is_opaque, reads_alpha: mode.starts_with("A_") }))
     }
+
+    /// From the picture of its `<transparent>`. Maya states `RGB_ZERO` of a picture whose alpha it means.
+    pub fn to_opacity(&self, picture: &Texture) -> Remap {
+        match (self.zero_is_opaque, self.reads_alpha) {
+            (true, true) => Remap { channel: Some(3), ..Remap::INVERSE },
+            (true, false) if !picture.image.is_translucent() => Remap::INVERSE,
+            _ => Remap::NONE,
+        }
+    }
+}
+
+/// A number that an exporter has added to a `<texture>`.
+fn extra(texture: Element<'_>, name: &'static str, default: f32) -> f32 {
+    let written = texture.descendants(name).next().and_then(|value| decimal(value.text()));
+    written.map(|value| value as f32).filter(|value| value.is_finite()).unwrap_or(default)
 }
 
 fn opacity(mode: &str, color: &[f64], factor: f64) -> f32 {
@@ -126,10 +167,7 @@ impl<'a> Params<'a> {
         let image = ids.into_iter().filter(|id| !id.is_empty()).find_map(|id| texture.document.find("image", id));
 
         // Maya's placement, which other exporters write too.
-        let extra = |name, default: f32| {
-            let written = texture.descendants(name).next().and_then(|value| decimal(value.text()));
-            written.map(|value| value as f32).filter(|value| value.is_finite()).unwrap_or(default)
-        };
+        let extra = |name, default| extra(texture, name, default);
         Map {
             slot,
             image: image.ok_or(name),

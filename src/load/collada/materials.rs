@@ -6,9 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::effects::Effect;
+use super::exporter::Exporter;
 use super::xml::Element;
 use crate::error::Result;
 use crate::load::derived_maps::DerivedMaps;
+use crate::load::phong;
 use crate::load::sources::Sources;
 use crate::load::text::{excerpt, short_name};
 use crate::picture::Color;
@@ -33,7 +35,7 @@ impl Bindings<'_> {
 
 /// The materials and effects that have been asked for, by their elements' places.
 pub(super) struct Library<'a> {
-    in_srgb: bool,
+    exporter: Exporter,
     /// Each one's name, and the place of its effect.
     materials: BTreeMap<usize, (String, Option<usize>)>,
     effects: BTreeMap<usize, Option<Effect<'a>>>,
@@ -42,10 +44,7 @@ pub(super) struct Library<'a> {
 
 impl<'a> Library<'a> {
     pub fn new(root: Element<'a>) -> Self {
-        // No colour space is specified. SketchUp writes the colours that its user sees, and others as they do in MTL.
-        let tools = root.all("asset").flat_map(|asset| asset.descendants("authoring_tool"));
-        let in_srgb = tools.take(1).any(|tool| tool.text().contains("SketchUp"));
-        Self { in_srgb, materials: BTreeMap::new(), effects: BTreeMap::new(), lost: Vec::new() }
+        Self { exporter: Exporter::of(root), materials: BTreeMap::new(), effects: BTreeMap::new(), lost: Vec::new() }
     }
 
     pub fn bindings(&mut self, instance: Element<'a>) -> Result<Bindings<'a>> {
@@ -81,7 +80,7 @@ impl<'a> Library<'a> {
             let url = material.child("instance_effect").map(|effect| effect.attribute("url")).unwrap_or_default();
             let effect = material.document.find("effect", &url);
             if let Some(effect) = effect.filter(|effect| !self.effects.contains_key(&effect.place)) {
-                self.effects.insert(effect.place, Effect::read(effect, self.in_srgb)?);
+                self.effects.insert(effect.place, Effect::read(effect, self.exporter)?);
             }
             if effect.is_none_or(|effect| self.effects[&effect.place].is_none()) {
                 self.lost.push(format!("the common profile of effect {}", excerpt(&url)));
@@ -117,11 +116,24 @@ impl<'a> Library<'a> {
                 let Some(mut picture) = image.ok().and_then(|image| pictures.get(&image.place)).cloned() else {
                     continue;
                 };
-                if map.slot == Slot::Normal {
-                    picture = derived.normals(picture);
+                let is_diffuse = material.texture.as_ref().is_some_and(|diffuse| diffuse.image == picture.image);
+                match map.slot {
+                    Slot::Normal => picture = derived.normals(picture),
+                    // The diffuse texture is named again for its alpha, which must count only once.
+                    Slot::Opacity if is_diffuse => continue,
+                    Slot::Opacity => {
+                        let remap = effect.to_opacity(&picture);
+                        picture = derived.remapped(sources, path, picture, remap)?;
+                    }
+                    _ => {}
                 }
                 add_map(&mut material, map.slot, map.place(picture));
             }
+            // As in fixed-function OpenGL, the texture multiplies the whole lit colour.
+            if material.emission != Color::BLACK && material.emission_map.is_none() {
+                material.emission_map = material.texture.clone();
+            }
+            phong::lift_black(&mut material);
             sources.unpack(path, size_of::<Material>() as u64)?;
             finished.insert(place, Arc::new(material));
         }
@@ -138,13 +150,6 @@ fn add_map(material: &mut Material, slot: Slot, map: Texture) {
         // Scanners store a picture's colours a second time at the vertices.
         Slot::BaseColor => (material.diffuse, material.vertex_colors) = (Color::WHITE, false),
         Slot::Emission => material.emission = Color::WHITE,
-        Slot::Specular => material.specular = Color::WHITE,
-        // The diffuse texture is named again for its alpha, which must count only once.
-        Slot::Opacity
-            if material.texture.as_ref().is_some_and(|texture| std::ptr::eq(texture.picture(), map.picture())) =>
-        {
-            return;
-        }
         _ => {}
     }
     *material.map_mut(slot) = Some(map);

@@ -6,6 +6,7 @@
 mod archive;
 mod arrays;
 mod effects;
+mod exporter;
 mod geometry;
 mod images;
 mod materials;

@@ -9,7 +9,8 @@ use ufbx::MaterialMap;
 
 use super::textures::Pictures;
 use crate::error::Result;
-use crate::load::derived_maps::DerivedMaps;
+use crate::load::derived_maps::{DerivedMaps, Remap};
+use crate::load::phong;
 use crate::load::sources::Sources;
 use crate::load::text::{excerpt, short_name};
 use crate::picture::{Color, unit_range};
@@ -57,6 +58,7 @@ struct Maps<'a> {
     /// Or glossiness.
     roughness: Option<&'a ufbx::Texture>,
     metallic: Option<&'a ufbx::Texture>,
+    occlusion: Option<&'a ufbx::Texture>,
 }
 
 impl<'a> Maps<'a> {
@@ -71,14 +73,15 @@ impl<'a> Maps<'a> {
             emission: first(&[&pbr.emission_color]),
             opacity: first(&[&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor]),
             normal: first(&[&pbr.normal_map, &fbx.normal_map, &fbx.bump]),
-            roughness: first(&[&pbr.roughness, &pbr.glossiness]).filter(|_| is_pbr),
+            roughness: first(&[&pbr.roughness, &pbr.glossiness]),
             metallic: first(&[&pbr.metalness]).filter(|_| is_pbr),
+            occlusion: first(&[&pbr.ambient_occlusion]).filter(|_| is_pbr),
         }
     }
 
     fn all(self) -> impl Iterator<Item = &'a ufbx::Texture> {
-        let Self { base, specular, emission, opacity, normal, roughness, metallic } = self;
-        [base, specular, emission, opacity, normal, roughness, metallic].into_iter().flatten()
+        let Self { base, specular, emission, opacity, normal, roughness, metallic, occlusion } = self;
+        [base, specular, emission, opacity, normal, roughness, metallic, occlusion].into_iter().flatten()
     }
 }
 
@@ -126,18 +129,27 @@ fn material(
             roughness_map.as_ref().map_or(if has_roughness { share(&pbr.roughness) } else { 0.5 }, |_| 1.0);
         (material.clearcoat, material.clearcoat_roughness) = (share(&pbr.coat_factor), share(&pbr.coat_roughness));
         material.transmission = share(&pbr.transmission_factor);
+        material.occlusion_map = maps.occlusion.and_then(|map| pictures.get(map));
         let roughness_map = match roughness_map {
-            Some(map) if pbr.glossiness.texture.is_some() => Some(derived.inverse(sources, path, map)?),
+            Some(map) if pbr.glossiness.texture.is_some() => {
+                Some(derived.remapped(sources, path, map, Remap::INVERSE)?)
+            }
             map => map,
         };
         material.metallic_roughness_map = derived.metallic_roughness(sources, path, [roughness_map, metallic_map])?;
         if !features.metalness.enabled {
             (material.ior, material.specular_tint, material.specular_tint_map) = (0.0, specular, specular_map);
         }
-    } else if features.specular.enabled && fbx.specular_exponent.value_vec4.x >= 1.0 {
-        material.shininess = fbx.specular_exponent.value_vec4.x.min(1e6) as f32;
-        (material.specular, material.specular_map) = (specular, specular_map);
+    } else if features.specular.enabled {
+        phong::set_highlight(&mut material, specular, fbx.specular_exponent.value_vec4.x as f32);
+        material.specular_map = specular_map;
+        if let Some(gloss) = roughness_map.filter(|_| material.specular != Color::BLACK) {
+            phong::make_metallic_roughness(&mut material);
+            material.roughness = 1.0;
+            material.metallic_roughness_map = Some(derived.remapped(sources, path, gloss, Remap::INVERSE)?);
+        }
     }
+    phong::lift_black(&mut material);
 
     material.opacity = if maps.opacity.is_some() { 1.0 } else { opacity(written) };
     // A colour texture's alpha often holds gloss or a mask, and counts only in a material that is transparent.
@@ -147,17 +159,26 @@ fn material(
     // The colour texture is named again for its alpha, which must count only once.
     material.opacity_map = opacity_map.filter(|map| texture.as_ref().is_none_or(|texture| texture.image != map.image));
     material.normal_map = normal_map.map(|map| derived.normals(map));
+    if fbx.bump_factor.has_value && fbx.bump_factor.value_vec4.x.is_finite() && takes_bump_factor(written) {
+        material.normal_scale = fbx.bump_factor.value_vec4.x.clamp(-1e3, 1e3) as f32;
+    }
     // Beside a texture, vertex colours are a game's masks.
     material.vertex_colors = maps.base.is_none();
     Ok(Material { texture, emission_map, ..material })
 }
 
-/// A texture takes the place of its colour. `None` if there is neither.
+/// A map in a program's own slot, such as Stingray's, is not scaled by it.
+fn takes_bump_factor(ufbx::Material { fbx, .. }: &ufbx::Material) -> bool {
+    fbx.normal_map.texture.is_some() || fbx.bump.texture.is_some()
+}
+
+/// A texture takes the place of its colour, or of its factor if that is where it is connected. `None` if there is
+/// neither colour nor texture.
 fn tinted(color: &MaterialMap, factor: &MaterialMap, texture: &Option<Texture>) -> Option<Color> {
-    let factor = factor.value_vec4.x;
     let product = match texture {
-        Some(_) => DVec3::splat(if factor > 0.0 { factor } else { 1.0 }),
-        None => Some(rgb(color) * factor).filter(|_| color.has_value)?,
+        Some(_) if color.texture.is_none() && factor.texture.is_some() && color.has_value => rgb(color),
+        Some(_) => DVec3::splat(if factor.has_value { factor.value_vec4.x } else { 1.0 }),
+        None => Some(rgb(color) * factor.value_vec4.x).filter(|_| color.has_value)?,
     };
     product.is_finite().then(|| Color(product.as_vec3().clamp(Vec3::ZERO, Vec3::splat(1e6))))
 }

@@ -2,17 +2,55 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::load::derived_maps::Remap;
 use crate::load::references::Finder;
 use crate::load::statements::without_comment;
 use crate::scene::{Texture, Wrap};
+
+/// What a map is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Diffuse,
+    Specular,
+    Emission,
+    Opacity,
+    Normals,
+    Bumps,
+    Roughness,
+    Glossiness,
+    Metallic,
+}
+
+impl Role {
+    pub const COUNT: usize = Self::Metallic as usize + 1;
+
+    /// Blender writes its roughness as `map_Ns`, and its metallic as a reflection map.
+    pub fn of(keyword: &str, rest: &str, is_from_blender: bool) -> Option<Self> {
+        Some(match keyword {
+            "map_kd" => Self::Diffuse,
+            "map_ks" => Self::Specular,
+            "map_ke" => Self::Emission,
+            "map_d" => Self::Opacity,
+            "norm" | "map_kn" => Self::Normals,
+            "bump" | "map_bump" => Self::Bumps,
+            "map_pr" => Self::Roughness,
+            "map_ns" if is_from_blender || rest.to_ascii_lowercase().contains("rough") => Self::Roughness,
+            "map_ns" => Self::Glossiness,
+            "map_pm" => Self::Metallic,
+            "refl" | "map_refl" if is_from_blender => Self::Metallic,
+            _ => return None,
+        })
+    }
+}
 
 pub(crate) struct Map {
     pub written: String,
     /// `None` if it was not found.
     pub path: Option<PathBuf>,
     pub strength: f32,
-    /// Options that would have changed the look.
-    pub ignored: Vec<&'static str>,
+    pub remap: Remap,
+    /// Whether it has `-t`, which is not applied.
+    pub is_turbulent: bool,
     scale: [f32; 2],
     offset: [f32; 2],
     clamp: bool,
@@ -25,7 +63,8 @@ impl Map {
             written: String::new(),
             path: None,
             strength: 1.0,
-            ignored: Vec::new(),
+            remap: Remap::NONE,
+            is_turbulent: false,
             scale: [1.0; 2],
             offset: [0.0; 2],
             clamp: false,
@@ -57,10 +96,14 @@ impl Map {
                 "-o" => map.offset.iter_mut().zip(numbers).for_each(|(part, number)| *part = number),
                 "-bm" => map.strength = numbers.first().map_or(1.0, |strength| strength.clamp(-1e3, 1e3)),
                 "-clamp" => map.clamp = value.is_some_and(|value| value.trim().eq_ignore_ascii_case("on")),
-                "-mm" if ![0.0, 1.0].starts_with(&numbers) => map.ignored.push("-mm"),
-                "-t" if numbers.iter().any(|&number| number != 0.0) => map.ignored.push("-t"),
-                "-imfchan" if value.is_some_and(|value| !matches!(value.trim(), "l" | "m")) => {
-                    map.ignored.push("-imfchan")
+                "-mm" => [&mut map.remap.base, &mut map.remap.gain]
+                    .into_iter()
+                    .zip(numbers)
+                    .for_each(|(part, number)| *part = number),
+                "-t" => map.is_turbulent = numbers.iter().any(|&number| number != 0.0),
+                "-imfchan" => {
+                    let is_named = |name: &&str| value.is_some_and(|value| value.trim().eq_ignore_ascii_case(name));
+                    map.remap.channel = ["r", "g", "b", "m"].iter().position(is_named);
                 }
                 _ => {}
             }
