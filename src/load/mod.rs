@@ -14,6 +14,7 @@ mod mtl;
 mod number_maps;
 mod obj;
 mod off;
+mod phong;
 mod ply;
 mod posing;
 mod reach;

@@ -50,6 +50,7 @@ mod material_tables;
 mod meshes;
 #[cfg(feature = "cli")]
 mod model_diff;
+mod mtl;
 mod mutations;
 mod nerf;
 mod normals;

@@ -227,7 +227,7 @@ fn ignored_statements_are_named_unless_they_change_nothing() {
     let said = |statements: &str| {
         warnings(&Folder::new().with("m.obj", red_wedge()).with("m.mtl", format!("{RED}{statements}")).load("m.obj"))
     };
-    assert_mentions(&said("Tf 1 0.5 0\nmap_Ns a.png\ndisp a.png\nPc 1"), &["Tf", "map_Ns", "disp", "Pc"]);
+    assert_mentions(&said("Tf 1 0.5 0\nrefl a.png\ndisp a.png\naniso 1"), &["Tf", "refl", "disp", "aniso"]);
     assert_eq!(said("Tf 1 1 1\nNi 1.45\nPc 0\nPcr 0.03\naniso 0.0\nnewmtl unused\ndisp a.png"), "");
 }
 
