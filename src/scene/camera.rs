@@ -166,7 +166,7 @@ impl Camera {
     }
 
     /// The unit vectors toward the scene's right, top and front.
-    pub(super) fn compass(&self) -> [DVec3; 3] {
+    pub(crate) fn compass(&self) -> [DVec3; 3] {
         let up = DVec3::from(self.up).normalize_or(DVec3::Y);
         let toward = if up.z.abs() > 0.9 { DVec3::NEG_Y * up.z.signum() } else { DVec3::Z };
         let right = up.cross(toward).normalize();
