@@ -400,3 +400,76 @@ fn factors_scale_maps_and_highlights_are_read_as_exporters_mean_them() {
     let black = plain("DiffuseColor=0,0,0; SpecularColor=0.5,0.5,0.5; ShininessExponent=0.25").first_material();
     assert_eq!((black.diffuse, black.specular, black.shininess), (Color::grey(0.01), Color::grey(0.5), 32.0));
 }
+
+#[test]
+fn transforms_agree_with_ufbxs_own_at_rest_and_in_a_take() {
+    let mut random = fastrand::Rng::with_seed(21);
+    for _ in 0..40 {
+        let mut node = || {
+            let turns = ["Lcl Rotation", "PreRotation", "PostRotation", "GeometricRotation"].map(|name| (name, 180.0));
+            let others =
+                "Lcl Translation,Lcl Scaling,RotationPivot,RotationOffset,GeometricTranslation,GeometricScaling";
+            let mut list = format!(
+                "RotationOrder={}; RotationActive={}; InheritType={}",
+                random.u8(..6),
+                random.u8(..2),
+                random.u8(..3)
+            );
+            let pivots = if list.ends_with('1') { &["ScalingPivot", "ScalingOffset"][..] } else { &[] };
+            for (name, most) in others.split(',').chain(pivots.iter().copied()).map(|name| (name, 1.0)).chain(turns) {
+                let [x, y, z] = [(); 3].map(|()| most * (0.5 + random.f32()));
+                list += &format!("; {name}={x},{y},{z}");
+            }
+            list
+        };
+        let file = Fbx::wedge(&node()).under(5, &node()).moving(NODE, "Lcl Rotation", "Y", 120.0);
+        let options =
+            ufbx::LoadOpts { inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes, ..Default::default() };
+        let theirs = ufbx::load_memory(file.text().as_bytes(), options).unwrap();
+        let corner = |scene: &ufbx::Scene| {
+            let to_world = &scene.meshes[0].element.instances[0].geometry_to_world;
+            let ufbx::Vec3 { x, y, z } = ufbx::transform_position(to_world, scene.meshes[0].vertices[6]);
+            [x, y, z]
+        };
+        let mut loaded = file.load();
+        assert_vertex(&loaded, 6, corner(&theirs));
+        loaded.pose(1, 1.0).unwrap();
+        assert_vertex(
+            &loaded,
+            6,
+            corner(&ufbx::evaluate_scene(&theirs, &theirs.anim_stacks[0].anim, 2.0, Default::default()).unwrap()),
+        );
+    }
+}
+
+#[test]
+fn the_front_axis_is_turned_to_the_front() {
+    // Each file's node has the wedge face the way that the file calls its front.
+    for (axes, turn) in [
+        ("FrontAxis=2; FrontAxisSign=-1; CoordAxis=0; CoordAxisSign=-1", "0,180,0"),
+        ("FrontAxis=0; FrontAxisSign=1; CoordAxis=2; CoordAxisSign=-1", "0,90,0"),
+        ("UpAxis=2; UpAxisSign=1; FrontAxis=0; FrontAxisSign=1; CoordAxis=1; CoordAxisSign=1", "0,0,90"),
+    ] {
+        let mut file = Fbx::wedge(&format!("Lcl Rotation={turn}"));
+        file.settings += &format!("; {axes}");
+        assert_vertex(&file.load(), 6, POINTS[6].map(f64::from));
+    }
+}
+
+#[test]
+fn blender_writes_the_inverse_of_a_textures_tiling_and_turn() {
+    let placement = |creator: &str, list: &str| {
+        let file = Fbx::triangle("").material(MATERIAL, "").texture(10, "DiffuseColor", "t.png", list);
+        let text = file.embedded(10, "t.png", &picture(255)).text();
+        let loaded =
+            from_bytes("m.fbx", text.replace("FBXVersion: 7400", &format!("FBXVersion: 7400\nCreator: \"{creator}\"")));
+        let transform = loaded.scene.objects[0].materials[0].texture.as_ref().unwrap().transform;
+        transform.map(|row| row.map(|part| (part * 1e3).round() / 1e3))
+    };
+    let expected = [[0.0, -2.0, 0.5], [4.0, 0.0, 0.0]];
+    let direct = "Scaling=4,2,1; Rotation=0,0,90; Translation=0.5,0,0";
+    assert_eq!(placement("FBX SDK/FBX Plugins version 2020.2", direct), expected);
+    assert_eq!(placement("Blender (stable FBX IO) - 2.79 (sub 0) - 3.7.13", direct), expected);
+    let inverse = "Scaling=0.25,0.5,1; Rotation=0,0,-1.5707963; Translation=0.5,0,0";
+    assert_eq!(placement("Blender (stable FBX IO) - 4.0.0 - 5.8.12", inverse), expected);
+}

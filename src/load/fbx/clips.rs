@@ -1,11 +1,13 @@
-//! Animation stacks, or takes. FBX animates Euler angles about pivots, in layers; ufbx bakes that to plain keys.
+//! Animation stacks, or takes. FBX animates Euler angles about pivots, in layers; ufbx finds the times at which plain
+//! keys can follow that.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use super::deformers::{blend_channels, shape_weights};
-use super::nodes::{self, number, vector};
+use super::nodes::number;
 use super::objects::first_instances;
+use super::transforms::{self, vector};
 use super::{allocator, refusal};
 use crate::error::Result;
 use crate::load::sources::Sources;
@@ -53,19 +55,20 @@ pub(super) fn channels(
         max_keyframe_segments: 256,
         ..Default::default()
     };
-    let baked = ufbx::bake_anim(file, &file.anim_stacks[take.stack].anim, options)
-        .map_err(|fault| refusal(sources, path, &fault))?;
+    let anim = &*file.anim_stacks[take.stack].anim;
+    let baked = ufbx::bake_anim(file, anim, options).map_err(|fault| refusal(sources, path, &fault))?;
     sources.unpack(path, baked.metadata.result_memory_used as u64)?;
 
     let mut channels = Vec::new();
     for keys in baked.nodes.iter().filter(|keys| !file.nodes[keys.typed_id as usize].is_root) {
-        let vectors =
-            |keys: &[ufbx::BakedVec3]| take.keyframes(keys.iter().map(|key| (key.time, vector(&key.value).to_array())));
-        let rotations = keys.rotation_keys.iter().map(|key| (key.time, nodes::rotation(&key.value).to_array()));
+        let node = &file.nodes[keys.typed_id as usize];
+        let translation = |time| (time, transforms::local(node, Some((anim, time))).translation.to_array());
+        let rotation = |time| (time, transforms::rotation(node, Some((anim, time))).to_array());
+        let scales = keys.scale_keys.iter().map(|key| (key.time, vector(&key.value).to_array()));
         for (property, keyframes) in [
-            (Property::Translation, vectors(&keys.translation_keys)),
-            (Property::Rotation, take.keyframes(rotations)),
-            (Property::Scale, vectors(&keys.scale_keys)),
+            (Property::Translation, take.keyframes(keys.translation_keys.iter().map(|key| translation(key.time)))),
+            (Property::Rotation, take.keyframes(keys.rotation_keys.iter().map(|key| rotation(key.time)))),
+            (Property::Scale, take.keyframes(scales)),
         ] {
             channels.extend(keyframes.map(|keyframes| Channel { node: keys.typed_id as usize, property, keyframes }));
         }

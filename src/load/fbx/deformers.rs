@@ -3,7 +3,8 @@
 use glam::{DVec3, Vec3};
 
 use super::geometry::Geometry;
-use super::nodes::{geometry_offset, matrix, number, vector};
+use super::nodes::number;
+use super::transforms::{geometry_offset, matrix, vector};
 use crate::load::model::Draft;
 use crate::rig::{self, BindPose, Deformer, Influences, Joint, MorphTarget, Skin};
 
@@ -16,10 +17,11 @@ pub(super) fn skin_deformer(mesh: &ufbx::Mesh) -> Option<&ufbx::SkinDeformer> {
 
 /// Its last joint is the node itself, which carries the vertices that have no weights.
 pub(super) fn skin(node: &ufbx::Node, mesh: &ufbx::Mesh) -> Option<Skin> {
-    let bones = skin_deformer(mesh)?.clusters.iter().map(|cluster| {
-        (number(&cluster.bone_node.as_deref().unwrap_or(node).element), matrix(&cluster.geometry_to_bone))
+    let (skin, offset) = (skin_deformer(mesh)?, geometry_offset(node));
+    let bones = skin.clusters.iter().map(|cluster| {
+        (number(&cluster.bone_node.as_deref().unwrap_or(node).element), matrix(&cluster.mesh_node_to_bone) * offset)
     });
-    Some(Skin { joints: bones.chain([(number(&node.element), geometry_offset(node))]).collect() })
+    Some(Skin { joints: bones.chain([(number(&node.element), offset)]).collect() })
 }
 
 /// Each is one slider, which passes through one or more shapes. Each shape is a morph target.

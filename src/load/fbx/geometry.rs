@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use glam::{DVec3, Vec2, Vec3};
 
-use super::nodes::vector;
+use super::transforms::vector;
 use crate::load::model::{Draft, renumber_materials};
 use crate::load::vertex_colors::{color_corners, into_linear};
 use crate::mesh::{CornerAttribute, Faces};

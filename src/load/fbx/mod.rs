@@ -11,11 +11,12 @@ mod objects;
 mod rigging;
 mod showing;
 mod textures;
+mod transforms;
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use ufbx::{AllocatorOpts, CoordinateAxis, ErrorType, IndexErrorHandling, WarningType};
+use ufbx::{AllocatorOpts, ErrorType, IndexErrorHandling, WarningType};
 
 use super::limits::within;
 use super::model::Model;
@@ -36,14 +37,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
     let (drawn, objects) = objects::build(sources, path, &file, &showing)?;
 
     let mut model = Model::new(objects);
-    model.scene.camera.up = match file.settings.axes.up {
-        CoordinateAxis::PositiveX => [1.0, 0.0, 0.0],
-        CoordinateAxis::NegativeX => [-1.0, 0.0, 0.0],
-        CoordinateAxis::PositiveY | CoordinateAxis::Unknown => [0.0, 1.0, 0.0],
-        CoordinateAxis::NegativeY => [0.0, -1.0, 0.0],
-        CoordinateAxis::PositiveZ => [0.0, 0.0, 1.0],
-        CoordinateAxis::NegativeZ => [0.0, 0.0, -1.0],
-    };
+    model.scene.camera.up = nodes::up(&file).into();
     model.unused = unused(&file, &showing, &drawn);
     let clips = clips::list(sources, path, &file)?;
     let lengths = clips.iter().map(|clip| (clip.name.clone(), clip.seconds)).collect();

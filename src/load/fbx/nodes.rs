@@ -1,8 +1,11 @@
 //! The tree of nodes.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
+use ufbx::CoordinateAxis;
 
+use super::transforms;
 use crate::rig::{Hierarchy, Node, Place, Trs};
+use crate::scene::Camera;
 
 /// Its place among the file's elements of its kind.
 pub(super) fn number(element: &ufbx::Element) -> usize {
@@ -17,13 +20,13 @@ pub(super) fn name(node: &ufbx::Node) -> &str {
 /// In metres. A node's place is its number, as ufbx lists parents first.
 pub(super) fn hierarchy(file: &ufbx::Scene) -> Hierarchy {
     let metres = Some(file.settings.unit_meters).filter(|metres| metres.is_normal() && *metres > 0.0).unwrap_or(0.01);
-    let root = Trs { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::splat(metres) };
+    let root = Trs { translation: DVec3::ZERO, rotation: facing(file), scale: DVec3::splat(metres) };
     let node = |node: &ufbx::Node| {
         let is_off = |name| ufbx::find_prop(&node.element.props, name).is_some_and(|prop| prop.value_int == 0);
         Node {
             is_visible: node.visible && !is_off("Show"),
             inherits_visibility: node.is_scale_helper || !is_off("Visibility Inheritance"),
-            ..Node::from(if node.is_root { root } else { trs(&node.local_transform) })
+            ..Node::from(if node.is_root { root } else { transforms::local(node, None) })
         }
     };
     let place = |node: &ufbx::Node| Place {
@@ -36,26 +39,27 @@ pub(super) fn hierarchy(file: &ufbx::Scene) -> Hierarchy {
     }
 }
 
-/// From a node's mesh to the node. Its children do not inherit this.
-pub(super) fn geometry_offset(node: &ufbx::Node) -> DAffine3 {
-    trs(&node.geometry_transform).matrix()
+pub(super) fn up(file: &ufbx::Scene) -> DVec3 {
+    direction(file.settings.axes.up).unwrap_or(DVec3::Y)
 }
 
-pub(super) fn vector(&ufbx::Vec3 { x, y, z }: &ufbx::Vec3) -> DVec3 {
-    DVec3::new(x, y, z)
+/// The turn about the up axis that makes the file's front the one that a camera takes for it.
+fn facing(file: &ufbx::Scene) -> DQuat {
+    let up = up(file);
+    let [.., wanted] = Camera { up: up.into(), ..Camera::default() }.compass();
+    let front = direction(file.settings.axes.front).filter(|front| front.dot(up) == 0.0).unwrap_or(wanted);
+    let frame = |front: DVec3| DMat3::from_cols(up.cross(front), up, front);
+    DQuat::from_mat3(&(frame(wanted) * frame(front).transpose()))
 }
 
-pub(super) fn matrix(m: &ufbx::Matrix) -> DAffine3 {
-    DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
-}
-
-/// ufbx takes its sines from the platform. Rounding drops the last bits, in which platforms differ.
-pub(super) fn rotation(&ufbx::Quat { x, y, z, w }: &ufbx::Quat) -> DQuat {
-    const STEPS: f64 = (1u64 << 30) as f64;
-    DQuat::from_array([x, y, z, w].map(|part| (part * STEPS).round() / STEPS + 0.0))
-}
-
-pub(super) fn trs(transform: &ufbx::Transform) -> Trs {
-    let ufbx::Transform { translation, rotation: turn, scale } = transform;
-    Trs { translation: vector(translation), rotation: rotation(turn), scale: vector(scale) }
+fn direction(axis: CoordinateAxis) -> Option<DVec3> {
+    Some(match axis {
+        CoordinateAxis::PositiveX => DVec3::X,
+        CoordinateAxis::NegativeX => DVec3::NEG_X,
+        CoordinateAxis::PositiveY => DVec3::Y,
+        CoordinateAxis::NegativeY => DVec3::NEG_Y,
+        CoordinateAxis::PositiveZ => DVec3::Z,
+        CoordinateAxis::NegativeZ => DVec3::NEG_Z,
+        CoordinateAxis::Unknown => return None,
+    })
 }

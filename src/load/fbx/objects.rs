@@ -7,8 +7,9 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::geometry::{Geometry, triangle_count};
-use super::nodes::{self, geometry_offset, number};
+use super::nodes::{self, number};
 use super::showing::Showing;
+use super::transforms::geometry_offset;
 use super::{deformers, materials, title};
 use crate::error::{Error, Result};
 use crate::load::limits::within;

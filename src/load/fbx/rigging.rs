@@ -7,9 +7,10 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::clips::{self, Take};
-use super::nodes::{geometry_offset, number};
+use super::nodes::number;
 use super::objects::{first_instances, geometry, instance};
 use super::showing::Showing;
+use super::transforms::geometry_offset;
 use super::{deformers, materials};
 use crate::error::Result;
 use crate::load::limits::Limits;

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::nodes::{number, trs};
+use super::nodes::number;
+use super::transforms::texture_placement;
 use crate::error::{Error, Result};
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::scene::{Texture, Wrap};
 
-/// By the numbers of their textures.
+/// By the numbers of their textures, each with its wrap and placement.
 pub(super) struct Pictures(HashMap<usize, Texture>);
 
 impl Pictures {
@@ -47,20 +48,24 @@ impl Pictures {
         sources.warn_of(path, "skipped the texture", &Vec::from_iter(faults));
         let beside = files.iter().filter_map(|(number, _, file)| Some((*number, sources.texture(file.as_ref()?)?)));
         let within = shown.into_iter().filter_map(|(number, nth)| Some((number, decoded[nth].as_ref().ok()?.clone())));
-        Ok(Self(beside.chain(within).collect()))
+        let placed = |(number, picture)| (number, place(file, &file.textures[number], picture));
+        Ok(Self(beside.chain(within).map(placed).collect()))
     }
 
-    /// With the texture's wrap and placement.
     pub fn get(&self, texture: &ufbx::Texture) -> Option<Texture> {
-        let rows = trs(&texture.uv_transform).matrix().to_cols_array();
-        let transform = [0, 1].map(|row| [rows[row], rows[3 + row], rows[9 + row]].map(|part| part as f32));
-        let is_sound = texture.has_uv_transform && transform.as_flattened().iter().all(|part| part.is_finite());
-        let wrap = |mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat };
-        Some(Texture {
-            wrap: [texture.wrap_u, texture.wrap_v].map(wrap),
-            transform: if is_sound { transform } else { Texture::UNTRANSFORMED },
-            ..self.0.get(&number(&texture.element))?.clone()
-        })
+        self.0.get(&number(&texture.element)).cloned()
+    }
+}
+
+fn place(file: &ufbx::Scene, texture: &ufbx::Texture, picture: Texture) -> Texture {
+    let columns = texture_placement(file, texture).to_cols_array();
+    let transform = [0, 1].map(|row| [columns[row], columns[3 + row], columns[9 + row]].map(|part| part as f32));
+    let is_sound = transform.as_flattened().iter().all(|part| part.is_finite());
+    let wrap = |mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat };
+    Texture {
+        wrap: [texture.wrap_u, texture.wrap_v].map(wrap),
+        transform: if is_sound { transform } else { Texture::UNTRANSFORMED },
+        ..picture
     }
 }
 
