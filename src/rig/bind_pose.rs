@@ -1,12 +1,12 @@
 //! A mesh before its morphs and its skin, with tangents that can follow them.
 
-use std::collections::HashMap;
-
-use glam::DVec3;
+use foldhash::HashMap;
+use glam::{DVec3, Vec3};
 
 use super::vertices::Vertices;
 use crate::error::Result;
 use crate::mesh::{Faces, Mesh, NormalOptions, Tangents};
+use crate::simd::Float4;
 
 pub(crate) struct BindPose {
     pub vertices: Vertices,
@@ -26,6 +26,54 @@ impl BindPose {
         Self { vertices, faces }
     }
 
+    /// From normals and colours by corner, by splitting each vertex where its corners differ. `colors` may be empty.
+    /// Also gives the old vertex for each new one.
+    pub fn from_corners(positions: &[DVec3], mut faces: Faces, colors: &[Float4]) -> (Self, Vec<usize>) {
+        let by_corner = std::mem::take(&mut faces.normals);
+        let (mut originals, mut normals, mut known) = (Vec::new(), Vec::new(), HashMap::default());
+        for (corner, vertex) in faces.vertex_of_corner.iter_mut().enumerate() {
+            let (normal, color) = (by_corner.get(corner).unwrap_or(Vec3::ZERO), colors.get(corner));
+            let key = (*vertex, normal.to_array().map(f32::to_bits), color.map(|color| color.map(f32::to_bits)));
+            *vertex = *known.entry(key).or_insert_with(|| {
+                originals.push(key.0 as usize);
+                normals.extend((!by_corner.values.is_empty()).then(|| normal.as_dvec3()));
+                faces.colors.extend(color);
+                originals.len() as u32 - 1
+            });
+        }
+        let positions = originals.iter().map(|&vertex| positions[vertex]).collect();
+        let vertices = Vertices { positions, normals, tangents: Vec::new(), handedness: Vec::new() };
+        (Self::new(vertices, faces), originals)
+    }
+
+    /// The offsets that turn each normal as these offsets of the positions turn the faces around it. So a file's own
+    /// hard edges and bent normals are kept.
+    pub fn normal_offsets(&self, position_offsets: &[Vec3]) -> Vec<Vec3> {
+        let Vertices { positions, normals, .. } = &self.vertices;
+        if position_offsets.is_empty() || normals.is_empty() {
+            return Vec::new();
+        }
+        // By vertex: the sum of its faces' area vectors, before and after.
+        let mut sums = vec![[DVec3::ZERO; 2]; positions.len()];
+        for vertices in (0..self.faces.len()).map(|face| self.faces.vertices(face)) {
+            let areas = [0.0, 1.0].map(|weight| {
+                let at =
+                    |vertex: u32| positions[vertex as usize] + position_offsets[vertex as usize].as_dvec3() * weight;
+                let edges = vertices.windows(2).skip(1);
+                edges.map(|edge| (at(edge[0]) - at(vertices[0])).cross(at(edge[1]) - at(vertices[0]))).sum::<DVec3>()
+            });
+            for &vertex in vertices {
+                sums[vertex as usize].iter_mut().zip(areas).for_each(|(sum, area)| *sum += area);
+            }
+        }
+        let offset = |(&normal, [before, after]): (&DVec3, [DVec3; 2])| {
+            // Two reflections make the shortest turn from one to the other.
+            let (from, to) = (before.try_normalize()?, after.try_normalize().filter(|_| after != before)?);
+            Some((normal.reflect((from + to).try_normalize()?).reflect(to) - normal).as_vec3())
+        };
+        normals.iter().zip(sums).map(|vertex| offset(vertex).unwrap_or_default()).collect()
+    }
+
     pub(super) fn mesh(&self, mut faces: Faces) -> Result<Mesh> {
         self.vertices.attach_to(&mut faces);
         build(&Vec::from_iter(self.vertices.positions.iter().map(DVec3::to_array)), faces)
@@ -42,7 +90,7 @@ impl BindPose {
 
         let Self { vertices, faces } = self;
         let mut tangents = vec![None; vertices.positions.len()];
-        let (mut copies, mut originals) = (HashMap::new(), Vec::new());
+        let (mut copies, mut originals) = (HashMap::default(), Vec::new());
         for (corner, &tangent) in corners.zip(generated.as_flattened()) {
             let vertex = topology.faces.vertex_of_corner[corner as usize];
             if *tangents[vertex as usize].get_or_insert(tangent) != tangent {

@@ -6,6 +6,7 @@ use crate::mesh::Faces;
 use crate::simd::Float4;
 
 /// Each list is by vertex, or empty.
+#[derive(Clone)]
 pub(crate) struct Vertices {
     pub positions: Vec<DVec3>,
     pub normals: Vec<DVec3>,
@@ -27,6 +28,10 @@ impl Vertices {
     pub fn attach_to(&self, faces: &mut Faces) {
         faces.normals = faces.per_vertex(self.normals.iter().map(|normal| normal.as_vec3()).collect());
         faces.tangents = self.tangents.iter().copied().zip(self.handedness.iter().copied()).map(packed).collect();
+    }
+
+    pub fn morph(&mut self, target: &MorphTarget, weight: f64) {
+        (0..self.positions.len()).for_each(|vertex| self.set(vertex, target.apply(vertex, weight, self.get(vertex))));
     }
 
     #[inline]

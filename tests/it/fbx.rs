@@ -473,3 +473,16 @@ fn blender_writes_the_inverse_of_a_textures_tiling_and_turn() {
     let inverse = "Scaling=0.25,0.5,1; Rotation=0,0,-1.5707963; Translation=0.5,0,0";
     assert_eq!(placement("Blender (stable FBX IO) - 4.0.0 - 5.8.12", inverse), expected);
 }
+
+#[test]
+fn a_blend_shape_turns_the_normals_with_the_faces() {
+    let normals = layer("Normal", "ByVertice", &array("Normals", [0, 0, 1].repeat(3)));
+    // The last vertex rises by 4 over 18.
+    let expected = [0.0, -4.0, 18.0];
+    let mut posed = Fbx::triangle(&normals).blended(0.0).moving(31, "DeformPercent", "DeformPercent", 100.0).load();
+    posed.pose(1, 2.0).unwrap();
+    for loaded in [Fbx::triangle(&normals).blended(100.0).load(), posed] {
+        let normals = loaded.scene.objects[0].mesh.vertex_normals().unwrap();
+        assert!(normals.iter().all(|&normal| angle_between(normal, expected) < 1e-3), "{normals:?}");
+    }
+}

@@ -56,7 +56,7 @@ pub(super) fn costs(mesh: &ufbx::Mesh, is_wanted: impl Fn(usize) -> bool) -> imp
     let vertices = (mesh.num_vertices + mesh.num_indices) as u64;
     let skin = skin_deformer(mesh).map(|skin| 256 * skin.clusters.len() as u64 + 48 * vertices);
     let shape = move |(nth, shape): (usize, &ufbx::BlendShape)| {
-        size_of::<MorphTarget>() as u64 + if is_wanted(nth) { 12 * (vertices + shape.num_offsets as u64) } else { 0 }
+        size_of::<MorphTarget>() as u64 + if is_wanted(nth) { 24 * (vertices + shape.num_offsets as u64) } else { 0 }
     };
     let channels = mesh.blend_deformers.iter().map(|deformer| 8 * deformer.channels.len() as u64);
     channels.chain(skin).chain(shapes(mesh).enumerate().map(shape))
@@ -64,14 +64,12 @@ pub(super) fn costs(mesh: &ufbx::Mesh, is_wanted: impl Fn(usize) -> bool) -> imp
 
 /// In one pose. `joints` are those of its [`skin`].
 pub(super) fn draft(mesh: &ufbx::Mesh, geometry: Geometry, weights: &[f64], joints: Option<&[Joint]>) -> Draft {
-    let (BindPose { mut vertices, mut faces }, originals) = geometry.into_bind_pose();
+    let (bind_pose, originals) = geometry.into_bind_pose();
+    let mut vertices = bind_pose.vertices.clone();
     for (shape, &weight) in shapes(mesh).zip(weights).filter(|&(_, &weight)| weight != 0.0) {
-        let target = morph_target(mesh, shape, &originals);
-        for (values, offsets) in [(&mut vertices.positions, target.positions), (&mut vertices.normals, target.normals)]
-        {
-            values.iter_mut().zip(offsets).for_each(|(value, offset)| *value += offset.as_dvec3() * weight);
-        }
+        vertices.morph(&morph_target(mesh, shape, &bind_pose, &originals), weight);
     }
+    let mut faces = bind_pose.faces;
     if let Some((skin, joints)) = skin_deformer(mesh).zip(joints) {
         rig::skin(&mut vertices, &mut faces, &influences(skin, &originals), joints);
     }
@@ -87,7 +85,7 @@ pub(super) fn deformer(
     has_normal_map: bool,
 ) -> Deformer {
     let (bind_pose, originals) = geometry.into_bind_pose();
-    let targets = shapes(mesh).map(|shape| morph_target(mesh, shape, &originals)).collect();
+    let targets = shapes(mesh).map(|shape| morph_target(mesh, shape, &bind_pose, &originals)).collect();
     let influences = skin_deformer(mesh).map(|skin| influences(skin, &originals));
     Deformer::new(bind_pose, targets, influences.zip(joints), has_normal_map.then_some(0))
 }
@@ -96,9 +94,11 @@ fn shapes(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendShape> {
     blend_channels(mesh).flat_map(|channel| &channel.keyframes).map(|stop| &*stop.shape)
 }
 
-fn morph_target(mesh: &ufbx::Mesh, shape: &ufbx::BlendShape, originals: &[usize]) -> MorphTarget {
+fn morph_target(mesh: &ufbx::Mesh, shape: &ufbx::BlendShape, bind_pose: &BindPose, originals: &[usize]) -> MorphTarget {
     let [positions, normals] = [&shape.position_offsets, &shape.normal_offsets]
         .map(|sparse| offsets(shape, sparse, mesh.num_vertices, originals));
+    // Most exporters write zeros, and leave the normals to the importer.
+    let normals = if normals.is_empty() { bind_pose.normal_offsets(&positions) } else { normals };
     MorphTarget { positions, normals, tangents: Vec::new() }
 }
 

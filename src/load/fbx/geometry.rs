@@ -1,13 +1,12 @@
 //! A mesh's polygons and attributes.
 
-use foldhash::HashMap;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2};
 
 use super::transforms::vector;
 use crate::load::model::{Draft, renumber_materials};
 use crate::load::vertex_colors::{color_corners, into_linear};
 use crate::mesh::{CornerAttribute, Faces};
-use crate::rig::{BindPose, Vertices};
+use crate::rig::BindPose;
 use crate::simd::Float4;
 
 pub(super) struct Geometry {
@@ -65,24 +64,8 @@ impl Geometry {
         Draft::new(positions, faces)
     }
 
-    /// A rig has normals and colours by vertex, so each vertex is split where its corners differ. Also gives the
-    /// file's vertex for each new one.
+    /// Also gives the file's vertex for each new one.
     pub fn into_bind_pose(self) -> (BindPose, Vec<usize>) {
-        let Self { positions, mut faces, colors, .. } = self;
-        let by_corner = std::mem::take(&mut faces.normals);
-        let (mut originals, mut normals, mut known) = (Vec::new(), Vec::new(), HashMap::default());
-        for (corner, vertex) in faces.vertex_of_corner.iter_mut().enumerate() {
-            let (normal, color) = (by_corner.get(corner).unwrap_or(Vec3::ZERO), colors.get(corner));
-            let key = (*vertex, normal.to_array().map(f32::to_bits), color.map(|color| color.map(f32::to_bits)));
-            *vertex = *known.entry(key).or_insert_with(|| {
-                originals.push(key.0 as usize);
-                normals.extend((!by_corner.values.is_empty()).then(|| normal.as_dvec3()));
-                faces.colors.extend(color);
-                originals.len() as u32 - 1
-            });
-        }
-        let positions = originals.iter().map(|&vertex| positions[vertex]).collect();
-        let vertices = Vertices { positions, normals, tangents: Vec::new(), handedness: Vec::new() };
-        (BindPose::new(vertices, faces), originals)
+        BindPose::from_corners(&self.positions, self.faces, &self.colors)
     }
 }
