@@ -14,11 +14,7 @@ pub(crate) struct Skin {
 impl Skin {
     /// `world` tells where a place is.
     pub fn pose(&self, world: impl Fn(usize) -> DAffine3) -> Vec<Joint> {
-        let joint = |&(place, inverse_bind): &(usize, DAffine3)| {
-            let transform = world(place) * inverse_bind;
-            Joint { transform, mirrors: Transform(transform).mirrors() }
-        };
-        self.joints.iter().map(joint).collect()
+        self.joints.iter().map(|&(place, inverse_bind)| Joint::from(world(place) * inverse_bind)).collect()
     }
 }
 
@@ -28,11 +24,39 @@ pub(crate) struct Joint {
     mirrors: bool,
 }
 
+impl From<DAffine3> for Joint {
+    fn from(transform: DAffine3) -> Self {
+        Self { transform, mirrors: Transform(transform).mirrors() }
+    }
+}
+
 /// Four joints and their weights for each vertex. A mesh may have several such sets.
 pub(crate) struct Influences {
     /// One with no weight may be out of range.
     pub joints: Vec<[u32; 4]>,
     pub weights: Vec<[f64; 4]>,
+}
+
+impl Influences {
+    /// Every vertex has room for as many as the one with most.
+    pub const MOST_PER_VERTEX: usize = 16;
+
+    /// `nth_strongest` gives a vertex's joints and weights, of which none has more than `most`.
+    pub fn in_fours(
+        vertices: &[usize],
+        most: usize,
+        nth_strongest: impl Fn(usize, usize) -> Option<(u32, f64)>,
+    ) -> Vec<Self> {
+        let set = |first: usize| {
+            let four = |&vertex: &usize| {
+                let four = [0, 1, 2, 3].map(|nth| nth_strongest(vertex, first + nth).unwrap_or_default());
+                (four.map(|(joint, _)| joint), four.map(|(_, weight)| weight))
+            };
+            let (joints, weights) = vertices.iter().map(four).unzip();
+            Self { joints, weights }
+        };
+        (0..most.clamp(1, Self::MOST_PER_VERTEX)).step_by(4).map(set).collect()
+    }
 }
 
 /// A weighted sum of joints.

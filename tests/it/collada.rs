@@ -177,13 +177,83 @@ fn transforms_compose_through_nodes_instances_and_the_unit() {
     assert_eq!(objects[1].transform.apply([0.0; 3]), [1.0, 2.0, 0.0]);
 }
 
+/// Of each object, in the scene.
+fn first_vertices(loaded: &Loaded) -> Vec<[f64; 3]> {
+    let first = |object: &Object| object.transform.apply(object.mesh.positions().next().unwrap());
+    loaded.scene.objects.iter().map(first).collect()
+}
+
+/// A triangle whose first vertex is (1, 0, 0), and a geometry `up` with that one higher by 4.
+fn controlled(controllers: &str, nodes: &str) -> Loaded {
+    let up = source("q", 3, "1 0 4 0 1 0 0 0 0");
+    let libraries = format!(
+        r##"<library_geometries><geometry id="up"><mesh>{up}<vertices><input semantic="POSITION" source="#q"/></vertices></mesh></geometry>
+</library_geometries><library_controllers>{controllers}</library_controllers>"##
+    );
+    let mesh = format!("<triangles>{VERTEX}<p>0 1 2</p></triangles>");
+    from_bytes("m.dae", document("1 0 0 0 1 0 0 0 0", &mesh, &libraries, nodes))
+}
+
+fn morph(method: &str) -> String {
+    format!(
+        r##"<controller id="m"><morph source="#g" method="{method}"><source id="t"><IDREF_array>up</IDREF_array></source>{}
+<targets><input semantic="MORPH_TARGET" source="#t"/><input semantic="MORPH_WEIGHT" source="#mw"/></targets></morph></controller>"##,
+        source("mw", 1, "0.25")
+    )
+}
+
 #[test]
-fn a_skin_stands_in_its_bind_pose_whichever_node_holds_it() {
-    let controllers = r##"<library_controllers><controller id="m"><morph source="#g"/></controller><controller id="c"><skin source="#m">
-<bind_shape_matrix>1 0 0 5  0 1 0 0  0 0 1 0  0 0 0 1</bind_shape_matrix></skin></controller></library_controllers>"##;
-    let node = |url| format!("<node><translate>0 7 0</translate><instance_controller url='{url}'/></node>");
-    let objects = from_bytes("m.dae", wedge_in(controllers, &(node("#c") + &node("#m")))).scene.objects;
-    assert_eq!([0, 1].map(|nth| objects[nth].transform.apply([0.0; 3])), [[5.0, 0.0, 0.0], [0.0, 7.0, 0.0]]);
+fn a_morph_has_its_weights_and_its_nodes_place() {
+    let node = "<node><translate>0 7 0</translate><instance_controller url='#m'/></node>";
+    assert_eq!(first_vertices(&controlled(&morph("NORMALIZED"), node)), [[1.0, 7.0, 1.0]]);
+    assert_eq!(first_vertices(&controlled(&morph("RELATIVE"), node)), [[1.25, 7.0, 1.0]]);
+}
+
+#[test]
+fn a_skin_is_placed_by_the_joints_of_its_own_skeleton_and_not_by_its_node() {
+    let shift = |x: i32| format!("1 0 0 {x}  0 1 0 0  0 0 1 0  0 0 0 1");
+    // The first vertex is half with the joint, and half with the bind shape.
+    let skin = format!(
+        r##"<controller id="c"><skin source="#m"><bind_shape_matrix>{}</bind_shape_matrix>
+<source id="j"><Name_array>arm</Name_array></source>{}{}
+<joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/></joints>
+<vertex_weights><input semantic="JOINT" source="#j" offset="0"/><input semantic="WEIGHT" source="#w" offset="1"/>
+<vcount>2 1 0</vcount><v>0 0 -1 0 0 0</v></vertex_weights></skin></controller>"##,
+        shift(5),
+        source("b", 16, &shift(-2)),
+        source("w", 1, "0.5")
+    );
+    let figure = |id: &str, pose: &str| {
+        format!(
+            "<node>{pose}<node id='{id}' sid='arm'><translate>2 0 0</translate></node>\
+            <node><scale>9 9 9</scale><instance_controller url='#c'><skeleton>#{id}</skeleton></instance_controller></node></node>"
+        )
+    };
+    let (controllers, nodes) = (morph("") + &skin, figure("a", "") + &figure("b", "<rotate>0 0 1 90</rotate>"));
+    let loaded = controlled(&controllers, &nodes);
+    assert_eq!((warnings(&loaded).as_str(), first_vertices(&loaded)), ("", vec![[6.0, 0.0, 1.0], [3.0, 3.0, 1.0]]));
+    let boneless = controlled(&controllers, "<node><scale>9 9 9</scale><instance_controller url='#c'/></node>");
+    assert_eq!(first_vertices(&boneless), [[6.0, 0.0, 1.0]]);
+    assert_mentions(&warnings(&boneless), &["cannot find", "joint \"arm\""]);
+}
+
+#[test]
+fn a_skew_shifts_along_one_axis_until_the_other_has_turned() {
+    let loaded = controlled("", &format!("<node><skew>45 1 0 0 0 2 0</skew>{INSTANCE}</node>"));
+    crate::animation::assert_near(first_vertices(&loaded)[0], [1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn hidden_nodes_and_a_games_helpers_are_left_out() {
+    let hidden = "<extra><technique profile='MAYA'><visibility>0</visibility></technique></extra>";
+    let nodes = ["Rock_LOD0", "Rock_LOD1", "UCX_Rock"].map(|name| format!("<node name='{name}'>{INSTANCE}</node>"));
+    let nodes = format!("{}<node><node name='Moss'>{INSTANCE}</node>{hidden}</node>", nodes.concat());
+    let loaded = from_bytes("m.dae", wedge_in("", &nodes));
+    assert_eq!(Vec::from_iter(loaded.scene.objects.iter().map(|object| &object.name)), ["Rock_LOD0"]);
+    assert_eq!(
+        loaded.unused,
+        ["coarser level of detail \"Rock_LOD1\"", "collision hull \"UCX_Rock\"", "hidden node \"Moss\""]
+    );
 }
 
 #[test]
@@ -270,7 +340,6 @@ fn a_broken_part_that_is_not_geometry_is_a_warning_by_name() {
         ("profile_COMMON", "profile_GLSL", "effect \"#e\""),
         ("<image id=\"i\"", "<image id=\"j\"", "image \"sampler\""),
         ("<node>", "<node><instance_node url='parts.dae#arm'/>", "\"parts.dae#arm\" (in another file)"),
-        ("<node>", "<node><skew>45 0 1 0 1 0 0</skew>", "<skew>"),
         ("2 0 1</p>", "2 0 7</p>", "texture coordinate"),
     ] {
         assert_mentions(&warnings(&from_bytes("m.dae", shaded(TEXTURED).replace(from, to))), &[expected]);

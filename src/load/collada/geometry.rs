@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec2};
 
 use super::arrays::Arrays;
+use super::controllers::Pose;
 use super::polygons::{KINDS, Polygons};
 use super::xml::Element;
 use crate::error::Result;
@@ -14,6 +15,7 @@ use crate::load::sources::Sources;
 use crate::load::text::{excerpt, short_name};
 use crate::load::vertex_colors::{color_corners, into_linear};
 use crate::mesh::{ABSENT, CornerAttribute, Faces};
+use crate::rig::BindPose;
 use crate::simd::Float4;
 
 pub(super) struct Geometry {
@@ -28,6 +30,7 @@ pub(super) fn read<'a>(
     sources: &mut Sources,
     arrays: &mut Arrays,
     mesh: Element<'a>,
+    pose: Option<Pose>,
     uv_set: impl Fn(&str) -> Option<usize>,
 ) -> Result<Geometry> {
     let path = mesh.document.path;
@@ -39,15 +42,7 @@ pub(super) fn read<'a>(
     };
     let vertices = mesh.child("vertices");
     let of_vertex = ["NORMAL", "TEXCOORD", "COLOR"].map(|semantic| input(vertices?, semantic, None).map(find));
-    let position_input = vertices.and_then(|vertices| input(vertices, "POSITION", None));
-    let mut positions = match position_input {
-        Some(input) => {
-            let lost =
-                || input.fault(format_args!("names {}, which is not there", excerpt(&input.attribute("source"))));
-            arrays.items(sources, find(input).ok_or_else(lost)?, 0.0, |[x, y, z, _]| DVec3::new(x, y, z))?
-        }
-        None => Vec::new(),
-    };
+    let mut positions = positions(sources, arrays, mesh)?;
 
     let mut normals = Attribute::new(0.0, |[x, y, z, _]| DVec3::new(x, y, z).as_vec3());
     let mut uvs = Attribute::new(0.0, |[u, v, ..]| Vec2::new(u as f32, v as f32));
@@ -94,23 +89,35 @@ pub(super) fn read<'a>(
     faces.normals = normals.finish(sources, mesh, corners, "normal");
     faces.uvs = uvs.finish(sources, mesh, corners, "texture coordinate");
     let mut colors: CornerAttribute<Float4> = colors.finish(sources, mesh, corners, "colour");
-    if !colors.of_corner.is_empty() {
-        colors.values = into_linear(colors.values, false);
-        color_corners(
-            &mut positions,
-            &mut faces,
-            (0..corners).map(|corner| colors.get(corner).unwrap_or([1.0; 4])).collect(),
-        );
-    }
+    colors.values = into_linear(colors.values, false);
+    let colors = Vec::from_iter((0..colors.of_corner.len()).map(|corner| colors.get(corner).unwrap_or([1.0; 4])));
     faces.default_crease_angle = Faces::CAD_CREASE_ANGLE;
+    let draft = if let Some(pose) = pose {
+        let (bind_pose, originals) = BindPose::from_corners(&positions, faces, &colors);
+        pose.apply(bind_pose, &originals)
+    } else {
+        if !colors.is_empty() {
+            color_corners(&mut positions, &mut faces, colors);
+        }
+        Draft::new(positions, faces)
+    };
     let mut symbols = Vec::from_iter(symbols);
     symbols.sort_unstable_by_key(|&(_, number)| number);
     let symbols = symbols.into_iter().map(|(symbol, _)| symbol).collect();
-    Ok(Geometry { draft: Draft::new(positions, faces), symbols, triangles })
+    Ok(Geometry { draft, symbols, triangles })
+}
+
+pub(super) fn positions(sources: &mut Sources, arrays: &mut Arrays, mesh: Element<'_>) -> Result<Vec<DVec3>> {
+    let Some(input) = mesh.child("vertices").and_then(|vertices| input(vertices, "POSITION", None)) else {
+        return Ok(Vec::new());
+    };
+    let url = input.attribute("source");
+    let lost = || input.fault(format_args!("names {}, which is not there", excerpt(&url)));
+    arrays.items(sources, mesh.source(&url).ok_or_else(lost)?, 0.0, |[x, y, z, _]| DVec3::new(x, y, z))
 }
 
 /// That of the wanted set, or else the first.
-fn input<'a>(parent: Element<'a>, semantic: &str, set: Option<usize>) -> Option<Element<'a>> {
+pub(super) fn input<'a>(parent: Element<'a>, semantic: &str, set: Option<usize>) -> Option<Element<'a>> {
     let all = || parent.all("input").filter(|input| input.attribute("semantic") == semantic);
     all().find(|input| set.is_some() && input.attribute("set").parse().ok() == set).or_else(|| all().next())
 }

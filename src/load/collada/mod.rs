@@ -5,6 +5,7 @@
 
 mod archive;
 mod arrays;
+mod controllers;
 mod effects;
 mod exporter;
 mod geometry;
@@ -13,6 +14,7 @@ mod materials;
 mod nodes;
 mod objects;
 mod polygons;
+mod transforms;
 mod xml;
 
 use std::collections::HashSet;
@@ -88,5 +90,6 @@ fn unused(root: Element<'_>, scene: Option<Element<'_>>, layout: &Layout<'_>) ->
     let all = kinds.into_iter().flat_map(|(list, kind)| library(root, list, kind));
     all.filter(|element| !used.contains(&element.place))
         .map(|element| format!("{} {}", element.name().replace('_', " "), excerpt(&element.title())))
+        .chain(layout.left_out.iter().cloned())
         .collect()
 }

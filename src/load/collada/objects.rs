@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::archive::Archive;
 use super::arrays::Arrays;
+use super::controllers::Skeletons;
 use super::geometry::{self, Geometry};
 use super::images;
 use super::materials::Library;
@@ -32,19 +33,24 @@ pub(super) fn build<'a>(
     layout.placements.iter().for_each(|&(instance, _)| copies[instance] += 1);
 
     // All is read and counted before any mesh is built.
-    let (mut library, mut arrays) = (Library::new(root), Arrays::default());
+    let (mut library, mut arrays, mut skeletons) = (Library::new(root), Arrays::default(), Skeletons::new(layout));
     let (mut geometries, mut numbers) = (Vec::<Geometry>::new(), HashMap::new());
     let (mut instances, mut object_count, mut not_meshes) = (Vec::new(), 0u64, Vec::new());
     for (instance, copies) in layout.instances.iter().zip(copies) {
-        let bindings = library.bindings(instance.element)?;
-        if let Entry::Vacant(number) = numbers.entry(instance.geometry.place) {
+        if copies == 0 {
+            instances.push(None);
+            continue;
+        }
+        let (bindings, pose) = (library.bindings(instance.element)?, skeletons.pose(sources, &mut arrays, instance)?);
+        let key = (instance.geometry.place, pose.as_ref().map(|_| instance.element.place));
+        if let Entry::Vacant(number) = numbers.entry(key) {
             let mesh = instance.geometry.child("mesh");
             not_meshes.extend(mesh.is_none().then(|| excerpt(&instance.geometry.title())));
             number.insert(mesh.map(|_| geometries.len()));
-            let read = |mesh| geometry::read(sources, &mut arrays, mesh, |symbol| bindings.uv_set(symbol));
+            let read = |mesh| geometry::read(sources, &mut arrays, mesh, pose, |symbol| bindings.uv_set(symbol));
             geometries.extend(mesh.map(read).transpose()?);
         }
-        let Some(number) = numbers[&instance.geometry.place] else {
+        let Some(number) = numbers[&key] else {
             instances.push(None);
             continue;
         };
@@ -56,6 +62,7 @@ pub(super) fn build<'a>(
         instances.push(Some((number, materials.collect::<Result<Vec<_>>>()?)));
     }
     sources.warn_of(path, "skipped the spline or solid", &not_meshes);
+    sources.warn_of(path, "cannot find", &skeletons.lost);
 
     let pictures = images::read(sources, path, archive, &library.images())?;
     let materials = library.finish(sources, path, &pictures)?;

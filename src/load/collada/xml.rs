@@ -175,6 +175,11 @@ impl<'a> Element<'a> {
         Some(self.attribute("name")).filter(|name| !name.is_empty()).unwrap_or_else(|| self.attribute("id"))
     }
 
+    /// Its own place, and those of its descendants.
+    pub fn span(self) -> std::ops::Range<usize> {
+        self.place..self.entry().end
+    }
+
     pub fn children(self) -> impl Iterator<Item = Self> {
         let at = move |place: usize| (place < self.entry().end).then_some(Self { place, ..self });
         std::iter::successors(at(self.place + 1), move |sibling| at(sibling.entry().end))
@@ -186,6 +191,12 @@ impl<'a> Element<'a> {
 
     pub fn child(self, name: &'a str) -> Option<Self> {
         self.all(name).next()
+    }
+
+    /// A `<source>` by its URL. One of its own comes first, as exporters use the same ids in every mesh.
+    pub fn source(self, url: &str) -> Option<Self> {
+        let own = self.all("source").find(|source| source.attribute("id") == url.trim_start_matches('#'));
+        own.or_else(|| self.document.find("source", url))
     }
 
     pub fn descendants(self, name: &'a str) -> impl Iterator<Item = Self> {

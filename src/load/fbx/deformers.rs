@@ -8,9 +8,6 @@ use super::transforms::{geometry_offset, matrix, vector};
 use crate::load::model::Draft;
 use crate::rig::{self, BindPose, Deformer, Influences, Joint, MorphTarget, Skin};
 
-/// Every vertex has room for as many as the one with most. ufbx lists the strongest first.
-const MOST_JOINTS_PER_VERTEX: usize = 16;
-
 pub(super) fn skin_deformer(mesh: &ufbx::Mesh) -> Option<&ufbx::SkinDeformer> {
     (&mesh.skin_deformers).into_iter().find(|skin| !skin.clusters.is_empty())
 }
@@ -124,13 +121,8 @@ fn influences(skin: &ufbx::SkinDeformer, originals: &[usize]) -> Vec<Influences>
             &skin.weights.as_ref()[own.weight_begin as usize..][..own.num_weights as usize]
         })
     };
-    let set = |first: usize| {
-        let four = |&vertex: &usize| {
-            let four = [0, 1, 2, 3].map(|nth| weights_of(vertex).get(first + nth).copied().unwrap_or_default());
-            (four.map(|each| each.cluster_index), four.map(|each| each.weight))
-        };
-        let (joints, weights) = originals.iter().map(four).unzip();
-        Influences { joints, weights }
-    };
-    (0..skin.max_weights_per_vertex.clamp(1, MOST_JOINTS_PER_VERTEX)).step_by(4).map(set).collect()
+    // ufbx lists the strongest first.
+    Influences::in_fours(originals, skin.max_weights_per_vertex, |vertex, nth| {
+        weights_of(vertex).get(nth).map(|each| (each.cluster_index, each.weight))
+    })
 }
