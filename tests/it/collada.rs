@@ -462,3 +462,26 @@ fn transparency_runs_the_way_that_its_mode_or_its_exporter_has_it() {
         assert_eq!(map.picture().pixel(0, 0), [204, 204, 204, 255], "{mode}");
     }
 }
+
+#[test]
+fn faces_that_are_doubled_back_to_back_show_one_side_at_a_time() {
+    let glass = shaded(
+        "<lambert><emission><color>1 0 0 1</color></emission><diffuse><color>0 0 0 1</color></diffuse><transparency><float>0.5</float></transparency></lambert>",
+    );
+    let with = |symbol: &str, corners: &str| {
+        let faces = format!("<triangles material='{symbol}'>{VERTEX}<p>{corners}</p></triangles></mesh>");
+        glass.replace("</mesh>", &faces).replace("0 9 0", "0 9 0 0 9 0 9 9 0 9 8 0")
+    };
+    let seen_from = |z: f64, text: String| {
+        let mut scene = flat_view([4, 4], from_bytes("m.dae", text).scene.objects);
+        scene.camera.position = Some([0.0, 0.0, z]);
+        middle(&render(&scene))
+    };
+    // On its own, and then beside a face that has no double.
+    for corners in ["3 1 0", "1 0 3  3 4 5"] {
+        [9.0, -9.0].into_iter().for_each(|z| assert_pixel(seen_from(z, with("paint", corners)), [0.5, 0.0, 0.0]));
+    }
+    assert_pixel(seen_from(9.0, with("plain", "3 1 0")), [0.5, 0.0, 0.0]);
+    assert!(seen_from(-9.0, with("plain", "3 1 0"))[2] > 0);
+    assert_eq!(from_bytes("m.dae", wedge()).scene.objects[0].cull, Cull::None);
+}

@@ -486,3 +486,9 @@ fn a_blend_shape_turns_the_normals_with_the_faces() {
         assert!(normals.iter().all(|&normal| angle_between(normal, expected) < 1e-3), "{normals:?}");
     }
 }
+
+#[test]
+fn a_mesh_whose_faces_are_all_doubled_shows_their_fronts_alone() {
+    let cull = |faces: &[[u32; 3]]| Fbx::of(&POINTS, faces, "", "").load().scene.objects[0].cull;
+    assert_eq!([cull(&[[0, 1, 2], [1, 0, 2]]), cull(&[[0, 1, 2], [1, 2, 0]])], [Cull::Back, Cull::None]);
+}

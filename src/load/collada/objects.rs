@@ -15,6 +15,7 @@ use super::materials::Library;
 use super::nodes::Layout;
 use super::xml::Element;
 use crate::error::Result;
+use crate::load::back_to_back;
 use crate::load::limits::within;
 use crate::load::model::Draft;
 use crate::load::sources::Sources;
@@ -84,5 +85,7 @@ pub(super) fn build<'a>(
             ..plain.clone()
         })
     };
-    Ok(layout.placements.iter().filter_map(place).collect())
+    let mut objects = Vec::from_iter(layout.placements.iter().filter_map(place));
+    back_to_back::show_one_side(&mut objects);
+    Ok(objects)
 }

@@ -12,6 +12,7 @@ use super::showing::Showing;
 use super::transforms::geometry_offset;
 use super::{deformers, materials, title};
 use crate::error::{Error, Result};
+use crate::load::back_to_back;
 use crate::load::limits::within;
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
@@ -98,6 +99,10 @@ pub(super) fn build(
     };
     let (nodes, mut objects): (_, Vec<_>) = instances().filter_map(place).unzip();
     tuck_away_hidden(&mut objects);
+    // A rig builds its meshes anew, with all their faces.
+    if file.skin_deformers.is_empty() && file.blend_deformers.is_empty() {
+        back_to_back::show_one_side(&mut objects);
+    }
     Ok((nodes, objects))
 }
 
