@@ -1,5 +1,6 @@
 //! Reading model and scene files into a [`Scene`].
 
+mod back_to_back;
 mod collada;
 mod derived_maps;
 #[cfg(feature = "fbx")]
