@@ -485,3 +485,16 @@ fn faces_that_are_doubled_back_to_back_show_one_side_at_a_time() {
     assert!(seen_from(-9.0, with("plain", "3 1 0"))[2] > 0);
     assert_eq!(from_bytes("m.dae", wedge()).scene.objects[0].cull, Cull::None);
 }
+
+#[test]
+fn text_is_in_the_encoding_that_it_declares() {
+    for (label, name, bytes) in
+        [("ISO-8859-1", "café", &b"caf\xe9"[..]), ("Shift_JIS", "木", b"\x96\xd8"), ("utf-16", "é", b"\xc3\xa9")]
+    {
+        let text = shaded(TEXTURED).replace("\"1.0\"?>", &format!("\"1.0\" encoding=\"{label}\"?>"));
+        let (before, after) = text.split_once("t.png").unwrap();
+        let file = [before.as_bytes(), bytes, b".png", after.as_bytes()].concat();
+        let loaded = Folder::new().with("m.dae", file).with(&format!("{name}.png"), picture()).load("m.dae");
+        assert_eq!((warnings(&loaded).as_str(), color_of(loaded)), ("", [255, 0, 0, 255]), "{label}");
+    }
+}

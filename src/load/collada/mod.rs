@@ -22,26 +22,26 @@ use std::path::Path;
 
 use super::model::Model;
 use super::sources::Sources;
-use super::text::{excerpt, text};
+use super::text::excerpt;
 use crate::error::{Error, Result};
 use archive::Archive;
 use nodes::Layout;
-use xml::{Document, Element, decimal};
+use xml::{Document, Element, decimal, decode};
 
 pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<Model> {
     if !bytes.starts_with(b"PK\x03\x04") {
-        return read_document(sources, path, &text(bytes), None);
+        return read_document(sources, path, &decode(bytes), None);
     }
     let mut archive = Archive::open(path, bytes)?;
     let manifest = archive.find("manifest.xml").map(|entry| archive.unpack(sources, entry)).transpose()?;
     let named = manifest.and_then(|manifest| {
-        let manifest = text(&manifest);
+        let manifest = decode(&manifest);
         let manifest = Document::parse(sources, path, &manifest).ok()?;
         Some(images::file_name(manifest.root().text().split('#').next()?))
     });
     let entry = archive.enter(named.as_deref())?;
     let bytes = archive.unpack(sources, entry)?;
-    read_document(sources, path, &text(&bytes), Some(archive))
+    read_document(sources, path, &decode(&bytes), Some(archive))
 }
 
 fn read_document(sources: &mut Sources, path: &Path, text: &str, archive: Option<Archive<'_>>) -> Result<Model> {
