@@ -61,6 +61,10 @@ impl Deformer {
         4096 + 96 * self.bind_pose.vertices.positions.len() as u64
     }
 
+    pub(super) fn target_count(&self) -> usize {
+        self.targets.len()
+    }
+
     pub(super) fn pose(&self, morph_weights: &[f64], joints: Option<&[Joint]>) -> Result<Mesh> {
         let Posed { positions, normals, tangents } = self.vertices(morph_weights, joints);
         let mirrored = mirrored_vertices(&self.influences, joints.unwrap_or_default(), self.vertex_count);

@@ -59,8 +59,16 @@ pub(crate) enum Property {
     Rotation,
     Scale,
     MorphWeights,
+    /// That of one morph target.
+    MorphWeight(usize),
     /// One number, which is over zero while the node shows.
     Visibility,
+}
+
+impl Property {
+    pub fn morphs(self) -> bool {
+        matches!(self, Self::MorphWeights | Self::MorphWeight(_))
+    }
 }
 
 /// Its keys are as wide as its property.
@@ -84,8 +92,8 @@ pub(super) struct NodePose {
     pub moved: Vec<bool>,
     /// By place.
     pub visible: Vec<bool>,
-    /// By node, for those that a channel morphs.
-    pub morph_weights: HashMap<usize, Vec<f64>>,
+    /// By node, for those that a channel morphs: each target that it sets, and its weight.
+    pub morph_weights: HashMap<usize, Vec<(usize, f64)>>,
 }
 
 impl Hierarchy {
@@ -113,7 +121,7 @@ impl Hierarchy {
     pub(super) fn pose(&self, channels: &[Channel], seconds: f64) -> NodePose {
         // Keys' times are `f32`, and 0.4 must reach a step that a file has at 0.4.
         let time = seconds as f32;
-        let (mut animated, mut morph_weights) = (vec![None; self.nodes.len()], HashMap::new());
+        let (mut animated, mut morph_weights) = (vec![None; self.nodes.len()], HashMap::<_, Vec<_>>::new());
         let mut is_visible = Vec::from_iter(self.nodes.iter().map(|node| node.is_visible));
         for &Channel { node, property, ref keyframes } in channels {
             let (trs, default) = (&mut animated[node], self.nodes[node].trs);
@@ -121,7 +129,12 @@ impl Hierarchy {
                 Property::Translation => trs.get_or_insert(default).translation = keyframes.vector(time),
                 Property::Rotation => trs.get_or_insert(default).rotation = keyframes.rotation(time),
                 Property::Scale => trs.get_or_insert(default).scale = keyframes.vector(time),
-                Property::MorphWeights => _ = morph_weights.insert(node, keyframes.numbers(time)),
+                Property::MorphWeights => {
+                    morph_weights.entry(node).or_default().extend(keyframes.numbers(time).into_iter().enumerate());
+                }
+                Property::MorphWeight(target) => {
+                    morph_weights.entry(node).or_default().push((target, keyframes.numbers(time)[0]));
+                }
                 Property::Visibility => is_visible[node] = keyframes.numbers(time)[0] > 0.0,
             }
         }

@@ -36,6 +36,18 @@ pub(crate) struct RiggedMesh {
     pub default_pose: OnceLock<Option<Mesh>>,
 }
 
+impl RiggedMesh {
+    /// The defaults, with those of these targets changed.
+    fn weights(&self, changes: &[(usize, f64)]) -> Vec<f64> {
+        let mut weights = self.default_weights.to_vec();
+        weights.resize(self.deformer.target_count(), 0.0);
+        for &(target, weight) in changes {
+            weights.get_mut(target).into_iter().for_each(|own| *own = weight);
+        }
+        weights
+    }
+}
+
 /// How an object hangs in the hierarchy.
 pub(crate) struct Attachment {
     pub place: usize,
@@ -79,9 +91,9 @@ impl RiggedModel {
         };
         let skins: Vec<_> = self.skins.iter().map(pose_skin).collect();
         let pose_mesh = |mesh: &RiggedMesh| {
-            let weights = mesh.morphed_by.and_then(|node| nodes.morph_weights.get(&node)).map(Vec::as_slice);
+            let weights = mesh.morphed_by.and_then(|node| nodes.morph_weights.get(&node)).map(|set| mesh.weights(set));
             let (joints, moved) = mesh.skin.map(|skin| (&skins[skin].0[..], skins[skin].1)).unzip();
-            let pose = || mesh.deformer.pose(weights.unwrap_or(&mesh.default_weights), joints).ok();
+            let pose = || mesh.deformer.pose(weights.as_deref().unwrap_or(&mesh.default_weights), joints).ok();
             if weights.is_some() || moved == Some(true) { pose() } else { made_once(&mesh.default_pose, pose).clone() }
         };
         let meshes: Vec<Mesh> = self.meshes.par_iter().map(pose_mesh).collect::<Option<_>>()?;

@@ -82,6 +82,18 @@ fn a_pointer_moves_and_morphs_a_node_and_any_other_is_named() {
 }
 
 #[test]
+fn a_pointer_to_one_weight_leaves_the_others_at_their_defaults() {
+    let mut gltf = Gltf::wedge();
+    let targets = [[0.0, 4.0, 0.0], [0.0, 0.0, 8.0]].map(|by| json!({ "POSITION": gltf.floats(&[by; 8]) }));
+    (gltf.primitive()["targets"], gltf.json["meshes"][0]["weights"]) = (json!(targets), json!([0.25, 0]));
+    gltf.channel(0, 0, "weights", "LINEAR", &[0.0, 2.0], &[0.0, 1.0]);
+    point_at(&mut gltf, 0, "/nodes/0/weights/1");
+    let mut loaded = load(&gltf);
+    loaded.pose(1, 0.5).unwrap();
+    assert_eq!(loaded.scene.bounds().unwrap()[0], [0.0, 1.0, 2.0]);
+}
+
+#[test]
 fn a_volume_has_one_side() {
     let cull = |volume: Value| {
         let mut gltf = Gltf::wedge();

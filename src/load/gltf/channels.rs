@@ -54,7 +54,7 @@ impl Reader<'_> {
         let parts = match property {
             Property::Translation | Property::Scale => 3,
             Property::Rotation => 4,
-            Property::MorphWeights | Property::Visibility => 1,
+            Property::MorphWeights | Property::MorphWeight(_) | Property::Visibility => 1,
         };
         let mesh = pick(&self.document.nodes, node, "node")?.mesh.and_then(|mesh| self.document.meshes.get(mesh));
         let sampler = pick(&self.animation.samplers, *sampler, "sampler")?;

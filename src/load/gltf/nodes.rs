@@ -85,7 +85,7 @@ fn choose_meshes(
     hierarchy: &Hierarchy,
     in_scene: &[(usize, usize)],
 ) -> (Vec<(usize, usize)>, BTreeSet<String>) {
-    let blinking = targets::nodes_with_animated(document, Property::Visibility);
+    let blinking = targets::nodes_with_animated(document, |property| property == Property::Visibility);
     let may_show = hierarchy.visible_places(|node| hierarchy.nodes[node].is_visible || blinking.contains(&node));
     let part = |&Place { node, parent }: &Place| {
         let Node { name, mesh, .. } = &document.nodes[node];

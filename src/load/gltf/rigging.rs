@@ -60,8 +60,7 @@ impl AnimationSource for KeptGltf {
 
     fn subjects(&self, clip: usize) -> Vec<usize> {
         let channels = self.document.animations[clip].channels.iter();
-        let number =
-            |(node, property): (usize, _)| node.wrapping_mul(2) + usize::from(property == Property::MorphWeights);
+        let number = |(node, property): (usize, Property)| node.wrapping_mul(2) + usize::from(property.morphs());
         channels.filter_map(|channel| targets::of(&channel.target).ok()?).map(number).collect()
     }
 }
@@ -77,7 +76,7 @@ impl KeptGltf {
         buffers: &Buffers<'_>,
         plan: &Plan<'_>,
     ) -> Checked<(Vec<Attachment>, Vec<Deformable>)> {
-        let morphed = targets::nodes_with_animated(&self.document, Property::MorphWeights);
+        let morphed = targets::nodes_with_animated(&self.document, Property::morphs);
         let (mut attachments, mut deformables, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
         let attach = |Appearance { node, place, distinct, copies, .. }: Appearance<'_>| {
             let (posed, Some(_)) = (&plan.distinct[distinct], self.needs(distinct)) else { return };

@@ -20,11 +20,11 @@ pub(super) fn of(target: &ChannelTarget) -> Checked<Option<(usize, Property)>> {
     of_node().map(Some).ok_or_else(|| format!("animates {}", excerpt(pointer)))
 }
 
-/// The nodes of which any animation changes this.
-pub(super) fn nodes_with_animated(document: &Document, wanted: Property) -> HashSet<usize> {
+/// The nodes of which any animation changes such a property.
+pub(super) fn nodes_with_animated(document: &Document, is_wanted: fn(Property) -> bool) -> HashSet<usize> {
     let channels = document.animations.iter().flat_map(|animation| &animation.channels);
     let targets = channels.filter_map(|channel| of(&channel.target).ok()?);
-    targets.filter(|&(_, property)| property == wanted).map(|(node, _)| node).collect()
+    targets.filter(|&(_, property)| is_wanted(property)).map(|(node, _)| node).collect()
 }
 
 fn property(path: &str) -> Option<Property> {
@@ -34,6 +34,6 @@ fn property(path: &str) -> Option<Property> {
         "scale" => Property::Scale,
         "weights" => Property::MorphWeights,
         "extensions/KHR_node_visibility/visible" => Property::Visibility,
-        _ => return None,
+        _ => Property::MorphWeight(path.strip_prefix("weights/")?.parse().ok()?),
     })
 }
