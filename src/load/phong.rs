@@ -24,6 +24,13 @@ pub(super) fn at_likely_level(specular: Color, exponent: f32) -> Color {
     Color(specular.0 * (glossiness * glossiness))
 }
 
+/// As in fixed-function OpenGL, the texture multiplies a constant emission too, which would otherwise drown it.
+pub(super) fn tint_emission(material: &mut Material) {
+    if material.reflection != Reflection::Pbr && material.emission != Color::BLACK && material.emission_map.is_none() {
+        material.emission_map = material.texture.clone();
+    }
+}
+
 /// No paint returns less than a hundredth of the light, and a part that did would be one flat shape.
 pub(super) fn lift_black(material: &mut Material) {
     const DARKEST: f32 = 0.01;

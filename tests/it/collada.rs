@@ -498,3 +498,26 @@ fn text_is_in_the_encoding_that_it_declares() {
         assert_eq!((warnings(&loaded).as_str(), color_of(loaded)), ("", [255, 0, 0, 255]), "{label}");
     }
 }
+
+#[test]
+fn the_maps_of_3ds_max_have_their_amounts_and_a_lost_one_gives_no_highlight() {
+    let map = |name: &str, amount: f32| {
+        format!(
+            "<{name}><texture texture='sampler'><extra><technique><amount>{amount}</amount></technique></extra></texture></{name}>"
+        )
+    };
+    let text = shaded(&format!(
+        "<blinn><specular><color>1 1 1 1</color></specular></blinn><extra><technique>{}{}</technique></extra>",
+        map("specularLevel", 0.5),
+        map("bump", 0.25)
+    ));
+    assert_eq!(material(&text).specular, Color::BLACK);
+    let found = mapped(text, [9, 9, 9, 255]).scene.objects[0].materials[0].clone();
+    assert_eq!((found.specular, found.specular_map.is_some(), found.normal_scale), (Color::grey(0.5), true, 0.25));
+}
+
+#[test]
+fn a_constant_shows_the_diffuse_colour_that_it_is_given() {
+    let text = shaded("<constant><diffuse><color>1 0 0 1</color></diffuse></constant>");
+    assert_eq!(color_of(from_bytes("m.dae", text)), [255, 0, 0, 255]);
+}

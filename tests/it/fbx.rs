@@ -386,6 +386,7 @@ fn factors_scale_maps_and_highlights_are_read_as_exporters_mean_them() {
         ["BumpFactor=0", "BumpFactor=0.25", ""].map(|list| mapped(list, "NormalMap").normal_scale),
         [0.0, 0.25, 1.0]
     );
+    assert!(mapped("EmissiveColor=1,1,1", "DiffuseColor").emission_map.is_some());
     assert_eq!(mapped("BumpFactor=0.5", "Bump").normal_scale, 0.5);
     let glossy = mapped("SpecularColor=1,1,1; ShininessExponent=20", "ShininessExponent");
     assert_eq!(

@@ -77,3 +77,10 @@ fn a_filter_is_glass_where_light_refracts_and_opacity_from_maya() {
     let coated = material("Pc 1\nPcr 0.25\nPs 0.5");
     assert_eq!((coated.clearcoat, coated.clearcoat_roughness, coated.sheen), (1.0, 0.25, Color::grey(0.5)));
 }
+
+#[test]
+fn a_texture_tints_a_constant_emission_but_not_blenders() {
+    let statements = "newmtl m\nKe 1 1 1\nmap_Kd t.png";
+    assert_eq!(texel(from_library(statements).emission_map), [51, 102, 153, 204]);
+    assert_eq!(from_library(&format!("# Blender MTL File\n{statements}")).emission_map, None);
+}

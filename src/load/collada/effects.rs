@@ -65,24 +65,28 @@ impl<'a> Effect<'a> {
         // As in MTL, exporters write white or black on everything.
         let ambient = color("ambient")?.filter(|ambient| ambient.0 != Vec3::ZERO && texture("diffuse").is_none());
         material.ambient = ambient.map(|ambient| Color(ambient.0.min(material.diffuse.0)));
+        // Two of 3ds Max's exporters state the specular level as an extra: a number, or a map with an amount.
+        let level = ["spec_level", "specularLevel"].into_iter().find_map(|name| effect.descendants(name).next());
+        let level_map = level.and_then(|level| level.child("texture"));
         if matches!(model.name(), "phong" | "blinn") {
             let shininess = numbers("shininess")?.first().map_or(material.shininess, |&power| power as f32);
             let specular = if texture("specular").is_some() { Some(Color::WHITE) } else { color("specular")? };
-            // Two of 3ds Max's exporters state the level, as an extra.
-            let level = ["spec_level", "specularLevel"].into_iter().find_map(|name| effect.descendants(name).next());
-            let level = level.map(|level| params.numbers(level)).transpose()?.and_then(|level| level.first().copied());
             let specular = specular.unwrap_or(Color::BLACK);
             phong::set_highlight(&mut material, specular, shininess);
-            match level.filter(|level| level.is_finite()) {
+            let stated =
+                level.map_or(Ok(Vec::new()), |level| params.numbers(level))?.first().map(|&level| level as f32);
+            match level_map.map(|map| extra(map, "amount", 1.0)).or(stated) {
                 _ if material.specular == Color::BLACK => {}
-                Some(level) => material.specular = Color(specular.0 * unit_range(level as f32)),
+                Some(level) => material.specular = Color(specular.0 * unit_range(level)),
                 None if exporter.is_3ds_max => material.specular = phong::at_likely_level(specular, material.shininess),
                 None => {}
             }
         }
         material.reflection = if model.name() == "phong" { Reflection::Phong } else { Reflection::BlinnPhong };
         if model.name() == "constant" {
-            (material.unlit, material.diffuse, material.ambient) = (true, Color::BLACK, None);
+            // It has no diffuse colour by rights, but exporters give it one.
+            (material.unlit, material.diffuse, material.ambient) =
+                (true, color("diffuse")?.unwrap_or(Color::BLACK), None);
         }
 
         let stated_mode =
@@ -106,7 +110,7 @@ impl<'a> Effect<'a> {
         let terms = [
             (Slot::BaseColor, texture("diffuse")),
             (Slot::Emission, texture("emission")),
-            (Slot::Specular, texture("specular").filter(|_| material.specular != Color::BLACK)),
+            (Slot::Specular, texture("specular").or(level_map).filter(|_| material.specular != Color::BLACK)),
             (Slot::Opacity, texture("transparent")),
             (Slot::Normal, bump),
         ];

@@ -114,6 +114,10 @@ impl<'a> Library<'a> {
             for map in &effect.maps {
                 let image = map.image.as_ref().map_err(|name| self.lost.push(format!("image {}", excerpt(name))));
                 let Some(mut picture) = image.ok().and_then(|image| pictures.get(&image.place)).cloned() else {
+                    // Without its map, the highlight would be at its brightest all over.
+                    if map.slot == Slot::Specular {
+                        material.specular = Color::BLACK;
+                    }
                     continue;
                 };
                 let is_diffuse = material.texture.as_ref().is_some_and(|diffuse| diffuse.image == picture.image);
@@ -129,10 +133,7 @@ impl<'a> Library<'a> {
                 }
                 add_map(&mut material, map.slot, map.place(picture));
             }
-            // As in fixed-function OpenGL, the texture multiplies the whole lit colour.
-            if material.emission != Color::BLACK && material.emission_map.is_none() {
-                material.emission_map = material.texture.clone();
-            }
+            phong::tint_emission(&mut material);
             phong::lift_black(&mut material);
             sources.unpack(path, size_of::<Material>() as u64)?;
             finished.insert(place, Arc::new(material));

@@ -149,7 +149,6 @@ fn material(
             material.metallic_roughness_map = Some(derived.remapped(sources, path, gloss, Remap::INVERSE)?);
         }
     }
-    phong::lift_black(&mut material);
 
     material.opacity = if maps.opacity.is_some() { 1.0 } else { opacity(written) };
     // A colour texture's alpha often holds gloss or a mask, and counts only in a material that is transparent.
@@ -164,7 +163,10 @@ fn material(
     }
     // Beside a texture, vertex colours are a game's masks.
     material.vertex_colors = maps.base.is_none();
-    Ok(Material { texture, emission_map, ..material })
+    (material.texture, material.emission_map) = (texture, emission_map);
+    phong::tint_emission(&mut material);
+    phong::lift_black(&mut material);
+    Ok(material)
 }
 
 /// A map in a program's own slot, such as Stingray's, is not scaled by it.

@@ -73,6 +73,10 @@ impl Entry {
         let maps = [roughness_map.or(from_gloss), metallic_map];
         self.add_physical_terms(&mut material, maps.each_ref().map(Option::is_some));
         material.metallic_roughness_map = derived.metallic_roughness(sources, model, maps)?;
+        // Blender's emission is its own light.
+        if !self.is_from_blender {
+            phong::tint_emission(&mut material);
+        }
         phong::lift_black(&mut material);
         Ok(material)
     }
