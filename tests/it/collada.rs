@@ -521,3 +521,16 @@ fn a_constant_shows_the_diffuse_colour_that_it_is_given() {
     let text = shaded("<constant><diffuse><color>1 0 0 1</color></diffuse></constant>");
     assert_eq!(color_of(from_bytes("m.dae", text)), [255, 0, 0, 255]);
 }
+
+#[test]
+fn each_pose_of_a_shared_geometry_counts_as_unpacked() {
+    let geometry = format!("<triangles>{VERTEX}<p>0 1 2</p></triangles><extra>{}</extra>", "x".repeat(1 << 16));
+    let skin = "<library_controllers><controller id='c'><skin source='#g'/></controller></library_controllers>";
+    let mut limits = Limits::default();
+    limits.unpacked_bytes = 1 << 20;
+    let loads = |count: usize| {
+        let text = document("1 0 0 0 1 0 0 0 0", &geometry, skin, &"<instance_controller url='#c'/>".repeat(count));
+        !matches!(Loader::new().with_limits(limits).load_bytes("m.dae", text), Err(Error::TooLarge { .. }))
+    };
+    assert_eq!([loads(8), loads(32)], [true, false]);
+}

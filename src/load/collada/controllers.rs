@@ -52,10 +52,13 @@ impl Pose {
     }
 }
 
+/// A node's place in the document, and where it stands in the world.
+type Bone = (usize, DAffine3);
+
 /// The scene's nodes, by the names that skins know them by.
 pub(super) struct Skeletons<'a> {
-    /// By `sid`, `id` and `name`: each node's place in the document and in the world, in the document's order.
-    nodes: [HashMap<Cow<'a, str>, Vec<(usize, DAffine3)>>; 3],
+    /// By `sid`, `id` and `name`, each in the document's order.
+    nodes: [HashMap<Cow<'a, str>, Vec<Bone>>; 3],
     pub lost: Vec<String>,
 }
 
@@ -82,7 +85,12 @@ impl<'a> Skeletons<'a> {
         let offsets = instance.controllers.morph.map(|morph| self.morph(sources, arrays, morph, instance.geometry));
         let offsets = offsets.transpose()?.unwrap_or_default();
         let skin = instance.controllers.skin.map(|skin| self.skin(sources, skin, instance.element)).transpose()?;
-        Ok((skin.is_some() || !offsets.is_empty()).then_some(Pose { offsets, skin }))
+        if skin.is_none() && offsets.is_empty() {
+            return Ok(None);
+        }
+        // Each pose reads its geometry anew.
+        sources.unpack(instance.geometry.document.path, instance.geometry.byte_length())?;
+        Ok(Some(Pose { offsets, skin }))
     }
 
     fn morph(
@@ -95,6 +103,7 @@ impl<'a> Skeletons<'a> {
         let ids = array(sources, morph, "targets", "MORPH_TARGET")?.map_or("", Element::text).split_ascii_whitespace();
         let weights = numbers(array(sources, morph, "targets", "MORPH_WEIGHT")?)?;
         let mut positions = |geometry: Element<'a>| {
+            sources.unpack(morph.document.path, geometry.byte_length())?;
             geometry.child("mesh").map_or(Ok(Vec::new()), |mesh| geometry::positions(sources, arrays, mesh))
         };
         let (mut offsets, is_relative) = (Vec::new(), morph.attribute("method") == "RELATIVE");
@@ -134,7 +143,7 @@ impl<'a> Skeletons<'a> {
     /// A `sid` need be unique only within a skeleton, so those that the instance names come first.
     fn find(&self, name: &str, roots: &[Element<'_>]) -> Option<DAffine3> {
         let namesakes = || self.nodes.iter().filter_map(|index| index.get(name));
-        let within = |nodes: &[(usize, DAffine3)], root: &Element<'_>| {
+        let within = |nodes: &[Bone], root: &Element<'_>| {
             let first = nodes.get(nodes.partition_point(|&(place, _)| place < root.place));
             first.filter(|(place, _)| root.span().contains(place)).copied()
         };
@@ -149,8 +158,7 @@ fn influences(sources: &mut Sources, skin: Element<'_>, joint_count: u32) -> Res
     let weights = numbers(array(sources, skin, "vertex_weights", "WEIGHT")?)?;
     let [counts, indices] = ["vcount", "v"].map(|name| table.child(name));
     // Two bytes of text can make a vertex, with a list of its own.
-    let text_length = [counts, indices].iter().flatten().map(|list| list.text().len() as u64).sum::<u64>();
-    sources.unpack(skin.document.path, 32 * text_length)?;
+    sources.unpack(skin.document.path, 16 * table.byte_length())?;
     let [counts, indices] = [counts, indices].map(|list| list.map_or(Ok(Vec::new()), Element::indices));
     let offset = |semantic| input(table, semantic, None).map_or(Ok(None), |input| input.count("offset"));
     let (joint, weight) = (offset("JOINT")?.unwrap_or(0), offset("WEIGHT")?.unwrap_or(1));
@@ -179,8 +187,8 @@ fn array<'a>(
         controller.source(&url)?.children().find(|child| child.name().ends_with("_array"))
     };
     let array = find();
-    let bytes = 4 * array.map_or(0, |array| array.text().len()) + 8 * controller.span().len();
-    sources.unpack(controller.document.path, bytes as u64).map(|()| array)
+    let bytes = 4 * array.map_or(0, Element::byte_length) + controller.byte_length();
+    sources.unpack(controller.document.path, bytes).map(|()| array)
 }
 
 fn numbers(array: Option<Element<'_>>) -> Result<Vec<f64>> {

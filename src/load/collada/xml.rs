@@ -193,6 +193,12 @@ impl<'a> Element<'a> {
         self.place..self.entry().end
     }
 
+    /// About how much of the file it takes.
+    pub fn byte_length(self) -> u64 {
+        let next = self.document.elements.get(self.entry().end);
+        (next.map_or(self.document.text.len(), |next| next.offset) - self.entry().offset) as u64
+    }
+
     pub fn children(self) -> impl Iterator<Item = Self> {
         let at = move |place: usize| (place < self.entry().end).then_some(Self { place, ..self });
         std::iter::successors(at(self.place + 1), move |sibling| at(sibling.entry().end))
