@@ -44,8 +44,8 @@ impl Loaded {
         self.rig.duration()
     }
 
-    /// The clip that shows, by its number or as all, and the seconds into it; or `None` in the file's own pose. Of several
-    /// animated models, it is the first one's.
+    /// The clip that shows, by its number or as all, and the seconds into it; or `None` in the file's own pose.
+    /// Of several animated models, it is the first one's.
     pub fn shown_pose(&self) -> Option<(Clip, f64)> {
         self.rig.shown()
     }

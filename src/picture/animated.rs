@@ -169,7 +169,7 @@ struct Rate {
 }
 
 impl Rate {
-    /// The nearest in lowest terms. Up to 1,001 seconds hold 23.976 and 30000/1001 exactly, and their frames fit 16 bits.
+    /// The nearest, in lowest terms. 1,001 seconds hold 23.976 and 30000/1001 exactly, and their frames fit 16 bits.
     fn new(fps: f64) -> Result<Self> {
         let (least, most) = (AnimatedPicture::MIN_FPS, AnimatedPicture::MAX_FPS);
         require(
