@@ -16,6 +16,9 @@ Path: TypeAlias = str | os.PathLike[str]
 Vector: TypeAlias = tuple[float, float, float]
 Converter: TypeAlias = Callable[[str, Any], Any]
 
+# How far a matrix's zeros and ones may be off. One that was inverted in float32 is not exact.
+MATRIX_ROUNDING = 1e-4
+
 
 def wrong_type(name: str, wanted: str, value: object) -> TypeError:
     return TypeError(f"{name} must be {wanted}, not {'None' if value is None else type(value).__name__}")
@@ -130,9 +133,8 @@ def affine(name: str, value: Any) -> list[list[float]]:
     if array.shape not in ((4, 4), (3, 4)):
         raise wrong_shape(name, "a 4×4 or 3×4 matrix", array)
     matrix: list[list[float]] = array.astype(float, copy=False).tolist()
-    # An inverse that was worked out in float32 is not exact.
     for x, y, z, w in matrix[3:]:
-        if not abs(x) + abs(y) + abs(z) + abs(w - 1) < 1e-5:
+        if not all(abs(part) <= MATRIX_ROUNDING for part in (x, y, z, w - 1)):
             raise InvalidValueError(f"{name} must have [0, 0, 0, 1] as its last row; is the matrix transposed?")
     return matrix[:3]
 

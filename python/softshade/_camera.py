@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Path, Vector, affine, numbers, read_only, text, unknown, wrong_shape
+from ._arguments import MATRIX_ROUNDING, Path, Vector, affine, numbers, read_only, text, unknown, wrong_shape
 from ._arguments import path as as_path
 from ._errors import Error, InvalidValueError, ModelWarning
 from ._options import VIEW_OPTIONS, intrinsics, plain, settings
@@ -176,8 +176,10 @@ class Camera:
 def load_cameras(path: Path, size: Any = None) -> list[Camera]:
     """The cameras of an OpenCV list or a transforms.json, each with its name and size.
 
+    A lens's distortion cannot be drawn, and is told as a `ModelWarning`.
+
     Args:
-        size: For a file that states none, as NeRF's own do not. The default is 800×800.
+        size: For a file that states none, as NeRF's own do not. The default is its pictures', or else 800×800.
     """
     return read_cameras(as_path("path", path), size, None)
 
@@ -230,7 +232,12 @@ def _lens(projection: ArrayLike, size: Size | None) -> tuple[dict[str, Any], tup
     if size is None:
         raise InvalidValueError("projection needs a size, since it says nothing of pixels")
     width, height = size
-    match matrix.astype(float).tolist():
+    # In either kind, these are whole numbers but for rounding.
+    rows = matrix.astype(float).tolist()
+    for row, column in (0, 1), (1, 0), (2, 0), (2, 1), (3, 0), (3, 1), (3, 2), (3, 3):
+        part, scale = rows[row][column], 1 if row == 3 else abs(rows[row][row])
+        rows[row][column] = next((whole for whole in (0, 1, -1) if abs(part - whole) <= MATRIX_ROUNDING * scale), part)
+    match rows:
         case [[x, 0, across, 0], [0, y, upward, 0], [0, 0, z, w], [0, 0, -1, 0]] if min(x, y) > 0 > w and z <= -1:
             centre = [(1 - across) * width / 2 - 0.5, (1 + upward) * height / 2 - 0.5]
             limits = {"near": w / (z - 1), "far": None if z == -1 else w / (z + 1)}

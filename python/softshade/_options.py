@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from . import _native
-from ._arguments import affine, numbers, path, unknown, vector, wrong_shape
+from ._arguments import MATRIX_ROUNDING, affine, numbers, path, unknown, vector, wrong_shape
 from ._colors import color
 from ._environment import Environment, environment
 from ._errors import InvalidValueError
@@ -60,7 +60,7 @@ def intrinsics(name: str, value: Any) -> list[float]:
     if array.shape not in ((3, 3), (4, 4)):
         raise wrong_shape(name, "a 3×3 matrix, or fx, fy, cx and cy", array)
     fx, skew, cx, below, fy, cy, x, y, one = vector(name, array[:3, :3], 9)
-    if not abs(skew) + abs(below) + abs(x) + abs(y) + abs(one - 1) < 1e-5:
+    if not all(abs(part) <= MATRIX_ROUNDING for part in (skew, below, x, y, one - 1)):
         raise InvalidValueError(f"{name} must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], row by row and with no skew")
     return [fx, fy, cx, cy]
 

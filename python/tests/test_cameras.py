@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import FRONT, SQUARE, moved
+from conftest import FRONT, SCENES, SQUARE, command, moved
 
 import softshade as ss
 
@@ -41,3 +41,24 @@ def test_camera_files_go_there_and_back(torus, tmp_path):
     expected = torus.render(cameras)
     for frames in (torus.render(ss.load_cameras(file)), ss.render(torus, cameras=file)):
         assert all(ss.diff(a, b, levels=1).matches for a, b in zip(expected, frames, strict=True))
+
+
+def test_distortion_is_never_dropped_in_silence(square, tmp_path):
+    path = tmp_path / "cameras.json"
+    ss.Scene(square).save_cameras(path, FRONT)
+    path.write_text(path.read_text().replace('"size"', '"distCoeffs": [[-0.3, 0.1, 0, 0, 0]], "size"'))
+    for read in (ss.load_cameras, lambda path: ss.render(square, cameras=path)):
+        with pytest.warns(ss.ModelWarning, match="distortion distCoeffs"):
+            read(path)
+    assert (
+        b"distortion distCoeffs"
+        in command("render", SCENES / "cube.obj", "--cameras", path, "-o", "{view}.png", cwd=tmp_path).stderr
+    )
+
+
+def test_matrices_are_right_to_within_rounding():
+    pose, projection = moved(z=4), np.array([[4 / 3, 0, 0, 0], [0, 2, 0, 0], [0, 0, -1, -1], [0, 0, -1, 0]])
+    exact = ss.Camera.opengl(pose, projection, (60, 40))
+    pose[3] += 3e-5
+    projection[3] += 1e-7
+    assert ss.Camera.opengl(pose, projection, (60, 40)).options == exact.options

@@ -1,6 +1,6 @@
 //! The camera as users describe it.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, DVec4};
 
 use super::{check_direction, check_positive, check_vector};
 use crate::angle;
@@ -104,6 +104,9 @@ impl Default for Camera {
 }
 
 impl Camera {
+    /// How far a matrix's zeros and ones may be off. One that was inverted in `f32` is not exact.
+    pub(crate) const MATRIX_ROUNDING: f64 = 1e-4;
+
     /// A camera at a fixed place, with the default lens and +Y up.
     pub fn look_at(position: impl Into<[f64; 3]>, target: impl Into<[f64; 3]>) -> Self {
         Self { position: Some(position.into()), target: Some(target.into()), ..Self::default() }
@@ -136,6 +139,15 @@ impl Camera {
             elevation: None,
             ..self
         })
+    }
+
+    /// The three rows that [`with_world_to_camera`](Self::with_world_to_camera) takes, of a pose that may have a fourth.
+    pub(crate) fn top_rows(rows: &[[f64; 4]]) -> Option<[[f64; 4]; 3]> {
+        match *rows {
+            [a, b, c] => Some([a, b, c]),
+            [a, b, c, last] => DVec4::from(last).abs_diff_eq(DVec4::W, Self::MATRIX_ROUNDING).then_some([a, b, c]),
+            _ => None,
+        }
     }
 
     /// This camera, moved counter-clockwise about its up axis through its target.

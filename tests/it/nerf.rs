@@ -130,3 +130,83 @@ fn either_format_gives_back_the_views_of_either_projection() {
     }
     assert_mentions(&CameraFile::to_text(&scene, &mixed, CameraFormat::Nerf).unwrap_err().to_string(), &["two files"]);
 }
+
+/// In OpenCV's format, with further keys.
+fn listed(mut view: Value) -> softshade::Result<CameraFile> {
+    let own = json!({ "size": [4, 3], "K": [9, 0, 2, 0, 9, 1, 0, 0, 1], "world_to_camera": POSE });
+    own.as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(key, value)| _ = view.as_object_mut().unwrap().entry(key).or_insert(value.clone()));
+    CameraFile::parse("cameras.json", &json!([view]).to_string())
+}
+
+/// The keys in a list of views, at the top of a transforms.json, and in one of its frames.
+fn in_each_place(keys: &Value) -> [softshade::Result<CameraFile>; 3] {
+    let mut top = keys.clone();
+    top["camera_angle_x"] = json!(1);
+    [listed(keys.clone()), file(top, json!({})), file(json!({ "camera_angle_x": 1 }), keys.clone())]
+}
+
+#[test]
+fn distortion_is_told_under_any_name() {
+    let five = json!([-0.3, 0.1, 0, 0, 0]);
+    let stored = |data: &Value| json!({ "type_id": "opencv-matrix", "rows": 1, "cols": 5, "data": data });
+    let lists =
+        ["dist", "D", "distCoeffs", "dist_coeff", "distortion", "distortion_params", "radial_distortion", "kc", "k"];
+    let mut cases = Vec::from_iter(lists.map(|key| (json!({ key: five }), key)));
+    cases.extend([
+        (json!({ "distCoef": [five] }), "distCoef"),
+        (json!({ "distortion_coefficients": stored(&five) }), "distortion_coefficients"),
+        (json!({ "intrinsics": { "k1": 0.2 } }), "k1"),
+        (json!({ "k6": "0.2" }), "k6"),
+    ]);
+    for (keys, key) in cases {
+        for file in in_each_place(&keys) {
+            assert_mentions(&file.unwrap().warnings()[0].to_string(), &[&format!("lens distortion {key},")]);
+        }
+    }
+    let harmless = json!({
+        "dist": 2.7, "distance": [1, 2], "D": [0, 0, 0, 0], "distortion": stored(&json!([0, 0])), "undistorted": 1,
+        "k": [9, 0, 2, 0, 9, 1, 0, 0, 1], "distortion_model": "plumb_bob", "fisheye": false,
+    });
+    in_each_place(&harmless).into_iter().for_each(|file| assert_eq!(file.unwrap().warnings(), []));
+    for wide in [json!({ "distortion_model": "equidistant" }), json!({ "camera_model": "OPENCV_FISHEYE" })] {
+        in_each_place(&wide)
+            .into_iter()
+            .for_each(|file| assert_mentions(&file.unwrap_err().to_string(), &["only pinhole"]));
+    }
+}
+
+#[test]
+fn a_matrix_is_right_to_within_rounding() {
+    let with_last = |last: [f64; 4]| [POSE[0], POSE[1], POSE[2], last];
+    let nerf = |pose| file(json!({ "camera_angle_x": 1 }), json!({ "transform_matrix": pose }));
+    let (rounded, wrong) = (with_last([1e-8, 0.0, -3e-7, 0.999_999_94]), with_last([0.0, 0.0, 0.5, 1.0]));
+    assert_eq!(nerf(rounded).unwrap(), nerf(POSE).unwrap());
+    let inexact = json!({ "world_to_camera": rounded, "K": [9, 1e-9, 2, 0, 9, 1, 0, 0, 1.000_000_1] });
+    assert_eq!(listed(inexact).unwrap(), listed(json!({})).unwrap());
+    assert!(nerf(wrong).is_err() && listed(json!({ "world_to_camera": wrong })).is_err());
+
+    let in_scene_file = |pose: [[f64; 4]; 4]| {
+        let text = format!("[camera]\nworld_to_camera = {pose:?}\n[[object]]\nshape = \"cube\"\n");
+        softshade::Loader::new().load_bytes("s.toml", text).map(|loaded| loaded.scene.camera)
+    };
+    assert_eq!(in_scene_file(rounded).unwrap(), in_scene_file(POSE).unwrap());
+    assert_mentions(&in_scene_file(wrong).unwrap_err().to_string(), &["last row"]);
+}
+
+#[test]
+fn a_file_without_a_size_takes_that_of_its_own_pictures() {
+    let frame = |path: &str| json!({ "file_path": path, "transform_matrix": POSE });
+    let frames = ["./train/a", "train/a.png", "train/missing", "../outside.png"].map(frame);
+    let folder = Folder::new().with("set/t.json", json!({ "camera_angle_x": 1, "frames": frames }).to_string());
+    std::fs::create_dir(folder.path("set/train")).unwrap();
+    for name in ["set/train/a.png", "outside.png"] {
+        softshade::Picture::new([6, 4]).unwrap().save(folder.path(name)).unwrap();
+    }
+    let sizes =
+        |file: softshade::Result<CameraFile>| Vec::from_iter(file.unwrap().views().iter().map(|view| view.size));
+    assert_eq!(sizes(CameraFile::open(folder.path("set/t.json"))), [[6, 4], [6, 4], [800, 800], [800, 800]]);
+    assert_eq!(sizes(CameraFile::open_with_size(folder.path("set/t.json"), [9, 9])), [[9, 9]; 4]);
+}

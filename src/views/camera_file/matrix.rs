@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
+use crate::scene::Camera;
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a matrix must be a list of rows, or of numbers row by row")]
@@ -23,9 +24,9 @@ impl Matrix {
 
     /// The top three rows of a pose.
     pub fn affine(&self, key: &str) -> Result<[[f64; 4]; 3]> {
-        match self.numbers(4).as_chunks() {
-            (&([a, b, c] | [a, b, c, [0.0, 0.0, 0.0, 1.0]]), []) => Ok([a, b, c]),
-            _ => Err(Error::invalid(key, "must be 3 or 4 rows of 4, row by row, with [0, 0, 0, 1] as the fourth")),
-        }
+        let numbers = self.numbers(4);
+        let (rows, rest) = numbers.as_chunks();
+        let misfit = || Error::invalid(key, "must be 3 or 4 rows of 4, row by row, with [0, 0, 0, 1] as the fourth");
+        Camera::top_rows(rows).filter(|_| rest.is_empty()).ok_or_else(misfit)
     }
 }

@@ -1,6 +1,7 @@
 //! Files that list views.
 
 mod calibration;
+mod distortion;
 mod matrix;
 mod nerf;
 mod opencv;
@@ -68,7 +69,8 @@ impl CameraFile {
         Self::read(path.as_ref(), None)
     }
 
-    /// Reads a file that states no size, as NeRF's own do not. [`open`](Self::open) takes those as 800×800.
+    /// Reads a file that states no size, as NeRF's own do not. [`open`](Self::open) takes the size of the pictures in
+    /// its folder, and without those 800×800.
     ///
     /// # Errors
     /// As for `open`, or if it states another size.
@@ -81,7 +83,7 @@ impl CameraFile {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn parse(name: impl AsRef<Path>, text: &str) -> Result<Self> {
-        Self::from_text(name.as_ref(), text.trim_start_matches('\u{feff}'), None)
+        Self::from_text(name.as_ref(), text.trim_start_matches('\u{feff}'), None, None)
     }
 
     /// The views as the file has them. Those without a name are [numbered](View::numbered_name).
@@ -146,22 +148,24 @@ impl CameraFile {
 
     fn read(path: &Path, size: Option<[u32; 2]>) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|cause| Error::read(path, cause))?;
-        Self::from_text(path, &encoding_rs::UTF_8.decode(&bytes).0, size)
+        Self::from_text(path, &encoding_rs::UTF_8.decode(&bytes).0, size, Some(&path.with_file_name(".")))
     }
 
-    fn from_text(path: &Path, text: &str, size: Option<[u32; 2]>) -> Result<Self> {
-        let mut warnings = Vec::new();
-        let views = match text.trim_start().chars().next() {
+    fn from_text(path: &Path, text: &str, size: Option<[u32; 2]>, folder: Option<&Path>) -> Result<Self> {
+        let read = match text.trim_start().chars().next() {
             Some('[') => opencv::read(text),
-            Some('{') => {
-                nerf::read(text, size, |message| warnings.push(Warning { path: path.into(), message, count: 1 }))
-            }
+            Some('{') => nerf::read(text, size, folder),
             _ => Err("must be a list of views, in [ and ], or a transforms.json".into()),
         };
-        let views = views.and_then(|views| check(views, size)).map_err(|cause| Error::malformed(path, None, cause))?;
-        Ok(Self { views, warnings })
+        let malformed = |cause| Error::malformed(path, None, cause);
+        let (views, warning) = read.map_err(malformed)?;
+        let warnings = Vec::from_iter(warning.map(|message| Warning { path: path.into(), message, count: 1 }));
+        Ok(Self { views: check(views, size).map_err(malformed)?, warnings })
     }
 }
+
+/// The views and any warning, or else what is wrong.
+type Read = std::result::Result<(Vec<View>, Option<String>), String>;
 
 fn check(views: Vec<View>, wanted_size: Option<[u32; 2]>) -> std::result::Result<Vec<View>, String> {
     let mut names = HashSet::new();

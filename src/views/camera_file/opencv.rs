@@ -2,12 +2,13 @@
 
 use serde::Deserialize;
 
+use super::Read;
 use super::calibration::{Calibration, Lens, whole_size};
+use super::distortion::{self, OtherKeys};
 use super::matrix::Matrix;
 use crate::error::{Error, Result};
-use crate::scene::View;
+use crate::scene::{Camera, View};
 
-/// Datasets add keys of their own, which are passed over.
 #[derive(Deserialize)]
 #[serde(expecting = "a view, with size, K and world_to_camera")]
 struct Entry {
@@ -17,15 +18,19 @@ struct Entry {
     intrinsics: Option<Matrix>,
     orthographic_height: Option<f64>,
     world_to_camera: Matrix,
+    /// Data sets add their own.
+    #[serde(flatten)]
+    others: OtherKeys,
 }
 
-pub(super) fn read(text: &str) -> std::result::Result<Vec<View>, String> {
+pub(super) fn read(text: &str) -> Read {
     let entries: Vec<Entry> = serde_json::from_str(text).map_err(|error| error.to_string())?;
     let view = |(nth, entry): (usize, &Entry)| {
         let name = entry.name.clone().unwrap_or_else(|| View::numbered_name(nth, entries.len()));
         entry.view(&name).map_err(|error| format!("view {name:?}: {error}"))
     };
-    entries.iter().enumerate().map(view).collect()
+    let views = entries.iter().enumerate().map(view).collect::<std::result::Result<_, _>>()?;
+    Ok((views, distortion::warning(entries.iter().map(|entry| &entry.others))))
 }
 
 impl Entry {
@@ -35,12 +40,16 @@ impl Entry {
     }
 
     fn lens(&self) -> Result<Lens> {
+        distortion::refuse_wide_lens(&self.others)?;
         let Some(intrinsics) = &self.intrinsics else {
             let neither = || Error::invalid("K", "is missing, and so is orthographic_height; give one");
             return self.orthographic_height.map(Lens::Orthographic).ok_or_else(neither);
         };
+        let are_zero = |parts: [f64; 5]| parts.iter().all(|part| part.abs() <= Camera::MATRIX_ROUNDING);
         match intrinsics.numbers(3)[..] {
-            [fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0] => Ok(Lens::Pinhole([fx, fy, cx, cy])),
+            [fx, skew, cx, below, fy, cy, x, y, one] if are_zero([skew, below, x, y, one - 1.0]) => {
+                Ok(Lens::Pinhole([fx, fy, cx, cy]))
+            }
             _ => Err(Error::invalid("K", "must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], row by row and with no skew")),
         }
     }

@@ -1,6 +1,7 @@
 //! Reading a `transforms.json`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
+use std::path::Path;
 
 use glam::{DMat3, DVec3};
 use serde::Deserialize;
@@ -8,7 +9,9 @@ use serde::Deserialize;
 use super::ORTHOGRAPHIC;
 use crate::error::{Error, Result, require};
 use crate::scene::{Transform, View};
+use crate::views::camera_file::Read;
 use crate::views::camera_file::calibration::{Calibration, Lens, whole_size};
+use crate::views::camera_file::distortion::{self, OtherKeys};
 use crate::views::camera_file::matrix::Matrix;
 
 /// That of NeRF's own synthetic scenes, whose files state none.
@@ -43,30 +46,21 @@ struct LensKeys {
     cy: Option<f64>,
     camera_angle_x: Option<f64>,
     camera_angle_y: Option<f64>,
-    k1: Option<f64>,
-    k2: Option<f64>,
-    k3: Option<f64>,
-    k4: Option<f64>,
-    p1: Option<f64>,
-    p2: Option<f64>,
+    #[serde(flatten)]
+    others: OtherKeys,
 }
 
-/// `size` is for frames that state none.
-pub fn read(text: &str, size: Option<[u32; 2]>, warn: impl FnOnce(String)) -> std::result::Result<Vec<View>, String> {
+/// A frame that states no size takes `size`, or else that of its picture in `folder`.
+pub fn read(text: &str, size: Option<[u32; 2]>, folder: Option<&Path>) -> Read {
     let File { frames, lens: shared } = serde_json::from_str(text).map_err(|error| error.to_string())?;
     let frames = frames.ok_or("must be a list of views, in [ and ], or a transforms.json, which has `frames`")?;
-    let lenses = frames.iter().map(|frame| &frame.lens).chain([&shared]);
-    let distortion = Vec::from_iter(BTreeSet::from_iter(lenses.flat_map(LensKeys::distortion)));
-    if !distortion.is_empty() {
-        warn(format!(
-            "ignored the lens distortion {}, so the views match undistorted photographs",
-            distortion.join(", ")
-        ));
-    }
     let view = |(frame, name): (&Frame, String)| {
-        frame.view(&name, &shared, size).map_err(|error| format!("view {name:?}: {error}"))
+        frame
+            .view(&name, &shared, || size.or_else(|| frame.picture_size(folder?)))
+            .map_err(|error| format!("view {name:?}: {error}"))
     };
-    frames.iter().zip(names(&frames)).map(view).collect()
+    let views = frames.iter().zip(names(&frames)).map(view).collect::<std::result::Result<_, _>>()?;
+    Ok((views, distortion::warning(frames.iter().map(|frame| &frame.lens.others).chain([&shared.others]))))
 }
 
 /// The first of these that tells all frames apart: their own names, their pictures' names, those pictures' whole
@@ -92,14 +86,25 @@ impl Frame {
         (!parts.is_empty()).then_some(parts)
     }
 
-    fn view(&self, name: &str, shared: &LensKeys, size: Option<[u32; 2]>) -> Result<View> {
+    /// A stranger's file must not learn of pictures outside its folder.
+    fn picture_size(&self, folder: &Path) -> Option<[u32; 2]> {
+        let (folder, named) = (folder.canonicalize().ok()?, self.file_path.as_deref()?.replace('\\', "/"));
+        ["", ".png"].into_iter().find_map(|ending| {
+            let file = folder.join(format!("{named}{ending}")).canonicalize().ok()?;
+            (file.starts_with(&folder) && file.is_file()).then(|| image::image_dimensions(file).ok())?.map(Into::into)
+        })
+    }
+
+    fn view(&self, name: &str, shared: &LensKeys, other_size: impl Fn() -> Option<[u32; 2]>) -> Result<View> {
         let key = |get: fn(&LensKeys) -> Option<f64>| get(&self.lens).or(get(shared));
-        let size = match (key(|lens| lens.w), key(|lens| lens.h), size) {
-            (Some(width), Some(height), _) => whole_size([width, height])?,
-            (None, None, Some(size)) => size,
-            (None, None, None) if key(|lens| lens.fl_x.or(lens.fl_y).or(lens.cx).or(lens.cy)).is_none() => NERF_SIZE,
-            _ => return Err(Error::invalid("w and h", "must both be there, or else the pictures' size be given")),
+        let is_only_angles = key(|lens| lens.fl_x.or(lens.fl_y).or(lens.cx).or(lens.cy)).is_none();
+        let size = match (key(|lens| lens.w), key(|lens| lens.h)) {
+            (Some(width), Some(height)) => Some(whole_size([width, height])?),
+            (None, None) => other_size().or(is_only_angles.then_some(NERF_SIZE)),
+            _ => None,
         };
+        let size =
+            size.ok_or_else(|| Error::invalid("w and h", "must both be there, or else the pictures' size be given"))?;
         let [width, height] = size.map(f64::from);
         let focal = |side: f64, radians: Option<f64>| Some(side / 2.0 / libm::tan(radians? / 2.0));
         let [fx, fy] = [&self.lens, shared]
@@ -113,6 +118,7 @@ impl Frame {
         let (cx, cy) = (key(|lens| lens.cx).unwrap_or(width / 2.0), key(|lens| lens.cy).unwrap_or(height / 2.0));
 
         let mut world_to_camera = self.world_to_camera()?;
+        [&self.lens, shared].into_iter().try_for_each(|lens| distortion::refuse_wide_lens(&lens.others))?;
         let is_fisheye = self.lens.is_fisheye.or(shared.is_fisheye) == Some(true);
         let model = self.lens.camera_model.as_deref().or(shared.camera_model.as_deref());
         let lens = match if is_fisheye { "OPENCV_FISHEYE" } else { model.unwrap_or("PINHOLE") } {
@@ -126,10 +132,7 @@ impl Frame {
                 world_to_camera[1][3] += (cy - height / 2.0) / fy;
                 Lens::Orthographic(height / fy)
             }
-            other => {
-                let cause = format_args!("is {other:.40}, and only pinhole and orthographic views can be drawn");
-                return Err(Error::invalid("camera_model", cause));
-            }
+            other => return Err(Error::invalid("camera_model", distortion::cannot_be_drawn(other))),
         };
         let view = Calibration { name: name.into(), size, lens, world_to_camera }.into_view();
         view.map_err(|error| error.renamed(|key| (key == "world_to_camera").then_some("transform_matrix")))
@@ -141,14 +144,5 @@ impl Frame {
         let DMat3 { x_axis: right, y_axis: top, z_axis: back } = to_world.matrix3;
         let axes = [right, -top, -back].map(DVec3::normalize_or_zero);
         Ok(axes.map(|axis| axis.extend(-axis.dot(to_world.translation)).into()))
-    }
-}
-
-impl LensKeys {
-    /// The coefficients that are not zero.
-    fn distortion(&self) -> impl Iterator<Item = &'static str> {
-        let all =
-            [("k1", self.k1), ("k2", self.k2), ("k3", self.k3), ("k4", self.k4), ("p1", self.p1), ("p2", self.p2)];
-        all.into_iter().filter(|(_, value)| value.is_some_and(|value| value != 0.0)).map(|(key, _)| key)
     }
 }
