@@ -185,11 +185,10 @@ impl FromValue for Pose {
             items.iter().map(|item| f64::from_value(item, files)).collect()
         };
         match numbers.map_err(|_| misfit())?.as_chunks() {
-            (&([a, b, c] | [a, b, c, [0.0, 0.0, 0.0, 1.0]]), []) => {
-                Camera::default().with_world_to_camera([a, b, c]).map(Self)
-            }
-            ([_, _, _, _], []) => {
-                Err(Error::invalid("the value", "must have [0, 0, 0, 1] as its last row; is the matrix transposed?"))
+            (rows @ ([_, _, _] | [_, _, _, _]), []) => {
+                let cause = "must have [0, 0, 0, 1] as its last row; is the matrix transposed?";
+                let rows = Camera::top_rows(rows).ok_or_else(|| Error::invalid("the value", cause))?;
+                Camera::default().with_world_to_camera(rows).map(Self)
             }
             _ => Err(misfit()),
         }
