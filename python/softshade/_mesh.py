@@ -113,7 +113,7 @@ class Mesh:
 
     @property
     def vertices(self) -> NDArray[np.float64]:
-        """V×3. Setting them is `deform`. A mesh from a file may not have them in the file's order."""
+        """V×3, as they were given or as the file lists them, used or not. Setting them is `deform`."""
         return read_only(self._native.vertices().reshape(-1, 3))
 
     @vertices.setter
@@ -123,7 +123,8 @@ class Mesh:
     def deform(self, vertices: ArrayLike, normals: ArrayLike | None = None) -> None:
         """Moves the vertices, which is much quicker than making a new mesh. Sharp edges stay where they were.
 
-        Without new `normals`, those of triangles are generated from now on, and those of points stay as they were.
+        A mesh that was collapsed or crumpled has no edges to keep, and is made anew. Without new `normals`, those
+        of triangles are generated from now on, and those of points stay as they were.
         """
         count, _, triangles = self._native.counts()
         given = None if normals is None else flat(rows("normals", normals, 3, count), np.float32)
@@ -162,8 +163,13 @@ class Mesh:
 
     @property
     def colors(self) -> NDArray[np.float32] | None:
-        """V×4 in linear light, if it has them."""
+        """V×4 in linear light; or None if it has none, or if faces that share a vertex differ there."""
         return _shaped(self._native.colors(), 4)
+
+    @property
+    def corner_colors(self) -> NDArray[np.float32] | None:
+        """N×4, for each corner of each of the `faces` in turn, if it has colours."""
+        return _shaped(self._native.corner_colors(), 4)
 
     @property
     def uv(self) -> NDArray[np.float32] | None:

@@ -161,3 +161,26 @@ def test_files_in_memory_and_their_warnings():
 def test_a_saved_obj_loads(torus, tmp_path):
     torus.save_obj(tmp_path / "torus.obj")
     assert np.allclose(ss.load(tmp_path / "torus.obj").bounds, torus.bounds)
+
+
+def test_a_loaded_mesh_goes_by_its_files_vertex_numbers():
+    listed = np.array([[7, 7, 7], *CORNERS])
+    text = "".join(f"v {x} {y} {z}\n" for x, y, z in listed) + "vt 0 0\nvt 1 1\nf 5/1 2/1 4/1\nf 4/2 2/2 3/2\n"
+    scene = ss.load("m.obj", files={"m.obj": text})
+    [square] = scene.objects
+    assert np.array_equal(square.mesh.vertices, listed)
+    assert square.mesh.faces.tolist() == [[4, 1, 3], [3, 1, 2]]
+    square.mesh.vertices, square.color_by = listed / 2, listed[:, 0] / 2
+    frame = scene.render(FRONT, ["color", "mask"], color_range=(-1, 1))
+    assert frame.mask.sum() == 100
+    square.color_by = "x"
+    assert abs(frame.color.astype(int) - scene.render(FRONT, color_range=(-1, 1)).color).max() <= 1
+
+
+def test_a_collapsed_first_frame_leaves_no_trace():
+    ball = ss.Mesh.shape("sphere", 12)
+    mesh = ss.Mesh(0 * ball.vertices, ball.faces)
+    scene = ss.Scene(mesh)
+    scene.render(FRONT)
+    mesh.vertices = ball.vertices
+    assert np.array_equal(scene.render(FRONT), ss.render(ss.Mesh(ball.vertices, ball.faces), FRONT))

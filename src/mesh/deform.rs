@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::builder::{check_length, check_positions};
-use super::{Mesh, MeshData};
+use super::{Degeneracy, Mesh, MeshData};
 use crate::error::Result;
+use crate::lazy::made_once;
 use crate::simd::Float4;
 
 /// What a deformed mesh has besides its positions.
@@ -37,6 +38,8 @@ impl Mesh {
     /// This is much quicker than building a new mesh, and sharp edges stay where they were, so
     /// nothing flickers as the mesh bends. Generated normals and tangents follow the new shape. A file's own
     /// normals do not; set a crease angle to have them generated, or give new ones to [`deform`](Self::deform).
+    ///
+    /// A mesh that was collapsed or crumpled has no edges to keep, and is built anew. Deform the result from then on.
     ///
     /// # Errors
     /// If the number of positions differs, or one is not finite.
@@ -84,21 +87,49 @@ impl Deformation {
     ///
     /// # Errors
     /// If a list's length is not the number of vertices, or a position is not finite.
-    pub fn build(self) -> Result<Mesh> {
+    pub fn build(mut self) -> Result<Mesh> {
+        self.check(self.mesh.0.listed_count())?;
+        if let Some(order) = self.mesh.0.file_order() {
+            self.positions = order.spread(&self.positions);
+            self.normals = self.normals.map(|normals| order.spread(&normals));
+            self.tangents = self.tangents.map(|tangents| order.spread(&tangents));
+        }
+        self.with_fit_rest_pose()?.finish()
+    }
+
+    /// For a rig, whose lists are by stored vertex. It starts from the bind pose each time, and so spares itself a new
+    /// rest pose where it has normals of its own.
+    pub(crate) fn build_pose(self) -> Result<Mesh> {
+        self.check(self.mesh.0.positions.len())?;
+        if self.normals.is_some() { self.finish() } else { self.with_fit_rest_pose()?.finish() }
+    }
+
+    pub(super) fn check(&self, vertices: usize) -> Result<()> {
+        check_length("positions", self.positions.len(), vertices)?;
+        check_positions(&self.positions)?;
+        check_length("normals", self.normals.as_ref().map_or(vertices, Vec::len), vertices)?;
+        check_length("tangents", self.tangents.as_ref().map_or(vertices, Vec::len), vertices)
+    }
+
+    /// The new shape takes the place of a rest pose that is no guide to it.
+    fn with_fit_rest_pose(self) -> Result<Self> {
+        let before = &*self.mesh.0;
+        let rest_pose = before.deformed.as_ref().map_or(before, |deformed| &deformed.rest_pose.0);
+        let degeneracy = made_once(&rest_pose.degeneracy, || Degeneracy::of(rest_pose));
+        if !degeneracy.is_outgrown(&before.topology.faces, &self.positions) {
+            return Ok(self);
+        }
+        let mut faces = before.topology.faces.clone();
+        (faces.normals.values, faces.tangents) = (before.own_normals().into(), before.own_tangents().into());
+        Ok(Self { mesh: Mesh::from_faces(self.origin, self.positions.clone(), faces)?, ..self })
+    }
+
+    pub(super) fn finish(self) -> Result<Mesh> {
         let Self { mesh, origin, positions, normals, tangents } = self;
-        let count = mesh.0.positions.len();
-        check_length("positions", positions.len(), count)?;
-        check_positions(&positions)?;
         let at_rest = || Deformed { rest_pose: mesh.clone(), normals: None, tangents: None };
         let mut deformed = mesh.0.deformed.clone().unwrap_or_else(at_rest);
-        if let Some(normals) = normals {
-            check_length("normals", normals.len(), count)?;
-            deformed.set_normals(&mesh.0, normals)?;
-        }
-        if let Some(tangents) = tangents {
-            check_length("tangents", tangents.len(), count)?;
-            deformed.tangents = Some(tangents.into());
-        }
+        normals.map_or(Ok(()), |normals| deformed.set_normals(&mesh.0, normals))?;
+        deformed.tangents = tangents.map(Arc::new).or(deformed.tangents);
         let topology = deformed.rest_pose.0.topology.clone();
         Ok(Mesh(Arc::new(MeshData::new(origin, positions, topology, Some(deformed)))))
     }

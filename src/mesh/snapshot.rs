@@ -61,7 +61,10 @@ impl Snapshot for Mesh {
         }
         reader.shared(|reader| {
             let (mesh, origin, positions) = (read_at_rest(reader)?, read_origin(reader)?, reader.read()?);
-            Deformation { mesh, origin, positions, normals: reader.read()?, tangents: reader.read()? }.build()
+            let deformation =
+                Deformation { mesh, origin, positions, normals: reader.read()?, tangents: reader.read()? };
+            deformation.check(deformation.mesh.0.positions.len())?;
+            deformation.finish()
         })
     }
 }
@@ -77,11 +80,7 @@ fn write_at_rest(mesh: &Mesh, writer: &mut Writer) {
 fn read_at_rest(reader: &mut Reader<'_>) -> Result<Mesh> {
     reader.shared(|reader| {
         let (origin, positions, faces): (_, Vec<Vec3>, Faces) = (read_origin(reader)?, reader.read()?, reader.read()?);
-        if !lists_agree(&faces, positions.len()) {
-            return Err(damaged());
-        }
-        check_faces(&faces, positions.len())?;
-        Mesh::from_faces(origin, positions, faces)
+        if faces.are_sound(positions.len()) { Mesh::from_faces(origin, positions, faces) } else { Err(damaged()) }
     })
 }
 
@@ -89,7 +88,15 @@ fn read_origin(reader: &mut Reader<'_>) -> Result<DVec3> {
     Some(reader.read::<DVec3>()?).filter(|origin| origin.is_finite()).ok_or_else(damaged)
 }
 
-/// All that the loaders and the builder make sure of, but for the faces' own vertices.
+impl Faces {
+    /// All that the loaders and the builder make sure of, for so many vertices.
+    pub fn are_sound(&self, vertices: usize) -> bool {
+        lists_agree(self, vertices)
+            && check_faces(self, vertices).is_ok()
+            && self.file_order.iter().all(|order| order.is_sound(vertices))
+    }
+}
+
 fn lists_agree(faces: &Faces, vertices: usize) -> bool {
     /// A cluster's sort key keeps five flags beside the number.
     const MOST_MATERIALS: u32 = 1 << 27;

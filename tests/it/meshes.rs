@@ -115,3 +115,109 @@ fn generated_tangents_follow_a_deformed_mesh_as_mikktspace_would_give_them() {
     assert_eq!(count_differences(&deformed, &smooth(build(&bent)), 0), 0);
     assert!(deformed.pixels().iter().filter(|pixel| pixel[0] > 0).count() > 2000);
 }
+
+/// Two triangles over the last four of five vertices, which they name out of order.
+const LISTED: [[f64; 3]; 5] = [[9.0, 9.0, 9.0], [0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 1.0]];
+
+fn files_of_listed_vertices() -> Vec<(&'static str, String)> {
+    let rows = |start: &str| LISTED.map(|[x, y, z]| format!("{start}{x} {y} {z}\n")).concat();
+    let (v, bare) = (rows("v "), rows(""));
+    let ply = "ply\nformat ascii 1.0\nelement vertex 5\nproperty float x\nproperty float y\nproperty float z\n\
+        element face 2\nproperty list uchar int vertex_indices\n\
+        property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n";
+    let painted = "3 4 3 2 255 0 0\n3 4 2 1 0 0 255\n";
+    let source = |id: &str, count: usize, values: &str| {
+        format!(
+            r##"<source id="{id}"><float_array id="{id}s" count="{}">{values}</float_array><technique_common>
+            <accessor source="#{id}s" count="{count}" stride="3"/></technique_common></source>"##,
+            3 * count
+        )
+    };
+    let collada = format!(
+        r##"<COLLADA><library_geometries><geometry id="g"><mesh>{}{}
+        <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+        <triangles count="2"><input semantic="VERTEX" source="#v" offset="0"/>
+        <input semantic="COLOR" source="#c" offset="1"/><p>4 0 3 0 2 0 4 1 2 1 1 1</p></triangles>
+        </mesh></geometry></library_geometries><library_visual_scenes><visual_scene id="s">
+        <node><instance_geometry url="#g"/></node></visual_scene></library_visual_scenes></COLLADA>"##,
+        source("p", 5, &bare),
+        source("c", 2, "1 0 0 0 0 1")
+    );
+    vec![
+        ("plain.obj", format!("{v}f 5 4 3\nf -1 -3 -4\n")),
+        ("seam.obj", format!("{v}vt 0 0\nvt 1 1\nvn 0 0 1\nvn 0 1 0\nf 5/1/1 4/1/1 3/1/1\nf 5/2/2 3/2/2 2/2/2\n")),
+        ("painted.ply", format!("{ply}{bare}{painted}")),
+        ("painted.off", format!("OFF\n5 2 0\n{bare}{painted}")),
+        ("painted.dae", collada),
+    ]
+}
+
+#[test]
+fn a_loaded_mesh_has_its_files_vertices() {
+    for (name, text) in files_of_listed_vertices() {
+        let mut scene = Loader::new().load_bytes(name, text).unwrap().scene;
+        scene.size = [32, 32];
+        let (mesh, before) = (scene.objects[0].mesh.clone(), render(&scene));
+        for mesh in [&mesh, &Mesh::from_bytes(&mesh.to_bytes()).unwrap()] {
+            assert_eq!(Vec::from_iter(mesh.positions()), LISTED, "{name}");
+            assert_eq!(Vec::from_iter(mesh.faces()), [[4, 3, 2], [4, 2, 1]], "{name}");
+            assert!(mesh.triangles().map(|triangle| triangle.vertices).eq([[4, 3, 2], [4, 2, 1]]), "{name}");
+        }
+        let corners = mesh.corner_colors().map(|colors| Vec::from_iter(colors.map(|color| color[2])));
+        assert_eq!(corners, name.starts_with("painted").then(|| vec![0.0, 0.0, 0.0, 1.0, 1.0, 1.0]));
+        assert_eq!((mesh.colors(), mesh.uvs()), (None, None), "{name}");
+
+        let doubled = LISTED.map(|position| position.map(|part| 2.0 * part));
+        scene.objects[0].mesh = mesh.deform(&doubled).build().unwrap();
+        assert!(scene.objects[0].mesh.positions().eq(doubled), "{name}");
+        assert_eq!(count_differences(&render(&scene), &before, 1), 0, "{name}");
+
+        let mut by = |color_by| {
+            (scene.objects[0].color_by, scene.color_scale.range) = (Some(color_by), Some([0.0, 2.0]));
+            render(&scene)
+        };
+        let heights = ColorBy::Vertices(doubled.iter().map(|position| position[1]).collect());
+        assert_eq!(count_differences(&by(heights), &by(ColorBy::Y), 1), 0, "{name}");
+    }
+}
+
+#[test]
+fn a_large_obj_keeps_the_vertices_that_no_face_uses_with_their_colours() {
+    let listed = Vec::from_iter((0..90_000).map(|nth| [5e6 + f64::from(nth % 300), f64::from(nth / 300), 0.0]));
+    let mut text: String = listed.iter().map(|[x, y, z]| format!("v {x} {y} {z} {} 0 1\n", y % 2.0)).collect();
+    text.extend((1_000..80_000).rev().map(|nth| format!("f {nth} {} {}\n", nth + 1, nth + 300)));
+    let mesh = Loader::new().load_bytes("grid.obj", text).unwrap().scene.objects.remove(0).mesh;
+    assert!(mesh.positions().eq(listed.iter().copied()));
+    assert!(mesh.colors().unwrap().iter().zip(&listed).all(|(color, [_, y, _])| f64::from(color[0]) == y % 2.0));
+    assert_eq!(mesh.faces().next().unwrap(), [79_998, 79_999, 80_298]);
+}
+
+#[test]
+fn a_degenerate_first_shape_leaves_no_trace() {
+    let ball = Shape::Sphere.mesh_with_segments([12, 8]).unwrap();
+    // Leaning, so that no two vertices meet when it is pressed flat.
+    let lean = |[x, y, z]: [f64; 3]| [x + 0.13 * z, y + 0.29 * z, z];
+    let shape = Vec::from_iter(ball.positions().map(lean));
+    let build = |positions: &[[f64; 3]]| Mesh::builder_f64(positions).faces(ball.faces()).build().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let starts: [&mut dyn FnMut([f64; 3]) -> [f64; 3]; 5] = [
+        &mut |_| [0.0; 3],
+        &mut |[x, y, z]| [x + y + z, 0.0, 0.0],
+        &mut |[x, y, _]| [x, y, 0.0],
+        &mut |position| if position[1] > 0.0 { [0.0; 3] } else { position },
+        &mut |_| [(); 3].map(|()| 1e-3 * random.f64()),
+    ];
+    let expected = corners(&build(&shape), NormalOptions::default());
+    for (nth, start) in starts.into_iter().enumerate() {
+        let grown = build(&Vec::from_iter(shape.iter().copied().map(start))).deform(&shape).build().unwrap();
+        assert!(corners(&grown, NormalOptions::default()) == expected, "start {nth}");
+    }
+}
+
+#[test]
+fn a_hinge_that_opens_keeps_its_crease() {
+    let hinge = |[x, z]: [f32; 2]| [[0.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.0], [x, 0.0, z]];
+    let shut = Mesh::new(&hinge([-1.0, -0.2]), &[[0, 1, 2], [1, 0, 3]]).unwrap();
+    let open = shut.with_positions(&hinge([1.0, -0.2])).unwrap();
+    assert_eq!(open.normals(NormalOptions::default()).unwrap().at(0, [1.0, 0.0, 0.0]), [0.0, 0.0, 1.0]);
+}

@@ -62,6 +62,10 @@ impl Mesh {
         self.0.colors().map(|colors| flat(py, colors.iter().copied()))
     }
 
+    fn corner_colors<'py>(&self, py: Python<'py>) -> Option<Flat<'py, f32>> {
+        self.0.corner_colors().map(|colors| flat(py, colors))
+    }
+
     fn uv<'py>(&self, py: Python<'py>) -> Option<Flat<'py, f32>> {
         self.0.uvs().map(|uvs| flat(py, uvs))
     }

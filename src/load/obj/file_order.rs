@@ -1,6 +1,9 @@
-//! Which `v` line each vertex came from. tobj numbers them as faces first use them, but a list of values for an
-//! OBJ's vertices is in the file's order.
+//! Which `v` line each vertex came from. tobj numbers them as faces first use them, and drops those that none uses.
 
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::filter::Stretch;
 use crate::mesh::FileOrder;
 
 /// The vertex that each corner in a stretch of text names.
@@ -23,19 +26,37 @@ impl NamedVertices {
     }
 }
 
-/// From each stretch's corners and number of vertices, and the mesh's corners and number of vertices.
-pub(super) fn file_order(
-    stretches: impl Iterator<Item = (NamedVertices, usize)>,
-    vertex_of_corner: &[u32],
-    vertices: usize,
-) -> FileOrder {
-    let (mut order, mut corners) = (FileOrder { places: vec![0; vertices], count: 0 }, vertex_of_corner.iter());
-    for (NamedVertices { mut places, relative }, held) in stretches {
+/// From the mesh's corners and its number of vertices.
+pub(super) fn file_order(stretches: &mut [Stretch], vertex_of_corner: &[u32], vertices: usize) -> FileOrder {
+    let (mut of_vertex, mut earlier, mut corners) = (vec![0; vertices], 0, vertex_of_corner.iter());
+    for stretch in stretches {
+        let NamedVertices { mut places, relative } = std::mem::take(&mut stretch.named);
         for nth in relative {
-            places[nth as usize] = places[nth as usize].wrapping_add(order.count as u32);
+            places[nth as usize] = places[nth as usize].wrapping_add(earlier as u32);
         }
-        places.into_iter().zip(&mut corners).for_each(|(place, &vertex)| order.places[vertex as usize] = place);
-        order.count += held;
+        places.into_iter().zip(&mut corners).for_each(|(place, &vertex)| of_vertex[vertex as usize] = place);
+        earlier += stretch.indexed[0].count;
     }
-    order
+    FileOrder::new(of_vertex, earlier)
+}
+
+/// The position and the colour, or zeros, on each of these `v` lines. The places are in rising order.
+pub(super) fn read_vertices(stretches: &[Stretch], mut places: &[u32]) -> Vec<[Vec3; 2]> {
+    let (mut jobs, mut first) = (Vec::new(), 0);
+    for stretch in stretches {
+        let end = first + stretch.indexed[0].count as u32;
+        let own;
+        (own, places) = places.split_at(places.partition_point(|&place| place < end));
+        jobs.extend((!own.is_empty()).then_some((stretch, first, own)));
+        first = end;
+    }
+    let read = |(stretch, first, own): (&Stretch, u32, &[u32])| {
+        let lines = Vec::from_iter(stretch.clean_text().lines().filter_map(|line| line.strip_prefix("v ")));
+        let vertex = |&place: &u32| {
+            let mut numbers = lines[(place - first) as usize].split_ascii_whitespace().flat_map(str::parse);
+            [(); 2].map(|()| Vec3::from([(); 3].map(|()| numbers.next().unwrap_or_default())))
+        };
+        Vec::from_iter(own.iter().map(vertex))
+    };
+    jobs.into_par_iter().flat_map_iter(read).collect()
 }

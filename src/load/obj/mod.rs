@@ -10,7 +10,7 @@ mod strokes;
 
 use std::path::Path;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::model::Draft;
@@ -30,14 +30,19 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
     sources.admit_triangles(path, stretches.iter().map(|stretch| stretch.faces.len() as u64).sum())?;
     strokes::append(&mut stretches);
     let meshes = parse::parse(&stretches, recipe).map_err(|cause| Error::malformed(path, None, cause))?;
-    let (positions, mut faces) = join::join_meshes(&meshes);
-    let linear = |part: f32| srgb_to_linear(unit_range(part / recipe.white.unwrap_or(1.0) as f32));
-    let colors = meshes.par_iter().flat_map(|mesh| mesh.vertex_color.par_chunks(3));
-    faces.colors = colors.map(|rgb| [linear(rgb[0]), linear(rgb[1]), linear(rgb[2]), 1.0]).collect();
+    let (mut positions, mut faces) = join::join_meshes(&meshes);
+    let order = file_order::file_order(&mut stretches, &faces.vertex_of_corner, positions.len());
+    let unused = file_order::read_vertices(&stretches, &order.places()[positions.len()..]);
+    positions.extend(unused.iter().map(|[position, _]| position));
+    faces.file_order = Some(order);
+    if let Some(white) = recipe.white {
+        let linear = |part: f32| srgb_to_linear(unit_range(part / white as f32));
+        let used = meshes.par_iter().flat_map(|mesh| mesh.vertex_color.par_chunks(3).map(Vec3::from_slice));
+        let colors = used.chain(unused.par_iter().map(|&[_, color]| color));
+        faces.colors = colors.map(|rgb| rgb.map(linear).extend(1.0).into()).collect();
+    }
     drop(meshes);
     let names = apply_notes(&mut faces, &stretches);
-    let named = stretches.iter_mut().map(|stretch| (std::mem::take(&mut stretch.named), stretch.indexed[0].count));
-    faces.file_order = Some(file_order::file_order(named, &faces.vertex_of_corner, positions.len()));
 
     let total = |count: fn(&Stretch) -> usize| stretches.iter().map(count).sum();
     sources.warn(path, "skipped a free-form curve or surface; export it as a mesh", total(|stretch| stretch.free_form));
