@@ -120,7 +120,10 @@ fn slice_group(objects: &[Object], sides: &[Side], members: &[usize], plane: &Pl
 
 fn clipped_part(source: &Object, Clipped { mesh, provenance }: Clipped, is_open: bool) -> Result<PartKind> {
     let color_by = match source.color_by.as_ref().map(|color_by| color_by.field(source)).transpose()? {
-        Some(ScalarField::Vertices(values)) => Some(ColorBy::Vertices(provenance.vertex_scalars(values))),
+        Some(ScalarField::Vertices(values, order)) => {
+            let stored = order.map_or_else(|| values.clone(), |order| order.spread_scalars(values));
+            Some(ColorBy::Vertices(provenance.vertex_scalars(&stored)))
+        }
         Some(ScalarField::Faces(values)) => Some(ColorBy::Faces(provenance.face_scalars(values))),
         Some(ScalarField::Coordinate { .. }) | None => source.color_by.clone(),
     };

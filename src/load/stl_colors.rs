@@ -37,6 +37,8 @@ pub(super) fn apply(
             let [red, green, blue] = color(code).into();
             [red, green, blue, 1.0]
         });
+        // An STL numbers no vertices, so the copies are as good as any.
+        faces.file_order = None;
         Color::WHITE
     } else if first == 0 {
         // Zeros throughout were never filled in, and do not mean black.

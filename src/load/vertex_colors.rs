@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::mesh::Faces;
+use crate::mesh::{Faces, FileOrder};
 use crate::picture::{srgb_to_linear, unit_range};
 use crate::simd::Float4;
 
@@ -36,24 +36,28 @@ pub(super) fn color_corners_by_key<Key: Copy + Eq + std::hash::Hash>(
     color: impl Fn(Key) -> Float4,
 ) {
     let (mut first_keys, mut copies) = (vec![None; positions.len()], HashMap::default());
-    let mut keys_of_copies = Vec::new();
+    let (mut keys_of_copies, mut originals) = (Vec::new(), Vec::new());
     for (vertex, key) in faces.vertex_of_corner.iter_mut().zip(key_of_corner) {
         if *first_keys[*vertex as usize].get_or_insert(key) != key {
             *vertex = *copies.entry((*vertex, key)).or_insert_with(|| {
                 positions.push(positions[*vertex as usize]);
                 keys_of_copies.push(Some(key));
+                originals.push(*vertex);
                 positions.len() as u32 - 1
             });
         }
     }
+    faces.note_copies(first_keys.len(), originals);
     faces.colors = first_keys.into_iter().chain(keys_of_copies).map(|key| key.map_or([1.0; 4], &color)).collect();
 }
 
 /// Each corner becomes a vertex of its own, to take its colour. Normals still join across them, by position.
 pub(super) fn color_corners(positions: &mut Vec<DVec3>, faces: &mut Faces, of_corner: Vec<Float4>) {
-    *positions = faces.vertex_of_corner.iter().map(|&vertex| positions[vertex as usize]).collect();
-    faces.vertex_of_corner = (0..positions.len() as u32).collect();
-    faces.colors = of_corner;
+    let in_turn = (0..faces.vertex_of_corner.len() as u32).collect();
+    let order = FileOrder::new(std::mem::replace(&mut faces.vertex_of_corner, in_turn), positions.len());
+    *positions = order.spread(positions);
+    (faces.colors, faces.file_order) = (of_corner, Some(order));
+    faces.colors.resize(positions.len(), [1.0; 4]);
 }
 
 pub(super) fn color_faces(positions: &mut Vec<DVec3>, faces: &mut Faces, of_face: impl Fn(usize) -> Float4) {

@@ -13,16 +13,18 @@ pub struct Triangle {
 }
 
 impl Mesh {
-    /// Every vertex. A mesh from a builder keeps its order; one from a file may not.
+    /// Every vertex, in the order of the builder's list or of the file, whether or not a face uses it. An STL lists
+    /// none, and has its distinct corners.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = [f64; 3]> {
-        self.0.positions.iter().map(|position| (self.0.origin + position.as_dvec3()).into())
+        let mesh = &*self.0;
+        (0..mesh.listed_count()).map(|nth| (mesh.origin + mesh.positions[mesh.stored_vertex(nth)].as_dvec3()).into())
     }
 
     /// Each face's places in [`positions`](Self::positions): three or more for a polygon, two for a line and one
     /// for a point.
     pub fn faces(&self) -> impl ExactSizeIterator<Item = &[u32]> {
         let faces = &self.0.topology.faces;
-        (0..faces.len()).map(|face| faces.vertices(face))
+        (0..faces.len()).map(|face| &self.0.listed_corners()[faces.corners(face)])
     }
 
     /// For each face, which of the [object's materials](crate::Object::materials) it takes.
@@ -33,10 +35,10 @@ impl Mesh {
 
     /// The triangles that the polygons are cut into, in the order of the faces.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = Triangle> {
-        let Topology { faces, triangles, .. } = &*self.0.topology;
-        triangles[..self.triangle_count()].iter().map(|triangle| Triangle {
+        let vertex_of_corner = self.0.listed_corners();
+        self.0.topology.triangles[..self.triangle_count()].iter().map(|triangle| Triangle {
             face: triangle.face as usize,
-            vertices: triangle.corners.map(|corner| faces.vertex_of_corner[corner as usize]),
+            vertices: triangle.corners.map(|corner| vertex_of_corner[corner as usize]),
         })
     }
 
@@ -56,8 +58,17 @@ impl Mesh {
     }
 
     /// A colour per vertex, in linear light and with alpha, if it has them.
+    ///
+    /// `None` too if faces that share a vertex differ there. [`corner_colors`](Self::corner_colors) has those.
     pub fn colors(&self) -> Option<&[[f32; 4]]> {
-        Some(&self.0.topology.faces.colors[..]).filter(|colors| !colors.is_empty())
+        let colors = self.0.listing().map_or(&self.0.topology.faces.colors, |listing| &listing.colors);
+        Some(&colors[..]).filter(|colors| !colors.is_empty())
+    }
+
+    /// The colour at each corner of each of the [`faces`](Self::faces) in turn, if it has any.
+    pub fn corner_colors(&self) -> Option<impl ExactSizeIterator<Item = [f32; 4]>> {
+        let faces = &self.0.topology.faces;
+        (!faces.colors.is_empty()).then(|| faces.vertex_of_corner.iter().map(|&vertex| faces.colors[vertex as usize]))
     }
 
     /// Texture coordinates per vertex, with (0, 0) at the bottom left.
@@ -86,12 +97,15 @@ impl Mesh {
 
     /// The tangent that each vertex was given, and the sign of its bitangent, if it has them.
     pub fn tangents(&self) -> Option<&[[f32; 4]]> {
-        Some(self.0.own_tangents()).filter(|tangents| !tangents.is_empty())
+        let tangents = self.0.listing().map_or(self.0.own_tangents(), |listing| &listing.tangents);
+        Some(tangents).filter(|tangents| !tangents.is_empty())
     }
 
     fn strokes(&self) -> impl Iterator<Item = &[u32]> {
         let Topology { faces, triangles, .. } = &*self.0.topology;
-        triangles[self.triangle_count()..].iter().map(|stroke| faces.vertices(stroke.face as usize))
+        triangles[self.triangle_count()..]
+            .iter()
+            .map(|stroke| &self.0.listed_corners()[faces.corners(stroke.face as usize)])
     }
 
     /// The `values` that an attribute's corners number, as one per vertex.
@@ -99,12 +113,12 @@ impl Mesh {
     where
         T: Copy + Default + PartialEq + Into<U>,
     {
-        let (faces, count) = (&self.0.topology.faces, self.0.positions.len());
-        if faces.is_per_vertex(attribute, count) {
+        let (faces, count) = (&self.0.topology.faces, self.0.listed_count());
+        if faces.file_order.is_none() && faces.is_per_vertex(attribute, count) {
             return Some(values.iter().map(|&value| value.into()).collect());
         }
         let mut found = vec![None; count];
-        for (&vertex, &number) in faces.vertex_of_corner.iter().zip(&attribute.of_corner) {
+        for (&vertex, &number) in self.0.listed_corners().iter().zip(&attribute.of_corner) {
             let value = values.get(number as usize).copied();
             if *found[vertex as usize].get_or_insert(value) != value {
                 return None;

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::scalars::{FileOrder, Scalars};
+use super::file_order::FileOrder;
+use super::scalars::Scalars;
 use crate::simd::Float4;
 
 /// What a face is drawn as. Lines and points are *strokes*, with a size in pixels.

@@ -6,9 +6,11 @@ mod clip;
 mod clusters;
 mod contents;
 mod deform;
+mod degeneracy;
 mod disjoint_sets;
 mod edges;
 mod faces;
+mod file_order;
 mod heights;
 mod monotone;
 mod normals;
@@ -41,15 +43,18 @@ use clusters::{ClusterGeometry, Clusters};
 pub use contents::Triangle;
 pub use deform::Deformation;
 use deform::Deformed;
+use degeneracy::Degeneracy;
 pub(crate) use edges::{Eye, PointTree};
 pub(crate) use faces::{ABSENT, CornerAttribute, Faces, Primitive, Smoothing};
+pub(crate) use file_order::FileOrder;
+use file_order::Listing;
 pub(crate) use heights::Heights;
 use normals::NormalCache;
 pub(crate) use normals::blend;
 pub use normals::{NormalOptions, Normals, Weighting};
 pub(crate) use pieces::Piece;
 pub use scalars::Scalars;
-pub(crate) use scalars::{FACE_PREFIX, FileOrder, Numbers, Summary};
+pub(crate) use scalars::{FACE_PREFIX, Numbers, Summary};
 pub use shapes::Shape;
 use shells::Shells;
 pub(crate) use shells::Solids;
@@ -76,7 +81,9 @@ pub(crate) struct MeshData {
     pub topology: Arc<Topology>,
     pub geometry: ClusterGeometry,
     deformed: Option<Deformed>,
+    degeneracy: OnceLock<Degeneracy>,
     normal_cache: NormalCache,
+    listing: OnceLock<Listing>,
     pieces: OnceLock<Vec<Piece>>,
     point_radii: OnceLock<Vec<f32>>,
     shells: OnceLock<Shells>,
@@ -233,7 +240,9 @@ impl MeshData {
             topology,
             geometry,
             deformed,
+            degeneracy: OnceLock::new(),
             normal_cache: NormalCache::default(),
+            listing: OnceLock::new(),
             pieces: OnceLock::new(),
             point_radii: OnceLock::new(),
             shells: OnceLock::new(),

@@ -103,20 +103,6 @@ impl fmt::Debug for Scalars {
     }
 }
 
-/// Which of a file's vertices each of a mesh's is, where reading has reordered or repeated them.
-#[derive(Clone, Debug)]
-pub(crate) struct FileOrder {
-    pub places: Vec<u32>,
-    /// In the file.
-    pub count: usize,
-}
-
-impl FileOrder {
-    pub fn rearrange(&self, values: &Scalars) -> Scalars {
-        self.places.iter().map(|&place| values.get(place as usize)).collect()
-    }
-}
-
 /// What begins the name of a property that is the faces', and not the vertices'.
 pub(crate) const FACE_PREFIX: &str = "face.";
 
@@ -129,7 +115,6 @@ impl Mesh {
     }
 }
 
-snapshot!(struct FileOrder { places, count });
 snapshot!(Scalars as Numbers, |scalars| scalars.0.numbers.clone(), Scalars::from);
 snapshot!(
     enum Numbers {

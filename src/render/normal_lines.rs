@@ -21,12 +21,13 @@ fn lines_of(object: &Object) -> Result<Object> {
 
     let mut roots: Vec<((u32, usize), DVec3, DVec3)> = Vec::new();
     let mut area = 0.0;
-    for (nth, triangle) in object.mesh.triangles().enumerate() {
-        let [a, b, c] = triangle.vertices.map(placed);
+    for (nth, triangle) in mesh.topology.triangles[..object.mesh.triangle_count()].iter().enumerate() {
+        let vertices = triangle.corners.map(|corner| mesh.topology.faces.vertex_of_corner[corner as usize]);
+        let [a, b, c] = vertices.map(placed);
         let area_vector = (b - a).cross(c - a);
         area += area_vector.length() / 2.0;
         if let Some(normals) = &normals {
-            for (vertex, corner) in triangle.vertices.into_iter().zip(mesh.topology.triangles[nth].corners) {
+            for (vertex, corner) in vertices.into_iter().zip(triangle.corners) {
                 let normal = object.transform.for_normals() * normals.of_corner(corner as usize).as_dvec3();
                 roots.push(((vertex, normals.number_of_corner(corner as usize)), placed(vertex), normal));
             }

@@ -102,6 +102,7 @@ impl BindPose {
                 faces.vertex_of_corner[corner as usize] = *copy;
             }
         }
+        faces.note_copies(vertices.positions.len(), originals.iter().copied());
         append_copies(&mut vertices.positions, &originals);
         append_copies(&mut vertices.normals, &originals);
         append_copies(&mut faces.colors, &originals);

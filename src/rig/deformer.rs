@@ -72,7 +72,7 @@ impl Deformer {
             let mut deformation = rest_pose.deform(&positions);
             if deformation.is_finite() {
                 (deformation.normals, deformation.tangents) = (normals, tangents);
-                return deformation.build();
+                return deformation.build_pose();
             }
         }
         // The faces themselves change: some turn over, or lose a corner to infinity.

@@ -23,7 +23,7 @@ pub(super) fn write(
         writer.vertices(object, normals)?;
         writer.faces(object, normals)?;
         let mesh = &object.mesh.0;
-        let counts = [mesh.positions.len(), mesh.topology.faces.uvs.values.len(), normals.values.len()];
+        let counts = [mesh.needed_vertices(), mesh.topology.faces.uvs.values.len(), normals.values.len()];
         writer.first = [0, 1, 2].map(|kind| writer.first[kind] + counts[kind]);
     }
     Ok(())
@@ -45,9 +45,9 @@ impl<'a> Writer<'a> {
     /// Numbers take the fewest digits that read back as the same bits.
     fn vertices(&mut self, object: &Object, normals: &Normals) -> io::Result<()> {
         let moved = object.transform != Transform::IDENTITY;
-        for (vertex, position) in
-            object.mesh.positions().map(|position| DVec3::from(object.transform.apply(position))).enumerate()
-        {
+        let mesh = &object.mesh.0;
+        for (vertex, position) in mesh.positions[..mesh.needed_vertices()].iter().enumerate() {
+            let position = DVec3::from(object.transform.apply((mesh.origin + position.as_dvec3()).to_array()));
             // Such a vertex is in no face that is written.
             let position = if position.is_finite() { position } else { object.mesh.0.origin };
             match position.as_vec3() {

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::Object;
 use crate::error::{Error, Result, require};
-use crate::mesh::{FACE_PREFIX, Mesh, Scalars, Summary};
+use crate::mesh::{FACE_PREFIX, FileOrder, Mesh, Scalars, Summary};
 use crate::snapshot::snapshot;
 
 /// A scalar that is shown through the scene's [`ColorScale`](super::ColorScale), in place of an object's materials.
@@ -78,7 +78,8 @@ impl ColorBy {
             Self::Z => along(DVec3::Z),
             Self::Property(name) => property(mesh, name).ok_or_else(|| no_such_property(name, mesh))?,
             Self::Vertices(values) => {
-                check(values, mesh.positions().len(), "vertices").map(|()| ScalarField::Vertices(values))?
+                check(values, mesh.positions().len(), "vertices")?;
+                ScalarField::Vertices(values, mesh.0.file_order())
             }
             Self::Faces(values) => check(values, mesh.faces().len(), "faces").map(|()| ScalarField::Faces(values))?,
         })
@@ -89,7 +90,11 @@ impl ColorBy {
 fn property<'a>(mesh: &'a Mesh, wanted: &str) -> Option<ScalarField<'a>> {
     let named = |wanted: &str| mesh.properties().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
     let (name, values) = named(wanted).or_else(|| named(&format!("{FACE_PREFIX}{wanted}")))?;
-    Some(if name.starts_with(FACE_PREFIX) { ScalarField::Faces(values) } else { ScalarField::Vertices(values) })
+    Some(if name.starts_with(FACE_PREFIX) {
+        ScalarField::Faces(values)
+    } else {
+        ScalarField::Vertices(values, mesh.0.file_order())
+    })
 }
 
 fn no_such_property(wanted: &str, mesh: &Mesh) -> Error {
@@ -107,7 +112,7 @@ pub(crate) enum ScalarField<'a> {
         gradient: DVec3,
         at_origin: f64,
     },
-    Vertices(&'a Scalars),
+    Vertices(&'a Scalars, Option<&'a FileOrder>),
     Faces(&'a Scalars),
 }
 
@@ -117,7 +122,8 @@ impl ScalarField<'_> {
     pub fn at(&self, position: impl Fn() -> Vec3, vertex: impl Fn() -> u32, face: impl Fn() -> u32) -> f64 {
         match self {
             Self::Coordinate { gradient, at_origin, .. } => gradient.dot(position().as_dvec3()) + at_origin,
-            Self::Vertices(values) => values.get(vertex() as usize),
+            Self::Vertices(values, None) => values.get(vertex() as usize),
+            Self::Vertices(values, Some(order)) => values.get(order.places()[vertex() as usize] as usize),
             Self::Faces(values) => values.get(face() as usize),
         }
     }
@@ -128,7 +134,7 @@ impl ScalarField<'_> {
                 let [below, greatest] = [-axis, axis].map(|direction| object.support(direction, f64::NEG_INFINITY));
                 Summary { least: -below, greatest, has_nan: false }
             }
-            Self::Vertices(values) | Self::Faces(values) => values.summary(),
+            Self::Vertices(values, _) | Self::Faces(values) => values.summary(),
         }
     }
 }

@@ -86,12 +86,9 @@ fn fitted(source: &Source, object: &Object) -> Result<ColorBy> {
 }
 
 fn by_count(values: &Scalars, mesh: &Mesh) -> Result<ColorBy> {
-    let order = mesh.0.topology.faces.file_order.as_ref();
-    let (vertices, faces) = (order.map_or(mesh.positions().len(), |order| order.count), mesh.faces().len());
+    let (vertices, faces) = (mesh.positions().len(), mesh.faces().len());
     match values.values().len() {
-        count if count == vertices => {
-            Ok(ColorBy::Vertices(order.map_or_else(|| values.clone(), |order| order.rearrange(values))))
-        }
+        count if count == vertices => Ok(ColorBy::Vertices(values.clone())),
         count if count == faces => Ok(ColorBy::Faces(values.clone())),
         count => Err(Error::invalid(
             "color_by",

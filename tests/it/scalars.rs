@@ -137,8 +137,7 @@ fn a_plys_properties_follow_its_vertices_and_faces() {
     let mesh = loaded.scene.objects[0].mesh.clone();
     let names = Vec::from_iter(mesh.properties().map(|(name, _)| name));
     assert_eq!(names, ["time", "quality", "face.quality", "face.label"]);
-    // The faces' colours give each corner a vertex of its own.
-    assert!(mesh.properties().nth(1).unwrap().1.values().eq([3.0, 1.0, 2.0, 1.0, 3.0, 4.0]));
+    assert!(mesh.properties().nth(1).unwrap().1.values().eq([1.0, 2.0, 3.0, 4.0]));
     for (name, range) in [
         ("TIME", [1_700_000_000.5, 1_700_000_003.5]),
         ("quality", [1.0, 4.0]),
@@ -153,7 +152,7 @@ fn a_plys_properties_follow_its_vertices_and_faces() {
     assert_color(picture.pixel(3, 3), END);
 
     loaded.apply(Settings::new().set("color_by", [5, 6, 7, 8]).unwrap()).unwrap();
-    assert_eq!(at_vertices(&loaded.scene.objects[0]), [7.0, 5.0, 6.0, 5.0, 7.0, 8.0]);
+    assert_eq!(at_vertices(&loaded.scene.objects[0]), [5.0, 6.0, 7.0, 8.0]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::model::{Draft, Model};
 use super::sources::Sources;
 use super::vertex_colors::color_faces;
 use crate::error::{Error, Result};
-use crate::mesh::{ABSENT, FACE_PREFIX, Faces, FileOrder};
+use crate::mesh::{ABSENT, FACE_PREFIX, Faces};
 use crate::scene::Object;
 use crate::simd::Float4;
 use body::{Body, Row};
@@ -214,9 +214,8 @@ impl Parts {
         }
         faces.colors = if self.splat_colors.is_empty() { self.vertex_colors.into_linear() } else { self.splat_colors };
 
-        let (face_colors, count, mut order) = (self.face_colors.into_linear(), positions.len(), None);
+        let face_colors = self.face_colors.into_linear();
         if faces.colors.is_empty() && !face_colors.is_empty() {
-            order = Some(FileOrder { places: faces.vertex_of_corner.clone(), count });
             color_faces(&mut positions, &mut faces, |face| face_colors.get(face).copied().unwrap_or([1.0; 4]));
         }
         // A coloured edge gets two vertices of its own.
@@ -224,18 +223,14 @@ impl Parts {
             faces.colors.resize(positions.len(), [1.0; 4]);
             for corner in faces.corners(edge) {
                 let shared = std::mem::replace(&mut faces.vertex_of_corner[corner], positions.len() as u32);
+                faces.note_copies(positions.len(), [shared]);
                 positions.push(positions[shared as usize]);
                 faces.colors.push(color);
-                let order = order.get_or_insert_with(|| FileOrder { places: (0..count as u32).collect(), count });
-                order.places.push(order.places[shared as usize]);
             }
         }
         faces.properties.extend(self.vertex_properties.into_named());
-        if let Some(order) = &order {
-            faces.properties.iter_mut().for_each(|(_, values)| *values = order.rearrange(values));
-        }
         faces.properties.extend(self.face_properties.into_named());
-        Draft::new(positions, Faces { file_order: order, ..faces })
+        Draft::new(positions, faces)
     }
 }
 
