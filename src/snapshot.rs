@@ -3,13 +3,14 @@
 //! Fields follow one another in little-endian order, with no names. Serde would write a mesh once for
 //! each object that shares it, and would make our private fields a public format.
 
-use std::any::Any;
+use std::any::{Any, type_name};
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, Warning, require};
 
 pub(crate) trait Snapshot: Sized {
     fn write(&self, writer: &mut Writer);
@@ -41,8 +42,8 @@ pub(crate) fn damaged() -> Error {
 
 pub(crate) struct Writer {
     bytes: Vec<u8>,
-    /// By address, the number of each shared value so far, from 1.
-    shared: HashMap<*const (), usize>,
+    /// By address and type, the number of each shared value so far, from 1.
+    shared: HashMap<(*const (), &'static str), usize>,
 }
 
 impl Writer {
@@ -57,8 +58,8 @@ impl Writer {
     }
 
     /// Writes 0 and a value the first time that it is met, and from then on its number.
-    pub fn shared<T>(&mut self, value: &T, write: impl FnOnce(&mut Self)) {
-        let address = std::ptr::from_ref(value).cast();
+    pub fn shared<T: ?Sized>(&mut self, value: &T, write: impl FnOnce(&mut Self)) {
+        let address = (std::ptr::from_ref(value).cast(), type_name::<T>());
         let known = self.shared.get(&address).copied();
         known.unwrap_or(0).write(self);
         if known.is_none() {
@@ -94,15 +95,20 @@ impl<'a> Reader<'a> {
 }
 
 /// Implements [`Snapshot`] from a list of all fields, or of all variants. One left out does not compile.
+/// After `if` comes a function that tells a sound struct from a damaged one.
 macro_rules! snapshot {
-    (struct $name:ident { $($field:ident),* $(,)? }) => {
+    (struct $name:ident { $($field:ident),* $(,)? } $(if $is_sound:expr)?) => {
         impl $crate::snapshot::Snapshot for $name {
             fn write(&self, writer: &mut $crate::snapshot::Writer) {
                 $($crate::snapshot::Snapshot::write(&self.$field, writer);)*
             }
 
             fn read(reader: &mut $crate::snapshot::Reader<'_>) -> $crate::error::Result<Self> {
-                Ok(Self { $($field: reader.read()?),* })
+                let value = Self { $($field: reader.read()?),* };
+                $(if !$is_sound(&value) {
+                    return Err($crate::snapshot::damaged());
+                })?
+                Ok(value)
             }
         }
     };
@@ -175,6 +181,8 @@ snapshot!(struct Vec2 { x, y });
 snapshot!(struct Vec3 { x, y, z });
 snapshot!(struct DVec3 { x, y, z });
 snapshot!(DAffine3 as [f64; 12], DAffine3::to_cols_array, |columns| DAffine3::from_cols_array(&columns));
+snapshot!(PathBuf as String, |path| path.display().to_string(), PathBuf::from);
+snapshot!(struct Warning { path, message, count });
 
 impl Snapshot for String {
     fn write(&self, writer: &mut Writer) {
@@ -238,5 +246,24 @@ impl<T: Snapshot + 'static> Snapshot for Arc<T> {
 
     fn read(reader: &mut Reader<'_>) -> Result<Self> {
         reader.shared(|reader| reader.read().map(Self::new))
+    }
+}
+
+impl<T: Snapshot + 'static> Snapshot for Arc<[T]> {
+    fn write(&self, writer: &mut Writer) {
+        writer.shared(&**self, |writer| writer.list(self));
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        reader.shared(|reader| reader.read::<Vec<T>>().map(Self::from))
+    }
+}
+
+/// What is made on first use is made again.
+impl<T> Snapshot for OnceLock<T> {
+    fn write(&self, _: &mut Writer) {}
+
+    fn read(_: &mut Reader<'_>) -> Result<Self> {
+        Ok(Self::new())
     }
 }

@@ -138,7 +138,7 @@ class Scene(SceneSettings):
 
     @property
     def animations(self) -> list[tuple[str, float]]:
-        """The file's clips: each one's name, and its length in seconds. A pickled scene keeps only its pose."""
+        """The file's clips: each one's name, and its length in seconds."""
         return self._rest.animations()
 
     @property

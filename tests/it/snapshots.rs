@@ -77,3 +77,68 @@ fn a_damaged_byte_gives_an_error_or_a_scene_that_draws() {
         }
     }
 }
+
+/// A triangle with a skin, a morph target and a camera. "Go" moves all three, and "Broken" is past the limits.
+fn animated() -> Loaded {
+    use base64::Engine;
+    let floats: [&[f32]; 5] = [
+        &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0],
+        &[1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0],
+        &[0.0, 1.0],
+        &[0.0, 0.0, 0.0, 0.0, 1.0, 0.5],
+        &[0.0; 3],
+    ];
+    let mut bytes: Vec<u8> = floats.concat().iter().flat_map(|value| value.to_le_bytes()).collect();
+    (bytes[117], bytes[121], bytes[125]) = (1, 1, 1);
+    let accessor = |start: usize, kind: &str, count: usize, component: u32| serde_json::json!({ "bufferView": 0, "byteOffset": start, "type": kind, "count": count, "componentType": component });
+    let channel = |sampler: usize, node: usize, path: &str| serde_json::json!({ "sampler": sampler, "target": { "node": node, "path": path } });
+    let data = base64::engine::general_purpose::STANDARD.encode(&bytes);
+    let document = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "nodes": [{ "mesh": 0, "skin": 0 }, {}, { "children": [3] }, { "camera": 0, "translation": [0, 0, 5] }],
+        "cameras": [{ "type": "perspective", "perspective": { "yfov": 1, "znear": 0.1 } }],
+        "skins": [{ "joints": [1, 2] }],
+        "meshes": [{ "primitives": [{
+            "attributes": { "POSITION": 0, "WEIGHTS_0": 1, "JOINTS_0": 4 }, "targets": [{ "POSITION": 0 }],
+        }] }],
+        "animations": [
+            { "name": "Go", "samplers": [{ "input": 2, "output": 3 }, { "input": 2, "output": 2 }],
+              "channels": [channel(0, 2, "translation"), channel(1, 0, "weights")] },
+            { "name": "Broken", "samplers": [{ "input": 2, "output": 5 }], "channels": [channel(0, 2, "scale")] },
+        ],
+        "accessors": [
+            accessor(0, "VEC3", 3, 5126), accessor(36, "VEC4", 3, 5126), accessor(84, "SCALAR", 2, 5126),
+            accessor(92, "VEC3", 2, 5126), accessor(116, "VEC4", 3, 5121),
+            { "type": "VEC3", "count": 4_000_000_000_u32, "componentType": 5126 },
+        ],
+        "bufferViews": [{ "buffer": 0, "byteLength": bytes.len() }],
+        "buffers": [{ "uri": format!("data:application/octet-stream;base64,{data}") }],
+    });
+    Loader::new().load_bytes("m.gltf", document.to_string()).unwrap()
+}
+
+#[test]
+fn what_was_loaded_comes_back_with_its_clips_and_cameras() {
+    let mut original = animated();
+    original.pose("Go", 0.25).unwrap();
+    let mut copy = Loaded::from_bytes(&original.to_bytes()).unwrap();
+    assert_eq!((&copy.animations, copy.shown_pose()), (&original.animations, Some((1, 0.25))));
+    for loaded in [&mut original, &mut copy] {
+        loaded.play(0.25).unwrap();
+        assert!(loaded.scene.objects[0].mesh.positions().eq([[0.0; 3], [1.5, 0.0, 0.0], [0.0, 2.0, 0.25]]));
+        assert_eq!(loaded.cameras[0].1.position, Some([0.0, 0.5, 5.25]));
+    }
+    let [before, after] = [original, copy].map(|mut loaded| loaded.pose("Broken", 0.0).unwrap_err().to_string());
+    assert_mentions(&after, &[&before]);
+}
+
+#[test]
+fn a_damaged_rig_gives_an_error_or_a_pose() {
+    let (bytes, mut posed) = (animated().to_bytes(), 0);
+    for (place, damage) in (0..bytes.len()).flat_map(|place| [(place, 0x01), (place, 0x7f)]) {
+        let mut damaged = bytes.clone();
+        damaged[place] ^= damage;
+        posed += usize::from(Loaded::from_bytes(&damaged).and_then(|mut loaded| loaded.pose(1, 0.5)).is_ok());
+    }
+    assert!((1..2 * bytes.len()).contains(&posed));
+}
