@@ -23,6 +23,7 @@ mod references;
 mod root;
 mod scalar;
 mod scene_file;
+mod snapshot;
 mod sources;
 mod statements;
 mod stl;

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 
 use super::vertices::Vertices;
 use crate::error::Result;
-use crate::mesh::{Faces, Mesh, NormalOptions, Tangents};
+use crate::mesh::{Faces, FileOrder, Mesh, NormalOptions, Tangents};
 use crate::simd::Float4;
 
 pub(crate) struct BindPose {
@@ -35,13 +35,18 @@ impl BindPose {
             let (normal, color) = (by_corner.get(corner).unwrap_or(Vec3::ZERO), colors.get(corner));
             let key = (*vertex, normal.to_array().map(f32::to_bits), color.map(|color| color.map(f32::to_bits)));
             *vertex = *known.entry(key).or_insert_with(|| {
-                originals.push(key.0 as usize);
+                originals.push(key.0);
                 normals.extend((!by_corner.values.is_empty()).then(|| normal.as_dvec3()));
                 faces.colors.extend(color);
                 originals.len() as u32 - 1
             });
         }
-        let positions = originals.iter().map(|&vertex| positions[vertex]).collect();
+        let order = FileOrder::new(originals, positions.len());
+        let (positions, originals) =
+            (order.spread(positions), order.places().iter().map(|&nth| nth as usize).collect());
+        normals.resize(if normals.is_empty() { 0 } else { positions.len() }, DVec3::ZERO);
+        faces.colors.resize(if colors.is_empty() { 0 } else { positions.len() }, [1.0; 4]);
+        faces.file_order = Some(order);
         let vertices = Vertices { positions, normals, tangents: Vec::new(), handedness: Vec::new() };
         (Self::new(vertices, faces), originals)
     }

@@ -9,6 +9,7 @@ use super::vertices::{MorphTarget, Vertex, packed};
 use crate::error::Result;
 use crate::mesh::{Faces, Mesh};
 use crate::simd::Float4;
+use crate::snapshot::snapshot;
 
 pub(crate) struct Deformer {
     bind_pose: BindPose,
@@ -134,4 +135,23 @@ fn orthogonalized(vertex: Vertex) -> Vertex {
     let normal = vertex.normal.unwrap_or_default().normalize_or_zero();
     let follow = |(tangent, sign): (DVec3, f32)| (tangent.reject_from_normalized(normal).normalize_or(tangent), sign);
     Vertex { tangent: vertex.tangent.map(follow), ..vertex }
+}
+
+snapshot!(struct Deformer {
+    bind_pose, vertex_count, originals, targets, influences, mirrored, rest_pose,
+} if Deformer::is_sound);
+
+impl Deformer {
+    pub(super) fn fits_joints(&self, count: usize) -> bool {
+        let mut all =
+            self.influences.iter().flat_map(|set| set.joints.iter().flatten().zip(set.weights.iter().flatten()));
+        !all.any(|(&joint, &weight)| weight > 0.0 && joint as usize >= count)
+    }
+
+    fn is_sound(&self) -> bool {
+        let (count, originals) = (self.vertex_count, self.originals.as_deref().unwrap_or_default());
+        self.bind_pose.vertices.positions.len().checked_sub(originals.len()) == Some(count)
+            && originals.iter().all(|&original| (original as usize) < count)
+            && self.influences.iter().all(|set| set.joints.len().min(set.weights.len()) >= count)
+    }
 }

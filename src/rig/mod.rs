@@ -14,6 +14,7 @@ mod instance;
 mod keyframes;
 mod model;
 mod skinning;
+mod snapshot;
 mod source;
 mod vertices;
 

@@ -2,6 +2,7 @@
 
 use glam::DQuat;
 
+use super::clip::Selection;
 use super::instance::{Instance, Moment};
 use super::source::AnimatedModel;
 use super::{
@@ -14,12 +15,18 @@ use crate::snapshot::{Reader, Snapshot, Writer, damaged, snapshot};
 snapshot!(struct Rig { instances });
 snapshot!(struct Instance { model, first_object, placements, chosen, shown, staging } if instance_is_sound);
 snapshot!(struct Moment { clip, seconds });
+snapshot!(
+    enum Selection {
+        One(clip),
+        All,
+    }
+);
 
 snapshot!(struct RiggedModel { hierarchy, skins, meshes, objects, cameras, lights } if model_is_sound);
 snapshot!(struct RiggedMesh { deformer, skin, default_weights, morphed_by, default_pose });
-snapshot!(struct Attachment { place, offset, mesh });
+snapshot!(struct Attachment { place, is_skinned, offset, mesh });
 snapshot!(struct Hierarchy { nodes, places });
-snapshot!(struct Node { matrix, trs });
+snapshot!(struct Node { matrix, trs, is_visible, inherits_visibility });
 snapshot!(struct Trs { translation, rotation, scale });
 snapshot!(struct Place { node, parent });
 snapshot!(DQuat as [f64; 4], DQuat::to_array, DQuat::from_array);
@@ -39,6 +46,8 @@ snapshot!(
         Rotation,
         Scale,
         MorphWeights,
+        MorphWeight(target),
+        Visibility,
     }
 );
 snapshot!(
@@ -88,6 +97,11 @@ impl AnimationSource for Faults {
     fn channels(&self, clip: usize) -> Result<Channels> {
         Err(Error::invalid("animation", format_args!("cannot be played: {}", self.of_clips[clip])))
     }
+
+    /// Only a first choice of clip asks, and a copy comes with its choice made.
+    fn subjects(&self, _: usize) -> Vec<usize> {
+        Vec::new()
+    }
 }
 
 fn write_outcome(outcome: Result<&impl Snapshot>, writer: &mut Writer) {
@@ -104,13 +118,14 @@ fn read_outcome<T: Snapshot>(reader: &mut Reader<'_>) -> Result<(Option<T>, Stri
 }
 
 fn instance_is_sound(Instance { model, placements, chosen, shown, .. }: &Instance) -> bool {
-    !placements.is_empty() && shown.iter().chain([chosen]).all(|moment| moment.clip < model.clips.len())
+    let is_there = |moment: &Moment| !matches!(moment.clip, Selection::One(clip) if clip >= model.clips.len());
+    !placements.is_empty() && shown.iter().chain([chosen]).all(is_there)
 }
 
 fn model_is_sound(RiggedModel { hierarchy, skins, meshes, objects, cameras, lights }: &RiggedModel) -> bool {
     let Hierarchy { nodes, places } = hierarchy;
     let joints = skins.iter().flat_map(|skin| &skin.joints).map(|(place, _)| place);
-    let mut named = joints.chain(objects.iter().flat_map(|object| &object.place)).chain(cameras).chain(lights);
+    let mut named = joints.chain(objects.iter().map(|object| &object.place)).chain(cameras).chain(lights);
     let has_its_joints = |RiggedMesh { skin, deformer, .. }: &RiggedMesh| {
         skin.is_none_or(|skin| skins.get(skin).is_some_and(|skin| deformer.fits_joints(skin.joints.len())))
     };
@@ -134,6 +149,7 @@ fn channel_is_sound(Channel { property, keyframes, .. }: &Channel) -> bool {
         Property::Translation | Property::Scale => 3,
         Property::Rotation => 4,
         Property::MorphWeights => *width,
+        Property::MorphWeight(_) | Property::Visibility => 1,
     };
     !times.is_empty()
         && *width >= parts

@@ -69,13 +69,30 @@ impl AnimatedModel {
         }
     }
 
+    /// `source` is asked only for what is missing.
+    pub fn already_read(
+        clips: Vec<(String, f64)>,
+        triangle_counts: Vec<usize>,
+        (rigged, channels): (Option<RiggedModel>, Vec<Option<Channels>>),
+        source: Box<dyn AnimationSource>,
+    ) -> Self {
+        let channels = channels.into_iter().map(|read| read.map(OnceLock::from).unwrap_or_default()).collect();
+        let rigged = rigged.map(OnceLock::from).unwrap_or_default();
+        let (all_channels, latest) = Default::default();
+        Self { clips, triangle_counts, source, rigged, channels, all_channels, latest }
+    }
+
+    pub fn clip(&self, clip: usize) -> Result<&Channels> {
+        read_once(&self.channels[clip], || self.source.channels(clip))
+    }
+
     pub fn rigged(&self) -> Result<&RiggedModel> {
         read_once(&self.rigged, || self.source.model())
     }
 
     pub fn channels(&self, selection: Selection) -> Result<&[Channel]> {
         Ok(match selection {
-            Selection::One(clip) => &read_once(&self.channels[clip], || self.source.channels(clip))?.list,
+            Selection::One(clip) => &self.clip(clip)?.list,
             Selection::All => read_once(&self.all_channels, || self.merge_clips())?,
         })
     }

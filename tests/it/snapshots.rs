@@ -122,7 +122,7 @@ fn what_was_loaded_comes_back_with_its_clips_and_cameras() {
     let mut original = animated();
     original.pose("Go", 0.25).unwrap();
     let mut copy = Loaded::from_bytes(&original.to_bytes()).unwrap();
-    assert_eq!((&copy.animations, copy.shown_pose()), (&original.animations, Some((1, 0.25))));
+    assert_eq!((&copy.animations, copy.shown_pose()), (&original.animations, Some((Clip::Number(1), 0.25))));
     for loaded in [&mut original, &mut copy] {
         loaded.play(0.25).unwrap();
         assert!(loaded.scene.objects[0].mesh.positions().eq([[0.0; 3], [1.5, 0.0, 0.0], [0.0, 2.0, 0.25]]));
