@@ -41,8 +41,17 @@ impl Playback {
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn of_frames(loaded: &Loaded, frames: usize) -> Result<Self> {
+        Self::new(loaded, Self::times_of_frames(loaded, frames)?)
+    }
+
+    /// The times that [`of_frames`](Self::of_frames) takes.
+    ///
+    /// # Errors
+    /// If nothing is animated, or there are not from 1 to 100,000 frames.
+    pub fn times_of_frames(loaded: &Loaded, frames: usize) -> Result<Vec<f64>> {
         let duration = duration_of(loaded, "frames")?;
-        Self::new(loaded, (0..frames).map(|nth| duration * nth as f64 / frames as f64))
+        check_count(frames)?;
+        Ok((0..frames).map(|nth| duration * nth as f64 / frames as f64).collect())
     }
 
     /// So many frames a second, for the duration to the nearest frame.
@@ -50,28 +59,40 @@ impl Playback {
     /// # Errors
     /// As for [`new`](Self::new), or if the rate is not over 0.
     pub fn at_rate(loaded: &Loaded, fps: f64) -> Result<Self> {
+        Self::new(loaded, Self::times_at_rate(loaded, fps)?)
+    }
+
+    /// The times that [`at_rate`](Self::at_rate) takes.
+    ///
+    /// # Errors
+    /// If nothing is animated, or the rate is not over 0 or makes over 100,000 frames.
+    pub fn times_at_rate(loaded: &Loaded, fps: f64) -> Result<Vec<f64>> {
         require(fps > 0.0 && fps.is_finite(), "fps", format_args!("must be a number over 0, not {fps:?}"))?;
         let duration = duration_of(loaded, "fps")?;
         let frames = (duration * fps).round().max(1.0) as usize;
         let cause = format_args!("makes over {MOST_FRAMES} frames of a clip of {duration:?} s");
         require(frames <= MOST_FRAMES, "fps", cause)?;
-        Self::new(loaded, (0..frames).map(|nth| nth as f64 / fps))
+        Ok((0..frames).map(|nth| nth as f64 / fps).collect())
     }
 
-    /// A frame at each of these times, as [`Loaded::play`] takes them. Each is posed once now, to fit the camera.
+    /// A frame at each of these times, as [`Loaded::play`] takes them. Each is posed once now, to fit the camera,
+    /// before the next is asked for. So an iterator that ends early stops the work.
     ///
     /// # Errors
     /// If nothing is animated, there are not from 1 to 100,000 frames, or one cannot be posed or is not
     /// [valid](Scene::validate).
     pub fn new(loaded: &Loaded, times: impl IntoIterator<Item = f64>) -> Result<Self> {
         duration_of(loaded, "frames")?;
-        let times = Vec::from_iter(times.into_iter().take(MOST_FRAMES + 1));
-        require((1..=MOST_FRAMES).contains(&times.len()), "frames", format_args!("must be from 1 to {MOST_FRAMES}"))?;
+        let mut later = times.into_iter();
+        let mut times = Vec::from_iter(later.next());
+        check_count(times.len().saturating_add(later.size_hint().0))?;
 
         let first = played(loaded, times[0])?;
         let (mut volume, mut has_moved) = (SweptVolume::default(), vec![false; first.objects.len()]);
         let mut cameras = vec![first.camera.clone()];
-        for &seconds in &times[1..] {
+        for seconds in later {
+            times.push(seconds);
+            check_count(times.len())?;
             let frame = played(loaded, seconds)?;
             for ((object, at_first), has_moved) in frame.objects.iter().zip(&first.objects).zip(&mut has_moved) {
                 if (&object.mesh, object.transform) != (&at_first.mesh, at_first.transform) {
@@ -142,6 +163,10 @@ fn played(start: &Loaded, seconds: f64) -> Result<Scene> {
     loaded.play(seconds)?;
     loaded.scene.validate()?;
     Ok(loaded.scene)
+}
+
+fn check_count(frames: usize) -> Result<()> {
+    require((1..=MOST_FRAMES).contains(&frames), "frames", format_args!("must be from 1 to {MOST_FRAMES}"))
 }
 
 fn duration_of(loaded: &Loaded, setting: &str) -> Result<f64> {
