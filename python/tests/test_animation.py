@@ -1,10 +1,12 @@
 import base64
+import copy
 import json
 import pickle
+import sys
 
 import numpy as np
 import pytest
-from conftest import command, moved
+from conftest import command, moved, python
 from PIL import Image
 
 import softshade as ss
@@ -78,3 +80,46 @@ def test_what_cannot_be_played_is_named(torus):
     for play in (lambda s: s.pose(), lambda s: s.play(frames=1), lambda s: s.render(time=0)):
         with pytest.warns(ss.ModelWarning, match="rising times"):
             play(ss.load(gltf(times=(2, 1)), size=8))
+
+
+@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
+def test_a_copy_keeps_its_clips_cameras_and_variants_without_the_file(clone, tmp_path):
+    document = json.loads(gltf())
+    document["nodes"][0]["children"] = [1]
+    document["nodes"].append({"camera": 0, "name": "rider", "translation": [0, 0, 5]})
+    document["cameras"] = [{"name": "rider", "type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}]
+    document["materials"] = [{"emissiveFactor": [1, 0, 0]}]
+    document["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "red"}]}}
+    mappings = [{"material": 0, "variants": [0]}]
+    document["meshes"][0]["primitives"][0]["extensions"] = {"KHR_materials_variants": {"mappings": mappings}}
+    (tmp_path / "m.gltf").write_text(json.dumps(document))
+    original = ss.load(tmp_path / "m.gltf", size=32)
+    (tmp_path / "m.gltf").unlink()
+    copied = clone(original)
+    assert (copied.animations, copied.variants) == (original.animations, ["red"])
+    for options in [{"animation": "Slide", "camera": "rider"}, {"animation": "Swell", "variant": "red"}]:
+        assert np.array_equal(copied.play(frames=2, **options), original.play(frames=2, **options))
+    copied.pose("Slide", 1)
+    assert copied.file_cameras[0].position == (4, 0, 5)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_stops_playing_and_the_posing_behind_it():
+    # Posing so many parts so often would outlast the time that `python` allows.
+    source = f"""
+import json, os, signal, threading
+import softshade as ss
+
+document = {json.loads(gltf())}
+document["nodes"] = [{{"children": list(range(1, 30_001))}}] + [{{"mesh": 0}}] * 30_000
+scene = ss.load(json.dumps(document).encode(), size=1)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    scene.play(frames=100_000)
+except KeyboardInterrupt:
+    # A fork waits for all work.
+    os.wait() if os.fork() else os._exit(0)
+    print(len(scene.play(frames=2)))
+"""
+    assert python(source) == "2"

@@ -130,7 +130,7 @@ pub fn save_npz(py: Python<'_>, outputs: Vec<Image<'_>>, path: PathBuf) -> Resul
 pub fn animated_picture(py: Python<'_>, frames: Vec<Image<'_>>, is_gif: bool, fps: f64) -> Result<Vec<u8>> {
     let images = frames.iter().map(image).collect::<Result<Vec<_>>>()?;
     let format = if is_gif { AnimatedFormat::Gif } else { AnimatedFormat::Apng };
-    pool::run(py, || {
+    pool::run_interruptibly(py, move |_| {
         AnimatedPicture::encode(format, &images.into_iter().map(OutputImage::into_picture).collect::<Vec<_>>(), fps)
     })
 }

@@ -1,5 +1,7 @@
 //! A scene's clips as frames.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use pyo3::prelude::*;
 use softshade::Loaded;
 
@@ -15,9 +17,13 @@ impl Playback {
     /// So many frames or, without that, so many a second.
     #[new]
     fn new(py: Python<'_>, scene: &Scene, frames: Option<usize>, fps: f64) -> Result<Self> {
-        pool::run(py, || match frames {
-            Some(frames) => softshade::Playback::of_frames(&scene.0, frames).map(Self),
-            None => softshade::Playback::at_rate(&scene.0, fps).map(Self),
+        let loaded = scene.0.clone();
+        let times = match frames {
+            Some(frames) => softshade::Playback::times_of_frames(&loaded, frames)?,
+            None => softshade::Playback::times_at_rate(&loaded, fps)?,
+        };
+        pool::run_interruptibly(py, move |is_interrupted| {
+            softshade::Playback::new(&loaded, times.into_iter().take_while(|_| !is_interrupted.load(Relaxed))).map(Self)
         })
     }
 

@@ -3,8 +3,11 @@
 //! Rayon's global pool cannot be rebuilt, and a forked child inherits it without its threads. So the package has a
 //! pool of its own, which ends before a fork and starts again when it is next needed, on either side.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -13,18 +16,24 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::error::Result;
 
 /// Locked only with the GIL held, and so never across a fork.
-static STATE: Mutex<State> = Mutex::new(State { wanted: 0, running: None });
+static STATE: Mutex<State> = Mutex::new(State { wanted: 0, running: None, abandoned: Vec::new() });
 
 struct State {
     /// 0 leaves the number of threads to rayon.
     wanted: usize,
     running: Option<Running>,
+    /// Pools that were left to end some interrupted work, so that new work need not wait for it.
+    abandoned: Vec<Threads>,
 }
 
 struct Running {
-    process: u32,
     pool: Arc<ThreadPool>,
-    threads: Vec<JoinHandle<()>>,
+    threads: Threads,
+}
+
+struct Threads {
+    process: u32,
+    handles: Vec<JoinHandle<()>>,
 }
 
 impl Running {
@@ -37,20 +46,30 @@ impl Running {
         });
         let pool =
             builder.build().map_err(|cause| PyRuntimeError::new_err(format!("cannot start threads: {cause}")))?;
-        Ok(Self { process: std::process::id(), pool: Arc::new(pool), threads })
+        Ok(Self { pool: Arc::new(pool), threads: Threads { process: std::process::id(), handles: threads } })
     }
 
     /// The threads end once the last piece of work lets go of the pool.
-    fn finish(self) {
-        drop(self.pool);
-        self.threads.into_iter().for_each(|thread| _ = thread.join());
+    fn released(self) -> Threads {
+        self.threads
+    }
+}
+
+impl Threads {
+    fn join(self) {
+        self.handles.into_iter().for_each(|thread| _ = thread.join());
+    }
+
+    fn are_inherited(&self) -> bool {
+        self.process != std::process::id()
     }
 }
 
 fn state(_: Python<'_>) -> MutexGuard<'static, State> {
     let mut state = STATE.lock().unwrap_or_else(PoisonError::into_inner);
     // After a fork that Python's hooks did not see, there are no threads to end.
-    std::mem::forget(state.running.take_if(|running| running.process != std::process::id()));
+    std::mem::forget(state.running.take_if(|running| running.threads.are_inherited()));
+    state.abandoned.extract_if(.., |threads| threads.are_inherited()).for_each(std::mem::forget);
     state
 }
 
@@ -66,6 +85,29 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> softshade::Result<T> 
     Ok(py.detach(move || pool.install(work))?)
 }
 
+/// Like [`run`], and gives way at once to Ctrl-C. The work then goes on unseen, until it ends or finds its flag set, and
+/// so it must change nothing outside itself.
+pub fn run_interruptibly<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce(&AtomicBool) -> softshade::Result<T> + Send + 'static,
+) -> Result<T> {
+    let ((sender, mut receiver), is_interrupted) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
+    let flag = is_interrupted.clone();
+    pool(py)?.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(&flag)))));
+    loop {
+        let waiting = &mut receiver;
+        if let Ok(outcome) = py.detach(move || waiting.recv_timeout(Duration::from_millis(50))) {
+            return Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic))?);
+        }
+        if let Err(raised) = py.check_signals() {
+            is_interrupted.store(true, Relaxed);
+            let State { running, abandoned, .. } = &mut *state(py);
+            abandoned.extend(running.take().map(Running::released));
+            return Err(raised.into());
+        }
+    }
+}
+
 #[pyfunction]
 pub fn threads(py: Python<'_>) -> PyResult<usize> {
     Ok(pool(py)?.current_num_threads())
@@ -73,13 +115,14 @@ pub fn threads(py: Python<'_>) -> PyResult<usize> {
 
 #[pyfunction]
 pub fn set_threads(py: Python<'_>, count: usize) {
-    state(py).wanted = count;
-    stop_threads(py);
+    let State { wanted, running, .. } = &mut *state(py);
+    *wanted = count;
+    running.take().map(Running::released).into_iter().for_each(Threads::join);
 }
 
 /// Waits for all work, so that a child inherits no lock that is held. It keeps the GIL, so that no more can begin.
 #[pyfunction]
 pub fn stop_threads(py: Python<'_>) {
-    let running = state(py).running.take();
-    running.into_iter().for_each(Running::finish);
+    let State { running, abandoned, .. } = &mut *state(py);
+    abandoned.drain(..).chain(running.take().map(Running::released)).for_each(Threads::join);
 }

@@ -51,7 +51,10 @@ impl Renderer {
     }
 
     fn prepare(&self, py: Python<'_>, scene: &Scene) -> Result<()> {
-        self.lend(py, |renderer| renderer.prepare(&scene.0.scene))
+        let (mut renderer, scene) = (self.idle(py).pop().unwrap_or_default(), scene.0.scene.clone());
+        let renderer = pool::run_interruptibly(py, move |_| renderer.prepare(&scene).map(|()| renderer))?;
+        self.idle(py).push(renderer);
+        Ok(())
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
-use softshade::{ColorBy, Limits, Loaded, Loader, NormalOptions, Transform, Weighting};
+use softshade::{ColorBy, Limits, Loaded, Loader, NormalOptions, Weighting};
 
 use crate::cameras::{self, NamedView};
 use crate::environment::Environment;
@@ -28,10 +28,9 @@ type Parts = (Vec<Mesh>, Vec<Material>, Vec<(Object, usize, Vec<usize>)>, Vec<Li
 /// The objects that a pose changes, each with its place and any new mesh; the lights; and all the rest.
 type Posed = (Vec<(usize, Rows, Option<Mesh>)>, Vec<Light>, Scene);
 
-type Pickled = (Vec<u8>, Offered<Camera, Light>, Option<Rows>);
 type Rows = [[f64; 4]; 3];
 
-type Offered<C, L> = (Vec<(String, C)>, Vec<L>);
+type Offered = (Vec<(String, Camera)>, Vec<Light>);
 
 /// A scene, with the cameras and lights that its file offers.
 #[pyclass(frozen, module = "softshade._native")]
@@ -41,31 +40,26 @@ pub struct Scene(pub Loaded);
 impl Scene {
     /// An empty scene, or a pickled one.
     #[new]
-    #[pyo3(signature = (bytes = None, offered = Offered::default(), fit = None))]
-    fn new(
-        py: Python<'_>,
-        bytes: Option<&[u8]>,
-        offered: Offered<Py<Camera>, Py<Light>>,
-        fit: Option<Rows>,
-    ) -> Result<Self> {
-        let scene = bytes.map(|bytes| pool::run(py, || softshade::Scene::from_bytes(bytes))).transpose()?;
-        let mut loaded = Loaded::default();
-        loaded.scene = scene.unwrap_or_default();
-        loaded.fit = fit.map(Transform::from_rows);
-        loaded.cameras = offered.0.into_iter().map(|(name, camera)| (name, camera.get().0.clone())).collect();
-        loaded.lights = offered.1.iter().map(|light| light.get().light()).collect();
-        Ok(Self(loaded))
+    #[pyo3(signature = (bytes = None))]
+    fn new(py: Python<'_>, bytes: Option<&[u8]>) -> Result<Self> {
+        bytes.map_or_else(|| Ok(Loaded::default()), |bytes| pool::run(py, || Loaded::from_bytes(bytes))).map(Self)
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> Result<Pickled> {
-        Ok((pool::run(py, || Ok(self.0.scene.to_bytes()))?, self.offered(), self.fit()))
+    fn __getnewargs__(&self, py: Python<'_>) -> Result<(Vec<u8>,)> {
+        let loaded = self.0.clone();
+        pool::run_interruptibly(py, move |_| Ok((loaded.to_bytes(),)))
+    }
+
+    /// It never changes, so a copy need not read its clips.
+    fn __deepcopy__(this: Py<Self>, _memo: Value<'_>) -> Py<Self> {
+        this
     }
 
     fn fit(&self) -> Option<Rows> {
         self.0.fit.map(|fit| fit.rows())
     }
 
-    fn offered(&self) -> Offered<Camera, Light> {
+    fn offered(&self) -> Offered {
         let cameras = self.0.cameras.iter().map(|(name, camera)| (name.clone(), Camera(camera.clone())));
         (cameras.collect(), self.0.lights.iter().map(Light::of).collect())
     }
@@ -202,11 +196,15 @@ impl Scene {
     }
 
     fn turntable(&self, py: Python<'_>, count: usize) -> Result<Vec<NamedView<Camera>>> {
-        Ok(pool::run(py, || self.0.scene.turntable_views(count))?.into_iter().map(cameras::to_python).collect())
+        let scene = self.0.scene.clone();
+        let views = pool::run_interruptibly(py, move |_| scene.turntable_views(count))?;
+        Ok(views.into_iter().map(cameras::to_python).collect())
     }
 
     fn sphere(&self, py: Python<'_>, count: usize) -> Result<Vec<NamedView<Camera>>> {
-        Ok(pool::run(py, || self.0.scene.sphere_views(count))?.into_iter().map(cameras::to_python).collect())
+        let scene = self.0.scene.clone();
+        let views = pool::run_interruptibly(py, move |_| scene.sphere_views(count))?;
+        Ok(views.into_iter().map(cameras::to_python).collect())
     }
 
     fn save_obj(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
@@ -276,7 +274,7 @@ pub fn load(
     let loader = files.into_iter().fold(loader, Loader::with_files);
     let (py, settings) = (settings.py(), settings.get());
     let loader = loader.with_settings(settings.0.clone());
-    pool::run(py, || {
+    pool::run_interruptibly(py, move |_| {
         let mut loaded = content.map_or_else(|| loader.load(&path), |content| loader.load_bytes(&path, content))?;
         let warnings = loaded.warnings.drain(..).map(|warning| warning.to_string()).collect();
         Ok((Scene(loaded), warnings))
