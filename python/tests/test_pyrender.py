@@ -42,7 +42,7 @@ def sun(intensity=3.0):
 
 
 def near(*levels):
-    """pyrender's gamma is 2.2, and ours is sRGB's."""
+    """Highlights differ a little."""
     return pytest.approx(levels, abs=3)
 
 

@@ -7,6 +7,7 @@ mod cameras;
 mod environment;
 mod error;
 mod field;
+mod framebuffer;
 mod images;
 mod interrupt;
 mod mesh;
@@ -30,6 +31,7 @@ mod _native {
     use crate::{
         cameras::{camera_file, camera_file_text, configured_camera, intrinsics, world_to_camera},
         environment::Environment,
+        framebuffer::resolve,
         images::{
             Comparison, animated_picture, golden_failure, open_picture, outputs, picture_address, png, preview,
             save_depth_png, save_npz, save_output, srgb_levels, texture_of, texture_pixels, without_alpha, write_file,

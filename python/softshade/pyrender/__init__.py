@@ -2,13 +2,15 @@
 
     import softshade.pyrender as pyrender
 
-It is written on softshade's public API. docs/pyrender.md lists the differences.
+docs/pyrender.md lists the differences.
 """
 
 import sys
 
+from softshade._stand_ins import hook_import
+
 from .camera import Camera, IntrinsicsCamera, OrthographicCamera, PerspectiveCamera
-from .constants import GLTF, RenderFlags
+from .constants import GLTF, RenderFlags, TextAlign
 from .light import DirectionalLight, Light, PointLight, SpotLight
 from .material import Material, MetallicRoughnessMaterial
 from .mesh import Mesh
@@ -19,10 +21,8 @@ from .renderer import Renderer
 from .sampler import Sampler
 from .scene import Scene
 from .texture import Texture
+from .version import __version__
 from .viewer import Viewer
-
-# That of the pyrender which it stands in for.
-__version__ = "0.1.45"
 
 __all__ = [
     "GLTF",
@@ -44,13 +44,21 @@ __all__ = [
     "Sampler",
     "Scene",
     "SpotLight",
+    "TextAlign",
     "Texture",
     "Viewer",
+    "__version__",
     "install",
 ]
 
 
 def install() -> None:
-    """Makes `import pyrender` give this package from now on, for code that you would rather not edit."""
+    """Makes `import pyrender` give this package from now on, here and in child processes."""
+    hook_import("pyrender")
+    if "pyrender" in sys.modules:
+        _take_the_name()
+
+
+def _take_the_name() -> None:
     ours = {name: module for name, module in sys.modules.copy().items() if f"{name}.".startswith(f"{__name__}.")}
     sys.modules.update({name.replace(__name__, "pyrender", 1): module for name, module in ours.items()})

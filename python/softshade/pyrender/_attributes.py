@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from softshade._arguments import MATRIX_ROUNDING
+
 T = TypeVar("T")
 Array: TypeAlias = NDArray[Any]
 Converter: TypeAlias = Callable[[str, Any], T]
@@ -20,6 +22,8 @@ class Checked(Generic[T]):
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
+        # pyrender keeps each under this name, and scripts reach for it.
+        setattr(owner, f"_{name}", property(lambda held: vars(held)[name], self.__set__))
 
     def __set__(self, instance: object, value: Any) -> None:
         instance.__dict__[self.name] = self.convert(self.name, value)
@@ -80,16 +84,17 @@ def switch(name: str, value: Any) -> bool:
 
 
 def array(name: str, value: Any, dtype: Any = None) -> Array:
-    """A copy."""
+    """The caller's own if it can be, as in pyrender, so that changes to it show."""
     try:
-        return np.asarray(value).astype(dtype or np.float32, order="C")
+        given = np.asarray(value, dtype)
+        return given if given.dtype.kind in "iuf" else given.astype(float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of numbers: {error}") from None
 
 
 def fractions(name: str, value: Any) -> Array:
     """Integers run to 255, even in [1, 1, 1], and floats to 1."""
-    colors = array(name, value)
+    colors = array(name, value, np.float32)
     return colors / np.float32(255) if np.asarray(value).dtype.kind in "iu" else colors
 
 
@@ -110,11 +115,13 @@ def color(channels: int) -> Converter[Array]:
     return convert
 
 
-def matrix(name: str, value: Any) -> Array:
-    pose = array(name, value, float)
+def matrix(name: str, value: Any, *, is_homogeneous: bool = False) -> Array:
+    """One that is homogeneous may have any number in its last corner, and NaN anywhere."""
+    pose = array(name, value)
     if pose.shape != (4, 4):
         raise ValueError(f"{name} must be 4×4, not of shape {pose.shape}")
     x, y, z, w = pose[3].tolist()
-    if not abs(x) + abs(y) + abs(z) + abs(w - 1) < 1e-5:
+    error = abs(x) + abs(y) + abs(z)
+    if error > MATRIX_ROUNDING if is_homogeneous else not error + abs(w - 1) <= MATRIX_ROUNDING:
         raise ValueError(f"{name} must have [0, 0, 0, 1] as its last row; is the matrix transposed?")
     return pose

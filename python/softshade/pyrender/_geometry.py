@@ -55,6 +55,16 @@ class Geometry:
         return Geometry(self.positions, self.faces[:, ::-1], GLTF.TRIANGLES, per_vertex, self.colors, False)
 
     @cached_property
+    def alpha_as_green(self) -> "Geometry":
+        """For `Alphas`. It is itself if all of its colours are opaque."""
+        if self.colors is None or not self.has_alpha:
+            return self
+        colors = self.colors[:, [3, 3, 3, 3]]
+        colors[:, 0] = 1
+        mode = {1: GLTF.POINTS, 2: GLTF.LINES, 3: GLTF.TRIANGLES}[self.faces.shape[1]]
+        return Geometry(self.positions, self.faces, mode, self.per_vertex, colors, self.generates_normals)
+
+    @cached_property
     def has_wide_gradients(self) -> bool:
         """Whether its colours would be off by over two levels, on average, if they were mixed in linear light."""
         if self.colors is None or not self.has_triangles:
@@ -83,9 +93,13 @@ class Geometry:
 
     def facing(self, eye: Array) -> ss.Mesh:
         """With normals that point at the eye, which is in homogeneous coordinates."""
-        mesh = copy.copy(self._with_own_normals)
-        mesh.deform(self.positions, self._toward(eye, self.positions))
-        return mesh
+        return self._with_normals(self._toward(eye, self.positions))
+
+    def with_bent_normals(self, matrix: Array) -> ss.Mesh:
+        """With its normals, as rows, times a 3×3 matrix."""
+        return self._with_normals(
+            (self._smooth_normals if self.generates_normals else self.per_vertex["normals"]) @ matrix
+        )
 
     def wireframe(self, is_srgb: bool, eye: Array, culls: bool) -> ss.Mesh | None:
         """The edges of all triangles or, if it culls, of those that face the eye. None if there are none."""
@@ -99,10 +113,15 @@ class Geometry:
         per_vertex = {"normals": normals} | self.per_vertex
         return ss.Mesh(self.positions, edges, colors=self._colors(is_srgb), **per_vertex) if len(edges) else None
 
+    def _with_normals(self, normals: Array) -> ss.Mesh:
+        mesh = copy.copy(self._with_any_normals)
+        mesh.deform(self.positions, normals)
+        return mesh
+
     @cached_property
-    def _with_own_normals(self) -> ss.Mesh:
-        any_normals = np.ones_like(self.positions)
-        return ss.Mesh(self.positions, self.faces, normals=any_normals, colors=self.colors, **self.per_vertex)
+    def _with_any_normals(self) -> ss.Mesh:
+        per_vertex = self.per_vertex | {"normals": np.ones_like(self.positions)}
+        return ss.Mesh(self.positions, self.faces, colors=self.colors, **per_vertex)
 
     @cached_property
     def _edges(self) -> tuple[Array, Array]:

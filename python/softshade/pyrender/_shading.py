@@ -1,19 +1,16 @@
-"""pyrender's materials and lights as softshade's.
+"""pyrender's materials as softshade's.
 
 Each is first boiled down to a tuple of plain values, which is quick to compare with the last frame's.
 """
 
-import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import softshade as ss
+from softshade._colors import LINEAR_OF_LEVEL
 
 from ._attributes import Array
-from .constants import MAX_N_LIGHTS, RenderFlags
-from .light import DirectionalLight, Light, PointLight, SpotLight
 from .material import MetallicRoughnessMaterial
 
 # What a non-metal mirrors head on.
@@ -40,7 +37,7 @@ class Surface(NamedTuple):
     emission: tuple[float, ...]
     metallic: float
     roughness: float
-    transparency: str | float
+    transparency: str
     maps: tuple[ss.Texture | None, ...]
     has_colors: bool
     lighting: Lighting
@@ -48,26 +45,29 @@ class Surface(NamedTuple):
 
 def can_bake_ambient(source: MetallicRoughnessMaterial, has_colors: bool, has_lamps: bool) -> bool:
     """Under lamps it becomes emission, which has one map and no vertex colours."""
-    maps_clash = source.emissiveTexture or (source.baseColorTexture and source.emissiveFactor.any())
-    return source.occlusionTexture is None and not (has_lamps and (has_colors or maps_clash))
+    is_textured = source.baseColorTexture or source.occlusionTexture
+    return not (has_lamps and (has_colors or source.emissiveTexture or (is_textured and source.emissiveFactor.any())))
 
 
 def surface_of(source: MetallicRoughnessMaterial, has_colors: bool, lighting: Lighting) -> Surface:
-    maps = source.baseColorTexture, source.emissiveTexture, source.normalTexture, source.occlusionTexture
+    maps = source.baseColorTexture, source.emissiveTexture, source.normalTexture, source.metallicRoughnessTexture
+    base, *others = (None if texture is None else texture._sampled() for texture in maps)
+    if source.occlusionTexture is not None and source.occlusionTexture._sampled() and not lighting.is_flat:
+        base = source.occlusionTexture._derive(_occluded, base)
     return Surface(
         tuple(source.baseColorFactor.tolist()),
         tuple(source.emissiveFactor.tolist()),
         source.metallicFactor,
         source.roughnessFactor,
-        source.alphaCutoff if source.alphaMode == "MASK" else source.alphaMode.lower(),
-        tuple(None if texture is None else texture._sampled() for texture in (*maps, source.metallicRoughnessTexture)),
+        _transparency(source),
+        (base, *others),
         has_colors,
         lighting,
     )
 
 
 def material(surface: Surface) -> ss.Material:
-    texture, emission_map, normal_map, occlusion_map, finish_map = surface.maps
+    texture, emission_map, normal_map, finish_map = surface.maps
     is_flat, is_srgb, has_lamps, ambient = surface.lighting
     color, opacity = _held(surface.color[:3]), min(max(surface.color[3], 0), 1)
     fields: dict[str, Any] = {"texture": texture, "opacity": opacity, "transparency": surface.transparency}
@@ -85,7 +85,7 @@ def material(surface: Surface) -> ss.Material:
         fields |= _lobes(color, surface.metallic, surface.has_colors)
     else:
         fields |= {"diffuse": color * (1 - _F0 * (1 - surface.metallic)), "metallic": surface.metallic}
-    fields |= {"normal_map": normal_map, "occlusion_map": occlusion_map, "metallic_roughness_map": finish_map}
+    fields |= {"normal_map": normal_map, "metallic_roughness_map": finish_map}
     return ss.Material(roughness=surface.roughness, **fields)
 
 
@@ -106,6 +106,65 @@ def _lobes(color: Array, metallic: float, has_colors: bool) -> dict[str, Any]:
     return {"diffuse": both, "ambient": ambient, "metallic": share, "specular_weight": 0.0}
 
 
+def _transparency(source: MetallicRoughnessMaterial) -> str:
+    """pyrender cuts nothing out, whatever the mode."""
+    return "blend" if source.alphaMode == "BLEND" else "opaque"
+
+
+def _occluded(occlusion: ss.Texture, base: ss.Texture | None) -> ss.Texture:
+    """pyrender's occlusion darkens all light, as a darker base colour does."""
+    layers = [occlusion.pixels[..., :1], np.full((1, 1, 4), 255, np.uint8) if base is None else base.pixels]
+    height, width = (max(layer.shape[axis] for layer in layers) for axis in (0, 1))
+    shade, pixels = (
+        layer[np.arange(height) * len(layer) // height][:, np.arange(width) * layer.shape[1] // width]
+        for layer in layers
+    )
+    darkened = _srgb(LINEAR_OF_LEVEL[:, None] * (np.arange(256) / 255))
+    pixels[..., :3] = darkened[pixels[..., :3], shade]
+    return _sampled_as(base or occlusion, pixels)
+
+
+class Alphas(NamedTuple):
+    """A surface whose red tells whether it blends, and whose green is its alpha."""
+
+    alpha: float
+    blends: bool
+    texture: ss.Texture | None
+    has_colors: bool
+
+
+def alphas_of(source: MetallicRoughnessMaterial, blends: bool, has_colors: bool) -> Alphas:
+    texture = source.baseColorTexture
+    derived = texture._derive(_alpha_as_green) if texture is not None and texture.is_transparent() else None
+    return Alphas(min(max(float(source.baseColorFactor[3]), 0), 1), blends, derived, has_colors)
+
+
+def alpha_material(surface: Alphas) -> ss.Material:
+    alpha, blends, texture, has_colors = surface
+    fields: dict[str, Any] = {"texture": texture, "opacity": alpha, "transparency": "blend" if blends else "opaque"}
+    return ss.Material([float(blends), alpha, 0.0], unlit=True, vertex_colors=has_colors, **fields)
+
+
+def _alpha_as_green(texture: ss.Texture) -> ss.Texture:
+    pixels = texture.pixels.copy()
+    pixels[..., 0], pixels[..., 1] = 255, _srgb(np.arange(256) / 255)[pixels[..., 3]]
+    return _sampled_as(texture, pixels)
+
+
+def holdout(shown: ss.Material) -> ss.Material:
+    """Black, and hiding as much."""
+    fields = {name: getattr(shown, name) for name in ("texture", "opacity", "transparency", "vertex_colors")}
+    return ss.Material([0.0] * 3, unlit=True, **fields)
+
+
+def _srgb(linear: Array) -> Array:
+    return np.asarray(np.searchsorted((LINEAR_OF_LEVEL[1:] + LINEAR_OF_LEVEL[:-1]) / 2, linear), np.uint8)
+
+
+def _sampled_as(model: ss.Texture, pixels: Array) -> ss.Texture:
+    return ss.Texture(pixels, wrap=model.wrap, filter=model.filter, min_filter=model.min_filter)
+
+
 def label(color: tuple[float, ...]) -> ss.Material:
     if len(color) != 3 or not 0 <= min(color) <= max(color) <= 255:
         raise ValueError(f"each colour in seg_node_map must be three numbers from 0 to 255, not {color}")
@@ -119,48 +178,3 @@ def levels(fractions: Array) -> Array:
 
 def _held(color: Any) -> Array:
     return np.asarray(np.minimum(np.maximum(color, 0), _BRIGHTEST))
-
-
-class Lamp(NamedTuple):
-    """A light, where it stands in this frame. A directional one has no position, and a point light no direction."""
-
-    position: tuple[float, ...] | None
-    direction: tuple[float, ...] | None
-    cone: tuple[float, float] | None
-    color: tuple[float, ...]
-    intensity: float
-    shadows: bool
-
-
-def nearest_lights(lit: Sequence[Array], lights: list[tuple[Light, Array]]) -> list[tuple[Light, Array]]:
-    """Scripts with a dozen lights count on pyrender's using only a few. `lit` has the poses of the meshes."""
-    if len(lights) <= MAX_N_LIGHTS or not lit:
-        return lights
-    middle = np.mean([pose[:3, 3] for pose in lit], axis=0).tolist()
-    # Rounded, so that of those at one distance the first are kept.
-    by_distance = sorted(lights, key=lambda placed: float(f"{math.dist(placed[1][:3, 3], middle):.6g}"))
-    kinds = DirectionalLight, SpotLight, PointLight
-    return [one for kind in kinds for one in [each for each in by_distance if isinstance(each[0], kind)][:MAX_N_LIGHTS]]
-
-
-def lamp_of(source: Light, pose: Array, flags: int) -> Lamp:
-    (_, _, x, left), (_, _, y, up), (_, _, z, front), _ = pose.tolist()
-    position, direction, power = (left, up, front), (-x, -y, -z), (tuple(source.color.tolist()), source.intensity)
-    if isinstance(source, DirectionalLight):
-        return Lamp(None, direction, None, *power, bool(flags & RenderFlags.SHADOWS_DIRECTIONAL))
-    if isinstance(source, SpotLight):
-        cone = math.degrees(source.innerConeAngle), math.degrees(source.outerConeAngle)
-        return Lamp(position, direction, cone, *power, bool(flags & RenderFlags.SHADOWS_SPOT))
-    return Lamp(position, None, None, *power, bool(flags & RenderFlags.SHADOWS_POINT))
-
-
-def light(lamp: Lamp) -> ss.Light:
-    fields: dict[str, Any] = {name: value for name, value in lamp._asdict().items() if value is not None}
-    fields["intensity"] = max(lamp.intensity, 0) / math.pi
-    if lamp.position is None:
-        return ss.Light.directional(**fields)
-    return (ss.Light.point if lamp.cone is None else ss.Light.spot)(falloff="quadratic", **fields)
-
-
-def ambient_light(color: tuple[float, ...]) -> ss.Light:
-    return ss.Light.ambient(color=color)

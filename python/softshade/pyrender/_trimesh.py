@@ -15,7 +15,7 @@ def primitive_of(mesh: Any, material: MetallicRoughnessMaterial | None, smooth: 
     visual, faces = mesh.visual, np.asarray(mesh.faces)
 
     def per_vertex(rows: Any) -> Any:
-        return rows if smooth or rows is None else np.asarray(rows)[faces.ravel()]
+        return None if rows is None else np.array(rows) if smooth else np.asarray(rows)[faces.ravel()]
 
     primitive = Primitive(
         per_vertex(mesh.vertices),

@@ -7,38 +7,60 @@ import numpy as np
 import softshade as ss
 
 from ._attributes import Array
+from ._lens import lens_of
 from .camera import Camera
 
 _IDENTITY = np.eye(4)
 
 
 class View:
-    """softshade's cameras are rigid, with no skew or mirror. Whatever else one has, the scene takes on instead."""
+    """Where softshade's camera stands, and what becomes of the scene before it.
+
+    Attributes:
+        is_blind: Whether nothing can be seen, as from a pose with NaN in it.
+        warp: What the scene must take on for softshade's camera to give this picture, or None.
+        mirror: The rigid part of that, which is all that normals and the lights' directions take on.
+        bends_light: Whether the rest would show in the shading.
+        eye: In homogeneous coordinates, since an orthographic one is infinitely far back.
+    """
 
     def __init__(self, projection: Array, pose: Array, size: tuple[int, int]) -> None:
         if projection.shape != (4, 4):
             raise ValueError(f"get_projection_matrix must give a 4×4 matrix, not one of shape {projection.shape}")
-        self.projection, self.is_orthographic = projection, projection[3, 2] == 0
-        plain, warp = _unwarped(projection, self.is_orthographic, size)
-        self.scene_warp: Array | None = None
-        if warp is not None or not _is_rigid(pose):
-            self.scene_warp, pose = np.dot(_IDENTITY if warp is None else warp, np.linalg.inv(pose)), _IDENTITY
-        self.camera = ss.Camera.opengl(pose, plain, size)
-        # In homogeneous coordinates: an orthographic eye is infinitely far back.
+        is_placed = bool(np.isfinite(pose).all())
+        if is_placed and not _is_rigid(pose):
+            projection, pose = projection @ np.linalg.inv(pose), _IDENTITY
+        self._lens = lens = lens_of(projection.tobytes(), size) if is_placed else None
+        self.is_blind, self.is_orthographic = lens is None, lens is not None and lens.is_orthographic
+        pose = _IDENTITY if lens is None else np.dot(pose, lens.pose)
+        self.camera = ss.Camera.opengl(pose, None, size, **({} if lens is None else lens.options))
         self.eye = pose[:, 2 if self.is_orthographic else 3]
+
+        self.warp: Array | None = None
+        self.mirror, self.bends_light = _IDENTITY, False
+        if lens is not None and lens.warp is not None:
+            mirror = np.diag([np.sign(lens.warp[0, 0]), 1, 1, 1])
+            self.warp, self.mirror = (pose @ part @ np.linalg.inv(pose) for part in (lens.warp, mirror))
+            self.bends_light = bool(abs(lens.warp - mirror).max() > 0.01)
 
     def outputs(self) -> list[str]:
         """Those that `depth` needs. An orthographic camera may see a surface at distance 0."""
         return ["depth", "mask"] if self.is_orthographic else ["depth"]
 
     def depth(self, frame: ss.Frame, camera: Camera) -> Array:
-        """pyrender undoes a perspective on every depth buffer, and scripts with orthographic cameras allow for it."""
-        if not self.is_orthographic:
+        """pyrender reads any depth buffer as a perspective one from `znear` to `zfar`, and scripts allow for that."""
+        if self._lens is None:
             return frame.depth
-        near, inverse_far = camera.znear, 1 / (camera.zfar or math.inf)
-        in_buffer = (self.projection[2, 3] + 1 - self.projection[2, 2] * frame.depth[frame.mask].astype(float)) / 2
+        (a, b), near = self._lens.depth_terms, camera.znear
+        span = 1 - near / (camera.zfar or math.inf)
+        if not self.is_orthographic and math.isclose((a + 1) * span, 2, rel_tol=2e-7):
+            scale = -2 * near / (span * b)
+            return frame.depth if math.isclose(scale, 1, rel_tol=1e-6) else frame.depth * np.float32(scale)
+        seen = frame.mask if self.is_orthographic else frame.depth > 0
+        distance = frame.depth[seen].astype(float)
+        in_buffer = (a + 1 + (b * distance if self.is_orthographic else b / distance)) / 2
         with np.errstate(all="ignore"):
-            frame.depth[frame.mask] = near / (1 - in_buffer * (1 - near * inverse_far))
+            frame.depth[seen] = near / (1 - in_buffer * span)
         return frame.depth
 
 
@@ -47,15 +69,3 @@ def _is_rigid(pose: Array) -> bool:
     normal = [right[i - 2] * top[i - 1] - right[i - 1] * top[i - 2] for i in range(3)]
     errors = [math.hypot(*axis) - 1 for axis in (right, top, back)]
     return max(*map(abs, errors), math.dist(normal, back)) < 1e-5
-
-
-def _unwarped(projection: Array, is_orthographic: bool, size: tuple[int, int]) -> tuple[Array, Array | None]:
-    """A projection that softshade has; and the warp of eye space, if any, that makes it into this one."""
-    (x, skew), (below, y) = projection[:2, :2].tolist()
-    plain_y = abs(y)
-    plain_x = plain_y * size[1] / size[0] if is_orthographic else abs(x)
-    if not plain_x * plain_y or (math.isclose(x, plain_x, rel_tol=1e-5) and (skew, below, y) == (0, 0, plain_y)):
-        return projection, None
-    plain, warp = projection.copy(), np.eye(4)
-    plain[:2, :2], warp[:2, :2] = np.diag([plain_x, plain_y]), projection[:2, :2] / [[plain_x], [plain_y]]
-    return plain, warp

@@ -11,16 +11,22 @@ from .material import MetallicRoughnessMaterial
 from .primitive import Primitive
 
 
+def _primitives(name: str, value: Iterable[Primitive]) -> list[Primitive]:
+    """The caller's own list, if it is one."""
+    checked = [instance(Primitive)(f"each of {name}", primitive) for primitive in value]
+    return value if isinstance(value, list) else checked
+
+
 class Mesh(Bounded):
     """Primitives that move together. Any number of nodes can share one."""
 
+    primitives = Checked(_primitives)
     is_visible = Checked(switch)
 
     def __init__(
         self, primitives: Iterable[Primitive], name: str | None = None, weights: Any = None, is_visible: bool = True
     ) -> None:
-        self.primitives = [instance(Primitive)("each of primitives", primitive) for primitive in primitives]
-        self.name, self.weights, self.is_visible = name, weights, is_visible
+        self.primitives, self.name, self.weights, self.is_visible = primitives, name, weights, is_visible
 
     @property
     def bounds(self) -> Array:

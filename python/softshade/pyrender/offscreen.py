@@ -5,17 +5,15 @@ from typing import Any
 
 import numpy as np
 
-import softshade as ss
-
-from ._attributes import Array, Checked, instance, number, positive
+from ._attributes import Checked, instance, number, positive
+from ._framebuffer import Framebuffer
 from ._shading import levels
-from ._stage import Stage
+from ._stage import Mode, Request, Stage
 from .constants import RenderFlags
 from .node import Node
 from .scene import Scene
 
 _BLACK = np.array([0, 0, 0, 255], np.uint8)
-_NO_PIXELS = np.empty((0, 0, 4), np.uint8)
 
 
 def _pixels(name: str, value: Any) -> int:
@@ -28,7 +26,6 @@ class OffscreenRenderer:
     viewport_width = Checked(_pixels)
     viewport_height = Checked(_pixels)
     point_size = Checked(positive)
-    _rgba: Array
 
     def __init__(self, viewport_width: int, viewport_height: int, point_size: float = 1.0) -> None:
         self.viewport_width, self.viewport_height, self.point_size = viewport_width, viewport_height, point_size
@@ -52,52 +49,21 @@ class OffscreenRenderer:
         is_seg = bool(flags & RenderFlags.SEG)
         if is_seg and seg_node_map is None:
             raise ValueError("RenderFlags.SEG needs a seg_node_map")
-        stage, size = self._stage, (self.viewport_width, self.viewport_height)
-        view = stage.follow(scene, node, node.camera, size, flags, seg_node_map if is_seg else None, self.point_size)
+        is_bare = is_seg or flags & RenderFlags.DEPTH_ONLY
+        mode = Mode.BARE if is_bare else Mode.FLAT if flags & RenderFlags.FLAT else Mode.LIT
+        size = self.viewport_width, self.viewport_height
+        request = Request(scene, size, mode, flags, seg_node_map if is_seg else None, self.point_size)
+        stage = self._stage.follow(request, node)
         if flags & RenderFlags.DEPTH_ONLY:
-            return view.depth(stage.scene.render(view.camera, view.outputs()), node.camera)
+            return stage.view.depth(self._framebuffer.depth(stage), node.camera)
 
-        background, has_alpha = _BLACK if is_seg else levels(scene.bg_color), flags & RenderFlags.RGBA
-        is_composited = not is_seg and (stage.blends or stage.is_linear or (has_alpha and background[3] < 255))
-        self._set_options(
-            background="transparent" if is_composited else f"#{background[:3].tobytes().hex()}",
-            samples=1 if is_seg else 4,
-            show_normals=bool(flags & (RenderFlags.VERTEX_NORMALS | RenderFlags.FACE_NORMALS)) and not is_seg,
-        )
-        # New memory costs about as much as drawing into it does, so what the caller never sees is kept.
-        if self._rgba.shape[1::-1] != size:
-            self._rgba = np.empty((size[1], size[0], 4), np.uint8)
-        frame = stage.scene.render(
-            view.camera, view.outputs() + ["linear"] * stage.is_linear, out={"color": self._rgba}
-        )
-        if has_alpha:
-            self._rgba = _NO_PIXELS
-        if stage.is_linear:
-            frame.color[:] = levels(frame.linear)
-        if is_composited:
-            _composite(frame, background)
-        return frame.color if has_alpha else frame.rgb, view.depth(frame, node.camera)
+        def alphas() -> Stage:
+            return self._alphas.follow(request._replace(mode=Mode.ALPHAS), node)
+
+        background, channels = _BLACK if is_seg else levels(scene.bg_color), 4 if flags & RenderFlags.RGBA else 3
+        color, frame = self._framebuffer.color(stage, alphas, background, channels)
+        return color, stage.view.depth(frame, node.camera)
 
     def delete(self) -> None:
         """Frees its buffers. It can still be used."""
-        self._stage, self._rgba = Stage(), _NO_PIXELS
-        self._options: dict[str, Any] = {}
-
-    def _set_options(self, **options: Any) -> None:
-        if options != self._options:
-            self._stage.scene.options.update(options)
-            self._options = options
-
-
-def _composite(frame: ss.Frame, background: Array) -> None:
-    """Mixes the background into the bytes as OpenGL does, with its colour even where it has no alpha."""
-    # As a word, a pixel has its alpha on top.
-    words = frame.color.view("<u4").ravel()
-    is_empty = words < np.uint32(1 << 24)
-    partial = np.flatnonzero((words < np.uint32(255 << 24)) != is_empty)
-    mixed = words[partial].view(np.uint8).reshape(-1, 4).astype(np.uint16)
-    alpha = mixed[:, 3:].copy()
-    mixed[:, 3] = 255
-    if background.any():
-        np.copyto(words, background.view("<u4"), where=is_empty)
-    words[partial] = ((mixed * alpha + background * (255 - alpha) + 127) // 255).astype(np.uint8).view("<u4").ravel()
+        self._stage, self._alphas, self._framebuffer = Stage(), Stage(), Framebuffer()

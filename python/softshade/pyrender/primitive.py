@@ -34,7 +34,7 @@ class _Shaping(Checked[T]):
 
 def _rows(columns: int) -> Converter[Array]:
     def convert(name: str, value: Any) -> Array:
-        rows = array(name, value)
+        rows = array(name, value, np.float32)
         if rows.ndim != 2 or rows.shape[1] < columns:
             raise ValueError(f"{name} must be N×{columns}, not of shape {rows.shape}")
         return rows[:, :columns]
@@ -47,28 +47,35 @@ def _colors(name: str, value: Any) -> Array:
 
 
 def _poses(name: str, value: Any) -> Array:
-    poses = array(name, value, float)
+    poses = array(name, value)
     if poses.ndim not in (2, 3) or poses.shape[-2:] != (4, 4):
         raise ValueError(f"{name} must be N×4×4, not of shape {poses.shape}")
     return poses.reshape(-1, 4, 4)
 
 
+def _is_same(now: Array | None, before: Array | None) -> bool:
+    return now is before if now is None or before is None else now.tobytes() == before.tobytes()
+
+
 class Primitive(Bounded):
     """Triangles, lines or points, drawn once or else at each of `poses`.
 
-    Assign to an array to change it. As in pyrender, joints, weights and targets are kept and have no effect.
+    Assign to an array to change it. A change within one shows when the primitive next enters a renderer's picture,
+    which is when pyrender reads it. As there, joints, weights and targets are kept and have no effect.
     """
 
     positions = _Shaping(_rows(3))
     tangents = _Shaping(optional(_rows(4)))
     texcoord_0 = _Shaping(optional(_rows(2)))
     color_0 = _Shaping(optional(_colors))
-    indices = _Shaping(optional(lambda name, value: array(name, value, np.int64)))
+    indices = _Shaping(optional(lambda name, value: array(name, value, np.int64).copy()))
     mode = _Shaping(default(GLTF.TRIANGLES, one_of(*range(GLTF.POINTS, GLTF.TRIANGLE_FAN + 1))))
     material = Checked(instance(MetallicRoughnessMaterial))
     poses = Checked(optional(_poses))
 
     _geometry: Geometry | None
+    # The copies of its arrays that the geometry was made of.
+    _prepared_arrays: list[Array | None]
     _normals: Array | None
     # Whether the normals are the faces' averages, which are worked out only if someone needs them.
     _is_smooth: bool
@@ -122,11 +129,22 @@ class Primitive(Bounded):
 
     def _prepared(self) -> Geometry:
         if self._geometry is None:
-            per_vertex = {"normals": self._normals, "tangents": self.tangents, "uv": self.texcoord_0}
-            self._geometry = Geometry(
-                self.positions, self.indices, self.mode, per_vertex, self.color_0, self._is_smooth
-            )
+            copies: list[Any] = [None if given is None else given.copy() for given in self._arrays()]
+            positions, indices, colors, normals, tangents, uv = self._prepared_arrays = copies
+            per_vertex = {"normals": normals, "tangents": tangents, "uv": uv}
+            self._geometry = Geometry(positions, indices, self.mode, per_vertex, colors, self._is_smooth)
         return self._geometry
 
+    def _arrays(self) -> list[Array | None]:
+        return [self.positions, self.indices, self.color_0, self._normals, self.tangents, self.texcoord_0]
+
+    def _add_to_context(self) -> None:
+        """Takes in what was changed within its arrays. Scripts call this too."""
+        if self._geometry is not None and not all(map(_is_same, self._arrays(), self._prepared_arrays)):
+            self._geometry = None
+
+    def _remove_from_context(self) -> None:
+        self.delete()
+
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_geometry": None}
+        return vars(self) | {"_geometry": None, "_prepared_arrays": []}

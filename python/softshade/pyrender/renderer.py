@@ -2,6 +2,11 @@
 
 from typing import Any
 
+from .constants import GLTF, RenderFlags, TextAlign
+
+# Scripts take the flags from here too.
+__all__ = ["GLTF", "RenderFlags", "Renderer", "TextAlign"]
+
 
 class Renderer:
     """Raises `NotImplementedError`."""

@@ -1,50 +1,62 @@
 """A tree of nodes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from ._attributes import Array, Checked, color, default, instance
+from ._attributes import Array, Checked, color, default, instance, matrix
 from ._bounds import Bounded, box_around, placed_corners
 from .camera import Camera
 from .light import DirectionalLight, Light, PointLight, SpotLight
 from .mesh import Mesh
 from .node import Node
 
+# Each of a scene's sets, and what the nodes in it have.
+_SETS: dict[str, tuple[str, type]] = {
+    "mesh_nodes": ("mesh", Mesh),
+    "camera_nodes": ("camera", Camera),
+    "point_light_nodes": ("light", PointLight),
+    "spot_light_nodes": ("light", SpotLight),
+    "directional_light_nodes": ("light", DirectionalLight),
+}
 
-def _nodes_with(part: str, kind: type) -> Any:
+
+class _Nodes(set[Node]):
+    """It is gone through in the order of adding, so that no picture depends on addresses; and may change meanwhile."""
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(sorted(super().__iter__(), key=attrgetter("_serial")))
+
+
+def _own_set() -> Checked[set[Node]]:
+    return Checked(lambda _, nodes: _Nodes(nodes))
+
+
+def _all_of(part: str, nodes: str) -> Any:
     return property(
-        lambda scene: {node for node in scene._parents if isinstance(getattr(node, part), kind)},
-        doc=f"The nodes that have a {kind.__name__}.",
-    )
-
-
-def _all_of(part: str, kind: type) -> Any:
-    return property(
-        lambda scene: {held for node in scene._parents if isinstance(held := getattr(node, part), kind)},
-        doc=f"Each {kind.__name__} that a node has.",
+        lambda scene: {getattr(node, part) for node in getattr(scene, nodes)}, doc=f"The {part} of each of `{nodes}`."
     )
 
 
 class Scene(Bounded):
-    """Nodes, a background and an ambient light. Colours are floats up to 1, or integers up to 255."""
+    """Nodes, a background and an ambient light. Colours are floats up to 1, or integers up to 255.
+
+    What is drawn is what `mesh_nodes` and the three sets of light nodes hold, and a script may change those itself.
+    """
 
     bg_color = Checked(default(1.0, color(4)))
     ambient_light = Checked(default(0.0, color(3)))
 
-    meshes: set[Mesh] = _all_of("mesh", Mesh)
-    cameras: set[Camera] = _all_of("camera", Camera)
-    lights: set[Light] = _all_of("light", Light)
-    point_lights: set[PointLight] = _all_of("light", PointLight)
-    spot_lights: set[SpotLight] = _all_of("light", SpotLight)
-    directional_lights: set[DirectionalLight] = _all_of("light", DirectionalLight)
-    mesh_nodes: set[Node] = _nodes_with("mesh", Mesh)
-    camera_nodes: set[Node] = _nodes_with("camera", Camera)
-    light_nodes: set[Node] = _nodes_with("light", Light)
-    point_light_nodes: set[Node] = _nodes_with("light", PointLight)
-    spot_light_nodes: set[Node] = _nodes_with("light", SpotLight)
-    directional_light_nodes: set[Node] = _nodes_with("light", DirectionalLight)
+    nodes, mesh_nodes, camera_nodes = _own_set(), _own_set(), _own_set()
+    point_light_nodes, spot_light_nodes, directional_light_nodes = _own_set(), _own_set(), _own_set()
+    meshes: set[Mesh] = _all_of("mesh", "mesh_nodes")
+    cameras: set[Camera] = _all_of("camera", "camera_nodes")
+    lights: set[Light] = _all_of("light", "light_nodes")
+    point_lights: set[PointLight] = _all_of("light", "point_light_nodes")
+    spot_lights: set[SpotLight] = _all_of("light", "spot_light_nodes")
+    directional_lights: set[DirectionalLight] = _all_of("light", "directional_light_nodes")
 
     def __init__(
         self,
@@ -54,9 +66,8 @@ class Scene(Bounded):
         name: str | None = None,
     ) -> None:
         self.name, self.bg_color, self.ambient_light = name, bg_color, ambient_light
-        # A parent comes before its children.
-        self._parents: dict[Node, Node | None] = {}
-        self._main_camera_node: Node | None = None
+        self._added = 0
+        self.clear()
         listed = list(nodes or ())
         children = {child for node in listed for child in node.children}
         for node in listed:
@@ -74,21 +85,21 @@ class Scene(Bounded):
         return scene
 
     @property
-    def nodes(self) -> set[Node]:
-        return set(self._parents)
+    def light_nodes(self) -> set[Node]:
+        return _Nodes(self.point_light_nodes | self.spot_light_nodes | self.directional_light_nodes)
 
     @property
     def main_camera_node(self) -> Node | None:
         """The one that is rendered from. By default it is the first that has a camera."""
-        return self._main_camera_node or next((node for node in self._parents if node.camera is not None), None)
+        return self._main_camera_node
 
     @main_camera_node.setter
     def main_camera_node(self, node: Node) -> None:
-        self._main_camera_node = self._own("main_camera_node", node)
+        self._main_camera_node: Node | None = self._own("main_camera_node", node)
 
     @property
     def bounds(self) -> Array:
-        placed = self._poses().items()
+        placed = self._poses(self.mesh_nodes).items()
         return box_around(placed_corners(node.mesh.bounds, pose) for node, pose in placed if node.mesh is not None)
 
     def add(
@@ -121,11 +132,21 @@ class Scene(Bounded):
         added = {}
         waiting = [(node, None if parent_node is None else self._own("parent_node", parent_node))]
         for child, parent in waiting:
-            if instance(Node)("node", child) in self._parents or child in added:
+            if instance(Node)("node", child) in self.nodes or child in added:
                 raise ValueError("node is in the scene already")
             added[child] = parent
             waiting += [(grandchild, child) for grandchild in child.children]
-        self._parents |= added
+        for child, parent in added.items():
+            # It goes last, after its parent, even if a script has taken it out of `nodes` itself.
+            self._parents.pop(child, None)
+            self._parents[child], child._serial = parent, self._added
+            self._added += 1
+            self.nodes.add(child)
+            for name, (part, kind) in _SETS.items():
+                if isinstance(getattr(child, part), kind):
+                    getattr(self, name).add(child)
+            if self._main_camera_node is None and child.camera is not None:
+                self._main_camera_node = child
         if parent_node is not None and node not in parent_node.children:
             parent_node.children.append(node)
 
@@ -137,15 +158,21 @@ class Scene(Bounded):
         removed.update(child for child, above in self._parents.items() if above in removed)
         for gone in removed:
             del self._parents[gone]
+        for name in ("nodes", *_SETS):
+            getattr(self, name).difference_update(removed)
         if self._main_camera_node in removed:
-            self._main_camera_node = None
+            self._main_camera_node = next(iter(self.camera_nodes), None)
 
     def clear(self) -> None:
         """Removes all nodes."""
-        self._parents, self._main_camera_node = {}, None
+        # A parent comes before its children.
+        self._parents: dict[Node, Node | None] = {}
+        self._main_camera_node = None
+        for name in ("nodes", *_SETS):
+            setattr(self, name, ())
 
     def has_node(self, node: Node) -> bool:
-        return node in self._parents
+        return node in self.nodes
 
     def get_nodes(
         self, node: Node | None = None, name: str | None = None, obj: Any = None, obj_name: str | None = None
@@ -161,27 +188,28 @@ class Scene(Bounded):
                 and obj_name in (None, *(part.name for part in held))
             )
 
-        return set(filter(matches, self._parents))
+        return _Nodes(filter(matches, self.nodes))
 
     def get_pose(self, node: Node) -> Array:
         """4×4, from the node's space to the world's."""
         pose, above = self._own("node", node).matrix, self._parents[node]
         while above is not None:
-            pose, above = above._matrix @ pose, self._parents[above]
+            pose, above = np.dot(above.matrix, pose), self._parents[above]
         return pose
 
     def set_pose(self, node: Node, pose: Any) -> None:
-        """Sets the node's matrix, which is relative to its parent."""
-        self._own("node", node).matrix = pose
+        """Sets the node's matrix, which is relative to its parent. As in pyrender, it holds this very array."""
+        self._own("node", node)._matrix = matrix("pose", pose, is_homogeneous=True)
 
     def _own(self, name: str, node: Node) -> Node:
-        if node not in self._parents:
+        if node not in self.nodes:
             raise ValueError(f"{name} is not in the scene")
         return node
 
-    def _poses(self) -> dict[Node, Array]:
-        """In the world."""
-        poses: dict[Node, Array] = {}
-        for node, parent in self._parents.items():
-            poses[node] = node._matrix if parent is None else np.dot(poses[parent], node._matrix)
+    def _poses(self, nodes: Iterable[Node]) -> dict[Node, Array]:
+        """In the world, with 1 as the last corner or else not finite."""
+        poses = {node: self.get_pose(node) for node in nodes}
+        for pose in poses.values():
+            if pose[3, 3] != 1:
+                pose /= pose[3, 3] or np.nan
         return poses

@@ -1,5 +1,6 @@
 """Pictures for materials."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ class Texture:
     """`source` is a PIL image, or an array of bytes or of floats up to 1, with its top row first."""
 
     sampler = Checked(instance(Sampler))
+    # The array that `source` has given out, if any.
+    _lent: Array | None
 
     def __init__(
         self,
@@ -37,14 +40,17 @@ class Texture:
 
     @property
     def source(self) -> Array | None:
-        """H×W×C. Assign to it to change the picture."""
-        return self._source
+        """H×W×C. A change within it shows when the texture next enters a renderer's picture, as in pyrender."""
+        if self._lent is None and self._texture is not None:
+            self._lent = self._channels(self._texture).copy()
+        return self._lent
 
     @source.setter
     def source(self, source: Any) -> None:
-        self._source: Array | None = None
+        self._lent = None
         self._texture: ss.Texture | None = None
         self._sampling: tuple[Any, ...] = ()
+        self._derived: dict[Any, tuple[Any, ss.Texture]] = {}
         self._least_alpha = 1.0
         if source is None:
             return
@@ -56,7 +62,6 @@ class Texture:
         self._texture = ss.Texture(given)
         pixels = self._texture.pixels
         self.height, self.width, _ = pixels.shape
-        self._source = pixels[..., places[0] : places[-1] + 1]
         if 3 in places:
             self._least_alpha = pixels[..., 3].min() / 255
         elif pixels[..., 3].min() < 255:
@@ -68,6 +73,27 @@ class Texture:
 
     def delete(self) -> None:
         """Does nothing, as there is no OpenGL object to free."""
+
+    def _add_to_context(self) -> None:
+        """Takes in what was changed within its source. Scripts call this too."""
+        lent = self._lent
+        if lent is not None and self._texture is not None and not np.array_equal(lent, self._channels(self._texture)):
+            self.source = lent
+            self._lent = lent
+
+    def _remove_from_context(self) -> None:
+        self.delete()
+
+    def _channels(self, texture: ss.Texture) -> Array:
+        places = _PLACES[self.source_channels or "RGBA"]
+        return texture.pixels[..., places[0] : places[-1] + 1]
+
+    def _derive(self, make: Callable[..., ss.Texture], *others: ss.Texture | None) -> ss.Texture:
+        """What `make` gives for this texture and the others, which is kept until one of them changes."""
+        given = self._sampled(), *others
+        if make not in self._derived or self._derived[make][0] != given:
+            self._derived[make] = given, make(*given)
+        return self._derived[make][1]
 
     def _sampled(self) -> ss.Texture | None:
         """The same object for as long as nothing changes."""

@@ -1,0 +1,20 @@
+"""Answering for another package's name, in this process and in all that it starts."""
+
+import os
+import sys
+
+
+def hook_import(name: str) -> None:
+    """Has `import NAME` run _import_hooks/NAME/NAME.py, unless it was imported already.
+
+    That folder goes first on the path. Spawned and forkserver workers are handed `sys.path`, and any other child
+    process inherits PYTHONPATH. So nothing is imported before it is asked for, and nothing is written to disk.
+    """
+    folder = os.path.join(os.path.dirname(os.path.abspath(__file__)), "_import_hooks", name)
+    inherited = os.environ["PYTHONPATH"].split(os.pathsep) if os.environ.get("PYTHONPATH") else []
+    sys.path[:] = _first(folder, sys.path)
+    os.environ["PYTHONPATH"] = os.pathsep.join(_first(folder, inherited))
+
+
+def _first(folder: str, path: list[str]) -> list[str]:
+    return [folder, *(other for other in path if other != folder)]
