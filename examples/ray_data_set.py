@@ -13,27 +13,26 @@ import ray
 
 import softshade as ss
 
-FORMATS = {".obj", ".stl", ".ply", ".3mf", ".gltf", ".glb"}
-
 
 def render_model(row: dict[str, str], models: Path, data_set: Path) -> dict[str, str]:
     """Safe to repeat, as Ray does when a worker dies."""
-    folder = data_set / row["name"]
-    if (folder / "transforms.json").exists():
+    model, folder = models / row["name"], data_set / row["name"]
+    listing = folder / "transforms.json"
+    if listing.exists() and listing.stat().st_mtime >= model.stat().st_mtime:
         return {**row, "status": "skipped"}
     shutil.rmtree(folder, ignore_errors=True)  # what a killed worker left
     ss.set_threads(1)  # Ray runs a task on each core
     try:
-        scene = ss.load(models / row["name"], root=models, fit=True, fixed_rig=True, size=256, background="transparent")
+        scene = ss.load(model, root=models, fit=True, fixed_rig=True, size=256, background="transparent")
         ss.save_data_set(scene, folder, scene.sphere(24), ["normals", "mask"], depth_scale=10000)
-    except ss.Error as error:
+    except (ss.Error, MemoryError) as error:
         return {**row, "status": f"failed: {error}"}
     return {**row, "status": "rendered"}
 
 
 def main(models: Path, data_set: Path) -> int:
     ray.init(address="auto")
-    files = sorted(path for path in models.rglob("*") if path.suffix.lower() in FORMATS and path.is_file())
+    files = sorted(path for path in models.rglob("*") if path.suffix.lower() in ss.MODEL_EXTENSIONS and path.is_file())
     rows = ray.data.from_items([{"name": str(path.relative_to(models))} for path in files])
     failed = False
     for row in rows.map(render_model, fn_args=(models, data_set)).iter_rows():

@@ -15,6 +15,9 @@ from ._object import wrap_object
 from ._options import Options
 from ._scene import Scene
 
+MODEL_EXTENSIONS = frozenset(f".{extension}" for extension in _native.MODEL_EXTENSIONS)
+"""The suffixes of the models that `load` reads, in lower case and with their dots, as `pathlib` has them."""
+
 _LIMITS = ("max_triangles", "max_objects", "max_texture_pixels", "max_unpacked_bytes", "max_node_depth")
 
 

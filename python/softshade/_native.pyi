@@ -16,6 +16,7 @@ _Offered: TypeAlias = tuple[list[tuple[str, Camera]], list[Light]]
 VERSION: str
 PICTURE_REVISION: int
 MAX_SIDE: int
+MODEL_EXTENSIONS: list[str]
 
 class _Part:
     def __new__(cls, bytes: bytes | None = None) -> Self: ...

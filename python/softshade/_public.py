@@ -8,7 +8,7 @@ from ._environment import Environment
 from ._errors import Error, FileError, InvalidValueError, MissingFileError, ModelWarning
 from ._frame import OUTPUTS, Frame, Frames
 from ._light import Light
-from ._load import load
+from ._load import MODEL_EXTENSIONS, load
 from ._material import Material
 from ._mesh import Mesh
 from ._native import PICTURE_REVISION, VERSION
@@ -22,6 +22,7 @@ from ._threads import get_threads, set_threads
 __version__ = VERSION
 
 __all__ = [
+    "MODEL_EXTENSIONS",
     "OPTIONS",
     "OUTPUTS",
     "PICTURE_REVISION",

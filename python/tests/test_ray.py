@@ -43,6 +43,12 @@ def cluster():
             yield psutil.Process(run.pid), environment | {"RAY_ADDRESS": address}
 
 
+def listening_addresses(cluster):
+    for process in cluster.children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            yield from (link.laddr.ip for link in process.net_connections() if link.status == psutil.CONN_LISTEN)
+
+
 def busy_workers(cluster):
     for process in cluster.children(recursive=True):
         with contextlib.suppress(psutil.Error):
@@ -86,9 +92,9 @@ def test_two_nodes_give_the_files_of_one_process(cluster, tmp_path):
     holder, environment = cluster
     models, data_set = tmp_path / "models", tmp_path / "set"
     (models / "more").mkdir(parents=True)
-    names = ["a.stl", "b.glb", "c.ply", "d.obj", "more/e.stl", "more/f.glb"]
+    names = ["a.stl", "b.glb", "c.ply", "d.obj", "more/e.stl", "more/f.OFF"]
     for nth, name in enumerate(names):
-        trimesh.creation.cone(1, 1 + nth, sections=3 + nth).export(models / name)
+        trimesh.creation.cone(1, 1 + nth, sections=3 + nth).export(models / name, name[-3:].lower())
     (models / "bad.stl").write_text("This is no model.")
 
     def start():
@@ -104,6 +110,7 @@ def test_two_nodes_give_the_files_of_one_process(cluster, tmp_path):
         driver = stack.enter_context(start())
         stack.callback(driver.kill)
         kill_a_worker_in_mid_model(holder, driver, data_set)
+        assert {address.removeprefix("::ffff:") for address in listening_addresses(holder)} == {"127.0.0.1"}
         assert statuses(driver) == dict.fromkeys(names, "rendered") | {"bad.stl": "failed"}
 
         assert command("render", "models", *SAME_AS_THE_EXAMPLE.split(), cwd=tmp_path).returncode == 2
@@ -112,7 +119,9 @@ def test_two_nodes_give_the_files_of_one_process(cluster, tmp_path):
         assert files_in(data_set) == alone
 
         (data_set / "c.ply/transforms.json").rename(data_set / "c.ply/.draft")
+        (models / "a.stl").touch()
+        again = dict.fromkeys(["a.stl", "c.ply"], "rendered")
         driver = stack.enter_context(start())
         stack.callback(driver.kill)
-        assert statuses(driver) == dict.fromkeys(names, "skipped") | {"bad.stl": "failed", "c.ply": "rendered"}
+        assert statuses(driver) == dict.fromkeys(names, "skipped") | {"bad.stl": "failed"} | again
         assert files_in(data_set) == alone

@@ -53,6 +53,9 @@ mod _native {
     const PICTURE_REVISION: u32 = softshade::PICTURE_REVISION;
 
     #[pymodule_export]
+    const MODEL_EXTENSIONS: &[&str] = softshade::MODEL_EXTENSIONS;
+
+    #[pymodule_export]
     const MAX_SIDE: u32 = softshade::MAX_SIDE;
 
     /// Runs the `softshade` command, which takes over the process's signals, and gives its exit status.
