@@ -75,14 +75,14 @@ def test_depth_is_read_by_the_cameras_own_limits():
     assert render(staged(square(), camera=Given(other_limits)))[1][MIDDLE] == pytest.approx(0.3986, rel=1e-3)
 
 
-@pytest.mark.parametrize(("matrix", "words"), [(sheared(2, 0, 0.5), "oblique"), (np.diag([1, 1, -1, 1]), "lesser")])
+@pytest.mark.parametrize(("matrix", "words"), [(sheared(2, 0, 0.5), "oblique"), (np.diag([1, 1, -1, 1]), "greater")])
 def test_a_projection_that_cannot_be_drawn_is_named(matrix, words):
     with pytest.raises(ValueError, match=words):
         render(staged(square(), camera=Given(matrix @ FRUSTUM)))
 
 
 def test_nothing_is_at_a_pose_with_nan():
-    scene = staged(square(poses=[np.eye(4), moved(np.nan)]), sun(), (square(), moved(np.nan)), bg_color=(0, 0, 255))
+    scene = staged(square(poses=[2 * np.eye(4), moved(np.nan)]), sun(), (square(), moved(np.nan)), bg_color=(0, 0, 255))
     for lost in (square(), sun(), pyrender.PointLight()):
         scene.set_pose(scene.add(lost), LOST)
     assert np.array_equal(render(scene)[0], render(staged(square(), sun(), bg_color=(0, 0, 255)))[0])
@@ -193,6 +193,16 @@ def test_a_change_within_an_array_shows_when_its_mesh_comes_back():
     scene.add_node(node)
     color, depth = renderer.render(scene, RenderFlags.FLAT)
     assert (color[MIDDLE].tolist(), np.count_nonzero(depth)) == ([7, 200, 200], 100)
+
+
+def test_from_trimesh_copies_a_materials_textures():
+    material = pyrender.MetallicRoughnessMaterial(baseColorTexture=[[[200, 200, 200]]])
+    meshes = []
+    for level in (10, 20):
+        material.baseColorTexture.source[..., 0] = level
+        meshes.append(pyrender.Mesh.from_trimesh(trimesh.Trimesh(CORNERS, FACES), material))
+        meshes[-1].primitives[0].texcoord_0 = CORNERS
+    assert [middle(staged(mesh), RenderFlags.FLAT)[0] for mesh in meshes] == [10, 20]
 
 
 def test_a_body_that_starts_collapsed_is_shaded_as_a_new_one():

@@ -12,6 +12,8 @@ import numpy as np
 
 from ._attributes import Array
 
+_NO_ORDER = "get_projection_matrix gives far things no greater depth than near ones, which cannot be drawn"
+
 
 class Lens(NamedTuple):
     # For `softshade.Camera`.
@@ -29,21 +31,23 @@ class Lens(NamedTuple):
 def lens_of(matrix: bytes, size: tuple[int, int]) -> Lens | None:
     """None if OpenGL would draw nothing through it."""
     projection = np.frombuffer(matrix).reshape(4, 4)
-    if not np.isfinite(projection).all() or not np.linalg.det(projection):
+    if not np.isfinite(projection).all() or not np.cross(projection[0, :3], projection[1, :3]).any():
         return None
     return (_perspective if projection[3, :3].any() else _orthographic)(projection, *size)
 
 
 def _perspective(projection: Array, width: int, height: int) -> Lens | None:
+    if not np.linalg.det(projection[[0, 1, 3], :3]):
+        return None
     projection = projection / np.linalg.norm(projection[3, :3])
     # The eye is where x, y and w are all zero.
-    eye = np.linalg.lstsq(projection[[0, 1, 3], :3], -projection[[0, 1, 3], 3], rcond=None)[0]
+    eye = np.linalg.solve(projection[[0, 1, 3], :3], -projection[[0, 1, 3], 3])
     pose = _pose(projection[3, :3], projection[1, :3], eye)
     (x, skew, across, _), (_, y, upward, _), (*tilt, z, b), _ = (projection @ pose).tolist()
     if math.hypot(*tilt) > 1e-4 * abs(z):
         raise ValueError("get_projection_matrix gives an oblique near plane, which cannot be drawn")
-    if b > 0 and -z < 1:
-        raise ValueError("get_projection_matrix gives far things the lesser depth, which cannot be drawn")
+    if b >= 0 and -z < 1:
+        raise ValueError(_NO_ORDER)
     if b >= 0 or -z <= -1:
         return None
     centre = [(1 - across) * width / 2 - 0.5, (1 + upward) * height / 2 - 0.5]
@@ -53,10 +57,12 @@ def _perspective(projection: Array, width: int, height: int) -> Lens | None:
 
 
 def _orthographic(projection: Array, width: int, height: int) -> Lens | None:
-    if projection[3, 3] < 0:
+    if projection[3, 3] <= 0:
         return None
     projection = projection / projection[3, 3]
     along = np.cross(projection[0, :3], projection[1, :3])
+    if not along @ projection[2, :3]:
+        raise ValueError(_NO_ORDER)
     eye = np.linalg.solve([*projection[:2, :3], along], [*-projection[:2, 3], 0])
     pose = _pose(along * np.sign(along @ projection[2, :3]), projection[1, :3], eye)
     (x, skew, _, _), (_, y, _, _), (*tilt, z, a), _ = (projection @ pose).tolist()

@@ -219,7 +219,8 @@ class Stage:
             before = None
         if before is not None and before.place == place:
             return before
-        transforms = pose[None] if copies is None else pose @ copies
+        with np.errstate(all="ignore"):
+            transforms = pose[None] if copies is None else pose @ copies / copies[:, 3:, 3:]
         if not np.isfinite(transforms).all():
             # OpenGL draws nothing there, which is how a tracker's lost frames come out.
             transforms = transforms[np.isfinite(transforms).all(axis=(1, 2))]

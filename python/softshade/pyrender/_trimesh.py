@@ -7,6 +7,7 @@ import numpy as np
 
 from .material import MetallicRoughnessMaterial
 from .primitive import Primitive
+from .texture import Texture
 
 
 def primitive_of(mesh: Any, material: MetallicRoughnessMaterial | None, smooth: bool) -> Primitive:
@@ -41,9 +42,10 @@ def primitive_of(mesh: Any, material: MetallicRoughnessMaterial | None, smooth: 
 
 
 def _copy(material: MetallicRoughnessMaterial) -> MetallicRoughnessMaterial:
-    """It shares the textures."""
     copied = copy.copy(material)
-    vars(copied).update({name: value.copy() for name, value in vars(material).items() if isinstance(value, np.ndarray)})
+    for name, value in vars(material).items():
+        if isinstance(value, np.ndarray | Texture):
+            vars(copied)[name] = value.copy() if isinstance(value, np.ndarray) else value._copy()
     return copied
 
 

@@ -1,5 +1,6 @@
 """Pictures for materials."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -83,6 +84,14 @@ class Texture:
 
     def _remove_from_context(self) -> None:
         self.delete()
+
+    def _copy(self) -> "Texture":
+        """It shares the picture that is drawn, and so its mipmaps, until either is changed."""
+        self._add_to_context()
+        self._sampled()
+        copied = copy.copy(self)
+        copied.sampler, copied._lent = copy.copy(self.sampler), None
+        return copied
 
     def _channels(self, texture: ss.Texture) -> Array:
         places = _PLACES[self.source_channels or "RGBA"]
