@@ -215,6 +215,36 @@ def test_a_body_that_starts_collapsed_is_shaded_as_a_new_one():
     assert abs(color.astype(int) - render(staged(pyrender.Mesh.from_trimesh(ball), sun()))[0]).max() <= 1
 
 
+def test_a_subclass_may_clear_a_scene_in_its_own_way():
+    class Bin(pyrender.Scene):
+        def __init__(self):
+            super().__init__()
+            self._poses = {"lid": self.add(square())}
+
+        def clear(self):
+            self.remove_node(self._poses.pop("lid"))
+
+    scene = Bin()
+    scene.add(pyrender.IntrinsicsCamera(40, 40, 30, 20), pose=moved(z=4))
+    assert render(scene)[1].any()
+    scene.clear()
+    assert not render(scene)[1].any()
+
+
+def test_a_trackball_goes_round_its_target():
+    ball = pyrender.trackball.Trackball(moved(1, 0, 4), (100, 100), 15, target=[1, 0, 0])
+    ball.rotate(math.pi / 4)
+    ball.scroll(2)
+    assert np.allclose(ball.pose, moved(1) @ SLANTED @ moved(z=3.24))
+    ball.down((0, 0))
+    ball.drag((30 * math.pi / 4, 0))
+    assert np.allclose(ball.pose, moved(1, 0, 3.24))
+    ball.set_state(ball.STATE_PAN)
+    ball.down((0, 0))
+    ball.drag((10, 0))
+    assert np.allclose(ball.pose, moved(0, 0, 3.24))
+
+
 def test_install_reaches_child_processes(tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/pyrender.py").write_text("class Scene: pass")

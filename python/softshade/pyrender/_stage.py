@@ -16,7 +16,7 @@ from ._view import View
 from .constants import RenderFlags
 from .node import Node
 from .primitive import Primitive
-from .scene import Scene
+from .scene import Scene, world_poses
 from .texture import Texture
 
 Key = TypeVar("Key")
@@ -123,10 +123,10 @@ class Stage:
         self.samples, self.is_lit = 4 if labels is None else 1, mode is Mode.LIT
         assert camera_node.camera is not None
         projection = np.asarray(camera_node.camera.get_projection_matrix(*self.size), float)
-        pose = source._poses([camera_node])[camera_node]
+        pose = world_poses(source, [camera_node])[camera_node]
         self.view = view = self._views((projection.tobytes(), projection.shape, pose.tobytes(), self.size))
 
-        poses = source._poses(() if view.is_blind else source.mesh_nodes)
+        poses = world_poses(source, () if view.is_blind else source.mesh_nodes)
         drawn = {
             node: node.mesh.primitives
             for node in poses
@@ -163,7 +163,7 @@ class Stage:
     ) -> tuple[Lighting, list[tuple[ss.Light, ...]]]:
         """Also gives the lights for each of the poses in `lit`."""
         source, flags = request.scene, request.flags
-        poses = source._poses(source.light_nodes if self.is_lit else ())
+        poses = world_poses(source, source.light_nodes if self.is_lit else ())
         placed = [(node.light, pose) for node, pose in poses.items() if node.light]
         placed = [one for one in placed if _lamps.can_shine(*one)]
         lamps = [_lamps.lamp_of(*one, self.view, flags) for one in placed]

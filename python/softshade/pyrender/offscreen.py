@@ -29,7 +29,7 @@ class OffscreenRenderer:
 
     def __init__(self, viewport_width: int, viewport_height: int, point_size: float = 1.0) -> None:
         self.viewport_width, self.viewport_height, self.point_size = viewport_width, viewport_height, point_size
-        self.delete()
+        OffscreenRenderer.delete(self)
 
     def render(
         self, scene: Scene, flags: int = RenderFlags.NONE, seg_node_map: Mapping[Node, Any] | None = None

@@ -67,7 +67,8 @@ class Scene(Bounded):
     ) -> None:
         self.name, self.bg_color, self.ambient_light = name, bg_color, ambient_light
         self._added = 0
-        self.clear()
+        # Not a subclass's own, which may need more than is there yet.
+        Scene.clear(self)
         listed = list(nodes or ())
         children = {child for node in listed for child in node.children}
         for node in listed:
@@ -99,7 +100,7 @@ class Scene(Bounded):
 
     @property
     def bounds(self) -> Array:
-        placed = self._poses(self.mesh_nodes).items()
+        placed = world_poses(self, self.mesh_nodes).items()
         return box_around(placed_corners(node.mesh.bounds, pose) for node, pose in placed if node.mesh is not None)
 
     def add(
@@ -206,10 +207,8 @@ class Scene(Bounded):
             raise ValueError(f"{name} is not in the scene")
         return node
 
-    def _poses(self, nodes: Iterable[Node]) -> dict[Node, Array]:
-        """In the world, with 1 as the last corner or else not finite."""
-        poses = {node: self.get_pose(node) for node in nodes}
-        for pose in poses.values():
-            if pose[3, 3] != 1:
-                pose /= pose[3, 3] or np.nan
-        return poses
+
+def world_poses(scene: Scene, nodes: Iterable[Node]) -> dict[Node, Array]:
+    """Each has 1 as its last corner, or else is not finite."""
+    poses = {node: scene.get_pose(node) for node in nodes}
+    return {node: pose if pose[3, 3] == 1 else pose / (pose[3, 3] or np.nan) for node, pose in poses.items()}
