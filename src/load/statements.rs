@@ -18,6 +18,7 @@ impl Statement<'_> {
 }
 
 /// Skips blank lines and comment lines. A line ends with LF, CR or both.
+#[derive(Clone)]
 pub(super) struct Statements<'a> {
     rest: &'a str,
     pub lines_read: usize,
