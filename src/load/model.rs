@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::sources::Sources;
 use crate::error::{Error, Result};
@@ -67,16 +66,8 @@ pub(super) struct Draft {
 impl Draft {
     /// Keeps the detail of positions that lie far from zero.
     pub fn new(positions: Vec<DVec3>, faces: Faces) -> Self {
-        let finite = positions.par_iter().with_min_len(1 << 14).filter(|position| position.is_finite());
-        let [min, max] = finite
-            .map(|&position| [position; 2])
-            .reduce(|| [DVec3::INFINITY, DVec3::NEG_INFINITY], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        let origin = Mesh::origin_for(min, max);
-        Self {
-            origin,
-            positions: positions.into_par_iter().map(|position| (position - origin).as_vec3()).collect(),
-            faces,
-        }
+        let (origin, positions) = Mesh::about_origin(&positions);
+        Self { origin, positions, faces }
     }
 
     /// How many faces will be left out for a position that is not finite.
@@ -88,17 +79,39 @@ impl Draft {
         (0..self.faces.len()).filter(|&face| self.faces.vertices(face).iter().any(unusable)).count()
     }
 
+    /// Takes the points at zero out of a cloud that lies far from there, and counts them. The others keep their numbers.
+    fn skip_no_returns(&mut self) -> usize {
+        if self.origin == DVec3::ZERO {
+            return 0;
+        }
+        let zero = (-self.origin).as_vec3();
+        self.positions.iter_mut().filter(|position| **position == zero).map(|position| *position = Vec3::NAN).count()
+    }
+
     /// `None` if no face can be drawn.
     pub fn build(self) -> Option<Mesh> {
         Mesh::from_faces(self.origin, self.positions, self.faces).ok()
     }
 
     /// The one object of a file that holds one mesh.
-    pub fn into_object(self, sources: &mut Sources, path: &Path) -> Result<Object> {
+    pub fn into_object(mut self, sources: &mut Sources, path: &Path) -> Result<Object> {
         let primitives =
             (0..self.faces.len()).map(|face| self.faces.corners(face).len().saturating_sub(2).max(1) as u64);
         sources.count_triangles(path, primitives.sum())?;
-        sources.warn_of_unusable_faces(path, self.unusable_faces());
+        if self.faces.len() == self.faces.vertex_of_corner.len() {
+            sources.warn(
+                path,
+                "skipped a point whose position is missing or not a finite number",
+                self.unusable_faces(),
+            );
+            sources.warn(
+                path,
+                "skipped a point at 0 0 0, which a scanner writes for no return",
+                self.skip_no_returns(),
+            );
+        } else {
+            sources.warn_of_unusable_faces(path, self.unusable_faces());
+        }
         let mesh = self.build().ok_or_else(|| nothing_to_draw(path))?;
         Ok(Object { name: path.file_name().unwrap_or_default().to_string_lossy().into(), ..Object::new(mesh) })
     }

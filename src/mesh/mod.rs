@@ -14,6 +14,7 @@ mod file_order;
 mod heights;
 mod monotone;
 mod normals;
+mod origin;
 mod pieces;
 mod points;
 mod scalars;
@@ -196,22 +197,6 @@ impl Mesh {
             .drawn_positions()
             .map(|position| (placement.matrix3 * position.as_dvec3() + offset).length_squared());
         squared.reduce(|| 0.0, f64::max).sqrt()
-    }
-
-    /// An origin, and the positions relative to it. Those too large for an `f32` become infinite.
-    pub(crate) fn about_origin(positions: &[[f64; 3]]) -> (DVec3, Vec<Vec3>) {
-        let positions = || positions.par_iter().with_min_len(1 << 14).map(|&position| DVec3::from(position));
-        let usable = positions().filter(|position| position.as_vec3().is_finite()).map(|position| (position, position));
-        let union = |a: (DVec3, DVec3), b: (DVec3, DVec3)| (a.0.min(b.0), a.1.max(b.1));
-        let (min, max) = usable.reduce(|| (DVec3::INFINITY, DVec3::NEG_INFINITY), union);
-        let origin = Self::origin_for(min, max);
-        (origin, positions().map(|position| (position - origin).as_vec3()).collect())
-    }
-
-    /// The origin for a mesh with this box: zero, unless that would cost `f32` positions over four bits of detail.
-    pub(crate) fn origin_for(min: DVec3, max: DVec3) -> DVec3 {
-        let centre = min.midpoint(max);
-        if centre.abs().max_element() > 16.0 * (max - min).max_element() { centre } else { DVec3::ZERO }
     }
 }
 
