@@ -60,6 +60,8 @@ pub(super) struct Stretch<'a> {
     pub switches: Vec<(usize, Switch)>,
     pub libraries: Vec<String>,
     pub bounds: Option<[DVec3; 2]>,
+    /// The first few positions, and then one in so many.
+    pub sample: Vec<DVec3>,
     /// The greatest part of any vertex's colour, and how many vertices have one.
     pub brightest: f64,
     pub colored: usize,
@@ -69,6 +71,8 @@ pub(super) struct Stretch<'a> {
     pub unknown: usize,
     pub short_faces: usize,
 }
+
+const SAMPLE_STEP: usize = 31;
 
 type Checked = Result<(), String>;
 
@@ -122,6 +126,9 @@ impl<'a> Stretch<'a> {
         let position = DVec3::new(x, y, z);
         if position.is_finite() {
             self.bounds = Some(self.bounds.map_or([position; 2], |[min, max]| [min.min(position), max.max(position)]));
+        }
+        if self.indexed[0].count < SAMPLE_STEP || self.indexed[0].count.is_multiple_of(SAMPLE_STEP) {
+            self.sample.push(position);
         }
         self.indexed[0].count += 1;
         let color = (count >= 6).then(|| DVec3::new(red, green, blue)).filter(|color| color.is_finite());

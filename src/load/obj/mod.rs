@@ -87,7 +87,8 @@ fn clean<'a>(path: &Path, text: &'a str) -> Result<(Vec<Stretch<'a>>, Recipe)> {
     // A little over 1 is rounding, or light, and not yet a scale to 255.
     let white =
         any(|stretch| stretch.colored > 0).then(|| if any(|stretch| stretch.brightest >= 2.0) { 255.0 } else { 1.0 });
-    let recipe = Recipe { origin: Mesh::origin_for(min, max), white };
+    let sample = Vec::from_iter(stretches.iter().flat_map(|stretch| &stretch.sample).copied());
+    let recipe = Recipe { origin: Mesh::origin_for([min, max], &sample), white };
     if recipe == Recipe::default() {
         return Ok((stretches, recipe));
     }
