@@ -187,3 +187,46 @@ fn a_deformed_mesh_keeps_its_fans_and_draws_like_a_new_one() {
     let folded = Mesh::new(&sheet(0.0), &[[0, 1, 2], [1, 0, 3]]).unwrap().with_positions(&sheet(-5.0)).unwrap();
     assert_eq!(corners(&folded, NormalOptions::default())[0].1, Vec3::Y);
 }
+
+#[test]
+fn a_part_is_lit_from_outside_whether_its_normals_or_its_winding_are_reversed() {
+    let sphere = Shape::Sphere.mesh();
+    let positions = Vec::from_iter(sphere.positions().map(|position| position.map(|part| part as f32)));
+    // Of every so many triangles and vertices, one is reversed.
+    let picture = |[of_triangles, of_vertices]: [usize; 2], style: &str, as_gltf: bool| {
+        let wound = |(nth, Triangle { vertices: [a, b, c], .. }): (usize, Triangle)| {
+            if (nth + 1).is_multiple_of(of_triangles) { [a, c, b] } else { [a, b, c] }
+        };
+        let normal =
+            |(nth, at): (usize, &[f32; 3])| at.map(|it| if (nth + 1).is_multiple_of(of_vertices) { -it } else { it });
+        let triangles = Vec::from_iter(sphere.triangles().enumerate().map(wound));
+        let normals = Vec::from_iter(positions.iter().enumerate().map(normal));
+        let mut scene = if as_gltf {
+            let mut gltf = crate::samples::Gltf::wedge();
+            let attributes =
+                serde_json::json!({ "POSITION": gltf.floats(&positions), "NORMAL": gltf.floats(&normals) });
+            let indices = gltf.accessor(triangles.as_flattened(), 5125, "SCALAR");
+            *gltf.primitive() = serde_json::json!({ "attributes": attributes, "indices": indices, "material": 0 });
+            gltf.json["materials"] = serde_json::json!([{ "pbrMetallicRoughness": { "metallicFactor": 0 } }]);
+            crate::formats::from_bytes("m.glb", gltf.glb()).scene
+        } else {
+            Scene::new([Object::new(Mesh::builder(&positions).faces(triangles).normals(&normals).build().unwrap())])
+        };
+        let mut settings = Settings::default();
+        settings.set("style", style).unwrap();
+        settings.apply(&mut scene).unwrap();
+        scene.size = [48, 48];
+        render(&scene)
+    };
+    for (style, as_gltf) in [("clay", false), ("product", false), ("product", true)] {
+        let right = picture([0, 0], style, as_gltf);
+        let cases = [[1, 0], [0, 1], [3, 0], [0, 3], [40, 0]];
+        for reversed in &cases[..if as_gltf { 3 } else { 5 }] {
+            assert_eq!(
+                count_differences(&picture(*reversed, style, as_gltf), &right, 3),
+                0,
+                "{reversed:?} {style} {as_gltf}"
+            );
+        }
+    }
+}

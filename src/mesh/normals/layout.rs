@@ -3,11 +3,13 @@
 use std::sync::OnceLock;
 
 use bytemuck::TransparentWrapper;
+use foldhash::HashMap;
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::face_normals::{FaceNormal, face_normals};
 use super::fans::{FanFinder, Member, Surroundings};
+use super::opposed::opposed_corners;
 use super::options::NormalOptions;
 use super::rules::{Rule, rules};
 use super::weighting::{Directions, FanSummer};
@@ -61,6 +63,9 @@ impl Layout {
             (layout.face_of_corner, normals) = found;
             layout.members = layout.find_fans(mesh, &normals, points);
             layout.number_fans();
+        }
+        if keeps_any {
+            layout.negate_kept(&opposed_corners(mesh, &layout.rules));
         }
         let of_triangle =
             |&nth: &u32| mesh.topology.triangles[nth as usize].corners.map(|corner| layout.of_corner[corner as usize]);
@@ -129,6 +134,18 @@ impl Layout {
             if members.iter().any(|member| member.is_reversed()) {
                 self.negated.push(number);
             }
+        }
+    }
+
+    fn negate_kept(&mut self, corners: &[u32]) {
+        let first_negation = self.kept_count + self.fan_starts.len().saturating_sub(1);
+        let mut negations = HashMap::default();
+        for &corner in corners {
+            let number = &mut self.of_corner[corner as usize];
+            *number = *negations.entry(*number).or_insert_with_key(|&kept| {
+                self.negated.push(kept);
+                (first_negation + self.negated.len() - 1) as u32
+            });
         }
     }
 

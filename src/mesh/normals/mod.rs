@@ -1,6 +1,6 @@
 //! The normals of smooth shading.
 //!
-//! Each face either keeps its file's normals or has them generated ([`rules`]). To generate them,
+//! Each face either keeps its file's normals, on its front ([`opposed`]), or has them generated ([`rules`]). For that,
 //! corners at one position are welded into a point ([`points`]), the faces around each point are
 //! joined into fans ([`fans`]), and each fan's face normals are summed ([`weighting`]).
 //!
@@ -10,6 +10,7 @@ mod creases;
 mod face_normals;
 mod fans;
 mod layout;
+mod opposed;
 mod options;
 mod rules;
 mod weighting;
