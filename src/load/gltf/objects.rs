@@ -19,7 +19,7 @@ use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::mesh::Mesh;
 use crate::rig::{HIDDEN, tuck_away_hidden};
-use crate::scene::{Object, Transform};
+use crate::scene::{Cull, Object, Transform};
 
 /// One for each of the plan's distinct primitives; `None` if it has nothing to draw.
 pub(super) fn meshes(
@@ -99,6 +99,8 @@ pub(super) fn place(
     meshes: &[Option<Mesh>],
 ) -> Checked<Vec<Object>> {
     let (mut objects, mut catalogue) = (Vec::new(), Catalogue::new(document));
+    let is_miswound =
+        Vec::from_iter(meshes.iter().map(|it| it.as_ref().is_some_and(Mesh::is_wound_against_its_normals)));
     each_appearance(document, tree, buffers, plan, |Appearance { node, place, primitive, distinct, copies }| {
         let (posed, Some(mesh)) = (&plan.distinct[distinct], &meshes[distinct]) else { return };
         let written = &document.meshes[posed.mesh];
@@ -106,7 +108,8 @@ pub(super) fn place(
         let name = name.map_or_else(|| format!("node {node}"), short_name);
         let name = if written.primitives.len() > 1 { format!("{name}, primitive {primitive}") } else { name };
         let surface = &surfaces[&posed.primitive.material];
-        let mut object = Object { name, cull: surface.cull(), ..Object::new(mesh.clone()) };
+        let cull = if is_miswound[distinct] { Cull::None } else { surface.cull() };
+        let mut object = Object { name, cull, ..Object::new(mesh.clone()) };
         if let Some(material) = &surface.material {
             object = object.with_material(material.clone());
         }
