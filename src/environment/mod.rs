@@ -40,7 +40,8 @@ impl Environment {
         made_once(&STUDIO, || Self::of(studio::panorama())).clone()
     }
 
-    /// From radiance in linear light, row by row from the top. What is negative or NaN counts as none.
+    /// From radiance in linear light, row by row from the top. What is negative or NaN counts as none, and what is
+    /// infinite as 65504, where half floats overflow, or as the brightest finite value if that is more.
     ///
     /// # Errors
     /// If a side is zero or over [`MAX_SIDE`], or the number of pixels is another.
@@ -55,8 +56,8 @@ impl Environment {
         Ok(Self::of(Panorama::new(width as usize, radiance)))
     }
 
-    /// Reads a Radiance `.hdr`, an OpenEXR file, or any picture that [`Picture::open`](crate::Picture::open) does,
-    /// as sRGB.
+    /// Reads a Radiance `.hdr`, an OpenEXR file, a TIFF of floats, or any
+    /// [photograph](crate::Picture::open_photograph).
     ///
     /// # Errors
     /// If it is unreadable, or over [`MAX_SIDE`] along a side.
@@ -67,7 +68,7 @@ impl Environment {
     }
 
     pub(crate) fn decode(path: &Path, encoded: Encoded<'_>) -> Result<Self> {
-        let size @ [width, height] = encoded.size;
+        let [width, height] = encoded.size;
         if width.max(height) > MAX_SIDE {
             return Err(Error::malformed(
                 path,
@@ -75,7 +76,8 @@ impl Environment {
                 format_args!("is {width}x{height}, and a map's side may be {MAX_SIDE}"),
             ));
         }
-        Self::new(size, &encoded.decode_radiance()?)
+        let (size, radiance) = encoded.decode_radiance()?;
+        Self::new(size, &radiance)
     }
 
     /// The map's width and height.

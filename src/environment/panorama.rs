@@ -10,6 +10,7 @@ use crate::simd::*;
 
 /// Keeps sums over a whole map finite. The sun is about 1e5 in the usual maps.
 const BRIGHTEST: f32 = 1e9;
+const GREATEST_HALF: f32 = 65504.0;
 
 /// Each row has the far side's texel at either end, and the last row comes twice, so that any four can be mixed.
 pub(crate) struct Panorama(FloatImage);
@@ -18,9 +19,12 @@ impl Panorama {
     pub(super) fn new(width: usize, radiance: &[[f32; 3]]) -> Self {
         let (stride, height) = (width + 2, radiance.len() / width);
         let mut texels = vec![[0.0; 4]; stride * (height + 1)];
+        // A sun that overflowed its file's numbers was at least as bright as they go.
+        let finite = radiance.as_flattened().par_iter().copied().filter(|part| part.is_finite());
+        let brightest = finite.reduce(|| GREATEST_HALF, f32::max).clamp(GREATEST_HALF, BRIGHTEST);
         texels.par_chunks_mut(stride).zip(radiance.par_chunks(width)).for_each(|(row, pixels)| {
             for (texel, pixel) in row[1..].iter_mut().zip(pixels) {
-                let [red, green, blue] = pixel.map(|part| if part > 0.0 { part.min(BRIGHTEST) } else { 0.0 });
+                let [red, green, blue] = pixel.map(|part| if part > 0.0 { part.min(brightest) } else { 0.0 });
                 *texel = [red, green, blue, 0.0];
             }
             (row[0], row[width + 1]) = (row[width], row[1]);

@@ -3,13 +3,16 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::codecs::hdr::HdrDecoder;
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::color::encode_srgb;
+use super::color_space::ColorSpace;
 #[cfg(feature = "ktx2")]
 use super::ktx;
+use super::photograph::Presentation;
 use super::png::REVISION_KEYWORD;
-use super::{Picture, check_size, exr, srgb_to_linear};
+use super::{Picture, check_size, exr};
 use crate::error::{Error, Result};
 
 /// A picture file's pixels, whatever its colour type.
@@ -24,31 +27,32 @@ pub(crate) struct Decoded {
 type Fault = Box<dyn std::error::Error>;
 
 impl Decoded {
-    /// For comparing, where it would be wrong to pass over later frames, pages or light beyond white.
+    /// As a viewer shows it, for comparing. There it would be wrong to pass over later frames, pages or light beyond
+    /// white.
     pub fn open(path: &Path) -> Result<Self> {
-        open(path, |format| match format {
-            ImageFormat::Gif | ImageFormat::Tiff | ImageFormat::OpenExr | ImageFormat::Hdr => {
-                Err("GIF, TIFF, HDR and EXR are read as textures, but not compared; use PNG".into())
-            }
-            _ => Ok(()),
-        })
+        Self::open_unconverted(path).map(Self::in_srgb)
+    }
+
+    /// Likewise. Two in one colour space stay in it, lest sRGB clip their differences away.
+    pub fn open_pair(first: &Path, second: &Path) -> Result<[Self; 2]> {
+        let (first, second) = rayon::join(|| Self::open_unconverted(first), || Self::open_unconverted(second));
+        let pair = [first?, second?];
+        Ok(if pair[0].1 == pair[1].1 { pair.map(|(decoded, _)| decoded) } else { pair.map(Self::in_srgb) })
+    }
+
+    fn open_unconverted(path: &Path) -> Result<(Self, Option<ColorSpace>)> {
+        let bytes = read(path)?;
+        let encoded = Encoded::still(path, &bytes)?;
+        if let Some(ImageFormat::Gif | ImageFormat::Tiff | ImageFormat::OpenExr | ImageFormat::Hdr) = encoded.format {
+            let cause = "GIF, TIFF, HDR and EXR are read as textures, but not compared; use PNG";
+            return Err(unreadable(path, cause.into()));
+        }
+        encoded.decode_upright()
     }
 }
 
-type Admit = fn(ImageFormat) -> std::result::Result<(), Fault>;
-
-pub(super) fn open(path: &Path, admit: Admit) -> Result<Decoded> {
-    from_bytes(path, &std::fs::read(path).map_err(|cause| Error::read(path, cause))?, admit)
-}
-
-pub(super) fn from_bytes(path: &Path, bytes: &[u8], admit: Admit) -> Result<Decoded> {
-    let encoded = Encoded::new(path, bytes)?;
-    encoded.format.map_or(Ok(()), admit).map_err(|cause| unreadable(path, cause))?;
-    check_size(encoded.size).map_err(|cause| unreadable(path, cause.into()))?;
-    if encoded.frames > 1 {
-        return Err(unreadable(path, format!("it is an animation of {} frames", encoded.frames).into()));
-    }
-    encoded.decode()
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|cause| Error::read(path, cause))
 }
 
 /// A picture file whose size is known, so that it can be refused before it is decoded.
@@ -70,7 +74,9 @@ impl<'a> Encoded<'a> {
                 return Err("it is a Git LFS pointer; fetch the file with `git lfs pull`".into());
             }
             let named_tga = ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
-            let format = image::guess_format(bytes).ok().or(named_tga);
+            // The program that wrote a Radiance picture puts its own name after `#?`.
+            let radiance = bytes.starts_with(b"#?").then_some(ImageFormat::Hdr);
+            let format = image::guess_format(bytes).ok().or(radiance).or(named_tga);
             let (frames, revision) = match format {
                 Some(ImageFormat::Png) => png_frames_and_revision(bytes)?,
                 Some(ImageFormat::Jpeg) if !jpeg_is_whole(bytes) => return Err("it is cut short".into()),
@@ -78,6 +84,7 @@ impl<'a> Encoded<'a> {
             };
             let size: [u32; 2] = match format {
                 Some(ImageFormat::OpenExr) => exr::size(bytes)?,
+                Some(ImageFormat::Hdr) => HdrDecoder::new_nonstrict(bytes)?.dimensions().into(),
                 Some(ImageFormat::Gif) => {
                     gif::Decoder::new(bytes).map(|gif| [gif.width(), gif.height()].map(u32::from))?
                 }
@@ -93,6 +100,17 @@ impl<'a> Encoded<'a> {
         inspect().map_err(|cause| unreadable(path, cause))
     }
 
+    /// Refuses what cannot be one [`Picture`].
+    pub(super) fn still(path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
+        let encoded = Self::new(path, bytes)?;
+        check_size(encoded.size).map_err(|cause| unreadable(path, cause.into()))?;
+        if encoded.frames > 1 {
+            return Err(unreadable(path, format!("it is an animation of {} frames", encoded.frames).into()));
+        }
+        Ok(encoded)
+    }
+
+    /// The pixels as they are stored.
     pub fn decode(self) -> Result<Decoded> {
         let shallow = |picture| Decoded { picture, deep: None, revision: None };
         match self.format {
@@ -108,29 +126,36 @@ impl<'a> Encoded<'a> {
         .map_err(|cause| unreadable(self.path, cause))
     }
 
-    /// In linear light, with nothing clamped. Alpha is passed over.
-    pub fn decode_radiance(self) -> Result<Vec<[f32; 3]>> {
-        match self.format {
-            Some(ImageFormat::OpenExr) => {
-                exr::read_pixels(self.bytes, self.size, |[red, green, blue, _]| [red, green, blue])
-            }
+    /// Upright and in sRGB.
+    pub fn decode_photograph(self) -> Result<Decoded> {
+        self.decode_upright().map(Decoded::in_srgb)
+    }
+
+    fn decode_upright(self) -> Result<(Decoded, Option<ColorSpace>)> {
+        let Presentation { orientation, color_space } = Presentation::of(self.bytes, self.format);
+        Ok((self.decode()?.turned(orientation), color_space))
+    }
+
+    /// Its upright size, and its pixels in linear light, with nothing clamped. Alpha is passed over.
+    pub fn decode_radiance(self) -> Result<([u32; 2], Vec<[f32; 3]>)> {
+        let has_floats = || {
+            let color = reader(self.bytes, ImageFormat::Tiff).into_decoder().map(|decoder| decoder.color_type());
+            matches!(color, Ok(ColorType::Rgb32F | ColorType::Rgba32F))
+        };
+        let radiance = match self.format {
+            Some(ImageFormat::OpenExr) => exr::radiance(self.bytes),
             Some(ImageFormat::Hdr) => self.decode_hdr(),
-            _ => {
-                let linear: [f32; 256] = std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0));
-                let pixels = self.decode()?.picture.pixels.into_iter();
-                return Ok(pixels
-                    .map(|[red, green, blue, _]| [red, green, blue].map(|level| linear[usize::from(level)]))
-                    .collect());
-            }
-        }
-        .map_err(|cause| unreadable(self.path, cause))
+            Some(ImageFormat::Tiff) if has_floats() => self.decode_image(ImageFormat::Tiff).map(floats),
+            _ => return self.decode_photograph().map(|photograph| (photograph.picture.size, photograph.radiance())),
+        };
+        Ok((self.size, radiance.map_err(|cause| unreadable(self.path, cause))?))
     }
 
     fn decode_hdr(&self) -> std::result::Result<Vec<[f32; 3]>, Fault> {
-        Ok(reader(self.bytes, ImageFormat::Hdr).decode()?.into_rgb32f().as_chunks().0.to_vec())
+        Ok(floats(DynamicImage::from_decoder(HdrDecoder::new_nonstrict(self.bytes)?)?))
     }
 
-    fn decode_with_image_crate(&self, format: ImageFormat) -> std::result::Result<Decoded, Fault> {
+    fn decode_image(&self, format: ImageFormat) -> std::result::Result<DynamicImage, Fault> {
         let mut reader = reader(self.bytes, format);
         if format == ImageFormat::Tiff {
             // Its tiles and tables state sizes of their own. This is room for float pixels three times over.
@@ -138,7 +163,11 @@ impl<'a> Encoded<'a> {
             limits.max_alloc = Some(48 * u64::from(self.size[0]) * u64::from(self.size[1]) + (16 << 20));
             reader.limits(limits);
         }
-        let mut image: DynamicImage = reader.decode()?;
+        Ok(reader.decode()?)
+    }
+
+    fn decode_with_image_crate(&self, format: ImageFormat) -> std::result::Result<Decoded, Fault> {
+        let mut image = self.decode_image(format)?;
         if format == ImageFormat::Tga && !tga_has_alpha(self.bytes) {
             image.as_mut_rgba8().into_iter().flat_map(|image| image.pixels_mut()).for_each(|pixel| pixel[3] = u8::MAX);
         }
@@ -170,11 +199,15 @@ mod ktx {
     }
 }
 
-fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
+pub(super) fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     // The caller's check on the size bounds the memory.
     reader.no_limits();
     reader
+}
+
+fn floats(image: DynamicImage) -> Vec<[f32; 3]> {
+    image.into_rgb32f().as_chunks().0.to_vec()
 }
 
 fn unreadable(path: &Path, cause: Fault) -> Error {

@@ -50,6 +50,6 @@ impl FromValue for Photograph {
         let (path, bytes) = files(name)?;
         let encoded = Encoded::new(&path, &bytes)?;
         check_size(encoded.size)?;
-        Ok(Self(Texture::new(encoded.decode()?.picture)))
+        Ok(Self(Texture::new(encoded.decode_photograph()?.picture)))
     }
 }
