@@ -72,9 +72,7 @@ impl Comparison {
     /// # Errors
     /// If either is unreadable or cut short.
     pub fn of_files(expected: impl AsRef<Path>, actual: impl AsRef<Path>, tolerance: Tolerance) -> Result<Self> {
-        let (expected, actual) = (expected.as_ref(), actual.as_ref());
-        let (expected, actual) = rayon::join(|| Decoded::open(expected), || Decoded::open(actual));
-        Ok(Self::of_decoded([expected?, actual?], tolerance))
+        Ok(Self::of_decoded(Decoded::open_pair(expected.as_ref(), actual.as_ref())?, tolerance))
     }
 
     /// Compares a golden file with a picture that this version of softshade drew.

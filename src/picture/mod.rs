@@ -4,6 +4,7 @@ mod animated;
 mod array;
 mod canvas;
 mod color;
+mod color_space;
 mod data;
 mod decode;
 mod depth_png;
@@ -13,6 +14,7 @@ mod format;
 #[cfg(feature = "ktx2")]
 mod ktx;
 mod mipmap;
+mod photograph;
 mod png;
 mod preview;
 pub(crate) mod text;
@@ -71,7 +73,7 @@ impl Picture {
     /// # Errors
     /// If it is unreadable, cut short, an animated PNG, or over [`MAX_SIDE`] along a side.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        decode::open(path.as_ref(), |_| Ok(())).map(|decoded| decoded.picture)
+        Self::from_bytes(&path, &decode::read(path.as_ref())?)
     }
 
     /// Reads a picture file that is in memory. The content tells the format. `name` is for messages, and must
@@ -80,7 +82,24 @@ impl Picture {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
-        decode::from_bytes(name.as_ref(), bytes, |_| Ok(())).map(|decoded| decoded.picture)
+        Ok(Encoded::still(name.as_ref(), bytes)?.decode()?.picture)
+    }
+
+    /// Reads a picture as a viewer shows it, for a [backdrop](crate::Scene::backdrop): turned by its EXIF orientation,
+    /// and converted from its colour profile. [`open`](Self::open) gives the stored pixels, as a texture needs them.
+    ///
+    /// # Errors
+    /// As for `open`.
+    pub fn open_photograph(path: impl AsRef<Path>) -> Result<Self> {
+        Self::photograph_from_bytes(&path, &decode::read(path.as_ref())?)
+    }
+
+    /// Like [`open_photograph`](Self::open_photograph), for a file that is [in memory](Self::from_bytes).
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn photograph_from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
+        Ok(Encoded::still(name.as_ref(), bytes)?.decode_photograph()?.picture)
     }
 
     /// A picture of these [`pixels`](Self::pixels).
