@@ -1,77 +1,137 @@
-//! The points' lines, as a table of numbers.
+//! The points' lines.
 
 use std::path::Path;
 
-use super::columns::{Header, Table};
-use super::fields::{first_triple, split, value};
-use super::preamble::{Preamble, delimiter_of_point, is_blank, is_comment, is_count};
+use glam::{DVec3, Vec3};
+
+use super::columns::Layout;
+use super::fields::{delimiter_of_point, is_blank, is_comment, is_count, lines, split};
+use super::header::Header;
+use super::numbers::{Notation, is_missing, is_number};
+use super::preamble::Preamble;
 use crate::error::{Error, Result};
+use crate::load::model::Draft;
 use crate::load::sources::Sources;
-use crate::load::statements::{lines, without_comment};
 use crate::load::text::excerpt;
+use crate::load::vertex_colors::into_linear;
+use crate::mesh::Faces;
+use crate::simd::Float4;
 
-/// Without a header, no later column is looked at. A number, a position, a normal, a colour and a few scalars fit.
-const MOST_COLUMNS: usize = 16;
+/// Each list is empty, or has an entry for every point.
+#[derive(Default)]
+pub(super) struct Points {
+    pub positions: Vec<DVec3>,
+    pub normals: Vec<Vec3>,
+    /// As they are written, with no alpha.
+    pub colors: Vec<Float4>,
+}
 
-/// The table has the columns that the header gives a use or, with no header, those after any labels.
-pub(super) fn read(sources: &Sources, path: &Path, text: &str, preamble: &Preamble<'_>) -> Result<Table> {
-    let &Preamble { ref header, ref first_fields, first_line, mut delimiter, .. } = preamble;
-    let first_number = first_triple(first_fields).unwrap_or(0);
-    // R writes no name for its column of row numbers.
-    let unnamed = header.as_ref().map_or(0, |header| {
-        usize::from(first_fields.len() == header.names.len() + 1 && text.trim_start().starts_with('"'))
-    });
-    let kept: Vec<usize> = match header {
-        Some(header) => header.layout.places().map(|place| place + unnamed).collect(),
-        None => (first_number..first_fields.len()).take(MOST_COLUMNS).collect(),
-    };
-    // A label may be left out, or a scalar left empty.
-    let is_needed = |nth: usize| header.is_some() || nth < 3;
-    let needed_fields = match header {
-        Some(_) => kept.iter().max().map_or(0, |last| last + 1),
-        None => first_fields.iter().rposition(|field| value(field).is_some()).map_or(0, |last| last + 1),
-    };
-    let read_row = |line: &str, delimiter: char, fields: &[&str], values: &mut Vec<f64>| {
-        // Spreadsheets and pandas write a missing value as an empty field, even at the end of a line.
-        let ends_in_empty_fields = || delimiter != ' ' && line.matches(delimiter).count() + 1 >= needed_fields;
-        if fields.len() < needed_fields
-            && (kept[..3].iter().any(|&place| place >= fields.len()) || !ends_in_empty_fields())
-        {
-            return Err(format!("a point needs {needed_fields} values here, and this line has {}", fields.len()));
-        }
-        for (nth, field) in kept.iter().map(|&place| fields.get(place).copied().unwrap_or_default()).enumerate() {
-            let other = (!is_needed(nth) || (field.is_empty() && nth >= 3)).then_some(f64::NAN);
-            values.push(value(field).or(other).ok_or_else(|| format!("{} is not a number", excerpt(field)))?);
-        }
-        Ok(())
-    };
+impl Points {
+    pub fn into_draft(self) -> Draft {
+        let mut faces = Faces::from_polygons((0..self.positions.len() as u32).map(|vertex| [vertex]));
+        (faces.normals, faces.colors) = (faces.per_vertex(self.normals), into_linear(self.colors, false));
+        Draft::new(self.positions, faces)
+    }
+}
 
-    let (mut table, mut fields) = (Table { width: kept.len(), values: Vec::new() }, Vec::new());
-    let (mut points, mut decimal_marks) = (0, [false; 2]);
-    for (number, line) in (1..).zip(lines(text)).skip(first_line - 1).filter(|(_, line)| !is_comment(line)) {
-        let (line, filled) = (without_comment(line), table.values.len());
-        split(line, delimiter, &mut fields);
-        if let Err(cause) = read_row(line, delimiter, &fields, &mut table.values) {
-            table.values.truncate(filled);
-            // Files that were joined differ in their delimiters, and repeat their counts and headers.
-            if is_blank(line) || is_count(line) || Header::of(line).is_some() {
+/// How to read a row.
+pub(super) struct Rows {
+    pub layout: Layout,
+    pub notation: Notation,
+    /// How many fields a row may have, if a header says.
+    pub most_fields: Option<usize>,
+}
+
+impl Rows {
+    pub fn read(&self, sources: &mut Sources, path: &Path, preamble: &Preamble<'_>) -> Result<Points> {
+        let &Preamble { body, first_line, header_line, mut delimiter, .. } = preamble;
+        let (mut points, mut fields) = (Points::default(), Vec::new());
+        // Notes may follow the last point. If another point follows them, the first is a fault.
+        let (mut notes, mut first_note) = (Vec::new(), None);
+        for (number, line) in (first_line..).zip(lines(body)) {
+            if is_blank(line) || is_comment(line) || Some(line) == header_line.filter(|_| number > first_line) {
                 continue;
             }
-            let fault = || Error::malformed(path, number, &cause);
-            delimiter = delimiter_of_point(line, &mut fields).ok_or_else(fault)?;
-            read_row(line, delimiter, &fields, &mut table.values).map_err(|_| fault())?;
+            split(line, delimiter, &mut fields);
+            if is_summary(&fields) {
+                notes.push(excerpt(line));
+                continue;
+            }
+            if let Err(cause) = self.push(line, delimiter, &fields, &mut points) {
+                // Files that were joined differ in their delimiters, and repeat their counts and headers.
+                if is_count(line) || Header::of(line).is_some() {
+                    continue;
+                }
+                let fault = Error::malformed(path, number, cause);
+                let is_prose = fields.first().is_some_and(|first| !is_number(first) && !is_missing(first));
+                let is_prose = is_prose
+                    && self.layout.position.iter().filter_map(|&it| fields.get(it)).filter(|it| is_number(it)).count()
+                        < 2;
+                match delimiter_of_point(line, &mut fields)
+                    .filter(|&own| self.push(line, own, &fields, &mut points).is_ok())
+                {
+                    Some(own) => delimiter = own,
+                    None if is_prose => {
+                        notes.push(excerpt(line));
+                        first_note.get_or_insert(fault);
+                        continue;
+                    }
+                    None => return Err(first_note.unwrap_or(fault)),
+                }
+            }
+            if let Some(fault) = first_note {
+                return Err(fault);
+            }
+            sources.admit_triangles(path, points.positions.len() as u64)?;
         }
-        for field in kept[..3].iter().map(|&place| fields[place]) {
-            decimal_marks[0] |= field.contains('.');
-            decimal_marks[1] |= field.contains(',');
+        if let (Some(fault), []) = (first_note, &points.positions[..]) {
+            return Err(fault);
         }
-        if decimal_marks == [true; 2] {
-            let cause = "both commas and points stand within numbers; save the file without thousands separators";
-            return Err(Error::malformed(path, number, cause));
-        }
-        points += 1;
-        sources.admit_triangles(path, points)?;
+        sources.warn_of(path, "skipped a line that is no point:", &notes);
+        Ok(points)
     }
 
-    Ok(table)
+    fn push(
+        &self,
+        line: &str,
+        delimiter: char,
+        fields: &[&str],
+        points: &mut Points,
+    ) -> std::result::Result<(), String> {
+        let needed = self.layout.places().max().map_or(0, |last| last + 1);
+        // Spreadsheets and pandas write a missing value as an empty field, even at the end of a line.
+        if fields.len() < needed && (delimiter == ' ' || line.matches(delimiter).count() + 1 < needed) {
+            return Err(format!("a point needs {needed} values here, and this line has {}", fields.len()));
+        }
+        // Text at the end may have any number of words.
+        if let Some(most) = self.most_fields.filter(|&most| fields.len() > most)
+            && fields[needed.min(most)..=most].iter().all(|field| is_number(field))
+            && !line.contains(" #")
+        {
+            return Err(format!("this line has {} values for {most} columns; {SPLIT_VALUE}", fields.len()));
+        }
+        let value = |place: usize| {
+            let field = fields.get(place).copied().unwrap_or_default();
+            let value = self.notation.value(field).or_else(|| is_missing(field).then_some(f64::NAN));
+            value.ok_or_else(|| format!("{} is not a number", excerpt(field)))
+        };
+        let vector = |[x, y, z]: [usize; 3]| Ok::<_, String>(DVec3::new(value(x)?, value(y)?, value(z)?));
+        let Layout { position, scale, normal, color } = self.layout;
+        let (position, normal, color) =
+            (vector(position)?, normal.map(vector).transpose()?, color.map(vector).transpose()?);
+        points.positions.push(position * DVec3::from(scale));
+        points.normals.extend(normal.map(|normal| normal.as_vec3()));
+        points.colors.extend(color.map(|color| [color.x, color.y, color.z, 0.0].map(|part| part as f32)));
+        Ok(())
+    }
+}
+
+pub(super) const SPLIT_VALUE: &str = "a number or label that holds the delimiter needs quotes around it";
+
+/// A spreadsheet's row of totals has numbers in all the right columns.
+fn is_summary(fields: &[&str]) -> bool {
+    const WORDS: [&str; 10] =
+        ["total", "totals", "grand total", "subtotal", "sum", "mean", "average", "avg", "summe", "gesamt"];
+    let label = fields.first().map_or("", |first| first.trim_end_matches(':'));
+    label.starts_with(char::is_alphabetic) && WORDS.iter().any(|word| label.eq_ignore_ascii_case(word))
 }
