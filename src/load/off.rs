@@ -1,4 +1,6 @@
 //! OFF, Geomview's list of vertices and polygons: a keyword, the counts, and then one of each to a line.
+//!
+//! Line ends mean nothing to Geomview but for ending a face's colour, so a few programs wrap or join the lines.
 
 use std::path::Path;
 
@@ -6,9 +8,9 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::model::Draft;
 use super::sources::Sources;
-use super::statements::{Statement, Statements, not_a_number, number, without_comment};
-use super::text::{beginning, excerpt};
-use super::vertex_colors::{color_faces, into_linear};
+use super::statements::{Statements, not_a_number, number, without_comment};
+use super::text::beginning;
+use super::vertex_colors::{color_faces, faces_say_more, into_linear, warn_of_face_colors};
 use crate::error::{Error, Result};
 use crate::mesh::Faces;
 use crate::scene::Object;
@@ -30,41 +32,93 @@ fn split_keyword(line: &str) -> Option<(&str, &str)> {
 }
 
 pub(super) fn read(sources: &mut Sources, path: &Path, text: &str) -> Result<Object> {
-    let mut lines = Statements::new(text);
-    let header = Header::read(&mut lines).map_err(|cause| Error::malformed(path, lines.lines_read, cause))?;
+    let mut numbers = Numbers { lines: Statements::new(text), pending: Vec::new(), taken: 0 };
+    let header = Header::read(&mut numbers).map_err(|cause| Error::malformed(path, numbers.lines.lines_read, cause))?;
     let Header { vertices, faces, .. } = header;
-    let cut_short = |held: String| {
-        let cause = format_args!("is cut short: it states {vertices} vertices and {faces} faces, and {held}");
-        Error::malformed(path, None, cause)
-    };
-    let rows = vertices.saturating_add(faces);
-    if rows > text.len() {
-        return Err(cut_short(format!("is {} bytes long", text.len())));
+    if vertices.saturating_add(faces) > text.len() {
+        return Err(header.cut_short(path, format_args!("is {} bytes long", text.len())));
     }
     sources.admit_triangles(path, if faces == 0 { vertices } else { faces } as u64)?;
 
-    let (mut parts, mut values) = (Parts::new(header), Vec::new());
-    for row in 0..rows {
-        let line = lines.next().ok_or_else(|| cut_short(format!("has lines for {row}")))?;
-        read_numbers(&line, &mut values)
-            .and_then(|()| if row < vertices { parts.add_vertex(&values) } else { parts.add_face(&values) })
-            .map_err(|cause| Error::malformed(path, line.line, cause))?;
-    }
-    sources.warn(path, "ignored a line past those that its header counts", lines.count());
+    let wrapped = || {
+        let color_widths = if header.has_colors { &[4, 3][..] } else { &[0] };
+        let mut layouts = color_widths.iter().flat_map(|&width| [(width, true), (width, false)]);
+        layouts.find_map(|(width, faces_end_lines)| read_wrapped(header, numbers.clone(), width, faces_end_lines))
+    };
+    let parts = match read_lines(path, header, numbers.clone()) {
+        Ok(parts) if parts.spare_lines == 0 => parts,
+        by_lines => wrapped().map_or(by_lines, Ok)?,
+    };
+    sources.warn(path, "ignored a line past those that its header counts", parts.spare_lines);
     sources.warn(path, "ignored values of a vertex that its keyword does not announce", parts.long_lines);
     sources.warn(path, "ignored a face's place in a colour map", parts.mapped_faces);
     sources.warn(path, "skipped a face with no vertices", parts.empty_faces);
-    let has_both = !parts.vertex_colors.0.is_empty() && !parts.face_colors.0.is_empty();
-    sources.warn(path, "ignored the faces' colours, as the vertices have their own", usize::from(has_both));
-    parts.into_draft().into_object(sources, path)
+    parts.into_draft(sources, path).into_object(sources, path)
 }
 
-fn read_numbers(line: &Statement<'_>, values: &mut Vec<f64>) -> Checked<()> {
-    values.clear();
-    for word in without_comment(&line.text).split_whitespace() {
-        values.push(number(word).ok_or_else(|| not_a_number(word))?);
+/// With each vertex and face on a line of its own.
+fn read_lines(path: &Path, header: Header, mut numbers: Numbers<'_>) -> Result<Parts> {
+    let mut parts = Parts::new(header);
+    for row in 0..header.vertices + header.faces {
+        let added = match numbers.fill(1) {
+            Ok(false) => return Err(header.cut_short(path, format_args!("has lines for {row}"))),
+            Ok(true) if row < header.vertices => parts.add_vertex(numbers.take(usize::MAX)),
+            Ok(true) => parts.add_face(numbers.take(usize::MAX)),
+            Err(cause) => Err(cause),
+        };
+        added.map_err(|cause| Error::malformed(path, numbers.lines.lines_read, cause))?;
     }
-    Ok(())
+    Ok(Parts { spare_lines: numbers.lines.count(), ..parts })
+}
+
+/// Whatever the lines, with so many numbers to a vertex's colour. `None` unless that accounts for every number.
+fn read_wrapped(header: Header, mut numbers: Numbers<'_>, color_width: usize, faces_end_lines: bool) -> Option<Parts> {
+    let (mut parts, width) = (Parts::new(header), header.vertex_width() + color_width);
+    for _ in 0..header.vertices {
+        numbers.fill(width).ok().filter(|&is_full| is_full)?;
+        parts.add_vertex(numbers.take(width)).ok()?;
+    }
+    for _ in 0..header.faces {
+        numbers.fill(1).ok().filter(|&is_full| is_full)?;
+        let width = (numbers.pending[numbers.taken] as usize).saturating_add(1);
+        numbers.fill(width).ok()?;
+        parts.add_face(numbers.take(if faces_end_lines { usize::MAX } else { width })).ok()?;
+    }
+    (numbers.fill(1) == Ok(false)).then_some(parts)
+}
+
+/// The file's numbers, read a line at a time.
+#[derive(Clone)]
+struct Numbers<'a> {
+    lines: Statements<'a>,
+    pending: Vec<f64>,
+    taken: usize,
+}
+
+impl Numbers<'_> {
+    /// Reads lines until so many numbers are at hand. Tells whether there were enough.
+    fn fill(&mut self, count: usize) -> Checked<bool> {
+        while self.pending.len() - self.taken < count {
+            let Some(line) = self.lines.next() else { return Ok(false) };
+            self.add(&line.text)?;
+        }
+        Ok(true)
+    }
+
+    fn add(&mut self, line: &str) -> Checked<()> {
+        self.pending.drain(..std::mem::take(&mut self.taken));
+        for word in without_comment(line).split_whitespace() {
+            self.pending.push(number(word).ok_or_else(|| not_a_number(word))?);
+        }
+        Ok(())
+    }
+
+    /// So many of those at hand, at most.
+    fn take(&mut self, most: usize) -> &[f64] {
+        let start = self.taken;
+        self.taken += most.min(self.pending.len() - start);
+        &self.pending[start..self.taken]
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -74,32 +128,57 @@ struct Header {
     has_normals: bool,
     has_colors: bool,
     has_uvs: bool,
+    /// As MeshLab writes it, under `NCOFF`. Geomview's `CNOFF` has the normal first.
+    color_first: bool,
 }
 
 impl Header {
-    fn read(lines: &mut Statements<'_>) -> Checked<Self> {
-        let first = lines.next().ok_or("has nothing to draw")?.text;
+    fn read(numbers: &mut Numbers<'_>) -> Checked<Self> {
+        let first = numbers.lines.next().ok_or("has nothing to draw")?.text;
         // The keyword is optional.
-        let (letters, mut counts) = match split_keyword(&first) {
-            Some((letters, rest)) => (letters, rest.to_owned()),
-            None if first.starts_with(|c: char| c.is_ascii_digit()) => ("", without_comment(&first).into()),
+        let (letters, rest) = match split_keyword(&first) {
+            Some(split) => split,
+            None if first.starts_with(|c: char| c.is_ascii_digit()) => ("", &*first),
             None => return Err(format!("is not an OFF file: {}", beginning(&first))),
         };
-        if counts.starts_with("BINARY") {
+        if rest.starts_with("BINARY") {
             return Err("is a binary OFF file, which softshade does not read; save it as text".into());
         }
         if letters.contains(['4', 'n']) {
             return Err(format!("is a {letters}OFF file, whose vertices are not three-dimensional"));
         }
-        if counts.is_empty() {
-            counts = without_comment(&lines.next().ok_or("is cut short before its counts")?.text).into();
+        let no_counts = |cause: &str| format!("the counts of vertices, faces and edges should stand here: {cause}");
+        // The count of edges may be left out, unless the counts have a line each.
+        let filled = numbers.add(rest).and_then(|()| numbers.fill(1));
+        let count = if numbers.pending.len() == 2 { 2 } else { 3 };
+        if !filled.and_then(|_| numbers.fill(count)).map_err(|cause| no_counts(&cause))? {
+            return Err("is cut short before its counts".into());
         }
-        let numbers: Option<Vec<usize>> = counts.split_whitespace().take(4).map(|word| word.parse().ok()).collect();
-        let Some(&[vertices, faces] | &[vertices, faces, _]) = numbers.as_deref() else {
-            return Err(format!("the counts of vertices, faces and edges should stand here, not {}", excerpt(&counts)));
-        };
+        let counts = numbers.take(count);
+        if let Some(odd) = counts.iter().find(|count| count.fract() != 0.0 || **count < 0.0) {
+            return Err(no_counts(&format!("{odd} is none")));
+        }
         let has = |letter| letters.to_ascii_uppercase().contains(letter);
-        Ok(Self { vertices, faces, has_normals: has("N"), has_colors: has("C"), has_uvs: has("ST") })
+        let [has_normals, has_colors, has_uvs, color_first] = ["N", "C", "ST", "NC"].map(has);
+        Ok(Self {
+            vertices: counts[0] as usize,
+            faces: counts[1] as usize,
+            has_normals,
+            has_colors,
+            has_uvs,
+            color_first,
+        })
+    }
+
+    /// Without a colour.
+    fn vertex_width(&self) -> usize {
+        3 + 3 * usize::from(self.has_normals) + 2 * usize::from(self.has_uvs)
+    }
+
+    fn cut_short(&self, path: &Path, held: std::fmt::Arguments<'_>) -> Error {
+        let Self { vertices, faces, .. } = self;
+        let cause = format_args!("is cut short: it states {vertices} vertices and {faces} faces, and {held}");
+        Error::malformed(path, None, cause)
     }
 }
 
@@ -132,6 +211,7 @@ struct Parts {
     faces: Faces,
     vertex_colors: Colors,
     face_colors: Colors,
+    spare_lines: usize,
     long_lines: usize,
     mapped_faces: usize,
     empty_faces: usize,
@@ -147,25 +227,40 @@ impl Parts {
             faces: Faces::new(vec![0], Vec::new()),
             vertex_colors: Colors::default(),
             face_colors: Colors::default(),
+            spare_lines: 0,
             long_lines: 0,
             mapped_faces: 0,
             empty_faces: 0,
         }
     }
 
-    /// Position, normal, colour and texture coordinates, in that order.
+    /// The position, a normal and a colour in either order, and texture coordinates.
     fn add_vertex(&mut self, mut values: &[f64]) -> Checked<()> {
         let Header { has_normals, has_colors, has_uvs, .. } = self.header;
-        let (count, needed) = (values.len(), 3 + 3 * usize::from(has_normals) + 2 * usize::from(has_uvs));
+        let (count, needed) = (values.len(), self.header.vertex_width());
         let too_few = || format!("a vertex needs {needed} numbers, and this has {count}");
         let position = DVec3::from_slice(values.split_off(..3).ok_or_else(too_few)?);
-        if has_normals {
-            self.normals.push(DVec3::from_slice(values.split_off(..3).ok_or_else(too_few)?).as_vec3());
-        }
         if has_uvs {
             let (rest, &[u, v]) = values.split_last_chunk().ok_or_else(too_few)?;
             self.uvs.push(Vec2::new(u as f32, v as f32));
             values = rest;
+        }
+        if has_normals {
+            let (Some(&first), Some(&last)) = (values.first_chunk(), values.last_chunk()) else {
+                return Err(too_few());
+            };
+            // Not every program keeps to its keyword's order. A first vertex that leaves no doubt decides.
+            let is_normal = |three: [f64; 3]| (DVec3::from(three).length() - 1.0).abs() < 0.01;
+            let is_bytes = |three: [f64; 3]| {
+                three.iter().all(|part| *part >= 0.0 && part.fract() == 0.0) && three.iter().sum::<f64>() > 3.0
+            };
+            if has_colors && self.positions.is_empty() {
+                self.header.color_first &= !(is_normal(first) && is_bytes(last));
+                self.header.color_first |= is_bytes(first) && is_normal(last);
+            }
+            let color_first = self.header.color_first;
+            self.normals.push(DVec3::from(if color_first { last } else { first }).as_vec3());
+            values = if color_first { &values[..values.len() - 3] } else { &values[3..] };
         }
         match values.len() {
             0 => {}
@@ -207,7 +302,7 @@ impl Parts {
         Ok(())
     }
 
-    fn into_draft(self) -> Draft {
+    fn into_draft(self, sources: &mut Sources, path: &Path) -> Draft {
         let Self { mut positions, mut faces, .. } = self;
         let face_colors = self.face_colors.into_linear(faces.len());
         if self.header.faces == 0 {
@@ -215,8 +310,10 @@ impl Parts {
         }
         (faces.normals, faces.uvs) = (faces.per_vertex(self.normals), faces.per_vertex(self.uvs));
         faces.colors = self.vertex_colors.into_linear(positions.len());
-        if faces.colors.is_empty() && !face_colors.is_empty() {
+        if faces_say_more(&faces.colors, &face_colors) {
             color_faces(&mut positions, &mut faces, |face| face_colors[face]);
+        } else {
+            warn_of_face_colors(sources, path, &face_colors);
         }
         faces.default_crease_angle = Faces::CAD_CREASE_ANGLE;
         Draft::new(positions, faces)

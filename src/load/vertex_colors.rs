@@ -1,9 +1,12 @@
 //! Colours on vertices and faces, which files hold in sRGB on whatever scale their values suggest.
 
+use std::path::Path;
+
 use foldhash::HashMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::sources::Sources;
 use crate::mesh::{Faces, FileOrder};
 use crate::picture::{srgb_to_linear, unit_range};
 use crate::simd::Float4;
@@ -26,6 +29,20 @@ pub(super) fn into_linear(mut colors: Vec<Float4>, in_bytes: bool) -> Vec<Float4
         color[3] = if most_opaque == 0.0 { 1.0 } else { unit_range(color[3] / opaque) };
     });
     colors
+}
+
+/// Of a file with colours on both. Programs that must write the vertices' give them all the same.
+pub(super) fn faces_say_more(of_vertices: &[Float4], of_faces: &[Float4]) -> bool {
+    !of_faces.is_empty() && (of_vertices.is_empty() || !varies(of_vertices) && varies(of_faces))
+}
+
+/// For those that the vertices' have won over.
+pub(super) fn warn_of_face_colors(sources: &mut Sources, path: &Path, of_faces: &[Float4]) {
+    sources.warn(path, "ignored the faces' colours, as the vertices have their own", usize::from(varies(of_faces)));
+}
+
+fn varies(colors: &[Float4]) -> bool {
+    colors.iter().any(|color| *color != colors[0])
 }
 
 /// Gives each corner the colour of its key. A vertex at which colours meet is repeated, once for each.

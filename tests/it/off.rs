@@ -41,6 +41,9 @@ fn vertices_and_faces_have_colours_on_any_scale() {
         ("COFF", "255 102 0 255", ""),
         ("COFF", "1 0.4 0", ""),
         ("STCNOFF", "0 0 1 1 0.4 0 1 0.5 0.5", ""),
+        ("NCOFF", "255 102 0 255 0 0 1", ""),
+        ("NCOFF", "1 0.4 0 0 0 1", ""),
+        ("NCOFF", "0 0 1 255 102 0", ""),
         ("OFF", "", "255 102 0"),
         ("OFF", "", "1.0 0.4 0.0 1.0"),
     ] {
@@ -64,5 +67,32 @@ fn a_broken_file_is_refused_with_its_cause() {
         ("OFF", "4OFF", &["three-dimensional"]),
     ] {
         assert_mentions(&refusal("m.off", wedge().replace(from, to)), expected);
+    }
+}
+
+#[test]
+fn lines_may_be_wrapped_or_joined() {
+    let text = wedge();
+    for text in [text.replace(' ', "\n"), text.replace('\n', " "), text.replace("4 3 2 1 0", "4 3\n2 1\n0")] {
+        let loaded = from_bytes("m.off", text.clone());
+        assert_eq!(warnings(&loaded), "", "{text}");
+        assert_is_the_wedge(loaded.scene, &text);
+    }
+    let vertices = ["-9 -9 0", "9 -9 0", "0 9 0"];
+    let colored = format!("COFF 3 1 0\n{}3 0 1 2", vertices.map(|at| format!("{at}\n255 102 0 255\n")).concat());
+    for text in [colored, format!("OFF 3 1 0\n{}\n3 0\n1 2 255 102 0", vertices.join("\n"))] {
+        assert_eq!(color_of(from_bytes("m.off", text)), [255, 102, 0, 255]);
+    }
+}
+
+#[test]
+fn the_faces_colours_show_where_the_vertices_all_have_the_same() {
+    let body = "-9 -9 0 9 9 9\n9 -9 0 9 9 9\n0 9 0 9 9 9\n3 0 1 2 255 102 0\n3 0 0 0 0 0 255";
+    let [xyz, rgb] =
+        [["x", "y", "z"], ["red", "green", "blue"]].map(|all| all.map(|it| format!("property int {it}\n")).concat());
+    let ply =
+        format!("ply\nelement vertex 3\n{xyz}{rgb}element face 2\nproperty list int int vertex_index\n{rgb}end_header");
+    for header in ["COFF 3 2 0", &ply] {
+        assert_eq!(color_of(from_bytes("m", format!("{header}\n{body}"))), [255, 102, 0, 255]);
     }
 }

@@ -2,6 +2,7 @@
 
 use super::body::Row;
 use super::header::Element;
+use crate::load::scalar::Scalar;
 use crate::load::vertex_colors::into_linear;
 use crate::simd::Float4;
 
@@ -11,6 +12,8 @@ pub(super) struct Colors {
     channels: Option<[usize; 3]>,
     alpha: Option<usize>,
     in_bytes: bool,
+    /// What a negative value has wrapped around from, or 0.
+    wrap: f32,
     values: Vec<Float4>,
 }
 
@@ -22,8 +25,13 @@ impl Colors {
             &["blue", "diffuse_blue", "b"],
         ]);
         let alpha = channels.and_then(|_| element.take_one(&["alpha", "diffuse_alpha", "a"]));
-        let in_bytes = channels.is_some_and(|[red, ..]| element.properties[red].scalar.size() == 1);
-        Self { channels, alpha, in_bytes, values: Vec::new() }
+        let scalar = channels.map(|[red, ..]| element.properties[red].scalar);
+        let wrap = match scalar {
+            Some(Scalar::I8) => 256.0,
+            Some(Scalar::I16) => 65536.0,
+            _ => 0.0,
+        };
+        Self { channels, alpha, in_bytes: scalar.is_some_and(|scalar| scalar.size() == 1), wrap, values: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -32,9 +40,10 @@ impl Colors {
 
     pub fn push(&mut self, row: &Row) {
         let Some([red, green, blue]) = self.channels else { return };
-        self.values.push(
-            [Some(red), Some(green), Some(blue), self.alpha].map(|part| part.map_or(0.0, |part| row.get(part) as f32)),
-        );
+        // Some programs declare their unsigned numbers as `char` or `short`.
+        let unsigned = |value: f32| if value < 0.0 { value + self.wrap } else { value };
+        let value = |part: Option<usize>| part.map_or(0.0, |part| unsigned(row.get(part) as f32));
+        self.values.push([Some(red), Some(green), Some(blue), self.alpha].map(value));
     }
 
     pub fn into_linear(self) -> Vec<Float4> {

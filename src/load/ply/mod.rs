@@ -13,7 +13,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::model::{Draft, Model};
 use super::sources::Sources;
-use super::vertex_colors::color_faces;
+use super::vertex_colors::{color_faces, faces_say_more, warn_of_face_colors};
 use crate::error::{Error, Result};
 use crate::mesh::{ABSENT, FACE_PREFIX, Faces};
 use crate::scene::Object;
@@ -58,11 +58,10 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
         usize::from(!parts.splat_colors.is_empty()),
     );
     let colored = [&parts.vertex_colors, &parts.face_colors].map(|colors| !colors.is_empty());
-    sources.warn(path, "ignored the faces' colours, as the vertices have their own", usize::from(colored == [true; 2]));
 
     let has_colors = colored.contains(&true) || !parts.splat_colors.is_empty();
     let colored_edges = if parts.edge_colors.is_empty() { 0 } else { parts.edges.len() };
-    let mut draft = parts.into_draft();
+    let mut draft = parts.into_draft(sources, path);
     let materials = materials::assign(sources, path, &header.textures, &mut draft.faces, has_colors, colored_edges)?;
     let object = Object { materials, ..draft.into_object(sources, path)? };
     Ok(Model { properties: header.spare_properties(), ..Model::new(vec![object]) })
@@ -198,7 +197,7 @@ impl Parts {
         })
     }
 
-    fn into_draft(self) -> Draft {
+    fn into_draft(self, sources: &mut Sources, path: &Path) -> Draft {
         let Self { mut positions, normals, uvs, mut faces, edges, .. } = self;
         if faces.len() == 0 && edges.is_empty() {
             faces = Faces::from_polygons((0..positions.len() as u32).map(|vertex| [vertex]));
@@ -215,8 +214,10 @@ impl Parts {
         faces.colors = if self.splat_colors.is_empty() { self.vertex_colors.into_linear() } else { self.splat_colors };
 
         let face_colors = self.face_colors.into_linear();
-        if faces.colors.is_empty() && !face_colors.is_empty() {
+        if faces_say_more(&faces.colors, &face_colors) {
             color_faces(&mut positions, &mut faces, |face| face_colors.get(face).copied().unwrap_or([1.0; 4]));
+        } else {
+            warn_of_face_colors(sources, path, &face_colors);
         }
         // A coloured edge gets two vertices of its own.
         for (edge, color) in (first_edge..).zip(self.edge_colors.into_linear()) {
