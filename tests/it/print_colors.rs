@@ -19,9 +19,13 @@ const BAMBU: (&str, &[u8]) = (
 
 fn zipped(resources: &str, others: &[(&str, &[u8])]) -> Vec<u8> {
     let model = three_mf_part(resources, r#"<item objectid="1"/>"#);
+    zip(others.iter().copied().chain([("3D/3dmodel.model", model.as_bytes())]))
+}
+
+pub fn zip<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in others.iter().chain([&("3D/3dmodel.model", model.as_bytes())]) {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+    for (name, content) in files {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(content).unwrap();
     }
     zip.finish().unwrap().into_inner()
@@ -126,6 +130,39 @@ fn a_paint_code_names_any_filament() {
     }
 }
 
+fn prusa_painted(code: &str, files: &[(&str, &[u8])]) -> [u8; 3] {
+    let paint = format!("xmlns:slic3rpe='http://schemas.slic3r.org/3mf/2017/06' slic3rpe:mmu_segmentation='{code}'");
+    let loaded = project(&square(1, [&paint, ""]), files);
+    assert_eq!(warnings(&loaded), "");
+    halves(&loaded)[0]
+}
+
+#[test]
+fn prusa_slicer_counts_on_from_17_in_two_digits() {
+    let settings = format!("; extruder_colour = {}", String::from_iter((1..=40).map(|nth| format!("#{nth:02x}0000;"))));
+    for (code, filament) in [("DC", 16), ("00EC", 17), ("01EC", 18), ("12EC", 35)] {
+        assert_eq!(prusa_painted(code, &[("Metadata/Slic3r_PE.config", settings.as_bytes())]), [filament, 0, 0]);
+    }
+}
+
+#[test]
+fn a_mixed_filament_has_its_stated_colour_or_else_a_blend() {
+    let mixes = br##"{"physical_extruders": [{"id": 1, "color": "#FF0000"}, {"id": 2, "color": "#0000FF"}],
+        "virtual_extruders": [{"id": 5, "color": "#20A040"},
+            {"id": 3, "components": [{"extruder": 1, "ratio": 4}, {"extruder": 2, "ratio": 1}]}]}"##;
+    let colors =
+        ["8", "0C", "2C"].map(|code| prusa_painted(code, &[("Metadata/Prusa_Slicer_full_spectrum.json", mixes)]));
+    assert_eq!(colors, [BLUE, [204, 0, 51], [0x20, 0xa0, 0x40]]);
+}
+
+#[test]
+fn a_composite_is_a_mix_of_base_materials() {
+    let groups = r##"<basematerials id="2"><base displaycolor="#FF0000"/><base displaycolor="#00FF00"/><base displaycolor="#0000FF"/></basematerials>
+        <compositematerials id="3" matid="2" matindices="2 0"><composite values="0.1 0.4"/><composite values="1"/></compositematerials>"##;
+    let loaded = project(&(groups.to_owned() + &square(1, ["pid='3' p1='0'", "pid='3' p1='1'"])), &[]);
+    assert_eq!((halves(&loaded), warnings(&loaded).as_str()), ([[204, 0, 51], BLUE], ""));
+}
+
 #[test]
 fn paint_cuts_a_triangle_as_the_slicers_do() {
     // Read from the left, a code has its children in order, and then its parent.
@@ -221,7 +258,8 @@ const GROUPS: &str = r##"<colorgroup id="2"><color color="#FF0000"/><color color
     <basematerials id="5"><base displaycolor="#FFFF00"/></basematerials>
     <multiproperties id="6" pids="5 2"><multi pindices="0 2"/></multiproperties>
     <multiproperties id="7" pids="5 2" blendmethods="multiply"><multi pindices="0"/></multiproperties>
-    <multiproperties id="8" pids="5 4"><multi pindices="0 2"/></multiproperties>"##;
+    <multiproperties id="8" pids="5 4"><multi pindices="0 2"/></multiproperties>
+    <multiproperties id="10" pids="4 4"><multi pindices="0 2"/></multiproperties>"##;
 
 /// Red above, and green and blue below.
 fn texture() -> Vec<u8> {
@@ -260,14 +298,16 @@ fn a_texture_has_its_origin_at_the_bottom_left_and_survives_paint() {
 fn layers_of_colour_are_blended_and_what_is_not_drawn_is_named() {
     assert_eq!(halves(&colored(["pid='6' p1='0'", "pid='7' p1='0'"])), [[127, 127, 128], RED]);
     let over_base = colored(["pid='8' p1='0'", "pid='9' p1='0'"]);
-    assert_eq!(halves(&over_base)[0], RED);
-    assert_mentions(&warnings(&over_base), &["other layers", "a b.png", "without its texture or colour"]);
+    assert_eq!(halves(&over_base)[0], [255, 55, 0]);
+    assert_mentions(&warnings(&over_base), &["without its texture or colour"]);
+    assert_mentions(&warnings(&colored(["pid='10' p1='0'", ""])), &["other layers", "a b.png"]);
 
-    let resources = GROUPS.to_owned() + r#"<compositematerials id="9"/>"# + &square(1, ["pid='4' p1='0'", ""]);
+    let resources =
+        GROUPS.to_owned() + r#"<translucentdisplayproperties id="9"/>"# + &square(1, ["pid='4' p1='0'", ""]);
     for files in [&[][..], &[("3D/Textures/a b.png", &texture()[..40])]] {
         assert_mentions(
             &warnings(&project(&resources, files)),
-            &["skipped the texture", "a b.png", "compositematerials"],
+            &["skipped the texture", "a b.png", "displayproperties"],
         );
     }
     let mut limits = Limits::default();
@@ -296,7 +336,7 @@ fn facet_colors(header: &[u8], codes: &[u16]) -> Vec<Color> {
 }
 
 #[test]
-fn an_stl_has_colours_where_its_header_says_so() {
+fn an_stl_has_colours_by_either_convention() {
     let header = b"part COLOR=\x10\x80\xf0\xff";
     let [red, green, blue, black] = [RED, GREEN, BLUE, [0; 3]].map(|[red, green, blue]| Color::srgb(red, green, blue));
     let (own, studio) = (Color::srgb(0x10, 0x80, 0xf0), Material::studio().diffuse);
@@ -304,6 +344,8 @@ fn an_stl_has_colours_where_its_header_says_so() {
     assert_eq!([31, 0, 0x8000].map(|code| facet_colors(header, &[code])[0]), [red, own, own]);
     assert_eq!(facet_colors(b"COLOR=", &[31, 0x8000]), [red, studio]);
     assert_eq!(facet_colors(b"part", &[31, 0x801f]), [studio; 2]);
+    assert_eq!(facet_colors(b"VisCAM", &[0x801f, 0xfc00, 0x8000, 0]), [blue, red, black, studio]);
+    assert_eq!([0x83e0, 0xcccc, 0x8000].map(|code| facet_colors(b"part", &[code])[0]), [green, studio, studio]);
 }
 
 #[test]

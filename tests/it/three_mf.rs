@@ -26,7 +26,6 @@ fn prusa_slicers_aids_are_left_out_by_their_triangles() {
         .replace("</triangles>", r#"<triangle v1="2" v2="1" v3="8"/></triangles>"#);
     for (key, value, said) in [
         ("volume_type", "ParameterModifier", "modifier"),
-        ("volume_type", "NegativeVolume", "negative volume"),
         ("volume_type", "SupportBlocker", "support blocker"),
         ("volume_type", "SupportEnforcer", "support enforcer"),
         ("modifier", "1", "modifier"),
@@ -37,7 +36,7 @@ fn prusa_slicers_aids_are_left_out_by_their_triangles() {
             <volume firstid="1" lastid="12"><metadata key="volume_type" value="ModelPart"/></volume>"#
         );
         let loaded = load(&object(1, "", &mesh), &[("Metadata/Slic3r_PE_model.config", &object(1, "", &volumes))]);
-        assert_mentions(&warnings(&loaded), &[&format!("{said} \"Box\"")]);
+        assert_eq!((&loaded.unused[0], warnings(&loaded).as_str()), (&format!("{said} \"Box\""), ""));
         assert_eq!(loaded.scene.bounds(), Some([[0.0; 3], [2.0, 1.5, 1.0]]));
         assert_is_the_wedge(loaded.scene, value);
     }
@@ -48,9 +47,9 @@ fn bambus_and_orcas_aids_are_left_out_even_where_they_share_a_parts_mesh() {
     let components = r#"<component objectid="2" transform="2 0 0 0 2 0 0 0 2 0 0 0"/><component objectid="2"/>"#;
     let resources = object(2, "", &three_mf_mesh()) + &object(1, "", &format!("<components>{components}</components>"));
     let with = |parts: &str| load(&resources, &[("Metadata/model_settings.config", &object(1, "", parts))]);
-    for subtype in ["modifier_part", "negative_part", "support_blocker", "support_enforcer"] {
+    for subtype in ["modifier_part", "support_blocker", "support_enforcer"] {
         let loaded = with(&format!(r#"<part id="2" subtype="{subtype}"/><part id="2" subtype="normal_part"/>"#));
-        assert_mentions(&warnings(&loaded), &["left out", &subtype[..7]]);
+        assert_mentions(&loaded.unused[0], &[&subtype[..7]]);
         assert_is_the_wedge(loaded.scene, subtype);
     }
     let damaged = with("<part>");
@@ -68,7 +67,7 @@ fn curas_support_blockers_are_left_out() {
     let group = object(1, "", r#"<components><component objectid="2"/><component objectid="3"/></components>"#);
     let loaded = load(&(marked(2, "True") + &marked(3, "False") + &group), &[]);
     assert_eq!(loaded.scene.objects.iter().map(|object| &object.name).collect::<Vec<_>>(), ["object 3"]);
-    assert_mentions(&warnings(&loaded), &["support blocker"]);
+    assert_mentions(&loaded.unused[0], &["support blocker"]);
 }
 
 #[test]
@@ -107,5 +106,18 @@ fn an_instance_counts_once_for_each_material_and_holds_a_short_name() {
         };
         assert_eq!(under(count).unwrap().scene.objects[0].name, "€".repeat(85));
         assert!(matches!(under(count - 1), Err(Error::TooLarge { limit: "objects", .. })), "{name}");
+    }
+}
+
+#[test]
+fn a_part_is_read_in_the_encoding_that_it_states() {
+    let model = three_mf_part(&object(1, r#"name="café""#, &three_mf_mesh()), ITEM);
+    let stating =
+        |encoding| format!("<?xml version='1.0' encoding='{encoding}'?>{}", &model[model.find("<model").unwrap()..]);
+    let latin: Vec<u8> = stating("ISO-8859-1").chars().map(|letter| letter as u8).collect();
+    let wide: Vec<u8> = stating("UTF-16").encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for bytes in [latin, [&[0xfe, 0xff], &wide[..]].concat(), wide, stating("UTF-16").into()] {
+        let loaded = from_bytes("m.3mf", crate::print_colors::zip([("3D/3dmodel.model", &bytes[..])]));
+        assert_eq!(loaded.scene.objects[0].name, "café");
     }
 }

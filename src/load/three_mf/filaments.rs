@@ -1,8 +1,14 @@
 //! The colours of a slicer project's filaments, which count from 1.
 
-use super::properties::{Rgba, rgba};
+use std::num::NonZeroU16;
+
+use serde::Deserialize;
+
+use super::layers::Rgba;
+use super::properties::{mix, rgba};
 
 pub(super) const PRUSA_SETTINGS: &str = "metadata/slic3r_pe.config";
+pub(super) const PRUSA_MIXES: &str = "metadata/prusa_slicer_full_spectrum.json";
 pub(super) const BAMBU_SETTINGS: &str = "metadata/project_settings.config";
 
 /// For the filaments after the first, in a model that was saved without its printer's settings.
@@ -25,13 +31,46 @@ impl Filaments {
 
     /// Also OrcaSlicer's. Their `extruder_colour` is never shown.
     pub fn of_bambu(settings: &str) -> serde_json::Result<Self> {
-        #[derive(serde::Deserialize)]
+        #[derive(Deserialize)]
         struct Settings {
             #[serde(default)]
             filament_colour: Vec<String>,
         }
         let Settings { filament_colour } = serde_json::from_str(settings)?;
         Ok(Self(filament_colour.iter().map(|written| color(written)).collect()))
+    }
+
+    /// PrusaSlicer's virtual extruders, which print a colour as alternate layers of others.
+    pub fn add_mixes(&mut self, json: &str) -> serde_json::Result<()> {
+        let Mixes { physical_extruders, virtual_extruders } = serde_json::from_str(json)?;
+        // A project that is meant for any printer has its real filaments' colours here alone.
+        for Extruder { id, color: written, .. } in physical_extruders {
+            let slot = self.slot(id);
+            *slot = slot.or(written.as_deref().and_then(color));
+        }
+        self.add_virtual(virtual_extruders);
+        Ok(())
+    }
+
+    pub fn add_virtual(&mut self, extruders: Vec<Extruder>) {
+        for Extruder { id, color: written, components } in extruders {
+            let share = |share: &Share| Some((self.color(share.extruder)?, share.ratio.unwrap_or(1.0)));
+            *self.slot(id) = written.as_deref().and_then(color).or_else(|| mix(components.iter().filter_map(share)));
+        }
+    }
+
+    /// Gives those that have no colour one from this list.
+    pub fn fill<'a>(&mut self, list: impl Iterator<Item = &'a str>) {
+        for (id, written) in (1..=u16::MAX).filter_map(NonZeroU16::new).zip(list) {
+            let slot = self.slot(id);
+            *slot = slot.or(color(written));
+        }
+    }
+
+    fn slot(&mut self, filament: NonZeroU16) -> &mut Option<Rgba> {
+        let count = usize::from(filament.get());
+        self.0.resize(self.0.len().max(count), None);
+        &mut self.0[count - 1]
     }
 
     pub fn is_empty(&self) -> bool {
@@ -47,6 +86,29 @@ impl Filaments {
             listed => listed.copied().flatten().or_else(stand_in),
         }
     }
+}
+
+#[derive(Deserialize)]
+struct Mixes {
+    #[serde(default)]
+    physical_extruders: Vec<Extruder>,
+    #[serde(default)]
+    virtual_extruders: Vec<Extruder>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Extruder {
+    id: NonZeroU16,
+    color: Option<String>,
+    #[serde(default)]
+    components: Vec<Share>,
+}
+
+#[derive(Deserialize)]
+struct Share {
+    extruder: u16,
+    /// A gradient has none.
+    ratio: Option<f64>,
 }
 
 /// Opaque: a clear filament prints as a solid that hides what is behind it.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::filaments::Filaments;
-use super::properties::Rgba;
+use super::layers::Rgba;
 use super::surface::Coat;
 use crate::picture::Color;
 use crate::scene::{Material, Texture, Transparency};

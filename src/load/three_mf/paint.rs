@@ -4,6 +4,7 @@
 //! first. A digit's low two bits say how many sides of the triangle are halved. If some are, its high two bits name
 //! the corner that the pattern starts from, and the children follow, last first. If none is, they are its filament,
 //! with 0 for the part's own; 3 means that the next digits add to it, up to the first that is not `F`.
+//! PrusaSlicer differs past the sixteenth filament: after an `E`, two digits, the low one first, count on from 17.
 
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
@@ -22,28 +23,42 @@ pub(super) enum Node {
     Split { halved_sides: u8, first_corner: u8 },
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Bambu,
+    Prusa,
+}
+
 /// Appends a code's tree. If it is not exactly one tree, appends nothing and says so.
-pub(super) fn decode(code: &str, nodes: &mut Vec<Node>) -> bool {
+pub(super) fn decode(code: &str, dialect: Dialect, nodes: &mut Vec<Node>) -> bool {
     let (start, mut digits) =
         (nodes.len(), code.chars().rev().map(|digit| digit.to_digit(16).map(|value| value as u8)));
-    let is_sound = decode_node(&mut || digits.next()?, DEEPEST, nodes).is_some() && digits.next().is_none();
+    let is_sound = decode_node(&mut || digits.next()?, dialect, DEEPEST, nodes).is_some() && digits.next().is_none();
     if !is_sound {
         nodes.truncate(start);
     }
     is_sound
 }
 
-fn decode_node(next: &mut impl FnMut() -> Option<u8>, levels_left: usize, nodes: &mut Vec<Node>) -> Option<()> {
+fn decode_node(
+    next: &mut impl FnMut() -> Option<u8>,
+    dialect: Dialect,
+    levels_left: usize,
+    nodes: &mut Vec<Node>,
+) -> Option<()> {
     let digit = next()?;
     let (halved_sides, high) = (digit & 3, digit >> 2);
     if halved_sides > 0 {
         nodes.push(Node::Split { halved_sides, first_corner: high % 3 });
-        return (0..=halved_sides).try_for_each(|_| decode_node(next, levels_left.checked_sub(1)?, nodes));
+        return (0..=halved_sides).try_for_each(|_| decode_node(next, dialect, levels_left.checked_sub(1)?, nodes));
     }
     let (mut filament, mut goes_on) = (u16::from(high), high == 3);
     while goes_on {
         let more = next()?;
         (filament, goes_on) = (filament.checked_add(more.into())?, more == 15);
+    }
+    if dialect == Dialect::Prusa && filament == 17 {
+        filament += u16::from(next()?) + 16 * u16::from(next()?);
     }
     nodes.push(Node::Leaf { filament });
     Some(())
@@ -55,6 +70,18 @@ pub(super) struct Corner {
     pub vertex: u32,
     /// Barycentric, in the whole triangle.
     pub weights: Vec3,
+}
+
+/// All or part of one of an object's triangles.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub triangle: u32,
+    pub corners: [Corner; 3],
+    /// Of its paint, or 0.
+    pub filament: u16,
+    /// If a negative volume has laid it open, its place among the normals of such walls. It then takes only its
+    /// colour from the triangle.
+    pub wall: Option<u32>,
 }
 
 /// Cuts a mesh's triangles as their trees say, with no cracks between the pieces.

@@ -1,17 +1,18 @@
 //! One XML part of a 3MF archive, read as a stream: a part may hold millions of elements.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use glam::DVec3;
 use quick_xml::NsReader;
 use quick_xml::events::Event;
 
-use super::paint;
+use super::negative::Cutter;
+use super::paint::{self, Dialect};
 use super::placement::Placement;
 use super::properties::{Properties, TextureFile};
-use super::slicer::{self, Volumes};
+use super::slicer::{self, Notes, Role, Volumes};
 use super::surface::{Coat, Surface};
 use super::xml::{Checked, Tag};
 use crate::error::{Error, Result};
@@ -19,11 +20,16 @@ use crate::load::sources::Sources;
 use crate::load::statements::{not_a_number, number};
 use crate::load::text::{excerpt, short_name};
 
+pub(super) const DAMAGED_PAINT: &str = "drew a triangle without its paint, whose code is damaged";
+
 /// An object, but for its mesh.
 #[derive(Default)]
 pub(super) struct Resource {
     pub name: String,
     pub components: Vec<Placement>,
+    /// The negative volumes that were in its own mesh, and those among its components, with their titles.
+    pub cutters: Vec<Cutter>,
+    pub negative_parts: Vec<(String, Placement)>,
     pub is_aid: bool,
     pub filament: Option<u16>,
 }
@@ -34,6 +40,8 @@ pub(super) struct Part {
     pub objects: Vec<(String, Resource, Surface)>,
     pub items: Vec<Placement>,
     pub textures: Vec<TextureFile>,
+    /// What only steers a slicer, by name.
+    pub aids: Vec<String>,
 }
 
 /// The name of the main part, from the package's relationships.
@@ -72,7 +80,6 @@ impl Part {
 /// What a part holds that is not drawn.
 #[derive(Default)]
 struct Skipped {
-    aids: Vec<String>,
     elements: BTreeSet<String>,
     damaged_paint: usize,
     blended_triangles: usize,
@@ -81,9 +88,8 @@ struct Skipped {
 
 impl Skipped {
     fn report(self, sources: &mut Sources, path: &Path) {
-        sources.warn_of(path, slicer::LEFT_OUT, &self.aids);
         sources.warn_of(path, "ignored the element", &Vec::from_iter(self.elements));
-        sources.warn(path, "drew a triangle without its paint, whose code is damaged", self.damaged_paint);
+        sources.warn(path, DAMAGED_PAINT, self.damaged_paint);
         sources.warn(path, "drew a triangle with several base materials in its first corner's", self.blended_triangles);
         sources.warn(path, "drew a triangle without its texture or colour", self.plain_triangles);
     }
@@ -117,7 +123,7 @@ impl Parser {
                 Event::Start(start) => {
                     let tag = Tag { start: &start, namespaces: reader.resolver() };
                     if tag.is_foreign(model_namespace.get_or_insert_with(|| tag.namespace().to_owned())) {
-                        self.skipped.elements.insert(excerpt(start.name().into_inner()));
+                        self.skipped.elements.extend(tag.may_show().then(|| excerpt(start.name().into_inner())));
                         reader.read_to_end(start.name()).map_err(|cause| cause.to_string())?;
                     } else if start.local_name().as_ref() == "metadata" {
                         setting =
@@ -164,7 +170,7 @@ impl Parser {
             }
             "component" => self.open.resource.components.push(Placement::of(tag)?),
             "item" => self.part.items.push(Placement::of(tag)?),
-            kind if kind == "compositematerials" || kind.ends_with("displayproperties") => {
+            kind if kind.ends_with("displayproperties") => {
                 self.skipped.elements.insert(excerpt(kind));
             }
             _ => self.properties.read(tag)?,
@@ -193,10 +199,10 @@ impl Parser {
         });
         self.skipped.plain_triangles += usize::from(properties.is_none() && !id.is_empty());
 
-        if let Some(code) =
-            [bambu_paint, prusa_paint].iter().flatten().map(|code| code.trim()).find(|code| !code.is_empty())
-        {
-            self.skipped.damaged_paint += usize::from(!paint::decode(code, &mut surface.paint));
+        let codes = [(&bambu_paint, Dialect::Bambu), (&prusa_paint, Dialect::Prusa)];
+        let mut codes = codes.into_iter().filter_map(|(code, dialect)| Some((code.as_ref()?.trim(), dialect)));
+        if let Some((code, dialect)) = codes.find(|(code, _)| !code.is_empty()) {
+            self.skipped.damaged_paint += usize::from(!paint::decode(code, dialect, &mut surface.paint));
         }
         self.skipped.blended_triangles += usize::from(!surface.push(vertices, properties));
         Ok(())
@@ -207,39 +213,61 @@ impl Parser {
         if resource.components.iter().any(|component| component.part.is_none() && *component.object == id) {
             return Err(format!("object {} is a component of itself", excerpt(&id)));
         }
-        let (notes, aids, triangles) = (self.volumes.take(&id), &mut self.skipped.aids, &mut surface.triangles);
+        let (notes, aids) = (self.volumes.take(&id), &mut self.part.aids);
         aids.extend(aid.map(|kind| format!("{kind} {}", excerpt(&resource.name))));
+        aids.extend(notes.volumes.iter().filter(|volume| volume.role() == Role::Aid).map(|volume| volume.title()));
         // An object with no components may be listed as its own only part.
-        let as_part = if triangles.is_empty() { Some(0) } else { notes.of_parts([&*id].into_iter(), aids)[0] };
-        if aid.is_some() || as_part.is_none() {
-            triangles.clear();
+        let as_part = notes.of_parts([&*id].into_iter())[0].filter(|_| !surface.triangles.is_empty());
+        if aid.is_some() || as_part.is_some_and(|volume| volume.role() != Role::Printed) {
+            surface.triangles.clear();
         }
-        resource.filament = as_part.filter(|&filament| filament > 0).or(notes.filament);
-
-        let mut filaments = notes.of_triangles(triangles.len(), aids).into_iter();
-        triangles.retain_mut(|triangle| {
-            let filament = filaments.next().flatten();
-            if let (Coat::Filament(own), Some(filament)) = (&mut triangle.coat, filament) {
-                *own = filament;
-            }
-            filament.is_some()
-        });
-        let mut filaments = notes.of_parts(resource.components.iter().map(|part| &*part.object), aids).into_iter();
-        resource.components.retain_mut(|component| {
-            let filament = filaments.next().flatten();
-            component.filament = filament.filter(|&filament| filament > 0);
-            filament.is_some()
-        });
+        resource.filament = as_part.map(|volume| volume.filament).filter(|&filament| filament > 0).or(notes.filament);
+        resource.cutters = sort_triangles(&mut surface, &notes);
+        resource.negative_parts = sort_components(&mut resource.components, &notes);
         self.part.objects.push((id, resource, surface));
         Ok(())
     }
+}
+
+/// Keeps those that are printed, each with its filament, and gives the negative volumes.
+fn sort_triangles(surface: &mut Surface, notes: &Notes) -> Vec<Cutter> {
+    let roles: Vec<Role> = notes.volumes.iter().map(|volume| volume.role()).collect();
+    let (mut places, mut negative) = (notes.of_triangles(surface.triangles.len()).into_iter(), BTreeMap::new());
+    surface.triangles.retain_mut(|triangle| {
+        triangle.volume = places.next().unwrap_or_default();
+        let place = triangle.volume as usize;
+        match (roles.get(place), &mut triangle.coat) {
+            (Some(Role::Printed), Coat::Filament(own)) => *own = notes.volumes[place].filament,
+            (Some(Role::Negative), _) => negative.entry(place).or_insert_with(Vec::new).push(triangle.vertices),
+            _ => {}
+        }
+        roles.get(place).is_none_or(|&role| role == Role::Printed)
+    });
+    let cutter = |(place, triangles): (usize, Vec<_>)| {
+        Cutter::new(notes.volumes[place].title(), &surface.positions, triangles.into_iter())
+    };
+    negative.into_iter().map(cutter).collect()
+}
+
+/// The same for components.
+fn sort_components(components: &mut Vec<Placement>, notes: &Notes) -> Vec<(String, Placement)> {
+    let (volumes, mut negative) = (notes.of_parts(components.iter().map(|part| &*part.object)), Vec::new());
+    for (component, volume) in std::mem::take(components).into_iter().zip(volumes) {
+        let filament = volume.map(|volume| volume.filament).filter(|&filament| filament > 0);
+        match volume.map(|volume| (volume.role(), volume)) {
+            None | Some((Role::Printed, _)) => components.push(Placement { filament, ..component }),
+            Some((Role::Negative, volume)) => negative.push((volume.title(), component)),
+            Some((Role::Aid, _)) => {}
+        }
+    }
+    negative
 }
 
 fn check_extensions(model: &Tag<'_>) -> Checked<()> {
     let [required] = model.attributes(["requiredextensions"])?;
     for prefix in required.unwrap_or_default().split_ascii_whitespace().take(16) {
         let [namespace] = model.attributes([&format!("xmlns:{prefix}")])?.map(Option::unwrap_or_default);
-        if !["/production/", "/material/"].iter().any(|known| namespace.contains(known)) {
+        if !["/production/", "/material/", "/trianglesets/"].iter().any(|known| namespace.contains(known)) {
             return Err(format!("it requires the extension {}, which softshade lacks", namespace.escape_debug()));
         }
     }

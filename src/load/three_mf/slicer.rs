@@ -14,32 +14,49 @@ use crate::load::text::excerpt;
 
 pub(super) const VOLUME_LISTS: [&str; 2] = ["metadata/slic3r_pe_model.config", "metadata/model_settings.config"];
 
-pub(super) const LEFT_OUT: &str = "left out what only steers the slicer:";
-
 #[derive(Default)]
-struct Volume {
+pub(super) struct Volume {
     /// A part's object.
     id: String,
     triangles: Option<RangeInclusive<usize>>,
     kind: String,
     name: String,
     /// From 1, or 0 for its object's.
-    filament: u16,
+    pub filament: u16,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Printed,
+    /// It is cut from all of its object's parts.
+    Negative,
+    /// It only steers the slicer.
+    Aid,
 }
 
 impl Volume {
-    /// Its filament or, if it is not printed, `None` and its name in `aids`.
-    fn filament_or_aid(&self, aids: &mut Vec<String>) -> Option<u16> {
+    pub fn part(id: String, kind: String, filament: u16) -> Self {
+        Self { id, kind, filament, ..Self::default() }
+    }
+
+    pub fn role(&self) -> Role {
+        match self.kind.as_str() {
+            "" | "ModelPart" | "normal_part" => Role::Printed,
+            "NegativeVolume" | "negative_part" => Role::Negative,
+            _ => Role::Aid,
+        }
+    }
+
+    /// Of one that is not printed.
+    pub fn title(&self) -> String {
         let kind = match self.kind.as_str() {
-            "" | "ModelPart" | "normal_part" => return Some(self.filament),
             "ParameterModifier" | "modifier_part" => "modifier".into(),
             "NegativeVolume" | "negative_part" => "negative volume".into(),
             "SupportBlocker" | "support_blocker" => "support blocker".into(),
             "SupportEnforcer" | "support_enforcer" => "support enforcer".into(),
             other => excerpt(other),
         };
-        aids.push(if self.name.is_empty() { kind } else { format!("{kind} {}", excerpt(&self.name)) });
-        None
+        if self.name.is_empty() { kind } else { format!("{kind} {}", excerpt(&self.name)) }
     }
 }
 
@@ -47,7 +64,7 @@ impl Volume {
 #[derive(Default)]
 pub(super) struct Notes {
     pub filament: Option<u16>,
-    volumes: Vec<Volume>,
+    pub volumes: Vec<Volume>,
 }
 
 /// By the id of an object in the main part.
@@ -97,41 +114,51 @@ impl Volumes {
         }
     }
 
+    /// Unless it has some.
+    pub fn add(&mut self, object: String, notes: Notes) {
+        self.0.entry(object).or_insert(notes);
+    }
+
+    pub fn has_negative_parts(&self) -> bool {
+        let mut volumes = self.0.values().flat_map(|notes| &notes.volumes);
+        volumes.any(|volume| volume.role() == Role::Negative && volume.triangles.is_none())
+    }
+
     pub fn take(&mut self, object: &str) -> Notes {
         self.0.remove(object).unwrap_or_default()
     }
 }
 
 impl Notes {
-    /// The filament of each of the object's triangles, with 0 for the object's own and `None` if it is not printed.
-    /// Names the volumes that are not in `aids`.
-    pub fn of_triangles(&self, count: usize, aids: &mut Vec<String>) -> Vec<Option<u16>> {
-        let ranged = |volume: &Volume| Some((volume.triangles.clone()?.into_inner(), volume.filament_or_aid(aids)));
-        let mut ranges: Vec<_> = self.volumes.iter().filter_map(ranged).collect();
-        // In order, so that ranges which overlap cost no more than the triangles. Aids come last, and win.
-        ranges.sort_unstable_by_key(|&(range, filament)| (filament.is_none(), range, filament));
-        let mut filaments = vec![Some(0); count];
-        for same_kind in ranges.chunk_by(|a, b| a.1.is_none() == b.1.is_none()) {
+    /// The place among the volumes of each of the object's triangles, or one past them if it is in none.
+    pub fn of_triangles(&self, count: usize) -> Vec<u32> {
+        let ranged =
+            |(place, volume): (u32, &Volume)| Some((volume.role(), volume.triangles.clone()?.into_inner(), place));
+        let mut ranges: Vec<_> = (0..).zip(&self.volumes).filter_map(ranged).collect();
+        // In order, so that ranges which overlap cost no more than the triangles. What is not printed wins.
+        ranges.sort_unstable();
+        let mut places = vec![self.volumes.len() as u32; count];
+        for same_role in ranges.chunk_by(|a, b| a.0 == b.0) {
             let mut done = 0;
-            for &((first, last), filament) in same_kind {
+            for &(_, (first, last), place) in same_role {
                 let start = first.clamp(done, count);
                 done = last.saturating_add(1).clamp(start, count);
-                filaments[start..done].fill(filament);
+                places[start..done].fill(place);
             }
         }
-        filaments
+        places
     }
 
-    /// The same for each of its components, given by id.
-    pub fn of_parts<'a>(&self, ids: impl Iterator<Item = &'a str>, aids: &mut Vec<String>) -> Vec<Option<u16>> {
+    /// The volume of each of its components, given by id.
+    pub fn of_parts<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Vec<Option<&Volume>> {
         let by_id: HashMap<&str, &Volume> =
             self.volumes.iter().rev().map(|volume| (volume.id.as_str(), volume)).collect();
-        let filament = |(nth, id): (usize, &str)| {
+        let volume = |(nth, id): (usize, &str)| {
             // One mesh may serve as a part and as a modifier, and then only the order tells them apart.
             let volume = self.volumes.get(nth).filter(|volume| volume.id == id).or_else(|| by_id.get(id).copied());
-            volume.filter(|volume| volume.triangles.is_none()).map_or(Some(0), |volume| volume.filament_or_aid(aids))
+            volume.filter(|volume| volume.triangles.is_none())
         };
-        ids.enumerate().map(filament).collect()
+        ids.enumerate().map(volume).collect()
     }
 }
 

@@ -5,11 +5,14 @@ use std::ops::Range;
 use foldhash::HashMap;
 use glam::{DVec3, Vec2, Vec3};
 
-use super::paint::{Node, Subdivider};
-use super::properties::{Property, Rgba};
+use super::layers::Rgba;
+use super::negative::{Carver, Cutter};
+use super::normals::uncut_normals;
+use super::paint::{self, Dialect, Node, Piece, Subdivider};
+use super::properties::Property;
 use crate::load::model::Draft;
 use crate::load::vertex_colors::color_corners_by_key;
-use crate::mesh::{ABSENT, Faces, NormalOptions, blend};
+use crate::mesh::{ABSENT, Faces, blend};
 use crate::picture::Color;
 
 /// What one of a mesh's materials is made from.
@@ -24,15 +27,18 @@ pub(super) enum Coat {
     Shaded,
 }
 
+#[derive(Clone)]
 pub(super) struct Triangle {
     pub vertices: [u32; 3],
     pub coat: Coat,
+    /// Tells apart the solids that PrusaSlicer has joined into one mesh.
+    pub volume: u32,
     /// Where its three colours or texture coordinates begin, if it is shaded or textured.
     corners: u32,
     paint: Range<u32>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Surface {
     pub positions: Vec<DVec3>,
     pub triangles: Vec<Triangle>,
@@ -68,8 +74,25 @@ impl Surface {
             }
         };
         let paint = self.triangles.last().map_or(0, |last| last.paint.end)..self.paint.len() as u32;
-        self.triangles.push(Triangle { vertices, coat, corners, paint });
+        self.triangles.push(Triangle { vertices, coat, volume: 0, corners, paint });
         is_whole
+    }
+
+    /// From a list beside the model. Gives whether the triangle is there and the code is sound.
+    pub fn add_paint(&mut self, triangle: usize, code: &str) -> bool {
+        let (Some(triangle), start) = (self.triangles.get_mut(triangle), self.paint.len() as u32) else { return false };
+        // A file for several slicers says it twice.
+        if !triangle.paint.is_empty() {
+            return true;
+        }
+        let is_sound = paint::decode(code, Dialect::Prusa, &mut self.paint);
+        triangle.paint = start..self.paint.len() as u32;
+        is_sound
+    }
+
+    /// What a copy costs, in triangles.
+    pub fn weight(&self) -> usize {
+        self.triangles.len().max(self.positions.len()).max(self.paint.len())
     }
 
     /// How many triangles the paint adds, before any cracks are closed.
@@ -79,60 +102,68 @@ impl Surface {
         self.paint.iter().map(added).sum()
     }
 
-    /// The mesh, and the coat of each of its material numbers.
-    pub fn into_draft(mut self) -> (Draft, Vec<Coat>) {
-        let normals = if self.added_by_paint() > 0 { self.unpainted_normals() } else { Vec::new() };
-        let positions = std::mem::take(&mut self.positions);
-        let tree = |triangle: &Triangle| &self.paint[triangle.paint.start as usize..triangle.paint.end as usize];
-        let mut subdivider =
-            Subdivider::new(positions, self.triangles.iter().map(|triangle| (triangle.vertices, tree(triangle))));
+    /// The mesh less the cutters, and the coat of each of its material numbers. `faults` tells what could not be cut.
+    pub fn into_draft(mut self, cutters: &[Cutter], faults: &mut Vec<String>) -> (Draft, Vec<Coat>) {
+        let is_cut = self.added_by_paint() > 0 || !cutters.is_empty();
+        let normals = if is_cut {
+            uncut_normals(&self.positions, self.triangles.iter().map(|it| it.vertices))
+        } else {
+            Vec::new()
+        };
+        let (positions, mut pieces) = self.painted_pieces();
+        let mut carver = Carver { positions, walls: Vec::new(), faults };
+        if !cutters.is_empty() {
+            let volume = |piece: &Piece| self.triangles[piece.triangle as usize].volume;
+            pieces.sort_by_key(volume);
+            let parts = pieces.chunk_by(|a, b| volume(a) == volume(b));
+            pieces = parts.flat_map(|part| carver.carve(part, cutters)).collect();
+        }
+        let Carver { mut positions, walls, .. } = carver;
 
         let mut faces = Faces { default_crease_angle: Faces::CAD_CREASE_ANGLE, ..Faces::new(vec![0], Vec::new()) };
         let (mut coats, mut numbers, mut colors) = (Vec::new(), HashMap::default(), Vec::new());
-        for (nth, triangle) in self.triangles.iter().enumerate() {
-            subdivider.cut(triangle.vertices, tree(triangle), |corners, filament| {
-                let (mut coat, weights) = (triangle.coat, corners.map(|corner| corner.weights));
-                if filament > 0 {
-                    coat = Coat::Filament(filament);
-                }
-                faces.vertex_of_corner.extend(corners.map(|corner| corner.vertex));
-                faces.starts.push(faces.vertex_of_corner.len() as u32);
-                if let Some(&own) = normals.get(nth) {
-                    faces.normals.values.extend(weights.map(|weights| blend(own, weights.into())));
-                }
-                if !self.uvs.is_empty() {
-                    self.push_uvs(triangle, weights, &mut faces);
-                }
-                if !self.colors.is_empty() {
-                    colors.extend(self.shade(triangle, weights, &mut coat));
-                }
-                faces.materials.push(*numbers.entry(coat).or_insert_with(|| {
-                    coats.push(coat);
-                    coats.len() as u32 - 1
-                }));
-            });
+        for Piece { triangle: nth, corners, filament, wall } in pieces {
+            let (triangle, weights) = (&self.triangles[nth as usize], corners.map(|corner| corner.weights));
+            let mut coat = if filament > 0 { Coat::Filament(filament) } else { triangle.coat };
+            faces.vertex_of_corner.extend(corners.map(|corner| corner.vertex));
+            faces.starts.push(faces.vertex_of_corner.len() as u32);
+            if let Some(&own) = normals.get(nth as usize) {
+                let of_part = || weights.map(|weights| blend(own, weights.into()));
+                faces.normals.values.extend(wall.map_or_else(of_part, |wall| walls[wall as usize]));
+            }
+            if !self.uvs.is_empty() {
+                self.push_uvs(triangle, weights, &mut faces);
+            }
+            if !self.colors.is_empty() {
+                colors.extend(self.shade(triangle, weights, &mut coat));
+            }
+            faces.materials.push(*numbers.entry(coat).or_insert_with(|| {
+                coats.push(coat);
+                coats.len() as u32 - 1
+            }));
         }
         faces.normals.of_corner = (0..faces.normals.values.len() as u32).collect();
         if !colors.is_empty() {
-            color_corners_by_key(&mut subdivider.positions, &mut faces, colors, |[red, green, blue]| {
+            color_corners_by_key(&mut positions, &mut faces, colors, |[red, green, blue]| {
                 let [red, green, blue] = Color::srgb(red, green, blue).into();
                 [red, green, blue, 1.0]
             });
         }
-        (Draft::new(subdivider.positions, faces), coats)
+        (Draft::new(positions, faces), coats)
     }
 
-    /// By triangle. Normals made from the pieces would be flat within each triangle, and show facets under the paint.
-    fn unpainted_normals(&self) -> Vec<[Vec3; 3]> {
-        let faces = Faces::from_polygons(self.triangles.iter().map(|triangle| triangle.vertices));
-        let mesh = Draft::new(self.positions.clone(), Faces { default_crease_angle: Faces::CAD_CREASE_ANGLE, ..faces })
-            .build();
-        let mut of_triangle = vec![[Vec3::Z; 3]; self.triangles.len()];
-        if let Some((normals, mesh)) = mesh.and_then(|mesh| Some((mesh.normals(NormalOptions::default()).ok()?, mesh)))
-        {
-            mesh.triangles().enumerate().for_each(|(nth, drawn)| of_triangle[drawn.face] = normals.at_corners(nth));
+    /// Takes the positions, and gives them back with those that the paint adds.
+    fn painted_pieces(&mut self) -> (Vec<DVec3>, Vec<Piece>) {
+        let (positions, mut pieces) = (std::mem::take(&mut self.positions), Vec::with_capacity(self.triangles.len()));
+        let tree = |triangle: &Triangle| &self.paint[triangle.paint.start as usize..triangle.paint.end as usize];
+        let mut subdivider =
+            Subdivider::new(positions, self.triangles.iter().map(|triangle| (triangle.vertices, tree(triangle))));
+        for (nth, triangle) in (0..).zip(&self.triangles) {
+            subdivider.cut(triangle.vertices, tree(triangle), |corners, filament| {
+                pieces.push(Piece { triangle: nth, corners, filament, wall: None });
+            });
         }
-        of_triangle
+        (subdivider.positions, pieces)
     }
 
     fn push_uvs(&self, triangle: &Triangle, weights: [Vec3; 3], faces: &mut Faces) {

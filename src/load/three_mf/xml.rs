@@ -35,6 +35,11 @@ impl<'a> Tag<'a> {
         name_of(&self.namespaces.resolve_element(self.start.name()).0)
     }
 
+    /// Sets of triangles only name them, and slices repeat the mesh.
+    pub fn may_show(&self) -> bool {
+        !["/3dmanufacturing/trianglesets/", "/3dmanufacturing/slice/"].iter().any(|it| self.namespace().contains(it))
+    }
+
     /// Whether the element is one to ignore, with all that it holds (core specification, 2.3.3.1).
     pub fn is_foreign(&self, model_namespace: &str) -> bool {
         let namespace = self.namespace();
