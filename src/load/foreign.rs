@@ -62,7 +62,7 @@ const FORMATS: &[Foreign] = &[
     format("a bare Draco", &["drc"], &["DRACO\x02"], "convert it with `draco_decoder -i FILE -o model.ply`"),
     format("a LAS", &["las", "laz"], &["LASF\0", "LASF\x01"], CLOUD),
     format("an E57", &["e57"], &["ASTM-E57"], CLOUD),
-    format("a PCD", &["pcd"], &["# .PCD", "VERSION .7", "VERSION 0.7", "FIELDS x y z"], CLOUD),
+    format("a PCD", &["pcd"], &["# .PCD", "VERSION .7", "VERSION 0.7", "VERSION .5", "FIELDS "], CLOUD),
     format("a Gaussian splat", &["splat", "ksplat", "spz"], &[], "convert it to an uncompressed PLY"),
 ];
 
@@ -94,8 +94,11 @@ const fn format(name: &'static str, extensions: Words, signatures: Words, way_ou
 impl Foreign {
     /// From a file's first bytes, as text.
     pub fn by_signature(start: &str) -> Option<&'static Self> {
-        let start = after_prolog(start);
-        FORMATS.iter().find(|format| format.signatures.iter().any(|signature| start.starts_with(signature)))
+        // A few formats let any comments come first.
+        let past_comments = start.lines().find(|line| !line.starts_with('#')).unwrap_or_default();
+        let starts = [after_prolog(start), past_comments];
+        let is_signed = |signature: &&str| starts.iter().any(|start| start.starts_with(signature));
+        FORMATS.iter().find(|format| format.signatures.iter().any(is_signed))
     }
 
     /// From an extension in lower case.

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::foreign::{Foreign, after_prolog};
 use super::statements::Statements;
 use super::text::{beginning, text};
+use super::zipped::Zipped;
 use super::{off, stl, xyz};
 use crate::error::{Error, Result};
 
@@ -45,6 +46,14 @@ impl Format {
         {
             return refuse(foreign.refusal());
         }
+        if bytes.starts_with(b"PK\x03\x04") && !is_stl {
+            return match (Zipped::of(bytes), extension.as_str()) {
+                (Some(Ok(Zipped::Collada)), _) | (None, "dae" | "zae" | "kmz") => Ok(Self::Collada),
+                (Some(Ok(Zipped::ThreeMf)), _) | (None, "3mf") => Ok(Self::ThreeMf),
+                (Some(Err(cause)), _) => refuse(cause),
+                (None, _) => refuse("is a ZIP archive that is damaged or cut short".into()),
+            };
+        }
         Ok(match extension.as_str() {
             _ if bytes.is_empty() => return refuse("is empty, so there is nothing to draw".into()),
             "stl" if is_stl => Self::Stl,
@@ -64,16 +73,16 @@ impl Format {
             "3mf" => Self::ThreeMf,
             "gltf" | "glb" => Self::Gltf,
             "fbx" if is_binary && !is_stl => Self::Fbx,
-            "dae" | "zae" if bytes.starts_with(b"PK\x03\x04") || first_line.starts_with('<') => Self::Collada,
+            "dae" | "zae" if first_line.starts_with('<') => Self::Collada,
             _ if is_stl || first_line.to_lowercase().starts_with("solid") => Self::Stl,
-            _ if bytes.starts_with(b"PK\x03\x04") => Self::ThreeMf,
+            _ if is_binary && stl::was_streamed(bytes) => Self::Stl,
             _ if first_line.starts_with('{') => Self::Gltf,
             _ if start.contains("[[object]]") => Self::Scene,
             _ if Statements::new(&start).any(|statement| statement.split().0 == "v") => Self::Obj,
             _ if extension == "fbx" || start.contains("FBXHeaderExtension:") => Self::Fbx,
             _ if !is_binary && off::has_keyword(&start) => Self::Off,
             "off" if !is_binary || off::has_keyword(&start) => Self::Off,
-            "xyz" | "xyzn" | "xyzrgb" | "pts" if !is_binary => Self::Xyz,
+            "xyz" | "xyzn" | "xyzrgb" | "pts" | "ptx" if !is_binary => Self::Xyz,
             _ if !is_binary && named.is_none() && xyz::looks_like_points(&start) => Self::Xyz,
             _ => {
                 let content = beginning(if is_binary { "\0" } else { first_line });

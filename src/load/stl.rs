@@ -43,12 +43,17 @@ pub(super) fn has_binary_length(bytes: &[u8]) -> bool {
     stated_facets(bytes).is_some_and(|count| bytes.len() == HEADER + FACET * count)
 }
 
+/// Down a pipe, a program cannot go back to count its facets, and leaves a count of zero.
+pub(super) fn was_streamed(bytes: &[u8]) -> bool {
+    stated_facets(bytes) == Some(0) && (bytes.len() - HEADER).is_multiple_of(FACET)
+}
+
 fn binary(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<(Vec<DVec3>, Faces)> {
     let stated = stated_facets(bytes).ok_or_else(|| Error::malformed(path, None, "is cut short within its header"))?;
     let (facets, leftover) = bytes[HEADER..].as_chunks::<FACET>();
     // Programs miscount, or stream their facets and never go back to count them. Zeros past the count are padding.
     let unpadded = facets.iter().rposition(|facet| *facet != [0; FACET]).map_or(0, |last| last + 1);
-    let count = if leftover.is_empty() { unpadded.max(stated).min(facets.len()) } else { stated };
+    let count = if leftover.is_empty() || stated == 0 { unpadded.max(stated).min(facets.len()) } else { stated };
     let Some(facets) = facets.get(..count) else {
         return Err(Error::malformed(
             path,
@@ -57,7 +62,7 @@ fn binary(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<(Vec<DVec3
         ));
     };
     let miscount = format!("drew the {count} triangles that it holds, though its header states {stated}");
-    sources.warn(path, miscount, usize::from(count != stated));
+    sources.warn(path, miscount, usize::from(count != stated && stated > 0));
     sources.warn(
         path,
         "ignored a triangle's worth or more of bytes after the last",

@@ -126,6 +126,8 @@ fn vertex_and_face_colours_are_srgb_on_any_scale() {
     for (case, text) in [
         ("PLY bytes", ply("uchar", "255 102 0 255", "", "3 0 1 2")),
         ("PLY floats, with an alpha of zero throughout", ply("float", "1 0.4 0 0", "", "3 0 1 2")),
+        ("PLY to 65535", ply("ushort", "65535 26214 0 65535", "", "3 0 1 2")),
+        ("PLY bytes with a sign", ply("char", "-1 102 0 -1", "", "3 0 1 2")),
         ("PLY faces", ply("", "", "uchar", "3 0 1 2 255 102 0 255")),
         ("a PLY point cloud", ply("uchar", "255 102 0 255", "", "")),
         ("an OBJ point cloud, to 255, with one plain vertex", "v 0 0 0 255 102 0\nv 9 9 9".into()),
@@ -369,7 +371,7 @@ fn a_ply_with_two_kinds_of_face_is_refused() {
 
 #[test]
 fn a_binary_stl_of_whole_triangles_is_drawn_whole_whatever_its_count() {
-    for count in [0, 5, 36, u32::MAX] {
+    for count in [5, 36, u32::MAX] {
         let mut bytes = binary_stl("solid COLOR=");
         bytes[80..84].copy_from_slice(&count.to_le_bytes());
         let loaded = from_bytes("m.stl", bytes);
@@ -436,4 +438,44 @@ fn no_path_reveals_whether_a_folder_outside_the_root_exists() {
     for (root, input) in [("root", "alias"), ("alias", "root/in/.."), ("private/../root", "private/../root")] {
         Loader::new().with_root(folder.path(root)).load(folder.path(input).join("m.obj")).unwrap();
     }
+}
+
+#[test]
+fn an_archive_is_told_by_what_it_holds() {
+    let zip = |names: &[&str]| {
+        let model = crate::collada::shaded("");
+        crate::print_colors::zip(names.iter().map(|&name| (name, model.as_bytes())))
+    };
+    for name in ["m.kmz", "m.zip", "m.3mf", "m"] {
+        assert_eq!(from_bytes(name, zip(&["doc.kml", "models/a.dae"])).scene.objects.len(), 1, "{name}");
+    }
+    assert_mentions(&warnings(&from_bytes("m.kmz", zip(&["doc.kml", "a.dae", "b.dae"]))), &["b.dae"]);
+    for (names, expected) in [
+        (&["doc.kml"][..], "no COLLADA model"),
+        (&["a.usdc", "0/a.png"], "a USD"),
+        (&["Document.xml", "a.brp"], "a FreeCAD"),
+        (&["parts/A.STL"], "open \"parts/A.STL\""),
+        (&["_rels/.rels", "xl/workbook.xml"], "as CSV"),
+        (&["a.png"], "no model"),
+    ] {
+        assert_mentions(&refusal("m.zip", zip(names)), &[expected]);
+    }
+}
+
+#[test]
+fn a_binary_stl_from_a_pipe_has_no_count_and_no_name() {
+    let mut bytes = binary_stl("OpenSCAD Model\n");
+    bytes[80..84].fill(0);
+    let loaded = from_bytes("-", bytes);
+    assert_eq!(warnings(&loaded), "");
+    assert_is_the_wedge(loaded.scene, "streamed");
+}
+
+#[test]
+fn each_listed_extension_is_either_read_or_refused_by_name() {
+    for extension in UNREAD_MODEL_EXTENSIONS {
+        assert_mentions(&refusal(&format!("m.{extension}"), "1 2 3\n4 5 6"), &["which softshade does not read"]);
+        assert!(!MODEL_EXTENSIONS.contains(extension));
+    }
+    assert_mentions(&refusal("m.txt", "# made by hand\nVERSION .7\nFIELDS x y z\nSIZE 4 4 4\n1 2 3"), &["a PCD"]);
 }

@@ -1,4 +1,4 @@
-//! ZAE: a ZIP archive of a COLLADA file and its textures.
+//! ZAE and KMZ: a ZIP archive of a COLLADA file and its textures.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
@@ -24,7 +24,7 @@ pub(super) struct Archive<'a> {
 impl<'a> Archive<'a> {
     pub fn open(path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
         let zip = ZipArchive::new(Cursor::new(bytes))
-            .map_err(|cause| Error::malformed(path, None, format_args!("is no whole ZAE archive: {cause}")))?;
+            .map_err(|cause| Error::malformed(path, None, format_args!("is no whole ZAE or KMZ archive: {cause}")))?;
         let name = |nth| Some(plain(zip.name_for_index(nth)?.ok()?.as_ref()));
         let names: Vec<String> = (0..zip.len()).map(|nth| name(nth).unwrap_or_default()).collect();
         let all = || names.iter().map(String::as_str).zip(0..names.len()).rev();
@@ -35,12 +35,19 @@ impl<'a> Archive<'a> {
 
     /// The entry that the manifest names, or else the first COLLADA file. Names are then sought from its folder.
     pub fn enter(&mut self, named: Option<&str>) -> Result<usize> {
-        let first = || self.names.iter().position(|name| name.ends_with(".dae") && !name.starts_with("__macosx/"));
+        let first = || self.names.iter().position(|name| is_model(name));
         let entry = named.and_then(|name| self.find(name)).or_else(first);
         let entry = entry.ok_or_else(|| Error::malformed(self.path, None, "is an archive with no .dae file in it"))?;
         let name = &self.names[entry];
         self.folder = name[..name.len() - last_part(name).len()].into();
         Ok(entry)
+    }
+
+    /// The COLLADA files beside this one, which a KMZ would place on the globe.
+    pub fn other_models(&self, entry: usize) -> Vec<String> {
+        let is_kmz = self.names.iter().any(|name| name.ends_with(".kml"));
+        let others = self.names.iter().enumerate().filter(|&(nth, name)| is_kmz && nth != entry && is_model(name));
+        others.map(|(_, name)| excerpt(name)).collect()
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
@@ -59,6 +66,10 @@ impl<'a> Archive<'a> {
         packed.take(size.saturating_add(1)).read_to_end(&mut bytes).map_err(|cause| fault(&cause))?;
         if bytes.len() as u64 > size { Err(fault(&"it is larger than the archive states")) } else { Ok(bytes) }
     }
+}
+
+fn is_model(name: &str) -> bool {
+    name.ends_with(".dae") && !name.starts_with("__macosx/")
 }
 
 fn plain(name: &str) -> String {
