@@ -33,6 +33,7 @@ mod text;
 mod three_mf;
 mod vertex_colors;
 mod xyz;
+mod zipped;
 
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
@@ -254,7 +255,7 @@ fn read_in_its_format(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Res
         Format::Obj => Model::new(vec![obj::read(sources, path, bytes)?]),
         Format::Stl => Model::new(vec![stl::read(sources, path, bytes)?]).with_z_up(),
         Format::Ply => ply::read(sources, path, bytes)?,
-        Format::ThreeMf => Model::new(three_mf::read(sources, path, &bytes)?).with_z_up(),
+        Format::ThreeMf => three_mf::read(sources, path, &bytes)?.with_z_up(),
         Format::Gltf => gltf::read(sources, path, bytes)?,
         #[cfg(feature = "fbx")]
         Format::Fbx => fbx::read(sources, path, bytes)?,

@@ -52,6 +52,7 @@ mod meshes;
 mod model_diff;
 mod mtl;
 mod mutations;
+mod negative_volumes;
 mod nerf;
 mod normals;
 mod obj;
@@ -60,6 +61,7 @@ mod off;
 #[cfg(all(feature = "cli", unix))]
 mod outputs;
 mod pbr_layers;
+mod photographs;
 mod picture_files;
 mod picture_formats;
 #[cfg(feature = "cli")]

@@ -40,6 +40,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<M
         Some(images::file_name(manifest.root().text().split('#').next()?))
     });
     let entry = archive.enter(named.as_deref())?;
+    sources.warn_of(path, "drew its first model alone, without", &archive.other_models(entry));
     let bytes = archive.unpack(sources, entry)?;
     read_document(sources, path, &decode(&bytes), Some(archive))
 }
