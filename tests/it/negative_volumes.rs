@@ -152,9 +152,11 @@ fn what_cannot_be_cut_is_drawn_whole_with_the_reason() {
         solid.triangles.remove(0);
         solid
     };
-    for (part, negative, cause) in
-        [(open(plate()), bore.clone(), "(the part is no"), (plate(), open(bore), "(it is no")]
-    {
+    for (part, negative, cause) in [
+        (open(plate()), bore.clone(), "(the part is no closed"),
+        (plate(), open(bore), "(it is no closed"),
+        (plate(), Solid::block([2.0; 3], [1e300; 3]), "out of range"),
+    ] {
         let loaded = prusa(std::slice::from_ref(&part), &[negative]);
         assert_mentions(&warnings(&loaded), &["could not cut", "negative volume \"v1\"", cause]);
         assert_eq!(loaded.scene.objects[0].mesh.triangle_count(), part.triangles.len());

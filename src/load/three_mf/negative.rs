@@ -61,6 +61,9 @@ impl Carver<'_> {
         // last place. No layer is that thin, but as a skin over the hole it would hide it.
         let margin = 16.0 * f64::from(f32::EPSILON) * min.abs().max(max.abs()).max_element();
         let left = catch_unwind(AssertUnwindSafe(|| {
+            if !shell.is_in_range() {
+                return Err("the part has a position out of range");
+            }
             let (tools, walls) = self.tools(&cutters, margin, part.len());
             union(&tools).map(|tool| Ok((subtract(shell, &tool)?, walls))).transpose()
         }));
@@ -76,6 +79,10 @@ impl Carver<'_> {
     fn tools(&mut self, cutters: &[&Cutter], margin: f64, first_face: usize) -> (Vec<Manifold>, Vec<Wall>) {
         let (mut tools, mut walls) = (Vec::new(), Vec::new());
         for Cutter { title, shell } in cutters {
+            if !shell.is_in_range() {
+                self.faults.push(format!("{title} (it has a position out of range)"));
+                continue;
+            }
             let shell = shell.clone().outward().grown(margin);
             let Some(tool) = shell.solid((first_face + walls.len()) as u64) else {
                 self.faults.push(format!("{title} (it is no closed solid)"));

@@ -33,6 +33,11 @@ impl Shell {
         self.positions.iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], grown)
     }
 
+    /// Past this, the Boolean's products of coordinates overflow. NaN is out of range too.
+    pub fn is_in_range(&self) -> bool {
+        self.positions.iter().all(|position| position.abs().cmplt(DVec3::splat(1e15)).all())
+    }
+
     pub fn corners(&self, triangle: [u32; 3]) -> [DVec3; 3] {
         triangle.map(|vertex| self.positions[vertex as usize])
     }
