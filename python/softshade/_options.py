@@ -34,6 +34,10 @@ def _plain(name: str, value: Any) -> Any:
     if name == "environment":
         return environment(name, value)
     if name == "backdrop":
+        if isinstance(value, str | os.PathLike):
+            value = _native.open_photograph(path(name, value), None)
+        elif isinstance(value, bytes):
+            value = _native.open_photograph(name, value)
         return texture(name, value)
     if isinstance(value, str | bool | float):
         return value

@@ -59,6 +59,13 @@ pub fn open_picture<'py>(py: Python<'py>, path: PathBuf, content: Option<&[u8]>)
     pixels(py, pool::run(py, open)?)
 }
 
+/// The same, upright and in sRGB.
+#[pyfunction]
+pub fn open_photograph<'py>(py: Python<'py>, path: PathBuf, content: Option<&[u8]>) -> Result<Pixels<'py>> {
+    let in_memory = |content| Picture::photograph_from_bytes(&path, content);
+    pixels(py, pool::run(py, || content.map_or_else(|| Picture::open_photograph(&path), in_memory))?)
+}
+
 #[pyfunction]
 pub fn texture_of(picture: Image<'_>) -> Result<Texture> {
     Ok(Texture(softshade::Texture::new(image(&picture)?.into_picture())))

@@ -33,8 +33,9 @@ mod _native {
         environment::Environment,
         framebuffer::resolve,
         images::{
-            Comparison, animated_picture, golden_failure, open_picture, outputs, picture_address, png, preview,
-            save_depth_png, save_npz, save_output, srgb_levels, texture_of, texture_pixels, without_alpha, write_file,
+            Comparison, animated_picture, golden_failure, open_photograph, open_picture, outputs, picture_address, png,
+            preview, save_depth_png, save_npz, save_output, srgb_levels, texture_of, texture_pixels, without_alpha,
+            write_file,
         },
         mesh::{Mesh, build_mesh, shape},
         model_comparison::ModelComparison,
