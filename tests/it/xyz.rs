@@ -131,6 +131,8 @@ fn it_reads_as_pandas_surveyors_and_spreadsheets_save_it() {
         ",0,1,2\n4,1.5,-2,3\n2,4,5.25,6\n9,0,8,1000",
         "\tx\ty\tz\n0\t1.5\t-2\t3\n1\t4\t5.25\t6\n2\t0\t8\t1000",
         "x,y,z\n0,1.5,-2,3\n1,4,5.25,6\n2,0,8,1000",
+        "index,0,1,2\n4,1.5,-2,3\n2,4,5.25,6\n9,0,8,1000",
+        "label,x,y,z\n#1,1.5,-2,3\n# a note\n#2,4,5.25,6\nP3,0,8,1000",
         "V1,V2,V3\n1.5,-2,3\n4,5.25,6\n0,8,1000",
         "Height,X,Y,Z\n100,1.5,-2,3\n200,4,5.25,6\n300,0,8,1000",
         "id,vx,vy,vz,pos_x_mm,pos_y_mm,pos_z_mm\n7,0,0,0,1.5,-2,3\n9,0,0,0,4,5.25,6\n12,0,0,0,0,8,1000",
@@ -186,6 +188,7 @@ fn a_ptx_places_each_scan_and_leaves_out_what_had_no_return() {
         let (mesh, loaded) = cloud(name, &(first.clone() + &second));
         assert_eq!((level(mesh.colors().unwrap()[0][1].into()).round(), warnings(&loaded).as_str()), (102.0, ""));
     }
+    assert_mentions(&refusal("m.ptx", first.replace("0 0 1 0\n", "")), &["m.ptx:10:", "header"]);
     assert_mentions(&refusal("m.ptx", first.replacen("\n2\n", "\n5\n", 1)), &["states 5 points", "holds 2"]);
 }
 

@@ -25,6 +25,10 @@ pub(super) fn is_comment(line: &str) -> bool {
     line.starts_with(['#', '%']) && !line.starts_with("#N/A") || line.starts_with("//")
 }
 
+pub(super) fn begins_with_hash_label(line: &str) -> bool {
+    line.strip_prefix('#').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
 /// PTS and others give the number of points first.
 pub(super) fn is_count(line: &str) -> bool {
     line.trim_end_matches([',', ';', '\t']).parse::<u64>().is_ok()

@@ -68,7 +68,7 @@ impl<'a> Header<'a> {
 }
 
 /// Whether a line that names no position is still no title: it has a unit for each column, or a program's stand-in
-/// for a name, such as `V1`, or there are only three columns to choose from.
+/// for a name, such as `V1`.
 pub(super) fn says_nothing(line: &str, delimiter: char, columns: usize) -> bool {
     let mut names = Vec::new();
     split(line, delimiter, &mut names);
@@ -77,8 +77,7 @@ pub(super) fn says_nothing(line: &str, delimiter: char, columns: usize) -> bool 
         let stem = plain.trim_end_matches(|c: char| c.is_ascii_digit());
         plain.is_empty() || ["v", "x", "c", "var", "col", "column", "field", "unnamed"].contains(&stem)
     };
-    let is_word = |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(' ');
-    names.len() == columns && (names.iter().all(is_stand_in) || columns == 3 && names.iter().all(is_word))
+    names.len() == columns && names.iter().all(is_stand_in)
 }
 
 /// `X (m)`, `Normal_X` and `Points:0` are plainly `x`, `normalx` and `points0`.

@@ -35,7 +35,7 @@ pub(super) fn looks_like_points(start: &str) -> bool {
 }
 
 pub(super) fn read(sources: &mut Sources, path: &Path, text: &str) -> Result<Model> {
-    if ptx::has_header(text) {
+    if ptx::has_header(text) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ptx")) {
         let object = ptx::read(sources, path, text)?.into_draft().into_object(sources, path)?;
         return Ok(Model { properties: vec!["intensity".into()], ..Model::new(vec![object]) });
     }
@@ -76,7 +76,7 @@ fn named(header: &Header<'_>, sample: &mut Sample<'_>) -> std::result::Result<(R
 
 fn unnamed(path: &Path, sample: &mut Sample<'_>, preamble: &Preamble<'_>) -> (Rows, Vec<String>) {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let layout = Layout::guess(sample, preamble.has_index(), &extension);
+    let layout = Layout::guess(sample, preamble.has_index, &extension);
     // A comma between thousands leaves rows of several lengths, and groups such as 050.
     let is_group = |field: &&str| field.split('.').next().is_some_and(|it| it.len() == 3 && is_whole(it));
     let shortest = sample.rows.iter().map(Vec::len).min().unwrap_or_default();

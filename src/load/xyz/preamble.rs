@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::fields::{delimiter_of_point, find_delimiter, first_triple, is_blank, is_comment, is_count, lines};
+use super::fields::{
+    begins_with_hash_label, delimiter_of_point, find_delimiter, first_triple, is_blank, is_comment, is_count, lines,
+};
 use super::header::{Header, says_nothing};
 use super::numbers::{Notation, is_number, is_whole};
 use crate::error::{Error, Result};
@@ -24,12 +26,17 @@ pub(super) struct Preamble<'a> {
     pub body: &'a str,
     pub first_line: usize,
     pub delimiter: char,
+    /// Whether the first column is pandas's index, by the line that numbers the others.
+    pub has_index: bool,
+    /// Whether `#1` is a label, by the first row under a header.
+    pub has_hash_labels: bool,
 }
 
 impl<'a> Preamble<'a> {
     pub fn read(path: &Path, text: &'a str) -> Result<Self> {
         let (mut header, mut header_line) = (None::<Header<'_>>, None::<&str>);
         let (mut titles, mut fields, mut doubt) = (Vec::new(), Vec::new(), None);
+        let mut has_index = false;
         for (first_line, line) in (1..).zip(lines(text)) {
             let body = &text[line.as_ptr().addr() - text.as_ptr().addr()..];
             let is_named = header.is_some() && !header_line.is_some_and(is_comment);
@@ -39,7 +46,9 @@ impl<'a> Preamble<'a> {
             };
             let delimiter =
                 delimiter_of_point(line, &mut fields).or_else(|| find_delimiter(line, &mut fields, by_names));
-            let Some(delimiter) = delimiter.filter(|_| !is_comment(line)) else {
+            let has_labels = is_named && header.as_ref().is_some_and(|header| !header.layout.position.contains(&0));
+            let has_hash_labels = has_labels && begins_with_hash_label(line);
+            let Some(delimiter) = delimiter.filter(|_| !is_comment(line) || has_hash_labels) else {
                 match Header::of(line) {
                     Some(names) => (header, header_line) = (Some(names), Some(line)),
                     // Excel reads the delimiter from `sep=`.
@@ -52,6 +61,7 @@ impl<'a> Preamble<'a> {
                 let next = Following::new(body);
                 if let Some(is_sure) = next.is_numbered_by(&fields, delimiter).filter(|_| header_line.is_none()) {
                     (header_line, doubt) = (Some(line), (!is_sure).then_some(line));
+                    has_index = fields[0] != "0";
                     continue;
                 }
                 if next.has_title(&fields) {
@@ -70,15 +80,10 @@ impl<'a> Preamble<'a> {
             titles.extend(header.take_if(is_unfit).and(header_line).filter(|_| is_named));
             titles.retain(|title| !says_nothing(title, delimiter, fields.len()));
             let titles = titles.into_iter().chain(doubt).map(excerpt).collect();
-            return Ok(Self { header, header_line, titles, body, first_line, delimiter });
+            return Ok(Self { header, header_line, titles, body, first_line, delimiter, has_index, has_hash_labels });
         }
         let first = lines(text).find(|line| !line.is_empty()).unwrap_or_default();
         Err(Error::malformed(path, None, format_args!("has no line with three coordinates: {}", beginning(first))))
-    }
-
-    /// pandas leaves the name of its index empty.
-    pub fn has_index(&self) -> bool {
-        self.header_line.is_some_and(|line| line.starts_with(self.delimiter))
     }
 }
 
@@ -100,7 +105,9 @@ impl<'a> Following<'a> {
 
     /// pandas heads columns that have no names with 0, 1, 2. Tells whether it is sure that this is no point.
     fn is_numbered_by(&self, fields: &[&str], delimiter: char) -> Option<bool> {
-        let numbers = fields.strip_prefix(&[""]).unwrap_or(fields);
+        // The index's name is empty, or text over a column of numbers.
+        let is_index = fields[0].is_empty() || !is_number(fields[0]) && self.points.iter().all(|row| is_number(row[0]));
+        let numbers = &fields[usize::from(is_index)..];
         if self.points.is_empty() || !numbers.iter().enumerate().all(|(nth, field)| *field == nth.to_string()) {
             return None;
         }
@@ -110,7 +117,7 @@ impl<'a> Following<'a> {
             let (min, max) = values.fold((f64::MAX, f64::MIN), |(min, max), it| (min.min(it), max.max(it)));
             (min.midpoint(max) - column as f64).abs() > 4.0 * (max - min).max(1.0)
         };
-        let is_sure = numbers.len() < fields.len() || delimiter != ' ' && (has_fractions || numbers.len() >= 6);
+        let is_sure = is_index || delimiter != ' ' && (has_fractions || numbers.len() >= 6);
         (is_sure || (0..3).any(is_far_from) || delimiter == ',').then_some(is_sure)
     }
 

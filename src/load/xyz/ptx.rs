@@ -62,7 +62,9 @@ impl Lines<'_> {
                 Some(values) if values.len() == width => numbers.extend_from_slice(values),
                 None if numbers.is_empty() => return Ok(None),
                 _ => {
-                    return Err(self.fault("a scan's header should stand here; are the counts before it right?".into()));
+                    return Err(self.fault(
+                        "this should be a line of a PTX scan's header; are the counts before it right?".into(),
+                    ));
                 }
             }
         }

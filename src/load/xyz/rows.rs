@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 
 use super::columns::Layout;
-use super::fields::{delimiter_of_point, is_blank, is_comment, is_count, lines, split};
+use super::fields::{begins_with_hash_label, delimiter_of_point, is_blank, is_comment, is_count, lines, split};
 use super::header::Header;
 use super::numbers::{Notation, is_missing, is_number};
 use super::preamble::Preamble;
@@ -44,12 +44,13 @@ pub(super) struct Rows {
 
 impl Rows {
     pub fn read(&self, sources: &mut Sources, path: &Path, preamble: &Preamble<'_>) -> Result<Points> {
-        let &Preamble { body, first_line, header_line, mut delimiter, .. } = preamble;
+        let &Preamble { body, first_line, header_line, has_hash_labels, mut delimiter, .. } = preamble;
         let (mut points, mut fields) = (Points::default(), Vec::new());
         // Notes may follow the last point. If another point follows them, the first is a fault.
         let (mut notes, mut first_note) = (Vec::new(), None);
         for (number, line) in (first_line..).zip(lines(body)) {
-            if is_blank(line) || is_comment(line) || Some(line) == header_line.filter(|_| number > first_line) {
+            let is_comment = is_comment(line) && !(has_hash_labels && begins_with_hash_label(line));
+            if is_blank(line) || is_comment || Some(line) == header_line.filter(|_| number > first_line) {
                 continue;
             }
             split(line, delimiter, &mut fields);
