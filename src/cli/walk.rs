@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::fence::Fence;
 use super::output::{has_any_extension, has_extension};
 
-pub const PICTURES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "bmp", "tga", "ppm", "pgm", "pnm", "tif", "tiff"];
+pub const PICTURES: &[&str] = &["png", "apng", "jpg", "jpeg", "webp", "bmp", "tga", "ppm", "pgm", "pnm"];
 
 /// Windows' shells leave `*` and `?` to the program. A path that exists, or that matches nothing, stays as it is.
 pub fn expand_wildcards(given: &[PathBuf], fence: &Fence) -> Vec<PathBuf> {

@@ -22,27 +22,28 @@ use std::path::Path;
 
 use super::model::Model;
 use super::sources::Sources;
+use super::text::xml_text;
 use super::text::excerpt;
 use crate::error::{Error, Result};
 use archive::Archive;
 use nodes::Layout;
-use xml::{Document, Element, decimal, decode};
+use xml::{Document, Element, decimal};
 
 pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<Model> {
     if !bytes.starts_with(b"PK\x03\x04") {
-        return read_document(sources, path, &decode(bytes), None);
+        return read_document(sources, path, &xml_text(bytes), None);
     }
     let mut archive = Archive::open(path, bytes)?;
     let manifest = archive.find("manifest.xml").map(|entry| archive.unpack(sources, entry)).transpose()?;
     let named = manifest.and_then(|manifest| {
-        let manifest = decode(&manifest);
+        let manifest = xml_text(&manifest);
         let manifest = Document::parse(sources, path, &manifest).ok()?;
         Some(images::file_name(manifest.root().text().split('#').next()?))
     });
     let entry = archive.enter(named.as_deref())?;
     sources.warn_of(path, "drew its first model alone, without", &archive.other_models(entry));
     let bytes = archive.unpack(sources, entry)?;
-    read_document(sources, path, &decode(&bytes), Some(archive))
+    read_document(sources, path, &xml_text(&bytes), Some(archive))
 }
 
 fn read_document(sources: &mut Sources, path: &Path, text: &str, archive: Option<Archive<'_>>) -> Result<Model> {

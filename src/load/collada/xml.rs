@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
 use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
@@ -109,18 +108,6 @@ impl<'a> Document<'a> {
         let place = ids.get(&(name, id.into())).or_else(|| ids.get(&(name, decoded())))?;
         Some(Element { document: self, place: *place })
     }
-}
-
-/// In the encoding of its byte order mark, or else of its declaration, or else in UTF-8.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let declared = match Reader::from_reader(bytes).read_event() {
-        Ok(Event::Decl(declaration)) => {
-            declaration.encoding().and_then(|label| Encoding::for_label_no_replacement(label.ok()?.as_bytes()))
-        }
-        _ => None,
-    };
-    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    declared.map_or(UTF_8, Encoding::output_encoding).decode(bytes).0
 }
 
 /// White space parts numbers, so a comma within one is a decimal comma, from an exporter that follows its locale.
