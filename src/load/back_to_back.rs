@@ -9,7 +9,7 @@ use std::num::Wrapping;
 use foldhash::quality::FixedState;
 use rayon::prelude::*;
 
-use crate::mesh::{Faces, Mesh, Primitive};
+use crate::mesh::{Mesh, Primitive};
 use crate::scene::{Cull, Material, Object, Transparency};
 
 /// Where every face has its double, each shows only its front. Elsewhere, glass loses its doubles.
@@ -72,18 +72,6 @@ fn without_doubles(mesh: &Mesh, is_glass: &[bool]) -> Option<Mesh> {
         !is_double
     };
     let kept = Vec::from_iter((0..faces.len()).filter(is_kept));
-    let rebuild = || Mesh::from_faces(mesh.0.origin, mesh.0.positions.clone(), only(faces, &kept)).ok();
+    let rebuild = || Mesh::from_faces(mesh.0.origin, mesh.0.positions.clone(), faces.only(&kept)).ok();
     (kept.len() < faces.len()).then(rebuild)?
-}
-
-fn only(faces: &Faces, kept: &[usize]) -> Faces {
-    let Faces { starts, vertex_of_corner, .. } = Faces::from_polygons(kept.iter().map(|&face| faces.vertices(face)));
-    let corners = || kept.iter().flat_map(|&face| faces.corners(face));
-    let mut fewer = Faces { starts, vertex_of_corner, ..faces.clone() };
-    for list in [&mut fewer.normals.of_corner, &mut fewer.uvs.of_corner] {
-        *list = corners().filter_map(|corner| list.get(corner).copied()).collect();
-    }
-    fewer.materials = kept.iter().filter_map(|&face| faces.materials.get(face).copied()).collect();
-    fewer.smoothing = kept.iter().filter_map(|&face| faces.smoothing.get(face).copied()).collect();
-    fewer
 }

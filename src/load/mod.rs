@@ -252,7 +252,7 @@ fn read_model(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Mode
 
 fn read_in_its_format(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
     let model = match Format::of(path, &bytes)? {
-        Format::Obj => Model::new(vec![obj::read(sources, path, bytes)?]),
+        Format::Obj => obj::read(sources, path, bytes)?,
         Format::Stl => Model::new(vec![stl::read(sources, path, bytes)?]).with_z_up(),
         Format::Ply => ply::read(sources, path, bytes)?,
         Format::ThreeMf => three_mf::read(sources, path, &bytes)?.with_z_up(),

@@ -176,4 +176,17 @@ impl Faces {
             |vertex: u32| positions[vertex as usize].as_dvec3() - positions[vertices[0] as usize].as_dvec3();
         vertices.windows(2).skip(1).map(|edge| from_first(edge[0]).cross(from_first(edge[1]))).sum()
     }
+
+    /// These faces, over the same vertices.
+    pub fn only(&self, kept: &[usize]) -> Faces {
+        let Faces { starts, vertex_of_corner, .. } = Faces::from_polygons(kept.iter().map(|&face| self.vertices(face)));
+        let corners = || kept.iter().flat_map(|&face| self.corners(face));
+        let mut fewer = Faces { starts, vertex_of_corner, ..self.clone() };
+        for list in [&mut fewer.normals.of_corner, &mut fewer.uvs.of_corner] {
+            *list = corners().filter_map(|corner| list.get(corner).copied()).collect();
+        }
+        fewer.materials = kept.iter().filter_map(|&face| self.materials.get(face).copied()).collect();
+        fewer.smoothing = kept.iter().filter_map(|&face| self.smoothing.get(face).copied()).collect();
+        fewer
+    }
 }

@@ -243,3 +243,20 @@ fn a_warning_names_all_that_fit_and_counts_the_rest() {
     let long = said(5000);
     assert!(long.len() < 2100 && long.ends_with(&format!(" and {} more", 5000 - long.matches('"').count() / 2)));
 }
+
+#[test]
+fn collision_hulls_and_coarser_levels_are_left_out() {
+    let parts = "o Rock_LOD0\nf 1 2 3\no Rock_LOD1\ng moss\nf 1 2 4\no UCX_Rock\nf 5 6 7\no Sign\nf 2 3 4\nl 1 5";
+    let loaded = Folder::new().with("m.obj", format!("{VERTICES}{parts}")).load("m.obj");
+    assert_eq!(Vec::from_iter(loaded.scene.objects[0].mesh.faces()), [&[0, 1, 2][..], &[1, 2, 3], &[0, 4]]);
+    assert_eq!(loaded.unused, [r#"coarser level of detail "Rock_LOD1""#, r#"collision hull "UCX_Rock""#]);
+}
+
+#[test]
+fn glass_that_is_doubled_back_to_back_is_blended_once() {
+    let pane = |faces: &str| {
+        let folder = Folder::new().with("m.mtl", "newmtl glass\nKd 0 0 1\nd 0.5");
+        folder.with("m.obj", format!("mtllib m.mtl\nusemtl glass\n{VERTICES}{faces}")).picture("m.obj")
+    };
+    assert_eq!(count_differences(&pane("f 1 2 3\nf 3 2 1"), &pane("f 1 2 3"), 1), 0);
+}

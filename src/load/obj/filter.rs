@@ -8,6 +8,7 @@ use std::fmt::Write;
 use glam::DVec3;
 
 use super::file_order::NamedVertices;
+use super::groups::Group;
 use super::indexed::Indexed;
 use crate::load::statements::{Statements, not_a_number, number, without_comment};
 use crate::load::text::excerpt;
@@ -58,6 +59,7 @@ pub(super) struct Stretch<'a> {
     pub faces: Vec<FaceNote>,
     pub named: NamedVertices,
     pub switches: Vec<(usize, Switch)>,
+    pub groups: Vec<Group>,
     pub libraries: Vec<String>,
     pub bounds: Option<[DVec3; 2]>,
     /// The first few positions, and then one in so many.
@@ -108,8 +110,10 @@ impl<'a> Stretch<'a> {
             "usemtl" => self.switches.push((self.faces.len(), Switch::Material(rest.into()))),
             "mtllib" => self.libraries.push(rest.into()),
             "curv" | "curv2" | "surf" => self.free_form += 1,
-            "g" | "o" | "mg" | "vp" | "cstype" | "deg" | "parm" | "trim" | "hole" | "end" | "lod" | "usemap"
-            | "maplib" => {}
+            "g" | "o" => {
+                self.groups.push(Group { first_face: self.faces.len(), name: rest.into(), is_object: keyword == "o" })
+            }
+            "mg" | "vp" | "cstype" | "deg" | "parm" | "trim" | "hole" | "end" | "lod" | "usemap" | "maplib" => {}
             _ if keyword.bytes().any(|byte| byte.is_ascii_uppercase()) => {
                 self.take(&keyword.to_ascii_lowercase(), rest, line, recipe)?
             }

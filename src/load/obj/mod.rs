@@ -2,6 +2,7 @@
 
 mod file_order;
 mod filter;
+mod groups;
 mod indexed;
 mod join;
 mod materials;
@@ -13,7 +14,8 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::model::Draft;
+use super::back_to_back;
+use super::model::{Draft, Model};
 use super::sources::Sources;
 use super::statements::Statements;
 use super::text::{beginning, text};
@@ -24,7 +26,7 @@ use crate::scene::Object;
 use filter::{Recipe, Stretch, Switch};
 use materials::MaterialNames;
 
-pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Object> {
+pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
     let text = text(&bytes);
     let (mut stretches, recipe) = clean(path, &text)?;
     sources.admit_triangles(path, stretches.iter().map(|stretch| stretch.faces.len() as u64).sum())?;
@@ -42,7 +44,9 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
         faces.colors = colors.map(|rgb| rgb.map(linear).extend(1.0).into()).collect();
     }
     drop(meshes);
-    let names = apply_notes(&mut faces, &stretches);
+    let mut names = apply_notes(&mut faces, &stretches);
+    let helpers = groups::leave_out_helpers(&mut faces, &stretches);
+    names.keep_used(&mut faces.materials);
 
     let total = |count: fn(&Stretch) -> usize| stretches.iter().map(count).sum();
     sources.warn(path, "skipped a free-form curve or surface; export it as a mesh", total(|stretch| stretch.free_form));
@@ -57,7 +61,12 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
     drop(bytes);
     let object = Draft { origin: recipe.origin, positions, faces }.into_object(sources, path)?;
     let materials = names.resolve(sources, path, libraries.iter(), recipe.white.is_some())?;
-    Ok(Object { materials, ..object })
+    // Faces are doubled to give each side a material, so a file with none has nothing to mend.
+    let (has_materials, mut objects) = (materials.len() > 1, vec![Object { materials, ..object }]);
+    if has_materials {
+        back_to_back::show_one_side(&mut objects);
+    }
+    Ok(Model { unused: helpers, ..Model::new(objects) })
 }
 
 /// Filters the text on all cores, and checks what no single stretch can.
@@ -178,6 +187,5 @@ fn apply_notes(faces: &mut Faces, stretches: &[Stretch]) -> MaterialNames {
             faces.smoothing.push(smoothing);
         }
     }
-    names.keep_used(&mut faces.materials);
     names
 }
