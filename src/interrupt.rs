@@ -16,7 +16,12 @@ impl Interrupt {
         self.0.store(true, Relaxed);
     }
 
+    /// Whether any clone has raised it.
+    pub fn is_raised(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
-        if self.0.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+        if self.is_raised() { Err(Error::Interrupted) } else { Ok(()) }
     }
 }

@@ -54,7 +54,7 @@ class Object(Part):
     crease_angle = Field[float | None, float | None](optional(number), "Has normals generated, as in `Mesh.normals`.")
     weighting = Field[str | None, str | None](optional(text), "Has normals generated, as in `Mesh.normals`.")
     line_width = Field[float, float](number, "In pixels. The default is 1.5.")
-    point_size = Field[float, float](number, "In pixels. The default is 3.")
+    point_size = Field[float, float](number, "In pixels. The default is 3. Setting it turns `auto_point_size` off.")
     auto_point_size = Field[bool, bool](switch, "Sizes points by their spacing, in place of `point_size`.")
     round_points = Field[bool, bool](switch, "Draws points as discs.")
     color_by = Field[str | NDArray[np.float64] | None, str | ArrayLike | None](
@@ -69,10 +69,11 @@ class Object(Part):
         transform: ArrayLike | None = None,
         **fields: Any,
     ) -> None:
-        self._native = _blank().replace(
-            self._converted(fields if transform is None else {"transform": transform, **fields})
-        )
+        converted = self._converted(fields if transform is None else {"transform": transform, **fields})
         self.mesh = mesh
+        # A cloud with no colours or normals is shown in relief, unless its look is given.
+        has_a_look = material is not None or "point_size" in fields
+        self._native = (_blank() if has_a_look else _native.default_object(self._mesh._native)).replace(converted)
         # None stands for the default, which follows the mesh.
         self._materials: tuple[Material, ...] | None = None
         if material is None and not isinstance(mesh, Mesh):
@@ -111,6 +112,9 @@ class Object(Part):
     @material.setter
     def material(self, material: Material) -> None:
         self._materials = _materials("material", material)
+
+    def _set(self, fields: dict[str, Any]) -> None:
+        super()._set({"auto_point_size": False, **fields} if "point_size" in fields else fields)
 
     def _get(self, name: str) -> Any:
         value = super()._get(name)

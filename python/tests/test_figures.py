@@ -57,3 +57,14 @@ def test_a_section_is_an_option_and_an_attribute():
     )
     scene.section = None
     np.testing.assert_array_equal(scene.render().color, whole)
+
+
+def test_a_bare_cloud_has_relief_until_it_is_given_a_look():
+    x, y = np.random.default_rng(0).uniform(-1, 1, (2, 2000))
+    cloud = ss.Mesh.points(np.stack([x, y, x * y], axis=1))
+    asked = ss.render(cloud, size=64, round_points=True, point_size="auto", eye_dome=True)
+    assert np.array_equal(ss.render(cloud, size=64).color, asked.color)
+    sized = ss.Object(cloud)
+    sized.point_size = 5
+    assert not sized.auto_point_size
+    assert not ss.Object(cloud, point_size=5).round_points

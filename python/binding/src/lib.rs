@@ -9,7 +9,6 @@ mod error;
 mod field;
 mod framebuffer;
 mod images;
-mod interrupt;
 mod mesh;
 mod model_comparison;
 mod parts;
@@ -39,7 +38,7 @@ mod _native {
         },
         mesh::{Mesh, build_mesh, shape},
         model_comparison::ModelComparison,
-        parts::{Camera, Light, Material, Object, Texture, default_material},
+        parts::{Camera, Light, Material, Object, Texture, default_material, default_object},
         playback::Playback,
         pool::{set_threads, stop_threads, threads},
         renderer::Renderer,

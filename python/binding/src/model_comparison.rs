@@ -1,10 +1,13 @@
 //! How the shapes of two models differ.
 
+use std::sync::Arc;
+
 use pyo3::prelude::*;
+use softshade::Renderer;
 
 use crate::error::Result;
 use crate::images::{Pixels, pixels};
-use crate::interrupt;
+use crate::pool;
 use crate::scene::Scene;
 
 /// Whether they match, the largest change and its place, the tolerance, whether material was added, removed and
@@ -12,14 +15,17 @@ use crate::scene::Scene;
 type Summary = (bool, f64, Option<[f64; 3]>, f64, [bool; 3], Vec<String>, String);
 
 #[pyclass(frozen, module = "softshade._native")]
-pub struct ModelComparison(softshade::ModelComparison);
+pub struct ModelComparison(Arc<softshade::ModelComparison>);
 
 #[pymethods]
 impl ModelComparison {
     #[new]
     fn new(py: Python<'_>, old: &Scene, new: &Scene, tolerance: Option<f64>) -> Result<Self> {
-        interrupt::run(py, |renderer| softshade::ModelComparison::new(renderer, &old.0.scene, &new.0.scene, tolerance))
-            .map(Self)
+        let [old, new] = [old, new].map(|scene| scene.0.scene.clone());
+        pool::run_interruptibly(py, move |interrupt| {
+            let mut renderer = Renderer::new().with_interrupt(interrupt);
+            softshade::ModelComparison::new(&mut renderer, &old, &new, tolerance).map(|it| Self(it.into()))
+        })
     }
 
     fn summary(&self) -> Summary {
@@ -29,7 +35,9 @@ impl ModelComparison {
     }
 
     fn pictures<'py>(&self, py: Python<'py>, size: [u32; 2]) -> Result<Vec<Pixels<'py>>> {
-        let pictures = interrupt::run(py, |renderer| self.0.pictures(renderer, size))?;
+        let comparison = self.0.clone();
+        let draw = move |interrupt| comparison.pictures(&mut Renderer::new().with_interrupt(interrupt), size);
+        let pictures = pool::run_interruptibly(py, draw)?;
         pictures.into_iter().map(|picture| pixels(py, picture)).collect()
     }
 }

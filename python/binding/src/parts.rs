@@ -200,6 +200,12 @@ pub fn default_material(mesh: Option<&Mesh>) -> Material {
     Material(mesh.and_then(|mesh| softshade::Object::new(mesh.0.clone()).materials.pop()).unwrap_or_default())
 }
 
+/// What an object of this mesh is when it is given nothing else.
+#[pyfunction]
+pub fn default_object(mesh: &Mesh) -> Object {
+    Object(softshade::Object::new(mesh.0.clone()))
+}
+
 /// The library's lights are built by methods, and have no fields to set.
 #[derive(Clone)]
 pub struct LightFields {

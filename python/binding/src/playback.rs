@@ -1,7 +1,5 @@
 //! A scene's clips as frames.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use pyo3::prelude::*;
 use softshade::Loaded;
 
@@ -22,8 +20,8 @@ impl Playback {
             Some(frames) => softshade::Playback::times_of_frames(&loaded, frames)?,
             None => softshade::Playback::times_at_rate(&loaded, fps)?,
         };
-        pool::run_interruptibly(py, move |is_interrupted| {
-            softshade::Playback::new(&loaded, times.into_iter().take_while(|_| !is_interrupted.load(Relaxed))).map(Self)
+        pool::run_interruptibly(py, move |interrupt| {
+            softshade::Playback::new(&loaded, times.into_iter().take_while(|_| !interrupt.is_raised())).map(Self)
         })
     }
 

@@ -4,7 +4,6 @@
 //! pool of its own, which ends before a fork and starts again when it is next needed, on either side.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -12,6 +11,7 @@ use std::time::Duration;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use softshade::Interrupt;
 
 use crate::error::Result;
 
@@ -73,7 +73,7 @@ fn state(_: Python<'_>) -> MutexGuard<'static, State> {
     state
 }
 
-pub fn pool(py: Python<'_>) -> PyResult<Arc<ThreadPool>> {
+fn pool(py: Python<'_>) -> PyResult<Arc<ThreadPool>> {
     let mut state = state(py);
     let running = state.running.take().map_or_else(|| Running::start(state.wanted), Ok)?;
     Ok(state.running.insert(running).pool.clone())
@@ -85,22 +85,22 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> softshade::Result<T> 
     Ok(py.detach(move || pool.install(work))?)
 }
 
-/// Like [`run`], and gives way at once to Ctrl-C. The work then goes on unseen, until it ends or finds its flag set, and
+/// Like [`run`], and gives way at once to Ctrl-C. The work then goes on unseen, until it ends or finds itself interrupted, and
 /// so it must change nothing outside itself.
 pub fn run_interruptibly<T: Send + 'static>(
     py: Python<'_>,
-    work: impl FnOnce(&AtomicBool) -> softshade::Result<T> + Send + 'static,
+    work: impl FnOnce(Interrupt) -> softshade::Result<T> + Send + 'static,
 ) -> Result<T> {
-    let ((sender, mut receiver), is_interrupted) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
-    let flag = is_interrupted.clone();
-    pool(py)?.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(&flag)))));
+    let ((sender, mut receiver), interrupt) = (mpsc::channel(), Interrupt::default());
+    let works_own = interrupt.clone();
+    pool(py)?.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(works_own)))));
     loop {
         let waiting = &mut receiver;
         if let Ok(outcome) = py.detach(move || waiting.recv_timeout(Duration::from_millis(50))) {
             return Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic))?);
         }
         if let Err(raised) = py.check_signals() {
-            is_interrupted.store(true, Relaxed);
+            interrupt.raise();
             let State { running, abandoned, .. } = &mut *state(py);
             abandoned.extend(running.take().map(Running::released));
             return Err(raised.into());
