@@ -64,6 +64,13 @@ pub enum Error {
         /// What it must be.
         cause: String,
     },
+    /// The next step would take more memory than [is left](crate::can_allocate). Nothing is harmed.
+    #[error("there is not enough memory left for another {} MB", bytes / 1_000_000)]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// Roughly what it needed.
+        bytes: u64,
+    },
     /// An [`Interrupt`](crate::Interrupt) was raised.
     #[error("interrupted")]
     Interrupted,

@@ -27,6 +27,7 @@ mod error;
 mod interrupt;
 mod lazy;
 mod load;
+mod memory;
 mod mesh;
 mod names;
 mod output;
@@ -52,6 +53,7 @@ pub use environment::Environment;
 pub use error::{Error, Result, Warning};
 pub use interrupt::Interrupt;
 pub use load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
+pub use memory::can_allocate;
 pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Scalars, Shape, Triangle, Weighting};
 pub use output::write_whole;
 pub use picture::{

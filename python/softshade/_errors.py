@@ -17,5 +17,9 @@ class MissingFileError(FileError, FileNotFoundError):
     """A file or folder is not there."""
 
 
+class OutOfMemoryError(Error, MemoryError):
+    """A model or a frame would take more memory than is left. The process and its scenes are unharmed."""
+
+
 class ModelWarning(UserWarning):
     """Something in a model was skipped or repaired."""

@@ -73,7 +73,8 @@ class Object(Part):
         self.mesh = mesh
         # A cloud with no colours or normals is shown in relief, unless its look is given.
         has_a_look = material is not None or "point_size" in fields
-        self._native = (_blank() if has_a_look else _native.default_object(self._mesh._native)).replace(converted)
+        default = _blank() if has_a_look else _native.default_object(self._mesh._native, _blank())
+        self._native = default.replace(converted)
         # None stands for the default, which follows the mesh.
         self._materials: tuple[Material, ...] | None = None
         if material is None and not isinstance(mesh, Mesh):

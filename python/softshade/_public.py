@@ -5,7 +5,7 @@ from ._compare import Comparison, assert_golden, diff
 from ._compare_models import ModelComparison, diff_models
 from ._data_set import save_data_set
 from ._environment import Environment
-from ._errors import Error, FileError, InvalidValueError, MissingFileError, ModelWarning
+from ._errors import Error, FileError, InvalidValueError, MissingFileError, ModelWarning, OutOfMemoryError
 from ._frame import OUTPUTS, Frame, Frames
 from ._light import Light
 from ._load import MODEL_EXTENSIONS, load
@@ -42,6 +42,7 @@ __all__ = [
     "ModelComparison",
     "ModelWarning",
     "Object",
+    "OutOfMemoryError",
     "Options",
     "Scene",
     "Texture",

@@ -185,3 +185,20 @@ except KeyboardInterrupt:
     print(ss.diff_models(old, old).matches)
 """
     assert python(source) == "True"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not hold a process to this limit")
+def test_a_model_that_would_exhaust_memory_raises_and_harms_nothing():
+    source = """
+import resource
+import softshade as ss
+
+small = ss.render(ss.Mesh.shape("cube"), size=16).color
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + (300 << 20), resource.RLIM_INFINITY))
+try:
+    ss.load(b"[[object]]\\nshape = 'sphere'\\nsegments = [4000, 4000]")
+except MemoryError as error:
+    print(isinstance(error, ss.Error), (ss.render(ss.Mesh.shape("cube"), size=16).color == small).all())
+"""
+    assert python(source) == "True True"

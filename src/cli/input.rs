@@ -93,7 +93,7 @@ impl InputArgs {
 /// An input's fault, in the command's words.
 pub fn explained(error: Error, input: &Path, share: Share) -> anyhow::Error {
     match &error {
-        Error::TooLarge { .. } if share != Share::WHOLE => TooSmall.into(),
+        Error::TooLarge { .. } | Error::OutOfMemory { .. } if share != Share::WHOLE => TooSmall.into(),
         Error::TooLarge { limit, .. } => anyhow!("{error}; --max-{} raises it", limit.replace('_', "-")),
         Error::Invalid { .. } => anyhow!("{}: {}", input.display(), as_typed(&error)),
         _ => error.into(),

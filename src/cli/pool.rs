@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, anyhow};
+use softshade::Error;
 
 use super::share::{Share, TooSmall};
 
@@ -21,12 +22,13 @@ pub fn each_in_parallel<T: Sync, State, R: Send>(
     let (mut waiting, mut workers) = (Vec::from_iter(0..items.len()), rayon::current_num_threads());
     while !waiting.is_empty() {
         workers = workers.min(waiting.len());
+        let share = Share::among(workers);
         let taken = AtomicUsize::new(0);
         let take_and_work = || {
             let (mut own, mut done) = (state()?, Vec::new());
             while let Some(&nth) = waiting.get(taken.fetch_add(1, Ordering::Relaxed)) {
                 let item = &items[nth];
-                match catch_unwind(AssertUnwindSafe(|| work(&mut own, item, Share(workers)))) {
+                match catch_unwind(AssertUnwindSafe(|| work(&mut own, item, share))) {
                     Ok(Err(error)) if error.is::<TooSmall>() && workers > 1 => {}
                     Ok(outcome) => done.push((nth, outcome.unwrap_or_else(|error| failed(item, error)))),
                     Err(panic) => {
@@ -73,7 +75,8 @@ impl Bug {
 
 /// Makes sure that an error given to `failed` names its input.
 pub fn naming(input: &std::path::Path, error: anyhow::Error) -> anyhow::Error {
-    let is_nameless = error.is::<Bug>() || matches!(error.downcast_ref(), Some(softshade::Error::Invalid { .. }));
+    let is_nameless =
+        error.is::<Bug>() || matches!(error.downcast_ref(), Some(Error::Invalid { .. } | Error::OutOfMemory { .. }));
     if is_nameless { error.context(input.display().to_string()) } else { error }
 }
 

@@ -13,6 +13,8 @@ const FILE_AND_PICTURE_BYTES: u64 = 1 << 28;
 const UNPACKED_BYTES: u64 = 1 << 29;
 const TRIANGLES: u64 = 1 << 23;
 const OBJECTS: u64 = 1 << 19;
+/// Roughly what inputs take that use up one of those.
+const ALL_IN_HAND: u64 = 1 << 31;
 
 /// One of so many equal parts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +23,14 @@ pub struct Share(pub usize);
 impl Share {
     /// Only the user's own limits hold.
     pub const WHOLE: Self = Self(1);
+
+    /// Each of so many inputs' share. Where memory is short it is smaller, so that together they cannot exhaust that.
+    pub fn among(inputs: usize) -> Self {
+        let mut shortages = (0..8).map(|doublings| 1 << doublings);
+        let shortage =
+            (inputs > 1).then(|| shortages.find(|&by| softshade::can_allocate(ALL_IN_HAND / by)).unwrap_or(256));
+        Self(inputs * shortage.unwrap_or(1) as usize)
+    }
 
     /// Fails with [`TooSmall`] unless the file fits, with so many pixels of pictures.
     pub fn admit(self, file: &Path, pixels: u64) -> Result<()> {

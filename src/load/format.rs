@@ -30,6 +30,18 @@ pub(super) enum Format {
 }
 
 impl Format {
+    /// Roughly, while a file is parsed, beside the file itself and all that counts as unpacked.
+    pub fn bytes_taken_per_byte(self, bytes: &[u8]) -> usize {
+        match self {
+            Self::Gltf if bytes.starts_with(b"glTF") => 0,
+            Self::ThreeMf | Self::Fbx => 0,
+            Self::Stl | Self::Collada => 2,
+            Self::Gltf | Self::Obj | Self::Off => 4,
+            Self::Ply | Self::Xyz => 6,
+            _ => 16,
+        }
+    }
+
     /// By extension in any case, and then by content. An unmistakable signature beats a wrong extension.
     pub fn of(path: &Path, bytes: &[u8]) -> Result<Self> {
         let refuse = |cause: String| Err(Error::malformed(path, None, cause));

@@ -51,6 +51,7 @@ use sources::Sources;
 use supplied::Supplied;
 
 use crate::error::{Error, Result, Warning};
+use crate::memory;
 use crate::rig::Rig;
 use crate::scene::{Camera, Light, Scene, Transform};
 use crate::settings::{Settings, Target};
@@ -251,7 +252,9 @@ fn read_model(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Mode
 }
 
 fn read_in_its_format(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
-    let model = match Format::of(path, &bytes)? {
+    let format = Format::of(path, &bytes)?;
+    memory::reserve_each(bytes.len(), format.bytes_taken_per_byte(&bytes))?;
+    let model = match format {
         Format::Obj => obj::read(sources, path, bytes)?,
         Format::Stl => Model::new(vec![stl::read(sources, path, bytes)?]).with_z_up(),
         Format::Ply => ply::read(sources, path, bytes)?,

@@ -89,8 +89,11 @@ impl Draft {
     }
 
     /// `None` if no face can be drawn.
-    pub fn build(self) -> Option<Mesh> {
-        Mesh::from_faces(self.origin, self.positions, self.faces).ok()
+    pub fn build(self) -> Result<Option<Mesh>> {
+        match Mesh::from_faces(self.origin, self.positions, self.faces) {
+            Err(lack @ Error::OutOfMemory { .. }) => Err(lack),
+            mesh => Ok(mesh.ok()),
+        }
     }
 
     /// The one object of a file that holds one mesh.
@@ -112,7 +115,7 @@ impl Draft {
         } else {
             sources.warn_of_unusable_faces(path, self.unusable_faces());
         }
-        let mesh = self.build().ok_or_else(|| nothing_to_draw(path))?;
+        let mesh = self.build()?.ok_or_else(|| nothing_to_draw(path))?;
         Ok(Object { name: path.file_name().unwrap_or_default().to_string_lossy().into(), ..Object::new(mesh) })
     }
 }

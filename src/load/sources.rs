@@ -11,8 +11,12 @@ use super::reach::Reach;
 use super::references::{Finder, Scope};
 use super::text::list;
 use crate::error::{Error, Result, Warning};
+use crate::memory::{self, Forecast};
 use crate::picture::{Decoded, Encoded};
-use crate::scene::Texture;
+use crate::scene::{Object, Texture};
+
+/// What an object takes while a model is read: itself in a list that grows, its name, and its place.
+const OBJECT_BYTES: u64 = 3 * size_of::<Object>() as u64;
 
 pub(super) struct Sources {
     pub finder: Finder,
@@ -26,6 +30,10 @@ pub(super) struct Sources {
     textures: HashMap<PathBuf, Option<Texture>>,
     unpacked_bytes: u64,
     triangles: u64,
+    /// Of the unpacked bytes, those that may not have been taken yet.
+    pending_bytes: u64,
+    unpacking: Forecast,
+    objects: Forecast,
 }
 
 impl Sources {
@@ -40,6 +48,9 @@ impl Sources {
             textures: HashMap::new(),
             unpacked_bytes: 0,
             triangles: 0,
+            pending_bytes: 0,
+            unpacking: Forecast::default(),
+            objects: Forecast::default(),
             libraries: Vec::new(),
         }
     }
@@ -66,6 +77,7 @@ impl Sources {
         if self.known_files.insert(path.into()) {
             self.files.push(path.into());
         }
+        memory::reserve(self.finder.length(path))?;
         self.finder.read(path)
     }
 
@@ -78,6 +90,12 @@ impl Sources {
     /// Refuses triangles that would pass the limit, without counting them yet.
     pub fn admit_triangles(&self, path: &Path, count: u64) -> Result<()> {
         within(path, "triangles", self.triangles.saturating_add(count), self.limits.triangles)
+    }
+
+    /// Refuses so many objects in all, if they would pass the limit or exhaust memory.
+    pub fn admit_objects(&self, path: &Path, count: u64) -> Result<()> {
+        within(path, "objects", count, self.limits.objects)?;
+        self.objects.raise_to(count.saturating_mul(OBJECT_BYTES))
     }
 
     pub fn count_triangles(&mut self, path: &Path, count: u64) -> Result<()> {
@@ -113,7 +131,10 @@ impl Sources {
     /// Accounts for memory that is about to be filled from fewer bytes than it takes.
     pub fn unpack(&mut self, path: &Path, bytes: u64) -> Result<()> {
         self.unpacked_bytes = self.unpacked_bytes.saturating_add(bytes);
-        within(path, "unpacked_bytes", self.unpacked_bytes, self.limits.unpacked_bytes)
+        within(path, "unpacked_bytes", self.unpacked_bytes, self.limits.unpacked_bytes)?;
+        // What is made of them takes about as much again.
+        self.pending_bytes = self.pending_bytes.saturating_add(bytes);
+        self.unpacking.raise_to(self.pending_bytes.saturating_mul(2))
     }
 
     /// How many more bytes may be unpacked.
@@ -132,6 +153,7 @@ impl Sources {
 
     /// Decodes pictures on all cores. One past a limit fails them all; a broken one fails only itself.
     pub fn decode(&mut self, pictures: &[(&Path, &[u8])]) -> Result<Vec<Result<Texture>>> {
+        (self.pending_bytes, self.unpacking) = Default::default();
         let headers: Vec<Result<Encoded<'_>>> =
             pictures.iter().map(|&(path, bytes)| Encoded::new(path, bytes)).collect();
         for (encoded, (path, _)) in headers.iter().zip(pictures) {
@@ -144,7 +166,12 @@ impl Sources {
             |encoded: Result<Encoded<'_>>| encoded?.decode().map(|Decoded { picture, .. }| Texture::new(picture));
         let mut done: Vec<_> = jobs.into_iter().par_bridge().map(|(nth, encoded)| (nth, decode(encoded))).collect();
         done.sort_by_key(|&(nth, _)| nth);
-        Ok(done.into_iter().map(|(_, texture)| texture).collect())
+        (self.pending_bytes, self.unpacking) = Default::default();
+        let unless_out_of_memory = |(_, texture)| match texture {
+            Err(lack @ Error::OutOfMemory { .. }) => Err(lack),
+            texture => Ok(texture),
+        };
+        done.into_iter().map(unless_out_of_memory).collect()
     }
 
     /// Reads each texture file that has not been read yet. Gives the faults of those that are unusable.
@@ -155,7 +182,7 @@ impl Sources {
                 self.textures.insert(path.into(), None);
                 match self.read(path) {
                     Ok(bytes) => files.push((path, bytes)),
-                    Err(refusal @ Error::TooLarge { .. }) => return Err(refusal),
+                    Err(refusal @ (Error::TooLarge { .. } | Error::OutOfMemory { .. })) => return Err(refusal),
                     Err(fault) => faults.push(fault),
                 }
             }

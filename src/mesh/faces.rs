@@ -177,6 +177,11 @@ impl Faces {
         vertices.windows(2).skip(1).map(|edge| from_first(edge[0]).cross(from_first(edge[1]))).sum()
     }
 
+    /// The triangles that polygons make, or else as many as there are lines and points.
+    pub fn most_primitives(&self) -> usize {
+        self.vertex_of_corner.len().saturating_sub(2 * self.len()).max(self.len())
+    }
+
     /// These faces, over the same vertices.
     pub fn only(&self, kept: &[usize]) -> Faces {
         let Faces { starts, vertex_of_corner, .. } = Faces::from_polygons(kept.iter().map(|&face| self.vertices(face)));

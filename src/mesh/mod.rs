@@ -65,6 +65,7 @@ pub(crate) use weld::index_soup;
 
 use crate::error::{Result, require};
 use crate::lazy::made_once;
+use crate::memory;
 use crate::simd::Float4;
 
 /// Polygons over shared vertices, prepared for drawing.
@@ -112,6 +113,9 @@ impl Mesh {
     /// Normal generation keeps two flags beside each corner's number.
     pub(crate) const MAX_CORNERS: usize = 1 << 30;
 
+    /// Roughly what cutting and clustering take at their peak.
+    pub(crate) const BYTES_PER_TRIANGLE: usize = 80;
+
     /// A mesh of counter-clockwise triangles, whose normals will be generated.
     ///
     /// # Errors
@@ -139,6 +143,7 @@ impl Mesh {
             "faces",
             format_args!("may have {} corners in all, not {corners}", Self::MAX_CORNERS),
         )?;
+        memory::reserve_each(faces.most_primitives(), Self::BYTES_PER_TRIANGLE)?;
         let triangles = triangulate(&faces, &positions);
         require(!triangles.is_empty(), "faces", "must include one that can be drawn")?;
         Ok(Self::from_triangles(origin, positions, faces, triangles))
@@ -157,6 +162,10 @@ impl Mesh {
     /// If the crease angle is outside 0 to 180.
     pub fn normals(&self, options: NormalOptions) -> Result<Normals> {
         options.check()?;
+        if !self.0.normal_cache.holds(options) {
+            // With the tangents or the edges that may be made of them.
+            memory::reserve_each(self.0.topology.faces.vertex_of_corner.len(), 32)?;
+        }
         Ok(self.0.normal_cache.get(&self.0, options))
     }
 

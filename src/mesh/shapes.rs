@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::Mesh;
 use crate::angle::sin_cos;
 use crate::error::{Result, require};
+use crate::memory;
 use crate::names::named;
 
 /// A shape centred on the origin that reaches from -1 to 1 along its longest axis, with Y up.
@@ -36,7 +37,7 @@ impl Shape {
 
     /// The shape, divided finely enough to look round.
     pub fn mesh(self) -> Mesh {
-        self.tessellate(self.default_segments()).build()
+        self.tessellate(self.default_segments()).build().expect("a small grid is a valid mesh")
     }
 
     /// The shape with a chosen number of segments in each of its two directions.
@@ -44,7 +45,8 @@ impl Shape {
     /// # Errors
     /// If they are too few to enclose the shape, or make over 16,777,216 cells.
     pub fn mesh_with_segments(self, segments: [u32; 2]) -> Result<Mesh> {
-        self.cells(segments).map(|_| self.tessellate(segments).build())
+        memory::reserve(self.cells(segments)?.saturating_mul(160))?;
+        self.tessellate(segments).build()
     }
 
     /// About how many quads these segments make, if they are allowed.
@@ -177,8 +179,7 @@ impl Patches {
         }
     }
 
-    fn build(self) -> Mesh {
-        let builder = Mesh::builder(&self.positions).faces(self.cells).normals(&self.normals).uvs(&self.uvs);
-        builder.build().expect("a grid is a valid mesh")
+    fn build(self) -> Result<Mesh> {
+        Mesh::builder(&self.positions).faces(self.cells).normals(&self.normals).uvs(&self.uvs).build()
     }
 }

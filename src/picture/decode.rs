@@ -14,6 +14,7 @@ use super::photograph::Presentation;
 use super::png::REVISION_KEYWORD;
 use super::{Picture, check_size, exr};
 use crate::error::{Error, Result};
+use crate::memory;
 
 /// A picture file's pixels, whatever its colour type.
 pub(crate) struct Decoded {
@@ -112,6 +113,7 @@ impl<'a> Encoded<'a> {
 
     /// The pixels as they are stored.
     pub fn decode(self) -> Result<Decoded> {
+        self.reserve(8)?;
         let shallow = |picture| Decoded { picture, deep: None, revision: None };
         match self.format {
             Some(ImageFormat::OpenExr) => exr::decode(self.bytes, self.size).map(shallow),
@@ -138,6 +140,7 @@ impl<'a> Encoded<'a> {
 
     /// Its upright size, and its pixels in linear light, with nothing clamped. Alpha is passed over.
     pub fn decode_radiance(self) -> Result<([u32; 2], Vec<[f32; 3]>)> {
+        self.reserve(32)?;
         let has_floats = || {
             let color = reader(self.bytes, ImageFormat::Tiff).into_decoder().map(|decoder| decoder.color_type());
             matches!(color, Ok(ColorType::Rgb32F | ColorType::Rgba32F))
@@ -149,6 +152,10 @@ impl<'a> Encoded<'a> {
             _ => return self.decode_photograph().map(|photograph| (photograph.picture.size, photograph.radiance())),
         };
         Ok((self.size, radiance.map_err(|cause| unreadable(self.path, cause))?))
+    }
+
+    fn reserve(&self, bytes_per_pixel: usize) -> Result<()> {
+        memory::reserve_each(self.size[0] as usize * self.size[1] as usize, bytes_per_pixel)
     }
 
     fn decode_hdr(&self) -> std::result::Result<Vec<[f32; 3]>, Fault> {

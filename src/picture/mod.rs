@@ -38,6 +38,7 @@ pub(crate) use mipmap::{Encoding, Level, Mipmap};
 pub(crate) use preview::Preview;
 
 use crate::error::{Result, require};
+use crate::memory;
 use crate::output::write_whole;
 
 /// The most pixels that a picture may have along either side.
@@ -64,6 +65,7 @@ impl Picture {
     /// If a side is zero or over [`MAX_SIDE`].
     pub fn new(size: [u32; 2]) -> Result<Self> {
         check_size(size)?;
+        memory::reserve_each(size[0] as usize * size[1] as usize, 4)?;
         Ok(Self { size, pixels: vec![[0; 4]; size[0] as usize * size[1] as usize] })
     }
 

@@ -9,6 +9,7 @@
 //! No result depends on the tile size, or on which thread did what in which order. That is why
 //! the picture is the same at every thread count.
 
+mod appetite;
 mod colorbar;
 mod edges;
 mod eye_dome;

@@ -5,7 +5,7 @@ use super::frame::{Frame, Request};
 use super::outputs::{Output, OutputSet, OutputSlice};
 use super::surface::ColorRamp;
 use super::workers::Workers;
-use super::{colorbar, eye_dome, glass, occlusion, overdraw, shadows, sheet};
+use super::{appetite, colorbar, eye_dome, glass, occlusion, overdraw, shadows, sheet};
 use crate::error::Result;
 use crate::picture::Canvas;
 
@@ -36,6 +36,7 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
         return draw_view(workers, request, targets).and_then(|()| draw_view(workers, request, data));
     }
 
+    appetite::reserve(request.scene, request.view)?;
     let mut frame =
         Frame::new(workers.cpu, request, targets.iter().map(|target| target.output).collect::<OutputSet>())?;
     overdraw::check(workers.cpu, &frame.pass, &frame.materials)?;

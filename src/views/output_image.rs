@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result, require};
+use crate::memory;
 use crate::output::write_whole;
 use crate::picture::{Array, Picture, PictureFormat, check_depth_scale, check_size};
 use crate::render::{Buffer, Output, Renderer};
@@ -152,6 +153,9 @@ impl Renderer {
         // With no buffers this only checks, so that no memory is taken for a size that is refused.
         self.render_views(scene, views, [])?;
         let pixels: usize = views.iter().map(View::pixel_count).sum();
+        // Several views are copied out of their stack, and an encoder may copy one again.
+        let pixel_bytes: usize = outputs.iter().map(|output| output.pixel_bytes()).sum();
+        memory::reserve_each(pixels, pixel_bytes * if views.len() > 1 { 3 } else { 2 })?;
         let mut stacks: Vec<_> =
             outputs.iter().map(|&output| (output, vec![0; pixels * output.pixel_bytes()])).collect();
         self.render_views(scene, views, stacks.iter_mut().map(|(output, bytes)| Buffer::from_bytes(*output, bytes)))?;

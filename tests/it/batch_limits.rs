@@ -65,3 +65,18 @@ fn an_input_that_is_put_off_is_drawn_and_warned_of_once_and_held_to_the_users_li
     let said = folder.fail("render s -o out/ --threads 16 --max-triangles 1");
     assert_eq!(said.matches("is 1; --max-triangles raises it").count(), 16);
 }
+
+#[test]
+fn an_input_that_would_exhaust_memory_fails_alone() {
+    let folder = Folder::new()
+        .with("a.toml", "[[object]]\nshape = 'cube'")
+        .with("b.toml", "[[object]]\nshape = 'sphere'\nsegments = [4000, 4000]")
+        .with("c.toml", "[image]\nsize = 16384\n[[object]]\nshape = 'cube'")
+        .with("d.toml", "[[object]]\nshape = 'torus'");
+    for threads in [1, 2] {
+        let output = folder.shell(&format!("ulimit -v 600000; $S render . -o {threads}/ --threads {threads}"));
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_mentions(&said, &["b.toml: there is not enough memory", "c.toml: there is not enough memory", "2 of 4"]);
+        assert!(output.status.code() == Some(2) && folder.path(&format!("{threads}/d.toml.png")).exists());
+    }
+}

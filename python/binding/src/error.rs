@@ -10,6 +10,7 @@ mod python {
 
     import_exception!(softshade._errors, Error);
     import_exception!(softshade._errors, InvalidValueError);
+    import_exception!(softshade._errors, OutOfMemoryError);
     import_exception!(softshade._errors, FileError);
     import_exception!(softshade._errors, MissingFileError);
 }
@@ -42,6 +43,7 @@ impl From<Error> for Failure {
                 python::MissingFileError::new_err(message)
             }
             Error::Read { .. } | Error::Write { .. } => python::FileError::new_err(message),
+            Error::OutOfMemory { .. } => python::OutOfMemoryError::new_err(message),
             Error::TooLarge { limit, .. } => python::Error::new_err(format!("{message}; max_{limit} raises it")),
             _ => python::Error::new_err(message),
         })

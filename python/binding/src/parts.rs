@@ -200,10 +200,12 @@ pub fn default_material(mesh: Option<&Mesh>) -> Material {
     Material(mesh.and_then(|mesh| softshade::Object::new(mesh.0.clone()).materials.pop()).unwrap_or_default())
 }
 
-/// What an object of this mesh is when it is given nothing else.
+/// What an object of this mesh is when it is given nothing else. Python holds the mesh itself.
 #[pyfunction]
-pub fn default_object(mesh: &Mesh) -> Object {
-    Object(softshade::Object::new(mesh.0.clone()))
+pub fn default_object(mesh: &Mesh, blank: &Object) -> Object {
+    let mut object = softshade::Object::new(mesh.0.clone());
+    object.mesh = blank.0.mesh.clone();
+    Object(object)
 }
 
 /// The library's lights are built by methods, and have no fields to set.

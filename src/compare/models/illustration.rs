@@ -16,6 +16,11 @@ const LETTERING: Ink = [0x22; 3];
 /// A larger panel is smooth enough at one sample to a pixel, and would take gigabytes at four.
 const LARGEST_SUPERSAMPLED: f32 = 2048.0;
 
+/// Roughly what the three pictures take while they are made, with three layers of samples.
+pub(super) fn bytes_per_pixel([width, height]: [u32; 2]) -> usize {
+    if width.max(height) as f32 <= 2.0 * LARGEST_SUPERSAMPLED { 256 } else { 96 }
+}
+
 pub(super) fn draw(comparison: &ModelComparison, renderer: &mut Renderer, size: [u32; 2]) -> Result<[Picture; 3]> {
     let (pair, changes) = (&comparison.pair, comparison.changes.as_ref());
     let (stage, whole) = (Stage::new(pair, changes), Vec2::from(size.map(|side| side as f32)));

@@ -20,6 +20,7 @@ mod triangle;
 use std::fmt;
 
 use crate::error::{Result, require};
+use crate::memory;
 use crate::picture::text::figure;
 use crate::picture::{Picture, check_size};
 use crate::render::Renderer;
@@ -72,6 +73,8 @@ impl ModelComparison {
         let mut comparison =
             Self { pair: Pair::new([old, new], tolerance), largest: None, changes: None, best_sides: Vec::new() };
         let pair = &comparison.pair;
+        let counts = pair.shapes.each_ref().map(Triangle::count_in);
+        memory::reserve(counts.map(|count| Surface::bytes_for(count) + 32 * count as u64).iter().sum())?;
         let [old, new] = pair.shapes.each_ref().map(|shape| Triangle::all_of(shape, pair.origin()));
         if old == new {
             return Ok(comparison);
@@ -134,6 +137,7 @@ impl ModelComparison {
     /// If a side of the picture is zero or over [`MAX_SIDE`](crate::MAX_SIDE).
     pub fn pictures(&self, renderer: &mut Renderer, size: [u32; 2]) -> Result<[Picture; 3]> {
         check_size(size)?;
+        memory::reserve_each(size[0] as usize * size[1] as usize, illustration::bytes_per_pixel(size))?;
         illustration::draw(self, renderer, size)
     }
 

@@ -26,9 +26,10 @@ impl Surface {
         Self { triangles, nodes }
     }
 
-    /// What the boxes over so many triangles take.
-    pub fn bytes_for(triangles: usize) -> usize {
-        Self::node_count(triangles) * size_of::<OrientedBox>()
+    /// What one of so many triangles takes.
+    pub fn bytes_for(triangles: usize) -> u64 {
+        Self::node_count(triangles) as u64 * size_of::<OrientedBox>() as u64
+            + triangles as u64 * size_of::<Triangle>() as u64
     }
 
     fn node_count(triangles: usize) -> usize {

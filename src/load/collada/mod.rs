@@ -22,8 +22,7 @@ use std::path::Path;
 
 use super::model::Model;
 use super::sources::Sources;
-use super::text::excerpt;
-use super::text::xml_text;
+use super::text::{excerpt, xml_text};
 use crate::error::{Error, Result};
 use archive::Archive;
 use nodes::Layout;

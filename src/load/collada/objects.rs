@@ -16,7 +16,6 @@ use super::nodes::Layout;
 use super::xml::Element;
 use crate::error::Result;
 use crate::load::back_to_back;
-use crate::load::limits::within;
 use crate::load::model::Draft;
 use crate::load::sources::Sources;
 use crate::load::text::excerpt;
@@ -57,7 +56,7 @@ pub(super) fn build<'a>(
         };
         let Geometry { symbols, triangles, .. } = &geometries[number];
         object_count = object_count.saturating_add(copies.saturating_mul(symbols.len() as u64));
-        within(path, "objects", object_count, sources.limits.objects)?;
+        sources.admit_objects(path, object_count)?;
         sources.count_triangles(path, copies.saturating_mul(*triangles))?;
         let materials = symbols.iter().map(|symbol| library.bound(instance.element, &bindings, symbol));
         instances.push(Some((number, materials.collect::<Result<Vec<_>>>()?)));
@@ -69,7 +68,8 @@ pub(super) fn build<'a>(
     let materials = library.finish(sources, path, &pictures)?;
     let drafts: Vec<Draft> = geometries.into_iter().map(|geometry| geometry.draft).collect();
     sources.warn_of_unusable_faces(path, drafts.iter().map(Draft::unusable_faces).sum());
-    let plain: Vec<Option<Object>> = drafts.into_par_iter().map(|draft| draft.build().map(Object::new)).collect();
+    let plain: Vec<Option<Object>> =
+        drafts.into_par_iter().map(|draft| Ok(draft.build()?.map(Object::new))).collect::<Result<_>>()?;
 
     let to_metres = DAffine3::from_scale(DVec3::splat(metres_per_unit));
     let place = |&(instance, world): &(usize, DAffine3)| {

@@ -13,7 +13,6 @@ use super::transforms::geometry_offset;
 use super::{deformers, materials, title};
 use crate::error::{Error, Result};
 use crate::load::back_to_back;
-use crate::load::limits::within;
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::mesh::Mesh;
@@ -53,7 +52,7 @@ pub(super) fn build(
     let mut object_count = 0;
     for (_, mesh) in instances() {
         object_count += mesh.materials.len().min(mesh.num_faces).max(1) as u64;
-        within(path, "objects", object_count, sources.limits.objects)?;
+        sources.admit_objects(path, object_count)?;
         sources.count_triangles(path, triangle_count(mesh))?;
     }
     let firsts = first_instances(file, shown);
@@ -116,5 +115,5 @@ fn posed(path: &Path, node: &ufbx::Node, mesh: &ufbx::Mesh, world: &[DAffine3]) 
     } else {
         deformers::draft(mesh, geometry, &weights, joints.as_deref())
     };
-    Ok(Built { unusable_faces: draft.unusable_faces(), mesh: draft.build(), material_slots })
+    Ok(Built { unusable_faces: draft.unusable_faces(), mesh: draft.build()?, material_slots })
 }

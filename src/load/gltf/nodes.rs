@@ -42,7 +42,7 @@ impl Tree {
         within(path, "node_depth", graph.depth, sources.limits.node_depth)?;
         // Each level of shared nodes can double their places.
         let place_count = graph.roots.iter().fold(0, |sum: usize, &root| sum.saturating_add(graph.sizes[root]));
-        within(path, "objects", (place_count - nodes.len()) as u64, sources.limits.objects)?;
+        sources.admit_objects(path, (place_count - nodes.len()) as u64)?;
 
         let (mut places, mut first_place) = (Vec::with_capacity(place_count), vec![usize::MAX; nodes.len()]);
         let mut pending: Vec<_> = graph.roots.iter().rev().map(|&node| Place { node, parent: None }).collect();

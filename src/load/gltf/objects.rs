@@ -48,6 +48,7 @@ pub(super) fn meshes(
     let (mut empty, mut too_short) = (BTreeSet::new(), BTreeSet::new());
     for (posed, built) in plan.distinct.iter().zip(built) {
         let (attributes, unusable, mesh) = built.map_err(fault)?;
+        let mesh = mesh?;
         let label = || label("mesh", posed.mesh, document.meshes[posed.mesh].name.as_deref());
         too_short.extend(attributes.iter().map(|attribute| format!("{attribute} of {}", label())));
         empty.extend(mesh.is_none().then(label));

@@ -9,7 +9,6 @@ use super::document::{Document, Node, label, pick};
 use super::nodes::{self, Tree};
 use super::primitives::Posed;
 use crate::error::{Error, Result};
-use crate::load::limits::within;
 use crate::load::sources::Sources;
 
 #[derive(Default)]
@@ -39,7 +38,7 @@ impl<'a> Plan<'a> {
             let primitives = &pick(&document.meshes, mesh, "mesh").map_err(fault)?.primitives;
             let copies = nodes::copy_count(document, node).map_err(fault)?;
             object_count = copies.saturating_mul(primitives.len() as u64).saturating_add(object_count);
-            within(path, "objects", object_count, sources.limits.objects)?;
+            sources.admit_objects(path, object_count)?;
 
             let already = plan.distinct.len();
             let places =

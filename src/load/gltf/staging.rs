@@ -9,7 +9,6 @@ use glam::{DAffine3, DVec3};
 use super::document::{self, Document, Node, color, label};
 use super::nodes::Tree;
 use crate::error::Result;
-use crate::load::limits::within;
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::picture::unit_range;
@@ -53,7 +52,7 @@ fn placed<'a, T>(
             None => _ = missing.insert(number),
         }
     }
-    within(path, "objects", found.len() as u64, sources.limits.objects)?;
+    sources.admit_objects(path, found.len() as u64)?;
     sources.warn_of(path, "cannot find", &Vec::from_iter(missing.into_iter().map(|number| label(kind, number, None))));
     Ok(found)
 }

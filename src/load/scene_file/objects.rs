@@ -11,7 +11,6 @@ use super::paint::Paint;
 use super::settings::{self, Keys};
 use super::values::{OneOr, Read, given};
 use crate::error::{Error, Result, require};
-use crate::load::limits::within;
 use crate::load::sources::Sources;
 use crate::load::text::short_name;
 use crate::mesh::{Mesh, Shape};
@@ -120,7 +119,7 @@ impl<'a> Placer<'a> {
 
         // One copy more than the limit is no more memory than the model took to load.
         self.placed += model.objects.iter().map(|object| object.mesh.material_count() as u64).sum::<u64>();
-        within(self.scene_file, "objects", self.placed, self.sources.limits.objects)?;
+        self.sources.admit_objects(self.scene_file, self.placed)?;
 
         let scale = given(table.scale).map_or([1.0; 3], OneOr::spread);
         let (rotate, translate) = (given(table.rotate).unwrap_or_default(), given(table.translate).unwrap_or_default());
@@ -144,7 +143,7 @@ impl<'a> Placer<'a> {
             object.transform = object.transform.then(placement);
             if let Some(paint) = &mut paint {
                 self.placed += paint.apply(object) as u64;
-                within(self.scene_file, "objects", self.placed, self.sources.limits.objects)?;
+                self.sources.admit_objects(self.scene_file, self.placed)?;
             }
             if let Some(name) = &table.name {
                 object.name = short_name(name);

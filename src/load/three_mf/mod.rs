@@ -60,7 +60,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<M
         let Prepared { resource, object, open_material, .. } = &*prepared;
         let filament = placement.filament.or(resource.filament);
         visits += resource.components.len() as u64 + 1;
-        within(path, "objects", visits / 2, package.sources.limits.objects)?;
+        package.sources.admit_objects(path, visits / 2)?;
         // Slicers keep modifiers and support blockers as parts of type `other`.
         if resource.is_aid && depth > 1 {
             other_parts.insert(resource.name.clone());
@@ -68,7 +68,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<M
         }
         if let Some(object) = object {
             materials += object.materials.len() as u64;
-            within(path, "objects", materials, package.sources.limits.objects)?;
+            package.sources.admit_objects(path, materials)?;
             package.sources.count_triangles(path, object.mesh.triangle_count() as u64)?;
             let mut object = object.clone().with_transform(Transform(placement.transform));
             if let (&Some(nth), Some(filament)) = (open_material, filament) {

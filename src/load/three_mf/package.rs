@@ -218,7 +218,7 @@ impl<'a> Package<'a> {
         self.sources.warn_of(self.path, &format!("could not cut {} by", excerpt(&resource.name)), &faults);
         self.sources.warn_of_unusable_faces(self.path, draft.unusable_faces());
         let materials = coats.iter().map(|&coat| self.materials.of(coat, textured)).collect();
-        let object = draft.build().map(|mesh| Object { name: resource.name.clone(), materials, ..Object::new(mesh) });
+        let object = draft.build()?.map(|mesh| Object { name: resource.name.clone(), materials, ..Object::new(mesh) });
         let open_material = coats.iter().position(|&coat| coat == Coat::Filament(0));
         Ok(Prepared { resource, object, open_material, source: None })
     }

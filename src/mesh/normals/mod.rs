@@ -165,6 +165,10 @@ impl NormalCache {
     /// Beyond this many, those that nobody holds are dropped.
     const CAPACITY: usize = 4;
 
+    pub fn holds(&self, options: NormalOptions) -> bool {
+        self.lock().iter().any(|known| known.layout.options == options)
+    }
+
     pub fn get(&self, mesh: &MeshData, options: NormalOptions) -> Normals {
         if let Some(known) = self.lock().iter().find(|known| known.layout.options == options) {
             return known.clone();
