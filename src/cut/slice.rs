@@ -9,11 +9,15 @@ use rayon::prelude::*;
 use super::part::{Part, PartKind};
 use super::plane::Plane;
 use crate::error::{Result, require};
+use crate::memory;
 use crate::mesh::{Clipped, Heights, Solids};
 use crate::scene::{ColorBy, Object, ScalarField};
 
 /// Each object that is cut gets a mesh of its own. So many triangles may be copied for those that shared one.
 const MOST_COPIED_TRIANGLES: usize = 1 << 24;
+
+/// Roughly, for its shell, its normals and its copy.
+const CUT_BYTES_PER_TRIANGLE: usize = 160;
 
 /// Where the plane meets one closed solid, in the plane's coordinates.
 #[derive(Default)]
@@ -90,6 +94,8 @@ fn tolerance(object: &Object) -> f64 {
 }
 
 fn slice_group(objects: &[Object], sides: &[Side], members: &[usize], plane: &Plane) -> Result<(Vec<Part>, Vec<Rim>)> {
+    let triangles = members.iter().map(|&nth| objects[nth].mesh.0.topology.triangles.len()).sum();
+    memory::reserve_each(triangles, CUT_BYTES_PER_TRIANGLE)?;
     let solids = Solids::find(&Vec::from_iter(members.iter().map(|&nth| &objects[nth].mesh)));
     let (mut parts, mut rims) = (Vec::new(), BTreeMap::<u32, Rim>::new());
     for (member, &nth) in members.iter().enumerate().filter(|&(_, &nth)| sides[nth] == Side::Both) {

@@ -48,6 +48,8 @@ impl Decoded {
             let cause = "GIF, TIFF, HDR and EXR are read as textures, but not compared; use PNG";
             return Err(unreadable(path, cause.into()));
         }
+        // For the other picture too, which another thread decodes.
+        encoded.reserve(16)?;
         encoded.decode_upright()
     }
 }

@@ -12,6 +12,7 @@ use super::geometry::Glass;
 use super::outputs::{Output, OutputSet, OutputSlice};
 use super::workers::{EmptyTiles, Workers};
 use crate::error::Result;
+use crate::memory;
 use crate::picture::{Encoding, Picture, PixelFormat, linear_to_srgb, srgb_to_linear};
 use crate::scene::{Texture, Wrap};
 use crate::simd::dispatch;
@@ -23,6 +24,8 @@ pub(super) fn draw_what_lies_behind(workers: &mut Workers, frame: &mut Frame<'_>
     if !frame.outputs.has_color() || !frame.materials.any_glass() {
         return Ok(());
     }
+    // Two pictures at a time, each with its mipmaps.
+    memory::reserve_each(frame.pass.grid.picture.area(), 20)?;
     let layers = count_layers(workers, frame);
     let (outputs, format, ground) =
         (replace(&mut frame.outputs, OutputSet::COLOR), replace(&mut frame.format, PixelFormat::Rgba8), frame.ground);

@@ -36,7 +36,7 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
         return draw_view(workers, request, targets).and_then(|()| draw_view(workers, request, data));
     }
 
-    appetite::reserve(request.scene, request.view)?;
+    appetite::reserve(request.scene)?;
     let mut frame =
         Frame::new(workers.cpu, request, targets.iter().map(|target| target.output).collect::<OutputSet>())?;
     overdraw::check(workers.cpu, &frame.pass, &frame.materials)?;
