@@ -19,26 +19,7 @@
 //!
 //! A scene gives the same bytes on every CPU and at every thread count.
 
-mod angle;
 mod compare;
-mod cut;
-mod environment;
-mod error;
-mod interrupt;
-mod lazy;
-mod load;
-mod memory;
-mod mesh;
-mod names;
-mod output;
-mod picture;
-mod render;
-mod rig;
-mod save;
-mod scene;
-mod settings;
-mod simd;
-mod snapshot;
 mod views;
 
 // The Python wheel has no binary, so it calls the command here. This is no part of the API.
@@ -49,24 +30,26 @@ extern crate self as softshade;
 pub mod cli;
 
 pub use compare::{Comparison, ModelComparison, Tolerance, assert_golden, assert_golden_within, check_golden};
-pub use environment::Environment;
-pub use error::{Error, Result, Warning};
-pub use interrupt::Interrupt;
-pub use load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
-pub use memory::can_allocate;
-pub use mesh::{Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Scalars, Shape, Triangle, Weighting};
-pub use output::write_whole;
-pub use picture::{
+pub use softshade_core::environment::Environment;
+pub use softshade_core::error::{Error, Result, Warning};
+pub use softshade_core::interrupt::Interrupt;
+pub use softshade_core::memory::can_allocate;
+pub use softshade_core::mesh::{
+    Deformation, Mesh, MeshBuilder, NormalOptions, Normals, Scalars, Shape, Triangle, Weighting,
+};
+pub use softshade_core::output::write_whole;
+pub use softshade_core::picture::{
     AnimatedFormat, AnimatedPicture, Canvas, Color, DataImage, Element, MAX_SIDE, PICTURE_REVISION, Picture,
     PictureFormat, PixelFormat,
 };
-pub use render::{Buffer, Hit, Output, Renderer};
-pub use rig::Clip;
-pub use scene::{
+pub use softshade_core::render::{Buffer, Hit, Output, OutputImage, Renderer};
+pub use softshade_core::scene::{
     Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Framing, Light, LightKind,
-    LightRig, Material, Object, Projection, Reflection, Scene, Section, Shading, Texture, ToneMap, Transform,
+    LightRig, Material, Object, Orbit, Projection, Reflection, Scene, Section, Shading, Texture, ToneMap, Transform,
     Transparency, View, Wrap,
 };
-pub use settings::{Setting, Settings, Style, Value, ValueKind};
-pub use simd::SimdLevel;
-pub use views::{CameraFile, CameraFormat, DataSetFiles, Orbit, OutputImage, Playback};
+pub use softshade_core::simd::SimdLevel;
+pub use softshade_formats::load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
+pub use softshade_formats::rig::Clip;
+pub use softshade_formats::settings::{Setting, Settings, Style, Value, ValueKind};
+pub use views::{CameraFile, CameraFormat, DataSetFiles, Playback};

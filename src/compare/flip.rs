@@ -8,8 +8,7 @@ use std::ops::Range;
 
 use glam::{Mat3, Vec2, Vec3};
 use rayon::prelude::*;
-
-use crate::picture::{Picture, srgb_to_linear};
+use softshade_core::picture::{Picture, srgb_to_linear};
 
 /// A 4K screen 0.7 m wide, seen from 0.7 m.
 const PIXELS_PER_DEGREE: f32 = 67.0;

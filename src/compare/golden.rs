@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use softshade_core::error::{Error, Result};
+use softshade_core::picture::Picture;
+
 use super::{Comparison, Tolerance};
-use crate::error::{Error, Result};
-use crate::picture::Picture;
 
 const UPDATE: &str = "SOFTSHADE_UPDATE";
 
@@ -60,7 +61,7 @@ fn hold(picture: &Picture, golden: &Path, tolerance: Tolerance, update: bool) ->
     let save = |picture: &Picture, path: &Path| -> Result<PathBuf> {
         fs::create_dir_all(path.with_file_name("")).map_err(|cause| Error::write(path, cause))?;
         // A golden is exact, whatever its name.
-        crate::output::write_whole(path, |file| picture.write_png(file))
+        softshade_core::output::write_whole(path, |file| picture.write_png(file))
             .map(|()| std::path::absolute(path).unwrap_or_else(|_| path.into()))
     };
     let failure = match Comparison::with_golden(golden, picture.clone(), tolerance) {

@@ -1,8 +1,7 @@
 //! Pictures that show where two others differ.
 
 use glam::Vec3;
-
-use crate::picture::Picture;
+use softshade_core::picture::Picture;
 
 const DIFFERING: [u8; 4] = [255, 0, 0, 255];
 const TOLERATED: [u8; 4] = [255, 210, 0, 255];

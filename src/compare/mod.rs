@@ -10,13 +10,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use softshade_core::error::Result;
+use softshade_core::lazy::made_once;
+use softshade_core::picture::{Decoded, PICTURE_REVISION, Picture};
 
 pub use golden::{assert_golden, assert_golden_within, check_golden};
 pub use models::ModelComparison;
-
-use crate::error::Result;
-use crate::lazy::made_once;
-use crate::picture::{Decoded, PICTURE_REVISION, Picture};
 
 /// How different two pictures may be and still match. The default is not at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

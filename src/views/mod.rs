@@ -1,15 +1,8 @@
-//! Several views of a scene: where they come from, and their outputs as images.
+//! Several views of a scene: those of a camera file, and the frames of a clip.
 
 mod camera_file;
-mod orbit;
-mod output_image;
-mod output_layout;
 mod playback;
-mod sphere;
 mod swept_volume;
-mod turntable;
 
 pub use camera_file::{CameraFile, CameraFormat, DataSetFiles};
-pub use orbit::Orbit;
-pub use output_image::OutputImage;
 pub use playback::Playback;

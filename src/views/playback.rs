@@ -1,9 +1,10 @@
 //! A clip as a list of frames, seen from one camera.
 
+use softshade_core::error::{Error, Result, Warning, require};
+use softshade_core::scene::{Scene, Section, Subject, View};
+use softshade_formats::load::Loaded;
+
 use super::swept_volume::SweptVolume;
-use crate::error::{Error, Result, Warning, require};
-use crate::load::Loaded;
-use crate::scene::{Scene, Section, Subject, View};
 
 const MOST_FRAMES: usize = 100_000;
 

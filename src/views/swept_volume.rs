@@ -5,10 +5,9 @@
 
 use foldhash::HashMap;
 use glam::{DVec2, DVec3};
-
-use crate::error::Result;
-use crate::mesh::Mesh;
-use crate::scene::Object;
+use softshade_core::error::Result;
+use softshade_core::mesh::Mesh;
+use softshade_core::scene::Object;
 
 /// A grid that is too full is over 90 columns across, and the next coarser one over 45. So a box is under 2.3% of
 /// the whole in width, and framing is no looser than that.

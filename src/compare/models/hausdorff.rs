@@ -15,12 +15,12 @@
 
 use glam::DVec3;
 use rayon::prelude::*;
+use softshade_core::error::Result;
+use softshade_core::interrupt::Interrupt;
 
 use super::polygon::Polygon;
 use super::surface::{Enough, Probe, Surface};
 use super::triangle::Triangle;
-use crate::error::Result;
-use crate::interrupt::Interrupt;
 
 /// The greatest distance is found to within this share of itself.
 const PRECISION: f64 = 1e-4;

@@ -1,16 +1,16 @@
 //! Pictures of two models and their difference: a panel for each of the best sides, and a key.
 
 use glam::{DVec2, Vec2};
+use softshade_core::error::Result;
+use softshade_core::picture::text::{Align, Ink, TextStyle};
+use softshade_core::picture::{Canvas, Picture};
+use softshade_core::render::Renderer;
 
 use super::ModelComparison;
 use super::changes::{Kind, Spot};
 use super::panel::{Hidden, Panel};
 use super::sides::Side;
 use super::stage::Stage;
-use crate::error::Result;
-use crate::picture::text::{Align, Ink, TextStyle};
-use crate::picture::{Canvas, Picture};
-use crate::render::Renderer;
 
 const LETTERING: Ink = [0x22; 3];
 /// A larger panel is smooth enough at one sample to a pixel, and would take gigabytes at four.

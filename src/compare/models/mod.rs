@@ -19,12 +19,13 @@ mod triangle;
 
 use std::fmt;
 
-use crate::error::{Result, require};
-use crate::memory;
-use crate::picture::text::figure;
-use crate::picture::{Picture, check_size};
-use crate::render::Renderer;
-use crate::scene::Scene;
+use softshade_core::error::{Result, require};
+use softshade_core::memory;
+use softshade_core::picture::text::figure;
+use softshade_core::picture::{Picture, check_size};
+use softshade_core::render::Renderer;
+use softshade_core::scene::Scene;
+
 use changes::{Changes, Kind, Spot};
 use hausdorff::Change;
 use pair::Pair;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use softshade_core::scene::{Material, Object, Scene, Shading, Subject};
 
 use super::hausdorff::Thresholds;
-use crate::scene::{Material, Object, Scene, Shading, Subject};
 
 /// As a share of the models' size. Text formats round coordinates by less.
 const DEFAULT_TOLERANCE: f64 = 1e-4;

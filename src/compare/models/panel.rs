@@ -2,18 +2,18 @@
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
+use softshade_core::error::Result;
+use softshade_core::mesh::Mesh;
+use softshade_core::picture::text::Ink;
+use softshade_core::picture::{Color, linear_to_srgb};
+use softshade_core::render::{Buffer, Renderer};
+use softshade_core::scene::{Light, Object, Scene};
 
 use super::changes::{Changes, Kind};
 use super::pair::{Pair, plainly};
 use super::stage::Sight;
 use super::surface::{Enough, Probe, Surface};
 use super::triangle::Triangle;
-use crate::error::Result;
-use crate::mesh::Mesh;
-use crate::picture::text::Ink;
-use crate::picture::{Color, linear_to_srgb};
-use crate::render::{Buffer, Renderer};
-use crate::scene::{Light, Object, Scene};
 
 const UNCHANGED: Ink = [0xe4; 3];
 /// The share of a hidden change's colour that the shell lets through.

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::angle;
-use crate::scene::Camera;
+use softshade_core::angle;
+use softshade_core::scene::Camera;
 
 /// A face, edge or corner of a cube: -1, 0 or 1 toward each of the top, the front and the right.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,11 +1,11 @@
 //! What the pictures of a comparison frame, and the way between their pixels and the models.
 
 use glam::{DVec2, DVec3, Vec2};
+use softshade_core::scene::{Camera, Projection, Subject, View};
 
 use super::changes::Changes;
 use super::pair::Pair;
 use super::sides::Side;
-use crate::scene::{Camera, Projection, Subject, View};
 
 pub(super) struct Stage<'a> {
     pair: &'a Pair,

@@ -232,8 +232,8 @@ impl<'a> Probe<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mesh::Shape;
-    use crate::scene::{Object, Scene};
+    use softshade_core::mesh::Shape;
+    use softshade_core::scene::{Object, Scene};
 
     fn torus() -> Surface {
         Surface::new(Triangle::all_of(&Scene::new([Object::new(Shape::Torus.mesh())]), DVec3::ZERO))

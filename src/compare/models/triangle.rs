@@ -1,8 +1,7 @@
 //! One triangle of a model, in `f64`. Lines and points are triangles with no area.
 
 use glam::{DMat3, DVec3};
-
-use crate::scene::Scene;
+use softshade_core::scene::Scene;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Triangle(pub [DVec3; 3]);

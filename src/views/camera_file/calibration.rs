@@ -1,7 +1,7 @@
 //! A view as the bare numbers that every format is made from.
 
-use crate::error::{Result, require};
-use crate::scene::{Camera, Projection, Scene, View};
+use softshade_core::error::{Result, require};
+use softshade_core::scene::{Camera, Projection, Scene, View};
 
 /// In OpenCV's axes and pixels.
 pub(super) struct Calibration {

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
-
-use crate::error::{Error, Result};
+use softshade_core::error::{Error, Result};
 
 pub(super) type OtherKeys = BTreeMap<String, Value>;
 

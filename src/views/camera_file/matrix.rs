@@ -1,9 +1,8 @@
 //! Matrices as JSON files have them.
 
 use serde::Deserialize;
-
-use crate::error::{Error, Result};
-use crate::scene::Camera;
+use softshade_core::error::{Error, Result};
+use softshade_core::scene::Camera;
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a matrix must be a list of rows, or of numbers row by row")]

@@ -9,10 +9,11 @@ mod opencv;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result, Warning, require};
-use crate::names::named;
-use crate::output::write_whole;
-use crate::scene::{Scene, View};
+use softshade_core::error::{Error, Result, Warning, require};
+use softshade_core::names::named;
+use softshade_core::output::write_whole;
+use softshade_core::scene::{Scene, View};
+
 use calibration::Calibration;
 
 /// The views of a file, as `--cameras` reads them and `--write-cameras` writes them.
@@ -128,7 +129,7 @@ impl CameraFile {
             require([0, views.len()].contains(&count), setting, cause)?;
         }
         require(!scene.sheet, "sheet", "has seven cameras in one picture, and a camera file can give it but one")?;
-        files.depth_scale.map_or(Ok(()), crate::picture::check_depth_scale)?;
+        files.depth_scale.map_or(Ok(()), softshade_core::picture::check_depth_scale)?;
         let views = Calibration::of_views(scene, views)?;
         match format {
             CameraFormat::OpenCv => Ok(opencv::write(&views, files.depth_scale)),

@@ -1,13 +1,13 @@
 //! A JSON list of views, with OpenCV's matrices.
 
 use serde::Deserialize;
+use softshade_core::error::{Error, Result};
+use softshade_core::scene::{Camera, View};
 
 use super::Read;
 use super::calibration::{Calibration, Lens, whole_size};
 use super::distortion::{self, OtherKeys};
 use super::matrix::Matrix;
-use crate::error::{Error, Result};
-use crate::scene::{Camera, View};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a view, with size, K and world_to_camera")]

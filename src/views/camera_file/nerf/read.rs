@@ -5,10 +5,10 @@ use std::path::Path;
 
 use glam::{DMat3, DVec3};
 use serde::Deserialize;
+use softshade_core::error::{Error, Result, require};
+use softshade_core::scene::{Transform, View};
 
 use super::ORTHOGRAPHIC;
-use crate::error::{Error, Result, require};
-use crate::scene::{Transform, View};
 use crate::views::camera_file::Read;
 use crate::views::camera_file::calibration::{Calibration, Lens, whole_size};
 use crate::views::camera_file::distortion::{self, OtherKeys};

@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use glam::DVec3;
 use serde_json::Value;
+use softshade_core::error::{Error, Result, require};
 
 use super::ORTHOGRAPHIC;
-use crate::error::{Error, Result, require};
 use crate::views::camera_file::DataSetFiles;
 use crate::views::camera_file::calibration::{Calibration, Lens};
 

@@ -1,0 +1,64 @@
+//! A file's normals that point to the back of their faces.
+//!
+//! A face is lit on the side that is seen, and its winding tells which that is. So whether the normals or the winding
+//! are the wrong way round, it is enough to make the normals agree with the winding.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::rules::Rule;
+use crate::mesh::{Mesh, MeshData, Primitive, Solids};
+
+/// The cosine of 120°. Up to there, a normal may be meant: smoothed over a thin rim, or bent to soften foliage.
+const CLEARLY_OPPOSED: f64 = -0.5;
+/// Where one corner in so many is clearly opposed, the file is at fault, and gets no benefit of the doubt.
+const AT_FAULT: usize = 10;
+
+/// In order, the corners whose own normals are to be negated.
+pub(super) fn opposed_corners(mesh: &MeshData, rules: &[Rule]) -> Vec<u32> {
+    let kept = (0..rules.len()).into_par_iter().with_min_len(1 << 12).filter(|&face| rules[face] == Rule::Keep);
+    let behind = kept.flat_map_iter(|face| cosines(mesh, face).filter(|&(_, cosine)| cosine < 0.0));
+    let behind: Vec<(usize, f64)> = behind.collect();
+    let clear = behind.iter().filter(|&&(_, cosine)| cosine < CLEARLY_OPPOSED).count();
+    let limit = if AT_FAULT * clear >= mesh.topology.faces.vertex_of_corner.len() { 0.0 } else { CLEARLY_OPPOSED };
+    behind.into_iter().filter(|&(_, cosine)| cosine < limit).map(|(corner, _)| corner as u32).collect()
+}
+
+/// Each corner, with the cosine between its own normal and the face's. That is NaN if either is lacking.
+fn cosines(mesh: &MeshData, face: usize) -> impl Iterator<Item = (usize, f64)> {
+    let faces = &mesh.topology.faces;
+    let is_polygon = faces.primitive(face) == Primitive::Triangle;
+    let front = if is_polygon { faces.area_vector(face, &mesh.positions) } else { DVec3::ZERO };
+    faces.corners(face).map(move |corner| {
+        let normal = faces.normals.get(corner).unwrap_or_default().as_dvec3();
+        (corner, normal.dot(front) / (normal.length_squared() * front.length_squared()).sqrt())
+    })
+}
+
+impl Mesh {
+    /// Whether it is a closed solid whose normals point out, while many of its faces are wound to face in. To cull
+    /// their backs would open it.
+    #[doc(hidden)]
+    pub fn is_wound_against_its_normals(&self) -> bool {
+        const SAMPLES: usize = 128;
+        let (mesh, faces) = (&*self.0, &self.0.topology.faces);
+        let is_opposed = |face: &usize| cosines(mesh, *face).all(|(_, cosine)| cosine < CLEARLY_OPPOSED);
+        let sample = (0..faces.len()).step_by((faces.len() / SAMPLES) | 1);
+        if faces.normals.values.is_empty() || AT_FAULT * sample.clone().filter(is_opposed).count() < sample.len() {
+            return false;
+        }
+        // Six times the volume that each face spans with the centre, by its normals and by its winding.
+        let centre = mesh.bounds.min.midpoint(mesh.bounds.max).as_dvec3();
+        let (mut by_normals, mut by_winding) = (0.0, 0.0);
+        for face in 0..faces.len() {
+            let corner = mesh.positions[faces.vertices(face)[0] as usize].as_dvec3();
+            let volume = faces.area_vector(face, &mesh.positions).dot(corner - centre);
+            by_normals += if is_opposed(&face) { -volume } else { volume };
+            by_winding += volume;
+        }
+        by_normals > by_winding.max(0.0) && {
+            let solids = Solids::find(&[self]);
+            (0..self.triangle_count() as u32).all(|triangle| solids.of(0, triangle).is_some())
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! From a scene to pixels, by tiled deferred shading of a visibility buffer.
+//!
+//! A view ([`passes`]) is set up once ([`frame`]), and has two parallel phases ([`workers`]):
+//!
+//! 1. [`geometry`] culls each mesh's clusters, and lists for each tile what may touch it.
+//! 2. Each [`tile`] finds the nearest triangle at every sample ([`raster`]), and then lights each visible
+//!    fragment once ([`shade`], by the formulas in [`surface`]). Its buffers stay in cache throughout.
+//!
+//! No result depends on the tile size, or on which thread did what in which order. That is why
+//! the picture is the same at every thread count.
+
+mod appetite;
+mod colorbar;
+mod edges;
+mod eye_dome;
+mod eye_space;
+mod frame;
+mod geometry;
+mod glass;
+mod normal_lines;
+mod occlusion;
+mod output_image;
+mod output_layout;
+mod outputs;
+mod overdraw;
+mod passes;
+mod pick;
+mod raster;
+mod screen;
+mod shade;
+mod shadow_fitting;
+mod shadows;
+mod sheet;
+mod sky;
+mod strips;
+mod surface;
+mod tile;
+mod views;
+mod workers;
+
+use std::fmt;
+
+use frame::{Frame, Request};
+pub use output_image::OutputImage;
+pub use outputs::{Buffer, Output};
+use outputs::{OutputSet, OutputSlice};
+pub use pick::Hit;
+use sky::Sky;
+use workers::Workers;
+
+use crate::cut::{Cut, CutScene};
+use crate::error::Result;
+use crate::interrupt::Interrupt;
+use crate::picture::{Canvas, DataImage, Picture};
+use crate::scene::{Scene, View};
+use crate::simd::{Cpu, SimdLevel};
+
+/// Draws scenes. It keeps its buffers between frames, and works in the caller's rayon pool.
+pub struct Renderer {
+    /// One, and more once views have been drawn side by side.
+    teams: Vec<Workers>,
+    /// The last scene's occlusion maps and ground shadow, which no camera changes.
+    sky: Option<Sky>,
+    /// What the last scene's section made of its objects.
+    cut: Option<Cut>,
+    interrupt: Interrupt,
+}
+
+impl Default for Renderer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Renderer {
+    /// A renderer that uses the widest instructions this CPU has.
+    pub fn new() -> Self {
+        Self::on(Cpu::widest())
+    }
+
+    /// A renderer held to one instruction set.
+    ///
+    /// # Errors
+    /// If this CPU lacks it.
+    pub fn with_simd(level: SimdLevel) -> Result<Self> {
+        Cpu::new(level).map(Self::on)
+    }
+
+    fn on(cpu: Cpu) -> Self {
+        Self { teams: vec![Workers::new(cpu)], sky: None, cut: None, interrupt: Interrupt::default() }
+    }
+
+    /// This renderer with a way for another thread to stop it: before the next of a list of views, and anywhere in a
+    /// `ModelComparison`.
+    #[must_use]
+    pub fn with_interrupt(self, interrupt: Interrupt) -> Self {
+        Self { interrupt, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn interrupt(&self) -> &Interrupt {
+        &self.interrupt
+    }
+
+    /// The instruction set in use; never [`SimdLevel::Auto`].
+    pub fn simd(&self) -> SimdLevel {
+        self.teams[0].cpu.level()
+    }
+
+    /// Draws a new picture of the scene's size.
+    ///
+    /// # Errors
+    /// If the scene is not [valid](Scene::validate), its shadow maps would pass 2 GiB, blended surfaces
+    /// cover the picture more than 1024 times over, or its section cuts over 2²⁴ triangles of repeated meshes.
+    pub fn render(&mut self, scene: &Scene) -> Result<Picture> {
+        let mut picture = Picture::new(scene.size)?;
+        self.render_into(scene, picture.canvas())?;
+        Ok(picture)
+    }
+
+    /// Draws over every pixel of a canvas, whose size takes the place of the scene's.
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render). The canvas is then untouched, unless it is a sheet's.
+    pub fn render_into(&mut self, scene: &Scene, canvas: Canvas<'_>) -> Result<()> {
+        scene.validate()?;
+        let Canvas { bytes, size, row_bytes, format } = canvas;
+        let cut = CutScene::new(&mut self.cut, scene, [&scene.camera])?;
+        let (view, extras) = (View::new(scene.camera.clone(), size), normal_lines::normal_lines(&cut.drawn)?);
+        Sky::update(&mut self.sky, &mut self.teams, &cut)?;
+        let (occlusion, ground) = Sky::parts(&self.sky);
+        let request = Request { extras: &extras, occlusion, ground, format, ..Request::new(&cut, &view) };
+        passes::draw(&mut self.teams[0], request, vec![OutputSlice { output: Output::Color, bytes, row_bytes }])
+    }
+
+    /// Draws any outputs of any number of views. A view's outputs share its geometry, and small views are
+    /// drawn side by side. The bytes are those that a call for each would give.
+    ///
+    /// ```
+    /// use softshade::{Buffer, Renderer, View};
+    ///
+    /// # std::env::set_current_dir("../..").unwrap();
+    /// let scene = softshade::load("scenes/torus.toml")?.scene;
+    /// let views: Vec<View> = scene.turntable(8)?.into_iter().map(|camera| View::new(camera, [64, 48])).collect();
+    /// let (mut color, mut depth) = (vec![[0; 4]; 8 * 64 * 48], vec![0.0; 8 * 64 * 48]);
+    /// Renderer::new().render_views(&scene, &views, [Buffer::color(&mut color), Buffer::depth(&mut depth)])?;
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render); or if a view is not valid, an output comes twice, or a buffer is not
+    /// exactly as long as all the views.
+    pub fn render_views<'a>(
+        &mut self,
+        scene: &Scene,
+        views: &[View],
+        buffers: impl IntoIterator<Item = Buffer<'a>>,
+    ) -> Result<()> {
+        scene.validate()?;
+        let cut = CutScene::new(&mut self.cut, scene, views.iter().map(|view| &view.camera))?;
+        views::draw(&mut self.teams, &mut self.sky, &cut, views, buffers.into_iter().collect(), &self.interrupt)
+    }
+
+    /// Makes now what the first frame would otherwise have to: normals, tangents, edges, mipmaps and prefiltered
+    /// light, which stay with their meshes, textures and environment; and occlusion and the section, which stay
+    /// with the renderer.
+    ///
+    /// # Errors
+    /// If the scene is not [valid](Scene::validate).
+    pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
+        scene.validate()?;
+        let cut = CutScene::new(&mut self.cut, scene, [&scene.camera])?;
+        Sky::update(&mut self.sky, &mut self.teams, &cut)?;
+        edges::Lines::prepare(&cut.drawn)?;
+        Frame::new(self.teams[0].cpu, Request::new(&cut, &scene.view()), OutputSet::COLOR).map(drop)
+    }
+}
+
+/// One data [`Output`] of the scene's own view. Each fails if the scene is not [valid](Scene::validate).
+#[allow(clippy::missing_errors_doc, reason = "said once, above")]
+impl Renderer {
+    /// The distance along the view axis, in scene units.
+    pub fn depth(&mut self, scene: &Scene) -> Result<DataImage<f32>> {
+        self.data_image(scene, Output::Depth)
+    }
+
+    /// The unit normals that shading uses, in the scene's space, on the side that is seen.
+    pub fn normals(&mut self, scene: &Scene) -> Result<DataImage<[f32; 3]>> {
+        self.data_image(scene, Output::Normals)
+    }
+
+    /// The object's place in [`Scene::objects`], from 1.
+    pub fn object_ids(&mut self, scene: &Scene) -> Result<DataImage<u32>> {
+        self.data_image(scene, Output::Ids)
+    }
+
+    /// The face's place in its file or builder, from 1.
+    pub fn face_ids(&mut self, scene: &Scene) -> Result<DataImage<u32>> {
+        self.data_image(scene, Output::Faces)
+    }
+
+    /// All about one pixel, counted from the top left. Outside the picture there is nothing.
+    pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
+        scene.validate()?;
+        let pick = if scene.sheet { sheet::pick } else { pick::pick };
+        pick(
+            &mut self.teams[0],
+            Request::new(&CutScene::new(&mut self.cut, scene, [&scene.camera])?, &scene.view()),
+            pixel,
+        )
+    }
+
+    fn data_image<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Result<DataImage<T>> {
+        scene.validate()?;
+        let view = scene.view();
+        let mut values = bytemuck::zeroed_vec(view.pixel_count());
+        self.render_views(scene, &[view], [Buffer::from_bytes(output, bytemuck::cast_slice_mut(&mut values))])?;
+        Ok(DataImage { size: scene.size, values })
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renderer").field("simd", &self.simd()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,323 @@
+//! How a surface answers light.
+
+use super::Texture;
+use crate::error::{Result, require};
+use crate::names::named;
+use crate::picture::{Color, Encoding};
+
+/// The four terms of a surface's colour, and its maps. The default is a light grey with no highlight.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    /// For people, and for saving; it does not affect the picture.
+    pub name: String,
+    /// Light that the surface gives off by itself. It lights nothing else.
+    pub emission: Color,
+    /// The share of ambient light that it returns; `None` for the diffuse colour.
+    pub ambient: Option<Color>,
+    /// The share of direct light that it scatters evenly.
+    pub diffuse: Color,
+    /// The colour of highlights.
+    pub specular: Color,
+    /// The highlight's exponent: 10 is broad, 100 is tight. The default is 40.
+    pub shininess: f32,
+    /// The highlight's formula.
+    pub reflection: Reflection,
+    /// For [`Reflection::Pbr`]: from 0, the default, to 1 for bare metal.
+    pub metallic: f32,
+    /// For [`Reflection::Pbr`]: from 0 for polished to 1. The default is 0.5.
+    pub roughness: f32,
+    /// Its green multiplies the roughness and its blue `metallic`, as plain numbers.
+    pub metallic_roughness_map: Option<Texture>,
+    /// Shows the diffuse colour and emission as they are, whatever the light.
+    pub unlit: bool,
+    /// Multiplies the ambient and diffuse colours, and by its alpha the opacity. It is sRGB.
+    pub texture: Option<Texture>,
+    /// Whether a mesh's vertex colours multiply those too. By default they do.
+    pub vertex_colors: bool,
+    /// Multiplies the specular colour. It is sRGB.
+    pub specular_map: Option<Texture>,
+    /// Multiplies the emission. It is sRGB.
+    pub emission_map: Option<Texture>,
+    /// Bends the normals of Phong shading. It is in MikkTSpace tangent space, with green toward +v.
+    pub normal_map: Option<Texture>,
+    /// Multiplies the normal map's tilt. The default is 1.
+    pub normal_scale: f32,
+    /// From 0 for invisible to 1, the default.
+    pub opacity: f32,
+    /// Multiplies the opacity by its alpha or, if it has none, by its red as a plain number.
+    pub opacity_map: Option<Texture>,
+    /// What an opacity under 1 does.
+    pub transparency: Transparency,
+
+    /// From here on, all is for [`Reflection::Pbr`], and means what it does in glTF. This map's red is how much
+    /// ambient and environment light reaches a point.
+    pub occlusion_map: Option<Texture>,
+    /// From 0 for no effect to 1, the default.
+    pub occlusion_strength: f32,
+    /// The index of refraction, which also sets how much a non-metal mirrors: 1 or more, and 1.5 by default. With
+    /// 0, it mirrors just its `specular_tint`, as in the specular-glossiness model.
+    pub ior: f32,
+    /// Multiplies all that a non-metal mirrors. From 0 to 1, the default.
+    pub specular_weight: f32,
+    /// Its alpha multiplies that.
+    pub specular_weight_map: Option<Texture>,
+    /// Multiplies what a non-metal mirrors head on. The default is white.
+    pub specular_tint: Color,
+    /// Multiplies that. It is sRGB.
+    pub specular_tint_map: Option<Texture>,
+    /// A layer of varnish: from 0, the default, to 1.
+    pub clearcoat: f32,
+    /// Its red multiplies that.
+    pub clearcoat_map: Option<Texture>,
+    /// From 0, the default, to 1.
+    pub clearcoat_roughness: f32,
+    /// Its green multiplies that.
+    pub clearcoat_roughness_map: Option<Texture>,
+    /// The varnish has normals of its own, which `normal_map` leaves alone.
+    pub clearcoat_normal_map: Option<Texture>,
+    /// Multiplies that map's tilt. The default is 1.
+    pub clearcoat_normal_scale: f32,
+    /// The colour of cloth's fuzz. The default is black, for none.
+    pub sheen: Color,
+    /// Multiplies that. It is sRGB.
+    pub sheen_map: Option<Texture>,
+    /// From 0, the default, to 1.
+    pub sheen_roughness: f32,
+    /// Its alpha multiplies that.
+    pub sheen_roughness_map: Option<Texture>,
+    /// How much light passes through, tinted by the base colour, in place of being scattered: from 0, the
+    /// default, to 1 for glass. Roughness blurs what lies behind.
+    pub transmission: f32,
+    /// Its red multiplies that.
+    pub transmission_map: Option<Texture>,
+    /// How far a refracted ray goes, in the mesh's units. The default is 0, for a thin wall that bends nothing.
+    pub thickness: f32,
+    /// Its green multiplies that.
+    pub thickness_map: Option<Texture>,
+    /// What is left of white light after `attenuation_distance` within. The default is white.
+    pub attenuation_color: Color,
+    /// In scene units. The default is infinite.
+    pub attenuation_distance: f32,
+}
+
+macro_rules! texture_slots {
+    ($($slot:ident: $field:ident, $encoding:ident;)*) => {
+        /// A place for a texture in a [`Material`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[doc(hidden)]
+        pub enum Slot {
+            $($slot),*
+        }
+
+        impl Slot {
+            pub const ALL: [Self; [$(Self::$slot),*].len()] = [$(Self::$slot),*];
+
+            /// Its field of [`Material`], which is also its key in a scene file.
+            pub fn name(self) -> &'static str {
+                [$(stringify!($field)),*][self as usize]
+            }
+
+            pub fn encoding(self) -> Encoding {
+                [$(Encoding::$encoding),*][self as usize]
+            }
+        }
+
+        impl Material {
+            #[doc(hidden)]
+            pub fn map(&self, slot: Slot) -> Option<&Texture> {
+                match slot {
+                    $(Slot::$slot => self.$field.as_ref()),*
+                }
+            }
+
+            #[doc(hidden)]
+            pub fn map_mut(&mut self, slot: Slot) -> &mut Option<Texture> {
+                match slot {
+                    $(Slot::$slot => &mut self.$field),*
+                }
+            }
+        }
+    };
+}
+
+// A row here has a map checked, bound, interpolated for and sampled. What is left is to use its texel.
+texture_slots! {
+    BaseColor: texture, Srgb;
+    Specular: specular_map, Srgb;
+    Emission: emission_map, Srgb;
+    MetallicRoughness: metallic_roughness_map, Linear;
+    Normal: normal_map, Linear;
+    Opacity: opacity_map, Alpha;
+    Occlusion: occlusion_map, Linear;
+    SpecularWeight: specular_weight_map, Alpha;
+    SpecularTint: specular_tint_map, Srgb;
+    Clearcoat: clearcoat_map, Linear;
+    ClearcoatRoughness: clearcoat_roughness_map, Linear;
+    ClearcoatNormal: clearcoat_normal_map, Linear;
+    Sheen: sheen_map, Srgb;
+    SheenRoughness: sheen_roughness_map, Alpha;
+    Transmission: transmission_map, Linear;
+    Thickness: thickness_map, Linear;
+}
+
+/// What a surface does where its opacity is under 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Transparency {
+    /// What lies behind shows through, rightly at every sample, whatever the order of objects.
+    #[default]
+    Blend,
+    /// The surface is whole where its opacity is at least this, and absent elsewhere.
+    Cutout(f32),
+    /// Nothing.
+    Opaque,
+}
+
+/// The formula for highlights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reflection {
+    /// From the angle between the normal and the vector halfway between light and viewer.
+    #[default]
+    BlinnPhong,
+    /// From the angle between the viewer and the light's mirror image.
+    Phong,
+    /// The metallic-roughness model of glTF, with `diffuse` as its base colour. It takes `metallic` and
+    /// `roughness` in place of `specular` and `shininess`.
+    Pbr,
+}
+
+named!(Reflection, "reflection", { "blinn-phong" => BlinnPhong, "phong" => Phong, "pbr" => Pbr });
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::matte(Color::grey(0.7))
+    }
+}
+
+impl Material {
+    /// A surface of one colour, with no highlight.
+    pub fn matte(diffuse: impl Into<Color>) -> Self {
+        Self {
+            name: String::new(),
+            emission: Color::BLACK,
+            ambient: None,
+            diffuse: diffuse.into(),
+            specular: Color::BLACK,
+            shininess: 40.0,
+            reflection: Reflection::default(),
+            metallic: 0.0,
+            roughness: 0.5,
+            metallic_roughness_map: None,
+            unlit: false,
+            texture: None,
+            vertex_colors: true,
+            specular_map: None,
+            emission_map: None,
+            normal_map: None,
+            normal_scale: 1.0,
+            opacity: 1.0,
+            opacity_map: None,
+            transparency: Transparency::default(),
+            occlusion_map: None,
+            occlusion_strength: 1.0,
+            ior: 1.5,
+            specular_weight: 1.0,
+            specular_weight_map: None,
+            specular_tint: Color::WHITE,
+            specular_tint_map: None,
+            clearcoat: 0.0,
+            clearcoat_map: None,
+            clearcoat_roughness: 0.0,
+            clearcoat_roughness_map: None,
+            clearcoat_normal_map: None,
+            clearcoat_normal_scale: 1.0,
+            sheen: Color::BLACK,
+            sheen_map: None,
+            sheen_roughness: 0.0,
+            sheen_roughness_map: None,
+            transmission: 0.0,
+            transmission_map: None,
+            thickness: 0.0,
+            thickness_map: None,
+            attenuation_color: Color::WHITE,
+            attenuation_distance: f32::INFINITY,
+        }
+    }
+
+    /// A surface of glTF's metallic-roughness model. Both numbers run from 0 to 1.
+    pub fn pbr(base_color: impl Into<Color>, metallic: f32, roughness: f32) -> Self {
+        Self { reflection: Reflection::Pbr, metallic, roughness, ..Self::matte(base_color) }
+    }
+
+    /// The satin porcelain that a mesh gets when nothing names its material.
+    pub fn studio() -> Self {
+        Self::matte([0.66, 0.6, 0.52]).with_highlight(Color::grey(0.28), 64.0)
+    }
+
+    /// A surface in a texture's own colours, with no highlight.
+    pub fn textured(texture: Texture) -> Self {
+        Self { texture: Some(texture), ..Self::matte(Color::WHITE) }
+    }
+
+    /// The studio material, in white if that is to let a mesh's own colours show.
+    #[doc(hidden)]
+    pub fn studio_for(has_colors: bool) -> Self {
+        if has_colors { Self::matte(Color::WHITE).with_highlight(Color::grey(0.08), 64.0) } else { Self::studio() }
+    }
+
+    /// This material with highlights.
+    #[must_use]
+    pub fn with_highlight(self, specular: impl Into<Color>, shininess: f32) -> Self {
+        Self { specular: specular.into(), shininess, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<()> {
+        self.emission.check("emission")?;
+        self.ambient.unwrap_or(Color::BLACK).check("ambient")?;
+        self.diffuse.check("diffuse")?;
+        self.specular.check("specular")?;
+        self.specular_tint.check("specular_tint")?;
+        self.sheen.check("sheen")?;
+        self.attenuation_color.check("attenuation_color")?;
+        let threshold = if let Transparency::Cutout(threshold) = self.transparency { threshold } else { 0.0 };
+        for (setting, share) in [
+            ("opacity", self.opacity),
+            ("cutout", threshold),
+            ("metallic", self.metallic),
+            ("roughness", self.roughness),
+            ("occlusion_strength", self.occlusion_strength),
+            ("specular_weight", self.specular_weight),
+            ("clearcoat", self.clearcoat),
+            ("clearcoat_roughness", self.clearcoat_roughness),
+            ("sheen_roughness", self.sheen_roughness),
+            ("transmission", self.transmission),
+        ] {
+            require((0.0..=1.0).contains(&share), setting, format_args!("must be from 0 to 1, not {share:?}"))?;
+        }
+        for (setting, scale) in
+            [("normal_scale", self.normal_scale), ("clearcoat_normal_scale", self.clearcoat_normal_scale)]
+        {
+            require(scale.abs() <= 1e6, setting, format_args!("must be within ±1e6, not {scale:?}"))?;
+        }
+        let Self { ior, thickness, attenuation_distance: distance, .. } = *self;
+        require(
+            ior == 0.0 || (1.0..=1e6).contains(&ior),
+            "ior",
+            format_args!("must be from 1 to 1e6, or 0, not {ior:?}"),
+        )?;
+        require(
+            (0.0..=f32::MAX).contains(&thickness),
+            "thickness",
+            format_args!("must be finite and 0 or more, not {thickness:?}"),
+        )?;
+        require(distance > 0.0, "attenuation_distance", format_args!("must be greater than 0, not {distance:?}"))?;
+        Slot::ALL.into_iter().try_for_each(|slot| self.map(slot).map_or(Ok(()), |map| map.check(slot.name())))?;
+        require(
+            (0.0..=1e6).contains(&self.shininess),
+            "shininess",
+            format_args!("must be from 0 to 1e6, not {:?}", self.shininess),
+        )
+    }
+}

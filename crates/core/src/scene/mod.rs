@@ -1,0 +1,390 @@
+//! What to draw: plain data, with no files behind it.
+
+mod camera;
+mod color_by;
+mod color_scale;
+mod fit;
+mod framing;
+mod light;
+mod material;
+mod object;
+mod orbit;
+mod rig;
+mod section;
+mod snapshot;
+mod sphere;
+mod subject;
+mod texture;
+mod tone_map;
+mod transform;
+mod turntable;
+mod variants;
+mod view;
+
+use glam::{DMat3, DVec3, Vec3};
+
+pub use camera::{Camera, Framing, Projection};
+pub use color_by::ColorBy;
+pub use color_by::ScalarField;
+pub use color_scale::{ColorScale, Colormap};
+pub use framing::Pose;
+pub(crate) use framing::default_view_axes;
+pub use light::Emitter;
+pub use light::{Falloff, Light, LightKind};
+pub use material::Slot;
+pub use material::{Material, Reflection, Transparency};
+pub use object::{Cull, Object, Shading};
+pub use orbit::Orbit;
+pub use rig::LightRig;
+pub use section::Section;
+pub use subject::Subject;
+pub use texture::{Filter, Texture, Wrap};
+pub use tone_map::ToneMap;
+pub use transform::Transform;
+pub use variants::Variant;
+pub use variants::Variants;
+pub use view::View;
+
+use crate::angle;
+use crate::environment::Environment;
+use crate::error::{Result, require};
+use crate::picture::{Color, check_size};
+
+/// Objects, lights, a camera, and the picture to make of them.
+///
+/// Every field has a default that gives a good picture, so a scene needs only objects.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// The picture's width and height in pixels. The default is 1024×768.
+    pub size: [u32; 2],
+    /// Samples per pixel, for smooth edges: 1, 4 (the default) or 8.
+    pub samples: u32,
+    /// What shows where there is no object.
+    pub background: Background,
+    /// Where the scene is seen from.
+    pub camera: Camera,
+    /// With none, and no environment, there is a studio rig.
+    pub lights: Vec<Light>,
+    /// Swings the studio's key light, or else the first light that is not ambient, around the camera's
+    /// target: by so many degrees counter-clockwise about up, and then upward.
+    pub key_light: [f64; 2],
+    /// Turns on shadows for the studio rig, or for all of the lights.
+    pub shadows: bool,
+    /// At equal depth, an earlier object hides a later one.
+    pub objects: Vec<Object>,
+    /// Drawn over the objects, for looking into a mesh.
+    pub aids: Aids,
+    /// Which way is up for the environment, the ground and a fixed rig, if the camera's up is not. That of an
+    /// OpenCV pose, for one, tilts with the camera.
+    pub up: Option<[f64; 3]>,
+    /// Keeps the studio rig where it stands for the default view, so that a point is lit alike in every view.
+    /// By default it follows the camera.
+    pub fixed_rig: bool,
+    /// Light from all around, beside that of `lights`.
+    pub environment: Option<Environment>,
+    /// In stops: 1 doubles the light. The default is 0.
+    pub exposure: f32,
+    /// What becomes of light beyond white.
+    pub tone_map: ToneMap,
+    /// Ambient and environment light count only from the directions that no surface blocks.
+    pub occlusion: bool,
+    /// An unseen floor, level with the lowest vertex, that shows only the shadow on it.
+    pub ground: bool,
+    /// Fades that shadow out toward the picture's edges, so that the picture sits on a page without a seam.
+    pub vignette: bool,
+    /// Draws Phong materials as non-metals of the metallic-roughness model, with their shininess as roughness.
+    pub pbr: bool,
+    /// Eye-dome lighting: points that have no normals are darkened by what stands in front of them nearby.
+    pub eye_dome: bool,
+    /// A photograph to draw over, in place of the background. It is stretched over the picture.
+    pub backdrop: Option<Texture>,
+    /// For the objects that are [coloured by a scalar](Object::color_by).
+    pub color_scale: ColorScale,
+    /// The lights that stand in where there are none, and no environment.
+    pub rig: LightRig,
+    /// Lines along the visible creases, borders and silhouettes. Data outputs do not show them.
+    pub edges: bool,
+    /// Their width in pixels, up to 32. The default is 1.5.
+    pub edge_width: f32,
+    /// The default is nearly black.
+    pub edge_color: Color,
+    /// Along up, in place of the lowest vertex's. It holds the ground still under what jumps.
+    #[doc(hidden)]
+    pub ground_level: Option<f64>,
+    /// Divides the picture among six labelled orthographic views at one scale, the camera's own view, and the
+    /// overall dimensions.
+    pub sheet: bool,
+    /// Cuts the objects open. The camera is still fitted to the whole of them.
+    pub section: Option<Section>,
+}
+
+/// Aids for looking into a mesh. All are off by default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Aids {
+    /// The visible edges of the polygons, over the shading.
+    pub wireframe: bool,
+    /// A short line along each normal that the shading uses.
+    pub normals: bool,
+    /// Faces seen from behind in magenta, even those that would be culled.
+    pub backfaces: bool,
+}
+
+/// What shows where there is no object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Background {
+    /// An opaque colour.
+    Color(Color),
+    /// Nothing: the picture gets straight alpha.
+    Transparent,
+    /// The scene's [`Environment`], which it must have.
+    Environment,
+}
+
+impl From<Color> for Background {
+    fn from(color: Color) -> Self {
+        Self::Color(color)
+    }
+}
+
+/// Reads `transparent`, `environment`, or whatever [`Color`] reads.
+impl std::str::FromStr for Background {
+    type Err = crate::error::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "transparent" => Ok(Self::Transparent),
+            "environment" => Ok(Self::Environment),
+            _ => text.parse().map(Self::Color),
+        }
+    }
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            size: [1024, 768],
+            samples: 4,
+            background: Color::srgb(0x26, 0x26, 0x2e).into(),
+            camera: Camera::default(),
+            lights: Vec::new(),
+            key_light: [0.0; 2],
+            shadows: false,
+            objects: Vec::new(),
+            aids: Aids::default(),
+            up: None,
+            fixed_rig: false,
+            environment: None,
+            exposure: 0.0,
+            tone_map: ToneMap::default(),
+            occlusion: false,
+            ground: false,
+            vignette: false,
+            pbr: false,
+            eye_dome: false,
+            backdrop: None,
+            color_scale: ColorScale::default(),
+            rig: LightRig::default(),
+            edges: false,
+            edge_width: 1.5,
+            edge_color: Color::srgb(0x14, 0x14, 0x18),
+            ground_level: None,
+            sheet: false,
+            section: None,
+        }
+    }
+}
+
+impl Scene {
+    /// A scene of these objects, with everything else at its default.
+    pub fn new(objects: impl IntoIterator<Item = Object>) -> Self {
+        Self { objects: objects.into_iter().collect(), ..Self::default() }
+    }
+
+    /// The least and greatest corner of the box around all objects, if there are any.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        let along = |sign: f64| DVec3::AXES.map(|axis| sign * self.support(sign * axis) + 0.0);
+        (!self.objects.is_empty()).then(|| [along(-1.0), along(1.0)])
+    }
+
+    /// The scene's own camera and size.
+    pub fn view(&self) -> View {
+        View::new(self.camera.clone(), self.size)
+    }
+
+    /// The camera with its position, target and lens worked out, so that it stays put when objects change.
+    ///
+    /// # Errors
+    /// If the scene is not [valid](Self::validate).
+    pub fn fitted_camera(&self) -> Result<Camera> {
+        self.validate()?;
+        Ok(self.pose(&self.camera, self.size).camera(&self.camera))
+    }
+
+    /// So many fitted cameras, evenly spaced counter-clockwise about the up axis, from the scene's own bearing.
+    ///
+    /// They share a target and a distance, from which nothing is cropped on the way round. A position
+    /// that the scene's camera gives is kept, and swung about the target.
+    ///
+    /// # Errors
+    /// If the scene is not [valid](Self::validate).
+    pub fn turntable(&self, views: usize) -> Result<Vec<Camera>> {
+        self.validate()?;
+        Ok(framing::turntable(self, views))
+    }
+
+    /// The fitted camera's OpenCV pose, as [`Camera::with_world_to_camera`] takes it.
+    ///
+    /// # Errors
+    /// If the scene is not [valid](Self::validate).
+    pub fn world_to_camera(&self) -> Result<[[f64; 4]; 3]> {
+        self.validate()?;
+        let Pose { position, axes: [right, top, back], .. } = self.pose(&self.camera, self.size);
+        Ok([right, -top, -back].map(|axis| (axis.extend(-axis.dot(position)) + 0.0).into()))
+    }
+
+    /// The camera's fx, fy, cx and cy, as in [`Projection::Pinhole`], with its zoom applied. An
+    /// orthographic camera has none.
+    ///
+    /// # Errors
+    /// If the scene is not [valid](Self::validate).
+    pub fn intrinsics(&self) -> Result<Option<[f64; 4]>> {
+        self.validate()?;
+        let Pose { perspective, focal, centre, .. } = self.pose(&self.camera, self.size);
+        Ok(perspective.then_some([focal.x, focal.y, centre.x - 0.5, centre.y - 0.5]))
+    }
+
+    /// Checks every value, as rendering does first.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::error::Error::Invalid) names the first value that cannot be used.
+    pub fn validate(&self) -> Result<()> {
+        check_size(self.size)?;
+        require([1, 4, 8].contains(&self.samples), "samples", format_args!("must be 1, 4 or 8, not {}", self.samples))?;
+        if let Background::Color(color) = self.background {
+            color.check("background")?;
+        }
+        require(self.key_light.iter().all(|degrees| degrees.is_finite()), "key_light", "must be two finite angles")?;
+        self.camera.check().map_err(|error| error.within("camera"))?;
+        self.up.map_or(Ok(()), |up| check_direction("up", up))?;
+        require(
+            self.exposure.abs() <= 32.0,
+            "exposure",
+            format_args!("must be from -32 to 32 stops, not {:?}", self.exposure),
+        )?;
+        match &self.environment {
+            Some(environment) => environment.check().map_err(|error| error.within("environment"))?,
+            None => require(
+                self.background != Background::Environment,
+                "background",
+                "cannot show the environment, as there is none",
+            )?,
+        }
+        self.backdrop.as_ref().map_or(Ok(()), |backdrop| backdrop.check("backdrop"))?;
+        self.color_scale.check()?;
+        require(
+            self.edge_width > 0.0 && self.edge_width <= 32.0,
+            "edge_width",
+            format_args!("must be over 0 and up to 32 pixels, not {:?}", self.edge_width),
+        )?;
+        self.edge_color.check("edge_color")?;
+        require(self.ground_level.is_none_or(f64::is_finite), "ground", "must be at a finite level")?;
+        require(!self.sheet || self.backdrop.is_none(), "sheet", "has seven views, and a backdrop is for one")?;
+        self.section.as_ref().map_or(Ok(()), Section::check)?;
+        for (number, light) in (1..).zip(&self.lights) {
+            light.check().map_err(|error| error.within(format_args!("light.{number}")))?;
+        }
+        let mut checked = Default::default();
+        for (number, object) in (1..).zip(&self.objects) {
+            object.check_besides(&mut checked).map_err(|error| error.within(format_args!("object.{number}")))?;
+        }
+        Ok(())
+    }
+
+    /// A camera with all that it leaves out fitted to the objects. Both must be valid.
+    #[doc(hidden)]
+    pub fn pose(&self, camera: &Camera, size: [u32; 2]) -> Pose {
+        framing::fit(self, camera, size)
+    }
+
+    /// The columns are the scene's right, up and front.
+    #[doc(hidden)]
+    pub fn compass(&self) -> DMat3 {
+        let [right, up, front] = self.default_camera().compass();
+        DMat3::from_cols(right, up, front)
+    }
+
+    /// Turns the scene's directions into those of its environment's map.
+    pub(crate) fn scene_to_map(&self) -> DMat3 {
+        let degrees = self.environment.as_ref().map_or(0.0, |environment| environment.rotation);
+        angle::rotation(DVec3::Y, -degrees) * self.compass().transpose()
+    }
+
+    /// The sum of the ambient lights.
+    pub(crate) fn ambient_light(lights: &[Light]) -> Vec3 {
+        let ambient = lights.iter().filter(|light| light.emitter == Emitter::Ambient);
+        ambient.map(|light| light.color.0 * light.intensity).sum()
+    }
+
+    fn default_camera(&self) -> Camera {
+        Camera { up: self.up.unwrap_or(self.camera.up), ..Camera::default() }
+    }
+
+    pub(crate) fn has_rig(&self) -> bool {
+        self.lights.is_empty() && self.environment.is_none()
+    }
+
+    /// Whether any light casts shadows, and no camera moves the lights.
+    pub(crate) fn has_fixed_shadows(&self) -> bool {
+        let casts = self.shadows || self.lights.iter().any(Light::shadows);
+        casts && (self.fixed_rig || !self.has_rig()) && self.key_light == [0.0; 2]
+    }
+
+    /// The axes of the camera that the studio rig is set up for.
+    pub(crate) fn rig_to_scene(&self, pose: &Pose) -> DMat3 {
+        let [right, top, back] = if self.fixed_rig { framing::axes(&self.default_camera(), None) } else { pose.axes };
+        DMat3::from_cols(right, top, back)
+    }
+
+    /// The scene's own lights or the studio rig, with `key_light` and `shadows` applied.
+    pub(crate) fn lights_in_effect(&self, pose: &Pose) -> Vec<Light> {
+        let casting = |light: &Light| light.clone().with_shadows(light.shadows || self.shadows);
+        let mut lights: Vec<Light> = self.lights.iter().map(casting).collect();
+        if self.has_rig() {
+            lights.extend(self.rig.lights(self.rig_to_scene(pose), self.shadows));
+        }
+        let up = if self.fixed_rig { self.compass().y_axis } else { pose.up };
+        if let Some(key) =
+            lights.iter_mut().find(|light| light.emitter != Emitter::Ambient).filter(|_| self.key_light != [0.0; 2])
+        {
+            key.emitter.swing(pose.target, up, self.key_light);
+        }
+        lights
+    }
+
+    /// The support function: the greatest `direction · position` of any vertex.
+    pub(crate) fn support(&self, direction: DVec3) -> f64 {
+        self.objects.iter().fold(f64::NEG_INFINITY, |best, object| object.support(direction, best))
+    }
+}
+
+/// Coordinates and lengths may be this large: their cubes are still far from overflowing an `f64`.
+const LARGEST: f64 = 1e40;
+
+#[doc(hidden)]
+pub fn check_vector(setting: &str, vector: [f64; 3]) -> Result<()> {
+    let usable = vector.iter().all(|part| part.abs() <= LARGEST);
+    require(usable, setting, format_args!("must have parts within ±{LARGEST:e}, not {vector:?}"))
+}
+
+fn check_direction(setting: &str, direction: [f64; 3]) -> Result<()> {
+    check_vector(setting, direction)?;
+    require(DVec3::from(direction).length() >= 1.0 / LARGEST, setting, "must not be zero")
+}
+
+fn check_positive(setting: &str, value: f64) -> Result<()> {
+    require(value > 0.0, setting, format_args!("must be greater than 0, not {value:?}"))?;
+    let usable = (1.0 / LARGEST..=LARGEST).contains(&value);
+    require(usable, setting, format_args!("must be from {:e} to {LARGEST:e}, not {value:?}", 1.0 / LARGEST))
+}

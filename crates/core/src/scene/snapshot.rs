@@ -1,0 +1,192 @@
+//! A scene as bytes. A new field or variant must be listed here before the crate compiles.
+
+use glam::{DAffine3, Vec3};
+
+use super::texture::Image;
+use super::{
+    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Framing, Light, LightRig, Material, Object, Projection,
+    Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants, Wrap,
+};
+use crate::environment::Environment;
+use crate::error::Result;
+use crate::mesh::{NormalOptions, Weighting};
+use crate::picture::{Color, Picture};
+use crate::snapshot::{self, Reader, Snapshot, Writer, damaged, snapshot};
+
+impl Scene {
+    /// All of the scene with its meshes and textures, for handing to another process. What objects share is
+    /// written once, and stays shared. Only the same version of softshade reads it.
+    ///
+    /// ```
+    /// use softshade::{Renderer, Scene};
+    ///
+    /// # std::env::set_current_dir("../..").unwrap();
+    /// let scene = softshade::load("scenes/torus.toml")?.scene;
+    /// let copy = Scene::from_bytes(&scene.to_bytes())?;
+    /// assert_eq!(Renderer::new().render(&copy)?, Renderer::new().render(&scene)?);
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    pub fn to_bytes(&self) -> Vec<u8> {
+        snapshot::to_bytes("scene", self)
+    }
+
+    /// A scene that draws exactly like the one that gave [these bytes](Self::to_bytes).
+    ///
+    /// # Errors
+    /// If they are from another version, cut short, or not those of a [valid](Self::validate) scene.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let scene: Self = snapshot::from_bytes("scene", bytes)?;
+        scene.validate().map(|()| scene)
+    }
+}
+
+snapshot!(struct Scene {
+    size, samples, sheet, background, camera, lights, key_light, shadows, objects, aids,
+    up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, backdrop, color_scale,
+    rig, edges, edge_width, edge_color, ground_level, section,
+});
+snapshot!(struct Aids { wireframe, normals, backfaces });
+snapshot!(
+    enum Background {
+        Color(color),
+        Transparent,
+        Environment,
+    }
+);
+snapshot!(
+    enum ToneMap {
+        None,
+        Neutral,
+        Aces,
+    }
+);
+snapshot!(
+    enum LightRig {
+        Studio,
+        Cad,
+    }
+);
+snapshot!(Color as Vec3, |color| color.0, Color);
+
+snapshot!(struct Camera { position, target, up, azimuth, elevation, zoom, projection, aspect, near, far, frame });
+snapshot!(
+    enum Framing {
+        Auto,
+        All,
+        Subject,
+    }
+);
+snapshot!(enum Projection { Perspective { fov }, Orthographic { height }, Pinhole { fx, fy, cx, cy } });
+
+snapshot!(struct Light { emitter, color, intensity, falloff, range, shadows });
+snapshot!(enum Emitter { Ambient, Directional { direction }, Point { position }, Spot { position, direction, cone } });
+snapshot!(
+    enum Falloff {
+        None,
+        Linear,
+        Quadratic,
+    }
+);
+
+snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, auto_point_size, round_points, eye_dome, color_by, variants });
+snapshot!(struct Variants { names, default, others });
+snapshot!(struct Variant { material, cull });
+snapshot!(Transform as DAffine3, |transform| transform.0, Transform);
+snapshot!(
+    enum Shading {
+        Flat,
+        Gouraud,
+        Phong,
+        Derivative,
+        Normals,
+    }
+);
+snapshot!(
+    enum Cull {
+        None,
+        Back,
+    }
+);
+snapshot!(struct NormalOptions { crease_angle, weighting });
+snapshot!(
+    enum Weighting {
+        Unique,
+        Angle,
+        Area,
+    }
+);
+
+snapshot!(struct Material {
+    name, emission, ambient, diffuse, specular, shininess, reflection, metallic, roughness, metallic_roughness_map,
+    unlit, texture, vertex_colors, specular_map, emission_map, normal_map, normal_scale, opacity, opacity_map,
+    transparency, occlusion_map, occlusion_strength, ior, specular_weight, specular_weight_map, specular_tint,
+    specular_tint_map, clearcoat, clearcoat_map, clearcoat_roughness, clearcoat_roughness_map, clearcoat_normal_map,
+    clearcoat_normal_scale, sheen, sheen_map, sheen_roughness, sheen_roughness_map, transmission, transmission_map,
+    thickness, thickness_map, attenuation_color, attenuation_distance,
+});
+snapshot!(
+    enum Reflection {
+        BlinnPhong,
+        Phong,
+        Pbr,
+    }
+);
+snapshot!(
+    enum Transparency {
+        Blend,
+        Cutout(threshold),
+        Opaque,
+    }
+);
+
+snapshot!(struct Texture { image, wrap, filter, min_filter, transform, uv_set });
+snapshot!(
+    enum Wrap {
+        Repeat,
+        Clamp,
+        Mirror,
+    }
+);
+snapshot!(
+    enum Filter {
+        Trilinear,
+        Nearest,
+        Bilinear,
+    }
+);
+
+impl Snapshot for Image {
+    fn write(&self, writer: &mut Writer) {
+        writer.shared(self.picture(), |writer| {
+            self.picture().size().write(writer);
+            writer.bytes(self.picture().pixels().as_flattened());
+        });
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        reader.shared(|reader| {
+            // A loaded texture may be wider than a picture that we draw.
+            let (size, bytes): ([u32; 2], _) = (reader.read()?, reader.bytes()?);
+            let (pixels, []) = bytes.as_chunks() else { return Err(damaged()) };
+            let count = u64::from(size[0]) * u64::from(size[1]);
+            let is_sound =
+                pixels.len() as u64 == count && (1..=1 << 30).contains(&count) && size[0].max(size[1]) <= 1 << 20;
+            is_sound.then(|| Self::new(Picture::from_parts(size, pixels.to_vec()))).ok_or_else(damaged)
+        })
+    }
+}
+
+impl Snapshot for Environment {
+    fn write(&self, writer: &mut Writer) {
+        self.size().write(writer);
+        writer.bytes(bytemuck::cast_slice(&Vec::from_iter(self.radiance())));
+        self.rotation.write(writer);
+        self.intensity.write(writer);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let mut environment = Self::new(reader.read()?, &bytemuck::pod_collect_to_vec(reader.bytes()?))?;
+        (environment.rotation, environment.intensity) = (reader.read()?, reader.read()?);
+        Ok(environment)
+    }
+}

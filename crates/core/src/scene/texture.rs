@@ -1,0 +1,140 @@
+//! Pictures laid over a surface.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::error::{Result, require};
+use crate::lazy::made_once;
+use crate::names::named;
+use crate::picture::{Encoding, Mipmap, Picture};
+
+/// A picture, and how it is laid over a mesh's texture coordinates, whose (0, 0) is its bottom left.
+///
+/// Cloning it is cheap, and clones share the picture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    #[doc(hidden)]
+    pub image: Image,
+    /// What lies beyond the picture's edges, along u and along v.
+    pub wrap: [Wrap; 2],
+    /// How texels are mixed.
+    pub filter: Filter,
+    /// The filter where texels are smaller than pixels, if it is another.
+    pub min_filter: Option<Filter>,
+    /// Each row gives a new coordinate as `a u + b v + c`.
+    pub transform: [[f32; 3]; 2],
+    /// Which of a mesh's two sets of coordinates it uses: 0, or 1 for a glTF's `TEXCOORD_1`.
+    pub uv_set: usize,
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The same again.
+    #[default]
+    Repeat,
+    /// The edge's texels.
+    Clamp,
+    /// Its mirror image.
+    Mirror,
+}
+
+named!(Wrap, "wrap", { "repeat" => Repeat, "clamp" => Clamp, "mirror" => Mirror });
+
+/// How texels are mixed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Filter {
+    /// Smoothly, in linear light, over mipmaps, so that distant detail does not shimmer.
+    #[default]
+    Trilinear,
+    /// Not at all: the nearest texel of the full-size picture.
+    Nearest,
+    /// Smoothly, but from the full-size picture alone.
+    Bilinear,
+}
+
+named!(Filter, "filter", { "trilinear" => Trilinear, "nearest" => Nearest, "bilinear" => Bilinear });
+
+impl Texture {
+    #[doc(hidden)]
+    pub const UNTRANSFORMED: [[f32; 3]; 2] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+
+    /// A repeating, smoothly filtered texture.
+    pub fn new(picture: Picture) -> Self {
+        Self {
+            image: Image::new(picture),
+            wrap: Default::default(),
+            filter: Filter::default(),
+            min_filter: None,
+            transform: Self::UNTRANSFORMED,
+            uv_set: 0,
+        }
+    }
+
+    /// The texture of a picture file.
+    ///
+    /// # Errors
+    /// As for [`Picture::open`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Picture::open(path).map(Self::new)
+    }
+
+    /// The picture that it shows.
+    pub fn picture(&self) -> &Picture {
+        self.image.picture()
+    }
+
+    pub(super) fn check(&self, setting: &str) -> Result<()> {
+        require(self.uv_set < 2, setting, "must use one of a mesh's two sets of coordinates")?;
+        require(
+            self.transform.as_flattened().iter().all(|number| number.is_finite()),
+            setting,
+            "must have a finite transform",
+        )
+    }
+}
+
+#[derive(Clone)]
+#[doc(hidden)]
+pub struct Image(Arc<ImageData>);
+
+struct ImageData {
+    picture: Picture,
+    translucent: bool,
+    /// One for each [`Encoding`], made when first needed.
+    mipmaps: [OnceLock<Mipmap>; 3],
+}
+
+impl Image {
+    pub fn new(picture: Picture) -> Self {
+        let translucent = !picture.is_opaque();
+        Self(Arc::new(ImageData { picture, translucent, mipmaps: Default::default() }))
+    }
+
+    pub fn picture(&self) -> &Picture {
+        &self.0.picture
+    }
+
+    pub fn is_translucent(&self) -> bool {
+        self.0.translucent
+    }
+
+    pub fn mipmap(&self, encoding: Encoding) -> &Mipmap {
+        made_once(&self.0.mipmaps[encoding as usize], || Mipmap::new(&self.0.picture, encoding))
+    }
+}
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.picture == other.0.picture
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.picture.fmt(f)
+    }
+}

@@ -1,0 +1,92 @@
+//! glTF 2 and GLB. Each primitive of each node becomes an object.
+//!
+//! Broken geometry is refused. Whatever else is broken is left out with a warning, as other viewers do.
+
+mod accessors;
+mod attributes;
+mod buffers;
+mod channels;
+mod document;
+mod draco;
+mod extensions;
+mod glossiness;
+mod inventory;
+mod json;
+mod materials;
+mod meshopt;
+mod nodes;
+mod objects;
+mod plan;
+mod pose;
+mod primitives;
+mod rigging;
+mod staging;
+mod surfaces;
+mod targets;
+mod textures;
+mod variants;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use softshade_core::error::{Error, Result};
+
+use super::model::Model;
+use super::sources::Sources;
+use super::text::{excerpt, text};
+use crate::rig::Rig;
+use buffers::{Buffers, Storage};
+use document::{Document, Preamble};
+use json::Lenient;
+use nodes::Tree;
+use plan::Plan;
+use rigging::KeptGltf;
+use staging::Staging;
+
+pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result<Model> {
+    let fault = |cause| Error::malformed(path, None, cause);
+    let (json, embedded) = buffers::split_container(&bytes).map_err(fault)?;
+    let parsed = parse(sources, path, &text(&bytes[json]))?;
+    let document = &parsed;
+    let tree = &Tree::new(sources, path, document)?;
+    let Staging { cameras, lights } = Staging::new(sources, path, document, tree)?;
+    let storage = Storage::load(sources, path, document, bytes, embedded)?;
+    let buffers = &Buffers::new(document, &storage);
+
+    let plan = &Plan::new(sources, path, document, tree, buffers)?;
+    let primitives = plan.distinct.iter().map(|posed| posed.primitive);
+    let surfaces = &surfaces::read(sources, path, document, buffers, primitives)?;
+    let meshes = objects::meshes(sources, path, document, tree, buffers, plan, surfaces)?;
+    let objects = objects::place(document, tree, buffers, plan, surfaces, &meshes).map_err(fault)?;
+    let model = Model::new(objects).checked(path)?;
+    let (cameras, lights) = (staging::cameras(&cameras, &model.scene), staging::lights(&lights, &model.scene));
+    let (clips, unused) = (inventory::animations(document, buffers), inventory::unused(document, tree, plan, surfaces));
+
+    let drawn = plan.distinct.iter().zip(&meshes);
+    let needs =
+        drawn.map(|(posed, mesh)| mesh.as_ref().map(|_| (&surfaces[&posed.primitive.material]).into())).collect();
+    let kept = KeptGltf { path: path.into(), limits: sources.limits, document: parsed, storage, needs };
+    Ok(Model { cameras, lights, unused, rig: Rig::new(clips, &model.scene.objects, kept), ..model })
+}
+
+fn parse(sources: &mut Sources, path: &Path, json: &str) -> Result<Document> {
+    let json = json.trim_end_matches('\0');
+    let syntax = |cause: serde_json::Error| Error::malformed(path, None, format_args!("is not valid glTF: {cause}"));
+    let Lenient(Preamble { asset, extensions_used, extensions_required }) =
+        serde_json::from_str(json).map_err(syntax)?;
+    let lacking = |names: Vec<String>, is_no_loss: fn(&str) -> bool| -> Vec<String> {
+        BTreeSet::from_iter(names).iter().filter(|name| !is_no_loss(name)).map(|name| excerpt(name)).collect()
+    };
+    let required = lacking(extensions_required, extensions::may_be_required);
+    let refusal = match (asset.version.to_string().trim_matches('"'), &required[..]) {
+        ("null", _) => "states no `asset.version`, so it is glTF 1 or no glTF at all".into(),
+        (version, _) if !version.starts_with('2') => format!("is glTF {version}, and softshade reads glTF 2"),
+        (_, [name]) => format!("requires the extension {name}, which softshade lacks"),
+        (_, names @ [_, ..]) => format!("requires the extensions {}, which softshade lacks", names.join(", ")),
+        _ => {
+            sources.warn_of(path, "ignored the extension", &lacking(extensions_used, extensions::may_be_used));
+            return serde_json::from_str(json).map(|Lenient(document)| document).map_err(syntax);
+        }
+    };
+    Err(Error::malformed(path, None, refusal))
+}

@@ -1,0 +1,133 @@
+//! What every model format comes to.
+
+use std::path::Path;
+
+use glam::{DVec3, Vec3};
+use softshade_core::error::{Error, Result};
+use softshade_core::mesh::{Faces, Mesh};
+use softshade_core::scene::{Camera, Light, Object, Scene};
+
+use super::sources::Sources;
+use crate::rig::Rig;
+
+pub(super) struct Model {
+    pub scene: Scene,
+    pub cameras: Vec<(String, Camera)>,
+    pub lights: Vec<Light>,
+    pub rig: Rig,
+    pub properties: Vec<String>,
+    pub unused: Vec<String>,
+}
+
+impl From<Scene> for Model {
+    fn from(scene: Scene) -> Self {
+        Self {
+            scene,
+            cameras: Vec::new(),
+            lights: Vec::new(),
+            rig: Rig::default(),
+            properties: Vec::new(),
+            unused: Vec::new(),
+        }
+    }
+}
+
+impl Model {
+    pub fn new(objects: Vec<Object>) -> Self {
+        Scene::new(objects).into()
+    }
+
+    /// As in CAD and 3D printing. Only the camera turns.
+    pub fn with_z_up(mut self) -> Self {
+        self.scene.camera.up = [0.0, 0.0, 1.0];
+        self
+    }
+
+    pub fn checked(self, path: &Path) -> Result<Self> {
+        if self.scene.objects.is_empty() {
+            return Err(nothing_to_draw(path));
+        }
+        self.scene.validate().map_err(|fault| Error::malformed(path, None, fault))?;
+        Ok(self)
+    }
+}
+
+pub(super) fn nothing_to_draw(path: &Path) -> Error {
+    Error::malformed(path, None, "has nothing to draw")
+}
+
+/// A mesh before it is prepared. Every index in `faces` must be in range.
+pub(super) struct Draft {
+    pub origin: DVec3,
+    pub positions: Vec<Vec3>,
+    pub faces: Faces,
+}
+
+impl Draft {
+    /// Keeps the detail of positions that lie far from zero.
+    pub fn new(positions: Vec<DVec3>, faces: Faces) -> Self {
+        let (origin, positions) = Mesh::about_origin(&positions);
+        Self { origin, positions, faces }
+    }
+
+    /// How many faces will be left out for a position that is not finite.
+    pub fn unusable_faces(&self) -> usize {
+        let unusable = |vertex: &u32| !self.positions[*vertex as usize].is_finite();
+        if self.positions.iter().all(|position| position.is_finite()) {
+            return 0;
+        }
+        (0..self.faces.len()).filter(|&face| self.faces.vertices(face).iter().any(unusable)).count()
+    }
+
+    /// Takes the points at zero out of a cloud that lies far from there, and counts them. The others keep their numbers.
+    fn skip_no_returns(&mut self) -> usize {
+        if self.origin == DVec3::ZERO {
+            return 0;
+        }
+        let zero = (-self.origin).as_vec3();
+        self.positions.iter_mut().filter(|position| **position == zero).map(|position| *position = Vec3::NAN).count()
+    }
+
+    /// `None` if no face can be drawn.
+    pub fn build(self) -> Result<Option<Mesh>> {
+        match Mesh::from_faces(self.origin, self.positions, self.faces) {
+            Err(lack @ Error::OutOfMemory { .. }) => Err(lack),
+            mesh => Ok(mesh.ok()),
+        }
+    }
+
+    /// The one object of a file that holds one mesh.
+    pub fn into_object(mut self, sources: &mut Sources, path: &Path) -> Result<Object> {
+        let primitives =
+            (0..self.faces.len()).map(|face| self.faces.corners(face).len().saturating_sub(2).max(1) as u64);
+        sources.count_triangles(path, primitives.sum())?;
+        if self.faces.len() == self.faces.vertex_of_corner.len() {
+            sources.warn(
+                path,
+                "skipped a point whose position is missing or not a finite number",
+                self.unusable_faces(),
+            );
+            sources.warn(
+                path,
+                "skipped a point at 0 0 0, which a scanner writes for no return",
+                self.skip_no_returns(),
+            );
+        } else {
+            sources.warn_of_unusable_faces(path, self.unusable_faces());
+        }
+        let mesh = self.build()?.ok_or_else(|| nothing_to_draw(path))?;
+        Ok(Object { name: path.file_name().unwrap_or_default().to_string_lossy().into(), ..Object::new(mesh) })
+    }
+}
+
+/// Closes the gaps between material numbers, all under `count`, and gives each new number's old one.
+/// Every instance of an object holds a list of materials, which should be no longer than it need be.
+pub(super) fn renumber_materials(of_face: &mut [u32], count: usize) -> Vec<usize> {
+    let mut is_used = vec![false; count];
+    of_face.iter().for_each(|&old| is_used[old as usize] = true);
+    let used: Vec<usize> = (0..count).filter(|&old| is_used[old]).collect();
+    if used.len() < count {
+        of_face.iter_mut().for_each(|number| *number = used.partition_point(|&old| old < *number as usize) as u32);
+    }
+    used
+}
