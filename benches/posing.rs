@@ -62,7 +62,10 @@ fn tentacle() -> Loaded {
         "buffers": [{ "uri": "data.bin" }], "bufferViews": buffer.views, "accessors": buffer.accessors,
     });
     let mut map = Vec::new();
-    Picture::from_pixels([1, 1], [[150, 128, 250, 255]]).unwrap().write_png(&mut map).unwrap();
+    Picture::from_pixels([1, 1], [[150, 128, 250, 255]])
+        .unwrap()
+        .write(softshade::PictureFormat::Png, &mut map)
+        .unwrap();
     let files = [("m.gltf", document.to_string().into_bytes()), ("data.bin", buffer.bytes), ("map.png", map)];
     Loader::new().with_files(files).load("m.gltf").unwrap()
 }

@@ -80,7 +80,7 @@ fn loading(criterion: &mut Criterion) {
             let mut scene =
                 Loader::new().load_bytes(format!("sheet.{format}"), std::fs::read(&file).unwrap()).unwrap().scene;
             scene.size = FULL_HD;
-            Renderer::new().render(&scene).unwrap().write_png(std::io::sink()).unwrap();
+            Renderer::new().render(&scene).unwrap().write(softshade::PictureFormat::Png, std::io::sink()).unwrap();
         };
         criterion.bench_function(&format!("load/{format}-2m-to-png"), |bencher| bencher.iter(to_png));
     }
@@ -105,7 +105,7 @@ fn deforming(criterion: &mut Criterion) {
     let poses: Vec<_> = (0..16u8).map(|step| sheet(100_000, f32::from(step) / 3.0).0).collect();
     let mut poses = poses.iter().cycle();
     let mut step = |scene: &mut Scene| {
-        scene.objects[0].mesh = scene.objects[0].mesh.with_positions(poses.next().unwrap()).unwrap()
+        scene.objects[0].mesh = scene.objects[0].mesh.deform(poses.next().unwrap()).build().unwrap()
     };
     criterion.bench_function("deform/100k", |bencher| {
         bencher.iter(|| {
@@ -179,7 +179,7 @@ fn details(criterion: &mut Criterion) {
     let still_life = || {
         let mut scene = load("scenes/still-life.toml").unwrap().scene;
         scene.size = FULL_HD;
-        Renderer::new().render(&scene).unwrap().write_png(std::io::sink()).unwrap();
+        Renderer::new().render(&scene).unwrap().write(softshade::PictureFormat::Png, std::io::sink()).unwrap();
     };
     criterion.bench_function("load/product-style-to-png", |bencher| bencher.iter(still_life));
 }
@@ -206,7 +206,9 @@ fn scaling(criterion: &mut Criterion) {
 fn output(criterion: &mut Criterion) {
     frames(criterion, "output/background", &scene([]));
     let picture = Renderer::new().render(&scene([Object::new(torus(70_000))])).unwrap();
-    criterion.bench_function("output/png", |bencher| bencher.iter(|| picture.write_png(std::io::sink()).unwrap()));
+    criterion.bench_function("output/png", |bencher| {
+        bencher.iter(|| picture.write(softshade::PictureFormat::Png, std::io::sink()).unwrap())
+    });
 }
 
 /// Colour with data, and small views in one call, each beside what it is to be held against.
@@ -231,8 +233,13 @@ fn outputs_and_views(criterion: &mut Criterion) {
         time(&format!("{name}-color"), &scene, &[&[scene.view()]], &five[..1]);
         time(&format!("{name}-and-four-data"), &scene, &[&[scene.view()]], &five);
     }
-    let views: Vec<View> =
-        scene.turntable(64).unwrap().into_iter().map(|camera| View::new(camera, [128, 128])).collect();
+    let views: Vec<View> = scene
+        .turntable_views(64)
+        .unwrap()
+        .into_iter()
+        .map(|view| view.camera)
+        .map(|camera| View::new(camera, [128, 128]))
+        .collect();
     time("views/64-small-in-one-call", &scene, &[&views], &five[..1]);
     time("views/64-small-in-turn", &scene, &Vec::from_iter(views.chunks(1)), &five[..1]);
 }
@@ -267,7 +274,8 @@ fn point_clouds(criterion: &mut Criterion) {
         criterion.bench_function(&format!("points/10m-{name}"), |bencher| {
             let mut scene = scene([cloud.clone()]);
             (scene.samples, scene.eye_dome) = (4, shaped);
-            (scene.objects[0].round_points, scene.objects[0].auto_point_size) = (round, shaped);
+            (scene.objects[0].round_points, scene.objects[0].point_size) =
+                (round, if shaped { softshade::PointSize::Auto } else { softshade::PointSize::Pixels(3.0) });
             bencher.iter(|| renderer.render_into(&scene, picture.canvas()).unwrap());
         });
     }

@@ -39,14 +39,14 @@ pub use softshade_core::mesh::{
 };
 pub use softshade_core::output::write_whole;
 pub use softshade_core::picture::{
-    AnimatedFormat, AnimatedPicture, Canvas, Color, DataImage, Element, MAX_SIDE, PICTURE_REVISION, Picture,
-    PictureFormat, PixelFormat,
+    AnimatedFormat, AnimatedPicture, Canvas, Color, Element, MAX_SIDE, PICTURE_REVISION, Picture, PictureFormat,
+    PixelFormat,
 };
 pub use softshade_core::render::{Buffer, Hit, Output, OutputImage, Renderer};
 pub use softshade_core::scene::{
-    Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Framing, Light, LightKind,
-    LightRig, Material, Object, Orbit, Projection, Reflection, Scene, Section, Shading, Texture, ToneMap, Transform,
-    Transparency, View, Wrap,
+    Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Filters, Framing, Light, LightKind,
+    LightRig, Material, Object, Orbit, PointSize, Projection, Reflection, Scene, Section, Shading, Texture, ToneMap,
+    Transform, Transparency, View, Wrap,
 };
 pub use softshade_core::simd::SimdLevel;
 pub use softshade_formats::load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};

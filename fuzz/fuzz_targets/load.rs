@@ -33,7 +33,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // A scene that loads may still be refused, as for a camera that sees nothing.
     scene.size = [24, 16];
     _ = renderer.render(&scene);
-    _ = renderer.face_ids(&scene);
+    _ = renderer.render_images(&scene, &[scene.view()], &[softshade::Output::Faces]);
     if !loaded.cameras.is_empty() || !loaded.lights.is_empty() {
         scene.camera = loaded.cameras.into_iter().next().map_or(scene.camera, |(_, camera)| camera);
         scene.lights = loaded.lights;

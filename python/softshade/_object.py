@@ -36,6 +36,10 @@ def _scalars(name: str, value: Any) -> str | bytes:
     return flat(array, np.float64).tobytes()
 
 
+def _point_size(name: str, value: Any) -> float | str:
+    return value if isinstance(value, str) and value == "auto" else number(name, value)
+
+
 class Object(Part):
     """A mesh, placed in a scene. Each attribute is also a keyword, and can be set between frames.
 
@@ -54,8 +58,7 @@ class Object(Part):
     crease_angle = Field[float | None, float | None](optional(number), "Has normals generated, as in `Mesh.normals`.")
     weighting = Field[str | None, str | None](optional(text), "Has normals generated, as in `Mesh.normals`.")
     line_width = Field[float, float](number, "In pixels. The default is 1.5.")
-    point_size = Field[float, float](number, "In pixels. The default is 3. Setting it turns `auto_point_size` off.")
-    auto_point_size = Field[bool, bool](switch, "Sizes points by their spacing, in place of `point_size`.")
+    point_size = Field[float | str, float | str](_point_size, 'In pixels, or "auto" to go by their spacing.')
     round_points = Field[bool, bool](switch, "Draws points as discs.")
     color_by = Field[str | NDArray[np.float64] | None, str | ArrayLike | None](
         optional(_scalars), '"x", "y", "z", a PLY property, or a value for each of the mesh\'s vertices or faces.'
@@ -113,9 +116,6 @@ class Object(Part):
     @material.setter
     def material(self, material: Material) -> None:
         self._materials = _materials("material", material)
-
-    def _set(self, fields: dict[str, Any]) -> None:
-        super()._set({"auto_point_size": False, **fields} if "point_size" in fields else fields)
 
     def _get(self, name: str) -> Any:
         value = super()._get(name)

@@ -61,6 +61,8 @@ class Texture:
         for name in fields.keys() - _CONVERTERS.keys():
             raise TypeError(unknown(name, "a field of Texture", _CONVERTERS))
         converted = {name: _CONVERTERS[name](name, value) for name, value in fields.items()}
+        if converted.get("min_filter") is None and ("min_filter" in fields or self.min_filter == self.filter):
+            converted["min_filter"] = converted.get("filter", self.filter)
         return wrap_texture(self._native.replace(converted), self._picture)
 
     @property
@@ -78,7 +80,7 @@ class Texture:
 
     @property
     def min_filter(self) -> str:
-        return str(self._native.get("min_filter") or self.filter)
+        return str(self._native.get("min_filter"))
 
     @property
     def transform(self) -> NDArray[np.float32]:

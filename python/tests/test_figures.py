@@ -36,7 +36,7 @@ def test_a_scene_tells_its_colour_scale():
 def test_a_cloud_takes_the_same_settings_as_fields_and_as_options():
     points = np.random.default_rng(1).normal(size=(3000, 3))
     cloud = ss.Mesh(points / np.linalg.norm(points, axis=1, keepdims=True))
-    scene = ss.Scene([ss.Object(cloud, round_points=True, auto_point_size=True)], size=96)
+    scene = ss.Scene([ss.Object(cloud, round_points=True, point_size="auto")], size=96)
     flat = scene.render().color
     scene.eye_dome = True
     shaded = ss.render(cloud, size=96, round_points=True, point_size="auto", eye_dome=True).color
@@ -64,7 +64,4 @@ def test_a_bare_cloud_has_relief_until_it_is_given_a_look():
     cloud = ss.Mesh.points(np.stack([x, y, x * y], axis=1))
     asked = ss.render(cloud, size=64, round_points=True, point_size="auto", eye_dome=True)
     assert np.array_equal(ss.render(cloud, size=64).color, asked.color)
-    sized = ss.Object(cloud)
-    sized.point_size = 5
-    assert not sized.auto_point_size
     assert not ss.Object(cloud, point_size=5).round_points

@@ -128,7 +128,7 @@ pub fn writing<T>(output: &Path, write: impl FnOnce() -> softshade::Result<T>) -
 }
 
 pub fn save(picture: &Picture, output: &Path) -> Result<()> {
-    save_with(output, |file| picture.write_png(file))
+    save_with(output, |file| picture.write(softshade::PictureFormat::Png, file))
 }
 
 pub fn save_bytes(output: &Path, bytes: &[u8]) -> Result<()> {

@@ -61,8 +61,10 @@ fn hold(picture: &Picture, golden: &Path, tolerance: Tolerance, update: bool) ->
     let save = |picture: &Picture, path: &Path| -> Result<PathBuf> {
         fs::create_dir_all(path.with_file_name("")).map_err(|cause| Error::write(path, cause))?;
         // A golden is exact, whatever its name.
-        softshade_core::output::write_whole(path, |file| picture.write_png(file))
-            .map(|()| std::path::absolute(path).unwrap_or_else(|_| path.into()))
+        softshade_core::output::write_whole(path, |file| {
+            picture.write(softshade_core::picture::PictureFormat::Png, file)
+        })
+        .map(|()| std::path::absolute(path).unwrap_or_else(|_| path.into()))
     };
     let failure = match Comparison::with_golden(golden, picture.clone(), tolerance) {
         Ok(comparison) if comparison.matches() => return Ok(None),

@@ -152,7 +152,7 @@ impl Playback {
     }
 
     /// The first frame with one more object, which takes up all the space that the others move through. It is not
-    /// for drawing, but for fitting other cameras to all frames, such as a [turntable's](Scene::turntable).
+    /// for drawing, but for fitting other cameras to all frames, such as a [turntable's](Scene::turntable_views).
     pub fn sweep(&self) -> &Scene {
         &self.sweep
     }

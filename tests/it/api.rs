@@ -40,7 +40,7 @@ fn an_invalid_scene_names_its_setting() {
         ("size", |scene| scene.size = [MAX_SIDE + 1, 5]),
         ("samples", |scene| scene.samples = 2),
         ("camera.position", |scene| scene.camera = Camera::look_at([1.0; 3], [1.0; 3])),
-        ("camera.up", |scene| scene.camera.up = [0.0; 3]),
+        ("up", |scene| scene.up = [0.0; 3]),
         ("camera.far", |scene| (scene.camera.near, scene.camera.far) = (Some(2.0), Some(1.0))),
         ("light.1.direction", |scene| scene.lights = vec![Light::directional([f64::NAN; 3])]),
         ("object.1.transform", |scene| scene.objects[0].transform = Transform::IDENTITY.scaled([f64::INFINITY; 3])),
@@ -107,7 +107,7 @@ fn a_picture_goes_from_and_into_pixels_and_a_file_s_bytes() {
     let picture = Picture::from_pixels([3, 2], pixels.clone()).unwrap();
     assert_eq!(picture.pixel(0, 1), pixels[3]);
     let mut png = Vec::new();
-    picture.write_png(&mut png).unwrap();
+    picture.write(softshade::PictureFormat::Png, &mut png).unwrap();
     assert_eq!(Texture::new(picture.clone()).picture(), &picture);
     assert_eq!(Picture::from_bytes("upload", &png).unwrap().into_pixels(), pixels);
 

@@ -49,5 +49,5 @@ fn blending_past_the_limit_is_refused_and_many_small_layers_are_not() {
     assert_mentions(&Renderer::new().render(&stack(200.0)).unwrap_err().to_string(), &["1024 times", "cutout"]);
     assert_eq!(middle(&render(&stack(2.0))), [255; 4]);
     // Data sees only the nearest.
-    assert_eq!(Renderer::new().object_ids(&flat_view([8, 8], stack(200.0).objects)).unwrap().values(), [1; 64]);
+    assert_eq!(Renderer::new().ids(&flat_view([8, 8], stack(200.0).objects)), [1; 64]);
 }

@@ -47,7 +47,7 @@ fn a_fitted_camera_fills_the_picture_and_crops_nothing() {
 fn the_default_view_is_from_the_front_right_and_above() {
     let offset = |up| {
         let mut scene = slab();
-        scene.camera.up = up;
+        scene.up = up;
         let camera = scene.fitted_camera().unwrap();
         [0, 1, 2].map(|axis| (camera.position.unwrap()[axis] - camera.target.unwrap()[axis]).signum())
     };
@@ -114,14 +114,14 @@ fn results_do_not_depend_on_how_far_away_the_target_is() {
     (scene.size, scene.lights) = ([48, 48], vec![Light::point([0.0, -1.0, 4.0]).with_falloff(Falloff::Quadratic)]);
     let mut seen_by = |camera: Camera| {
         scene.camera = camera;
-        (render(&scene), Renderer::new().depth(&scene).unwrap())
+        (render(&scene), Renderer::new().depths(&scene))
     };
     let posed = |offset| {
         let rows = [[1.0, 0.0, 0.0, offset], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
         Camera::default().with_world_to_camera(rows).unwrap()
     };
     let expected = seen_by(posed(0.0));
-    assert!(expected.1.values().iter().any(|depth| (4.0..4.5).contains(depth)));
+    assert!(expected.1.iter().any(|depth| (4.0..4.5).contains(depth)));
     for offset in [1e-300, 1e-16, 1e-12] {
         assert!(seen_by(posed(offset)) == expected, "an offset of {offset}");
     }

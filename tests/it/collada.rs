@@ -134,7 +134,7 @@ fn a_polygon_keeps_its_hole_and_its_winding() {
     let positions = "-3 -3 0 3 -3 0 3 3 0 -3 3 0 -1 -1 0 1 -1 0 1 1 0 -1 1 0";
     let mut objects = from_bytes("m.dae", document(positions, &mesh, "", INSTANCE)).scene.objects;
     objects[0].cull = Cull::Back;
-    let ids = Renderer::new().face_ids(&flat_view([8, 8], objects)).unwrap().into_values();
+    let ids = Renderer::new().faces(&flat_view([8, 8], objects));
     assert_eq!(ids.iter().filter(|&&id| id != 0).count(), 6 * 6 - 2 * 2);
 }
 
@@ -168,7 +168,7 @@ fn transforms_compose_through_nodes_instances_and_the_unit() {
     let text = wedge_in(&library, &format!("<node>{undo}</node>"))
         .replace("<asset>", "<asset><unit meter='0.001'/><up_axis> Z_UP </up_axis>");
     let scene = from_bytes("m.dae", text.clone()).scene;
-    assert_eq!((scene.camera.up, scene.objects[0].name.as_str()), ([0.0, 0.0, 1.0], "arm"));
+    assert_eq!((scene.up, scene.objects[0].name.as_str()), ([0.0, 0.0, 1.0], "arm"));
     assert_reads_as_the_wedge(text, "a tree");
 
     let turned = "<node><lookat>1 2 3  0 2 3  0 1 0</lookat><instance_node url='#n'/></node>";

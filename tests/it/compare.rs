@@ -13,7 +13,7 @@ pub fn painted(size: [u32; 2], paint: impl Fn(u32, u32) -> [u8; 4]) -> Picture {
 
 pub fn png(picture: &Picture) -> Vec<u8> {
     let mut bytes = Vec::new();
-    picture.write_png(&mut bytes).unwrap();
+    picture.write(softshade::PictureFormat::Png, &mut bytes).unwrap();
     bytes
 }
 

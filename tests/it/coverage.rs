@@ -53,7 +53,7 @@ fn clipping_opens_no_cracks() {
         let mut scene = Scene::new([Object::new(Mesh::new(&positions, &triangles).unwrap())]);
         (scene.size, scene.samples, scene.background) = ([300, 200], 8, Background::Transparent);
         scene.camera = Camera::look_at([0.3, 0.1, 1.0], [1.0, 1.3, 0.0]);
-        scene.camera.up = [0.0, 0.0, 1.0];
+        scene.up = [0.0, 0.0, 1.0];
         assert!(render(&scene).pixels().iter().all(|pixel| pixel[3] == 255), "{cells} cells");
     }
 }

@@ -20,8 +20,8 @@ fn the_depth_of_a_tilted_plane_matches_the_formula() {
             Projection::Orthographic { height: Some(6.0) }
         };
         let mut renderer = Renderer::new();
-        let (depths, normals) = (renderer.depth(&scene).unwrap(), renderer.normals(&scene).unwrap());
-        for (nth, (&depth, &found)) in (0..).zip(depths.values().iter().zip(normals.values())) {
+        let (depths, normals) = (renderer.depths(&scene), renderer.normals(&scene));
+        for (nth, (&depth, &found)) in (0..).zip(depths.iter().zip(normals)) {
             let offset = DVec3::new(f64::from(nth % 160) - 79.5, 59.5 - f64::from(nth / 160), 0.0);
             let (start, direction) =
                 if perspective { (DVec3::ZERO, offset / 200.0 - DVec3::Z) } else { (offset / 20.0, -DVec3::Z) };
@@ -46,10 +46,10 @@ fn data_is_never_blended_and_is_zero_where_there_is_nothing() {
         flat_view([4, 1], [Object::new(rectangle([1.2, -2.0], [-1.2, 2.0], 0.0)).with_shading(Shading::Flat), front]);
     (scene.samples, scene.aids.normals) = (8, true);
     let mut renderer = Renderer::new();
-    assert_eq!(renderer.depth(&scene).unwrap().values(), [0.0, 7.0, 10.0, 0.0]);
-    assert_eq!(renderer.normals(&scene).unwrap().values(), [[0.0; 3], [0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [0.0; 3]]);
-    assert_eq!(renderer.object_ids(&scene).unwrap().values(), [0, 2, 1, 0]);
-    assert_eq!(renderer.face_ids(&scene).unwrap().values(), [0, 2, 1, 0]);
+    assert_eq!(renderer.depths(&scene), [0.0, 7.0, 10.0, 0.0]);
+    assert_eq!(renderer.normals(&scene), [[0.0; 3], [0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [0.0; 3]]);
+    assert_eq!(renderer.ids(&scene), [0, 2, 1, 0]);
+    assert_eq!(renderer.faces(&scene), [0, 2, 1, 0]);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_known_point_lands_on_the_pixel_that_the_pinhole_formula_gives() {
         let mut scene = Scene::new([Object::new(speck.build().unwrap())]);
         (scene.size, scene.camera) = ([160, 120], Camera::default().with_world_to_camera(rows).unwrap());
         scene.camera.projection = Projection::Pinhole { fx, fy, cx, cy };
-        let depths = Renderer::new().depth(&scene).unwrap().into_values();
+        let depths = Renderer::new().depths(&scene);
         assert_eq!(depths.iter().filter(|&&depth| depth > 0.0).count(), 1);
         assert!((f64::from(depths[(160 * row + column) as usize]) / depth - 1.0).abs() < 1e-5);
     }
@@ -84,9 +84,7 @@ fn a_known_point_lands_on_the_pixel_that_the_pinhole_formula_gives() {
 #[test]
 fn data_is_the_same_at_every_level_and_thread_count() {
     let scene = gallery("maps");
-    let data = |mut renderer: Renderer| {
-        (renderer.depth(&scene).unwrap(), renderer.normals(&scene).unwrap(), renderer.face_ids(&scene).unwrap())
-    };
+    let data = |mut renderer: Renderer| (renderer.depths(&scene), renderer.normals(&scene), renderer.faces(&scene));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(9).build().unwrap();
     assert!(pool.install(|| data(Renderer::with_simd(SimdLevel::Baseline).unwrap())) == data(Renderer::new()));
 }
@@ -98,8 +96,7 @@ fn the_extension_picks_the_format() {
     folder.succeed("render s.toml --output-depth d.npy --output-normals n.npy --output-ids i.npy --output-faces f.png");
     folder.succeed("render s.toml --output-depth d.exr --output-normals n.exr");
     let (scene, mut renderer) = (gallery("pinhole"), Renderer::new());
-    let (depths, normals) =
-        (renderer.depth(&scene).unwrap().into_values(), renderer.normals(&scene).unwrap().into_values());
+    let (depths, normals) = (renderer.depths(&scene), renderer.normals(&scene));
 
     for (name, kind, shape, values) in [
         ("d.npy", "<f4", "(120, 160)", bytemuck::cast_slice(&depths)),
@@ -127,7 +124,9 @@ fn the_extension_picks_the_format() {
 fn a_depth_exr_has_it_in_y_for_opencv_and_in_z() {
     let scene = flat_view([2, 2], [Object::new(rectangle([-1.0; 2], [1.0; 2], 3.0))]);
     let folder = Folder::new();
-    Renderer::new().depth(&scene).unwrap().save(folder.path("d.exr")).unwrap();
+    Renderer::new().render_images(&scene, &[scene.view()], &[Output::Depth]).unwrap()[0][0]
+        .save(folder.path("d.exr"))
+        .unwrap();
     let file = exr::prelude::read_first_flat_layer_from_file(folder.path("d.exr")).unwrap();
     let channels = file.layer_data.channel_data.list.iter();
     let read: Vec<(String, Vec<f32>)> =

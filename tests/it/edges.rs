@@ -152,7 +152,7 @@ fn the_crease_angle_decides_and_a_deformed_mesh_keeps_its_creases() {
     let mesh = Mesh::builder(&roof(0.4)).faces([[0, 2, 3, 1], [2, 4, 5, 3]]).build().unwrap();
     // Its sides meet at 43.6°.
     for (degrees, length) in [(45.0, 240.0), (42.0, 300.0)] {
-        for mesh in [mesh.clone(), mesh.with_positions(&roof(0.1)).unwrap()] {
+        for mesh in [mesh.clone(), mesh.deform(&widened(&roof(0.1))).build().unwrap()] {
             let mut scene = drawing([Object::new(mesh)]);
             scene.objects[0].normals.crease_angle = Some(degrees);
             assert_length(&scene, length);

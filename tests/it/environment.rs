@@ -67,7 +67,7 @@ fn the_map_turns_with_up_and_stays_put_when_the_camera_moves() {
     let head_on = middle(&render(&scene));
     scene.camera.position = Some([5.0, 3.0, 10.0]);
     assert_eq!(middle(&render(&scene)), head_on);
-    scene.camera.up = [0.0, 0.0, 1.0];
+    scene.up = [0.0, 0.0, 1.0];
     assert_light(middle(&render(&scene)), [0.5, 0.5 + 1.0 / 3.0, 0.5], 0.012);
 }
 
@@ -104,7 +104,7 @@ fn a_backdrop_keeps_its_bytes_around_the_objects() {
     photograph.pixels_mut().iter_mut().for_each(|pixel| pixel[3] = 255);
     let patch = Object::new(rectangle([-0.5; 2], [1.5, 0.5], 0.0)).with_material(glowing(Color::WHITE));
     let mut scene = flat_view([33, 17], [patch]);
-    scene.backdrop = Some(Texture::new(photograph.clone()));
+    scene.background = Background::Backdrop(Texture::new(photograph.clone()));
     assert_eq!(count_differences(&render(&scene), &photograph, 0), 2);
 }
 

@@ -17,7 +17,7 @@ fn material(scene: &mut Scene) -> &mut Material {
 const CHANGES: &[Change] = &[
     |scene, x| Ok(scene.camera.position = Some([x, 1.0, 3.0])),
     |scene, x| Ok(scene.camera.target = Some([0.0, x, 0.0])),
-    |scene, x| Ok(scene.camera.up = [x, 1.0, 0.0]),
+    |scene, x| Ok(scene.up = [x, 1.0, 0.0]),
     |scene, x| Ok(scene.camera.azimuth = Some(x)),
     |scene, x| Ok(scene.camera.zoom = x),
     |scene, x| Ok(scene.camera.near = Some(x)),
@@ -99,7 +99,7 @@ fn a_line_is_drawn_beside_more_normals_than_the_cache_holds() {
     let model = format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 2 2 0\n{normals}l 2 4\nl 3 4\n");
     let mut scene = Folder::new().with("m.obj", model).load("m.obj").scene;
     scene.size = [24, 24];
-    assert!(Renderer::new().face_ids(&scene).unwrap().values().contains(&70_001));
+    assert!(Renderer::new().faces(&scene).contains(&70_001));
     scene.background = Background::Transparent;
     assert!(render(&scene).pixels().iter().any(|pixel| pixel[3] == 255));
 }

@@ -188,7 +188,7 @@ fn transforms_compose_through_nodes_the_geometrys_own_and_the_unit() {
         .under(5, "Lcl Translation=0,300,0; Lcl Rotation=0,0,-90; Lcl Scaling=100,100,100");
     file.settings = "UnitScaleFactor=1; UpAxis=2; UpAxisSign=1; FrontAxis=1; FrontAxisSign=-1".into();
     let loaded = file.load();
-    assert_eq!((warnings(&loaded).as_str(), loaded.scene.camera.up), ("", [0.0, 0.0, 1.0]));
+    assert_eq!((warnings(&loaded).as_str(), loaded.scene.up), ("", [0.0, 0.0, 1.0]));
     assert_eq!(loaded.scene.objects[0].name, "Model 2");
     assert_is_the_wedge(loaded.scene, "a tree");
     assert_is_the_wedge(Fbx::wedge("InheritType=2").under(5, "Lcl Scaling=2,3,4").load().scene, "unscaled");

@@ -85,7 +85,7 @@ fn a_textures_alpha_blends_cuts_out_or_is_ignored() {
         material.transparency = transparency;
         let scene = poster([2, 1], material);
         (0..).zip(expected).for_each(|(x, value)| assert_pixel(render(&scene).pixel(x, 0), [value; 3]));
-        assert_eq!(Renderer::new().object_ids(&scene).unwrap().values(), ids);
+        assert_eq!(Renderer::new().ids(&scene), ids);
     }
 }
 
@@ -150,7 +150,7 @@ fn points_and_lines_have_their_size_in_pixels_at_any_distance_and_are_depth_test
         let strokes = |positions: &[[f32; 3]], face: &[u32]| {
             let mut object = Object::new(Mesh::builder(positions).faces([face]).build().unwrap())
                 .with_material(Material::matte(Color::WHITE));
-            (object.point_size, object.line_width) = (6.0, 4.0);
+            (object.point_size, object.line_width) = (softshade::PointSize::Pixels(6.0), 4.0);
             let mut scene = flat_view([40, 40], [object]);
             scene.camera.projection = Projection::Perspective { fov: 40.0 };
             scene

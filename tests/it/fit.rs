@@ -11,7 +11,7 @@ use crate::support::*;
 fn block() -> Scene {
     let place = Transform::IDENTITY.scaled([2.0, 4.0, 4.0]).translated([10.0, 20.0, 30.0]);
     let mut scene = Scene::new([Object::new(Shape::Cube.mesh()).with_transform(place)]);
-    (scene.size, scene.camera.up) = ([64, 48], [0.0, 0.0, 1.0]);
+    (scene.size, scene.up) = ([64, 48], [0.0, 0.0, 1.0]);
     scene
 }
 
@@ -28,14 +28,14 @@ fn a_fit_centres_scales_and_stands_up() {
         assert!(to.abs_diff_eq(fit.apply(from).into(), 1e-12), "{from:?}");
     }
     assert!(DVec3::from(scene.bounds().unwrap()[1]).abs_diff_eq(dvec3(2.0, 4.0, 4.0) / 6.0, 1e-12));
-    assert_eq!(scene.camera.up, [0.0, 1.0, 0.0]);
+    assert_eq!(scene.up, [0.0, 1.0, 0.0]);
 }
 
 #[test]
 fn a_fit_leaves_the_picture_as_it_was() {
     let mut lit = block();
     lit.camera = Camera::look_at([25.0, 0.0, 40.0], [10.0, 20.0, 30.0]);
-    (lit.camera.up, lit.camera.far) = ([0.0, 0.0, 1.0], Some(27.0));
+    (lit.up, lit.camera.far) = ([0.0, 0.0, 1.0], Some(27.0));
     lit.lights = vec![
         Light::point([20.0, 10.0, 40.0]).with_falloff(Falloff::Quadratic).with_intensity(90.0).with_range(25.0),
         Light::spot([10.0, 5.0, 30.0], [0.0, 1.0, 0.0], [5.0, 20.0]).with_falloff(Falloff::Linear).with_intensity(4.0),
@@ -66,7 +66,7 @@ fn a_template_stands_still_while_its_input_is_fitted() {
     let [model, floor] = &loaded.scene.objects[..] else { panic!("{:?}", loaded.scene.objects) };
     assert_eq!((Some(model.transform), floor.transform.apply([0.0; 3])), (loaded.fit, [0.0, -1.0, 0.0]));
     assert!(dvec3(0.0, 10.0, 1.0).normalize().abs_diff_eq(model.transform.apply([5.0, 5.0, 20.0]).into(), 1e-12));
-    assert_eq!((loaded.scene.camera.position, loaded.scene.camera.up), (Some([0.0, 1.0, 4.0]), [0.0, 1.0, 0.0]));
+    assert_eq!((loaded.scene.camera.position, loaded.scene.up), (Some([0.0, 1.0, 4.0]), [0.0, 1.0, 0.0]));
 }
 
 #[test]
@@ -97,8 +97,8 @@ fn a_sphere_crops_nothing_through_any_lens_and_keeps_a_given_distance() {
         (scene.size, scene.samples, scene.camera.projection) = ([40, 90], 1, projection);
         for view in scene.sphere_views(5).unwrap() {
             scene.camera = view.camera;
-            let depth = softshade::Renderer::new().depth(&scene).unwrap();
-            let columns = (0..40 * 90).filter(|&nth| depth.values()[nth] > 0.0).map(|nth| nth % 40);
+            let depth = softshade::Renderer::new().depths(&scene);
+            let columns = (0..40 * 90).filter(|&nth| depth[nth] > 0.0).map(|nth| nth % 40);
             assert_eq!(columns.map(|x| x.min(39 - x)).min(), Some(1), "{projection:?}");
         }
     }
@@ -117,9 +117,9 @@ fn under_a_fixed_rig_or_an_environment_a_matte_face_has_one_colour_in_every_view
         change(&mut scene);
         let mut tops = Vec::from_iter([[30.0, 0.0], [-20.0, 10.0], [5.0, -40.0]].map(|[x, y]| {
             let mut scene = scene.clone();
-            scene.up = Some([0.0, 0.0, 1.0]);
+            scene.up = [0.0, 0.0, 1.0];
             scene.camera = Camera::look_at([10.0 + x, 20.0 + y, 60.0], [10.0, 20.0, 34.0]);
-            scene.camera.up = [x, 1.0, y];
+            scene.camera.up = Some([x, 1.0, y]);
             middle(&render(&scene))
         }));
         scene.camera.target = Some([10.0, 20.0, 34.0]);

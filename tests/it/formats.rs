@@ -50,7 +50,7 @@ fn stl_reads_as_programs_write_it() {
     ];
     for (case, bytes) in variants {
         let scene = from_bytes("m.STL", bytes).scene;
-        assert_eq!((scene.camera.up, scene.objects[0].mesh.positions().len()), ([0.0, 0.0, 1.0], 8), "{case}");
+        assert_eq!((scene.up, scene.objects[0].mesh.positions().len()), ([0.0, 0.0, 1.0], 8), "{case}");
         assert_is_the_wedge(scene, case);
     }
 }

@@ -140,7 +140,7 @@ fn every_primitive_mode_draws_its_own_faces() {
         let mut gltf = textured(json!({ "index": 0 }));
         gltf.primitive()["indices"] = json!(gltf.accessor(&order, 5121, "SCALAR"));
         gltf.primitive()["mode"] = json!(mode);
-        let numbers = Renderer::new().face_ids(&scene(&gltf)).unwrap().into_values();
+        let numbers = Renderer::new().faces(&scene(&gltf));
         assert_eq!(std::collections::BTreeSet::from_iter(numbers).len(), faces + 1, "mode {mode}");
     }
 }
@@ -184,7 +184,7 @@ fn a_material_keeps_its_factors_alpha_mode_and_sidedness() {
         (material.emission, material.transparency, object.cull),
         ([3.0, 0.0, 0.0].into(), Transparency::Cutout(0.5), Cull::None)
     );
-    assert_eq!((texture.filter, texture.wrap), (Filter::Nearest, [Wrap::Clamp, Wrap::Mirror]));
+    assert_eq!((texture.filter, texture.wrap), (Filter::Nearest.into(), [Wrap::Clamp, Wrap::Mirror]));
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn a_sampler_has_two_filters() {
         (gltf.json["samplers"], gltf.json["textures"][0]["sampler"]) =
             (json!([{ "magFilter": 9728, "minFilter": written }]), json!(0));
         let texture = load(&gltf).scene.objects[0].materials[0].texture.clone().unwrap();
-        assert_eq!((texture.filter, texture.min_filter), (Nearest, expected));
+        assert_eq!((texture.filter.magnified, texture.filter.minified), (Nearest, expected.unwrap_or(Nearest)));
     }
 }
 

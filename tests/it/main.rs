@@ -19,6 +19,8 @@ mod cli;
 #[cfg(feature = "cli")]
 mod cli_compare;
 mod collada;
+#[cfg(feature = "cli")]
+mod command_options;
 mod compare;
 mod coverage;
 mod data;
@@ -73,9 +75,6 @@ mod print_colors;
 mod random_scenes;
 mod reach;
 mod reference;
-mod release_1_api;
-#[cfg(feature = "cli")]
-mod release_1_commands;
 mod render_views;
 #[cfg(feature = "cli")]
 mod resuming;

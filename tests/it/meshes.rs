@@ -84,7 +84,7 @@ fn a_deformed_mesh_takes_new_normals_and_tangents() {
         assert!(bumpy(rest.deform(&positions).normals(&normals).build()) == without_tangents);
         let posed = rest.deform(&positions).normals(&normals).tangents(&tangents).build().unwrap();
         assert_eq!((posed.vertex_normals(), posed.tangents()), (Some(normals.into()), Some(&tangents[..])));
-        assert!(bumpy(posed.with_positions(&CORNERS)) == expected);
+        assert!(bumpy(posed.deform(&widened(&CORNERS)).build()) == expected);
         assert!(bumpy(posed.deform(&positions).normals(&[[0.0; 3]; 4]).build()) == expected);
         assert!(bumpy(Mesh::from_bytes(&posed.to_bytes())) == expected);
 
@@ -218,6 +218,6 @@ fn a_degenerate_first_shape_leaves_no_trace() {
 fn a_hinge_that_opens_keeps_its_crease() {
     let hinge = |[x, z]: [f32; 2]| [[0.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.0], [x, 0.0, z]];
     let shut = Mesh::new(&hinge([-1.0, -0.2]), &[[0, 1, 2], [1, 0, 3]]).unwrap();
-    let open = shut.with_positions(&hinge([1.0, -0.2])).unwrap();
+    let open = shut.deform(&widened(&hinge([1.0, -0.2]))).build().unwrap();
     assert_eq!(open.normals(NormalOptions::default()).unwrap().at(0, [1.0, 0.0, 0.0]), [0.0, 0.0, 1.0]);
 }

@@ -16,7 +16,7 @@ fn draws(renderer: &mut Renderer, name: &str, bytes: Vec<u8>) -> bool {
     let Loaded { mut scene, cameras, lights, .. } = loaded;
     scene.size = [24, 16];
     let drawn = renderer.render(&scene).is_ok();
-    assert_eq!(renderer.face_ids(&scene).is_ok(), drawn);
+    assert_eq!(renderer.render_images(&scene, &[scene.view()], &[softshade::Output::Faces]).is_ok(), drawn);
     (scene.camera, scene.lights) = (cameras.first().map_or(scene.camera, |(_, camera)| camera.clone()), lights);
     renderer.render(&scene).is_ok()
 }

@@ -19,10 +19,10 @@ fn file(mut top: Value, frame: Value) -> softshade::Result<CameraFile> {
 /// The pixel on which a view puts (0, 1, 0.5): one to the right and a half up, five away.
 fn pixel_of_dot(view: &View) -> [usize; 2] {
     let mut dot = Object::new(Mesh::builder(&[[0.0, 1.0, 0.5]]).faces([[0]]).build().unwrap());
-    dot.point_size = 1.0;
+    dot.point_size = softshade::PointSize::Pixels(1.0);
     let mut scene = Scene::new([dot]);
     (scene.camera, scene.size) = (view.camera.clone(), view.size);
-    let at = Renderer::new().depth(&scene).unwrap().values().iter().position(|&depth| depth > 0.0).unwrap();
+    let at = Renderer::new().depths(&scene).iter().position(|&depth| depth > 0.0).unwrap();
     [at % view.size[0] as usize, at / view.size[0] as usize]
 }
 
@@ -82,7 +82,8 @@ fn what_cannot_be_drawn_is_said() {
 #[test]
 fn a_written_file_has_opengls_axes_and_the_paths_that_its_reader_wants() {
     let mut camera = Camera::look_at([5.0, 0.0, 0.0], [0.0; 3]);
-    (camera.up, camera.projection) = ([0.0, 0.0, 1.0], Projection::Pinhole { fx: 20.0, fy: 20.0, cx: 19.5, cy: 14.5 });
+    (camera.up, camera.projection) =
+        (Some([0.0, 0.0, 1.0]), Projection::Pinhole { fx: 20.0, fy: 20.0, cx: 19.5, cy: 14.5 });
     let write = |name: &str, views: &[View]| -> Value {
         let mut files = DataSetFiles::default();
         (files.cameras, files.depth_scale) = (name.into(), Some(500.0));

@@ -179,12 +179,13 @@ fn a_deformed_mesh_keeps_its_fans_and_draws_like_a_new_one() {
         (scene.size, scene.objects[0].cull) = ([120, 90], Cull::Back);
         render(&scene)
     };
-    assert!(picture(rest.with_positions(&moved).unwrap()) == picture(Mesh::new(&moved, &triangles).unwrap()));
-    assert!(rest.with_positions(&moved[1..]).is_err());
+    assert!(picture(rest.deform(&widened(&moved)).build().unwrap()) == picture(Mesh::new(&moved, &triangles).unwrap()));
+    assert!(rest.deform(&widened(&moved[1..])).build().is_err());
 
     // A flat sheet that folds past the crease angle stays smooth.
     let sheet = |y: f32| [[0.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, y, 0.0], [-1.0, y, 0.0]];
-    let folded = Mesh::new(&sheet(0.0), &[[0, 1, 2], [1, 0, 3]]).unwrap().with_positions(&sheet(-5.0)).unwrap();
+    let folded =
+        Mesh::new(&sheet(0.0), &[[0, 1, 2], [1, 0, 3]]).unwrap().deform(&widened(&sheet(-5.0))).build().unwrap();
     assert_eq!(corners(&folded, NormalOptions::default())[0].1, Vec3::Y);
 }
 

@@ -20,7 +20,7 @@ fn it_reads_as_programs_write_it() {
         ("a byte order mark and tabs", format!("\u{feff}{}", text.replace(' ', "\t"))),
     ] {
         let loaded = from_bytes("m.OFF", text);
-        assert_eq!((warnings(&loaded).as_str(), loaded.scene.camera.up), ("", [0.0, 0.0, 1.0]), "{case}");
+        assert_eq!((warnings(&loaded).as_str(), loaded.scene.up), ("", [0.0, 0.0, 1.0]), "{case}");
         assert_is_the_wedge(loaded.scene, case);
     }
     assert_eq!(

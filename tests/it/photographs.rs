@@ -98,7 +98,10 @@ fn backdrops_environments_and_diffs_see_the_photograph_and_textures_the_stored_p
     let folder = Folder::new().with("a.png", &photograph).with("red.png", red).with("redder.png", redder);
     let folder = folder.with("s.toml", "[image]\nbackdrop = 'a.png'\n[[object]]\nshape = 'cube'");
     let upright = shown(&photograph);
-    assert_eq!((upright.size(), folder.load("s.toml").scene.backdrop.unwrap().picture()), ([2, 4], &upright));
+    let softshade::Background::Backdrop(backdrop) = folder.load("s.toml").scene.background else {
+        panic!("there is no backdrop")
+    };
+    assert_eq!((upright.size(), backdrop.picture()), ([2, 4], &upright));
 
     let environment = Environment::open(folder.path("a.png")).unwrap();
     assert_eq!(environment.size(), [2, 4]);

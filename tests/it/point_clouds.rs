@@ -10,7 +10,7 @@ fn cloud(positions: impl IntoIterator<Item = [f32; 3]>) -> Object {
     let positions = Vec::from_iter(positions);
     let mesh = Mesh::builder(&positions).faces((0..positions.len() as u32).map(|nth| [nth])).build().unwrap();
     let mut object = Object::new(mesh).with_material(Material::matte(Color::WHITE));
-    (object.round_points, object.auto_point_size, object.eye_dome) = (true, false, false);
+    (object.round_points, object.point_size, object.eye_dome) = (true, PointSize::Pixels(3.0), false);
     object
 }
 
@@ -18,7 +18,7 @@ fn cloud(positions: impl IntoIterator<Item = [f32; 3]>) -> Object {
 fn grid(spacing: f32, height: impl Fn(f32) -> f32) -> Object {
     let along = |nth: u16| (f32::from(nth) - 49.5) * spacing;
     let mut object = cloud((0..10_000).map(|nth| [along(nth % 100), along(nth / 100), height(along(nth % 100))]));
-    object.auto_point_size = true;
+    object.point_size = PointSize::Auto;
     object
 }
 
@@ -34,9 +34,9 @@ fn a_round_point_covers_exactly_the_pixel_centres_within_its_radius() {
     // It lies across four tiles, or over the picture's edge.
     for [x, y] in [[0.25, -0.5], [-70.0, 60.25]] {
         let mut scene = flat_view([128, 128], [cloud([[x, y, 0.0]])]);
-        scene.objects[0].point_size = 41.0;
-        let (picture, faces) = (render(&scene), Renderer::new().face_ids(&scene).unwrap());
-        for (nth, (pixel, &face)) in picture.pixels().iter().zip(faces.values()).enumerate() {
+        scene.objects[0].point_size = softshade::PointSize::Pixels(41.0);
+        let (picture, faces) = (render(&scene), Renderer::new().faces(&scene));
+        for (nth, (pixel, &face)) in picture.pixels().iter().zip(faces).enumerate() {
             let (right, up) = ((nth % 128) as f32 - 63.5 - x, 63.5 - (nth / 128) as f32 - y);
             let is_inside = right * right + up * up <= 20.5 * 20.5;
             assert_eq!((pixel[0], face), if is_inside { (255, 1) } else { (0, 0) }, "{right}, {up}");
@@ -47,7 +47,7 @@ fn a_round_point_covers_exactly_the_pixel_centres_within_its_radius() {
 #[test]
 fn round_points_blend_and_are_cut_out() {
     let mut scene = flat_view([64, 64], [cloud([[0.0; 3], [0.0, 0.0, 1.0]])]);
-    scene.objects[0].point_size = 40.0;
+    scene.objects[0].point_size = softshade::PointSize::Pixels(40.0);
     for (transparency, alpha) in
         [(Transparency::Blend, 0.75), (Transparency::Cutout(0.4), 1.0), (Transparency::Cutout(0.6), 0.0)]
     {
@@ -61,7 +61,8 @@ fn round_points_blend_and_are_cut_out() {
 #[test]
 fn round_points_show_when_the_eye_is_amid_their_cluster() {
     let mut scene = flat_view([64, 64], [cloud([[0.0; 3], [0.0, 0.0, 20.0], [1e6, 0.0, 0.0]])]);
-    (scene.objects[0].point_size, scene.camera.projection) = (20.0, Projection::Perspective { fov: 40.0 });
+    (scene.objects[0].point_size, scene.camera.projection) =
+        (PointSize::Pixels(20.0), Projection::Perspective { fov: 40.0 });
     assert!((covered(&scene) - PI * 100.0).abs() < 2.0);
 }
 
@@ -72,8 +73,7 @@ fn points_sized_by_their_spacing_close_a_grid_at_any_distance() {
         scene.camera = Camera::look_at([0.0, 0.0, distance], [0.0; 3]);
         scene.objects[0].round_points = round;
         assert_eq!(covered(&scene), 96.0 * 96.0, "{distance}");
-        scene.objects[0].auto_point_size = false;
-        scene.objects[0].point_size = 1.5;
+        scene.objects[0].point_size = softshade::PointSize::Pixels(1.5);
         assert!(covered(&scene) < 96.0 * 48.0);
     }
 }
@@ -83,7 +83,7 @@ fn a_lone_point_takes_the_clouds_size_and_scales_with_it() {
     // In a grid the sixth neighbour is a diagonal one.
     let grid = grid(1.0, |_| 0.0);
     let mut object = cloud(grid.mesh.positions().map(|at| at.map(|part| part as f32)).chain([[500.0, 0.0, 0.0]]));
-    object.auto_point_size = true;
+    object.point_size = PointSize::Auto;
     for scale in [5.0, 15.0] {
         let placement = Transform::IDENTITY.translated([-500.0, 0.0, 0.0]).scaled([scale; 3]);
         let area = covered(&flat_view([64, 64], [object.clone().with_transform(placement)]));
@@ -103,7 +103,7 @@ fn eye_dome_lighting_darkens_by_slope_and_behind_a_step() {
     // A point to each pixel.
     let relief = |height: fn(f32) -> f32| {
         let mut object = grid(1.0, height);
-        (object.auto_point_size, object.point_size) = (false, 1.0);
+        object.point_size = softshade::PointSize::Pixels(1.0);
         middle_row(object)
     };
     assert_eq!(relief(|_| 0.0), [[255; 4]; 64]);
@@ -130,13 +130,14 @@ fn eye_dome_lighting_leaves_alone_what_has_normals() {
 #[test]
 fn the_styles_show_a_cloud_in_full_and_a_size_overrides_theirs() {
     let mut scene = Scene::new([Object::new(cloud([[0.0; 3], [1.0; 3]]).mesh)]);
-    let state = |scene: &Scene| (scene.eye_dome, scene.objects[0].round_points, scene.objects[0].auto_point_size);
+    let state =
+        |scene: &Scene| (scene.eye_dome, scene.objects[0].round_points, scene.objects[0].point_size == PointSize::Auto);
     assert_eq!(state(&scene), (false, false, false));
     let mut settings = Settings::new();
     settings.set("style", "clay").unwrap().apply(&mut scene).unwrap();
     assert_eq!(state(&scene), (true, true, true));
     settings.parse("point-size", "5").unwrap().apply(&mut scene).unwrap();
-    assert_eq!((state(&scene), scene.objects[0].point_size), ((true, true, false), 5.0));
+    assert_eq!((state(&scene), scene.objects[0].point_size), ((true, true, false), PointSize::Pixels(5.0)));
     settings.parse("point-size", "auto").unwrap().apply(&mut scene).unwrap();
     assert_eq!(state(&scene), (true, true, true));
 }

@@ -264,7 +264,7 @@ const GROUPS: &str = r##"<colorgroup id="2"><color color="#FF0000"/><color color
 /// Red above, and green and blue below.
 fn texture() -> Vec<u8> {
     let (pixels, mut bytes) = ([RED, RED, GREEN, BLUE].map(|[red, green, blue]| [red, green, blue, 200]), Vec::new());
-    Picture::from_pixels([2, 2], pixels).unwrap().write_png(&mut bytes).unwrap();
+    Picture::from_pixels([2, 2], pixels).unwrap().write(softshade::PictureFormat::Png, &mut bytes).unwrap();
     bytes
 }
 

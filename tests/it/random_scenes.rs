@@ -137,8 +137,8 @@ fn dress(dice: &mut Dice, material: &mut Material, surface: &mut Surface) {
         }
         let mut texture = Texture::new(picture);
         texture.wrap = [(); 2].map(|()| dice.pick(&[Wrap::Repeat, Wrap::Clamp, Wrap::Mirror]));
-        texture.filter = dice.pick(&[Filter::Trilinear, Filter::Trilinear, Filter::Bilinear, Filter::Nearest]);
-        surface.texture = Some(Map::new(texture.picture(), texture.wrap, texture.filter));
+        texture.filter = dice.pick(&[Filter::Trilinear, Filter::Trilinear, Filter::Bilinear, Filter::Nearest]).into();
+        surface.texture = Some(Map::new(texture.picture(), texture.wrap, texture.filter.magnified));
         material.texture = Some(texture);
     }
 }
@@ -267,8 +267,8 @@ fn nor_does_it_between_shadows_blending_and_data() {
         let mut scene = gallery(name);
         (scene.size, scene.samples) = ([150 - 13 * nth, 60 + 9 * nth], [4, 8, 1][nth as usize % 3]);
         assert!(renderer.render(&scene).unwrap() == render(&scene), "{name}");
-        assert!(renderer.normals(&scene).unwrap() == Renderer::new().normals(&scene).unwrap(), "{name}");
-        assert!(renderer.face_ids(&scene).unwrap() == Renderer::new().face_ids(&scene).unwrap(), "{name}");
-        assert!(renderer.depth(&scene).unwrap() == Renderer::new().depth(&scene).unwrap(), "{name}");
+        assert!(renderer.normals(&scene) == Renderer::new().normals(&scene), "{name}");
+        assert!(renderer.faces(&scene) == Renderer::new().faces(&scene), "{name}");
+        assert!(renderer.depths(&scene) == Renderer::new().depths(&scene), "{name}");
     }
 }

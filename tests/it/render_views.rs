@@ -26,8 +26,14 @@ fn one_call_gives_the_bytes_of_a_call_for_each_at_every_level_and_thread_count()
         let mut scene = gallery(name);
         scene.samples = samples;
         let sizes = [[70, 41], [33, 66], [1, 1], [64, 64], [130, 9]];
-        let views: Vec<View> =
-            scene.turntable(5).unwrap().into_iter().zip(sizes).map(|(a, b)| View::new(a, b)).collect();
+        let views: Vec<View> = scene
+            .turntable_views(5)
+            .unwrap()
+            .into_iter()
+            .map(|view| view.camera)
+            .zip(sizes)
+            .map(|(a, b)| View::new(a, b))
+            .collect();
         let mut renderer = Renderer::new();
         let mut singly = |&output: &Output| -> Vec<u8> {
             views.chunks(1).flat_map(|view| draw(&mut renderer, &scene, view, &[output]).concat()).collect()

@@ -105,7 +105,7 @@ fn npy(kind: &str, shape: &str, numbers: &[u8]) -> Vec<u8> {
 /// The value that each of the model's vertices has.
 fn at_vertices(object: &Object) -> Vec<f64> {
     let Some(ColorBy::Vertices(values)) = &object.color_by else { panic!("{:?}", object.color_by) };
-    values.values().collect()
+    values.collect()
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn a_plys_properties_follow_its_vertices_and_faces() {
     let mesh = loaded.scene.objects[0].mesh.clone();
     let names = Vec::from_iter(mesh.properties().map(|(name, _)| name));
     assert_eq!(names, ["time", "quality", "face.quality", "face.label"]);
-    assert!(mesh.properties().nth(1).unwrap().1.values().eq([1.0, 2.0, 3.0, 4.0]));
+    assert!(mesh.properties().nth(1).unwrap().1.eq([1.0, 2.0, 3.0, 4.0]));
     for (name, range) in [
         ("TIME", [1_700_000_000.5, 1_700_000_003.5]),
         ("quality", [1.0, 4.0]),
@@ -204,8 +204,8 @@ fn what_does_not_fit_is_refused_with_its_cause() {
 fn the_colour_bar_runs_up_the_map_beside_the_model_and_stays_out_of_data() {
     let mut scene = Scene::new([colored(rectangle([0.0, 0.0], [4.0, 1.0], 0.0), ColorBy::X)]);
     (scene.size, scene.background, scene.color_scale.colorbar) = ([300, 200], Background::Transparent, true);
-    let (picture, ids) = (render(&scene), Renderer::new().object_ids(&scene).unwrap());
-    let model_ends = (0..300 * 200).filter(|&nth| ids.values()[nth] > 0).map(|nth| nth as u32 % 300).max().unwrap();
+    let (picture, ids) = (render(&scene), Renderer::new().ids(&scene));
+    let model_ends = (0..300 * 200).filter(|&nth| ids[nth] > 0).map(|nth| nth as u32 % 300).max().unwrap();
     // It takes the middle three fifths of the height.
     let bar = (model_ends + 2..300).find(|&x| picture.pixel(x, 100)[3] > 0).unwrap() + 3;
     for (y, color) in [(40, END), (99, HALF), (129, QUARTER), (159, START)] {

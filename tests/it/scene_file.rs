@@ -134,7 +134,7 @@ fn a_template_with_objects_of_its_own_keeps_its_up_axis() {
     {
         let folder = Folder::new().with("t.toml", template).with("m.stl", stl);
         let loaded = softshade::Loader::new().with_template(folder.path("t.toml")).load(folder.path("m.stl"));
-        assert_eq!(loaded.unwrap().scene.camera.up, up);
+        assert_eq!(loaded.unwrap().scene.up, up);
     }
 }
 
@@ -181,7 +181,7 @@ fn an_inheriting_material_changes_only_the_keys_that_it_gives() {
         let mut expected = Material::clone(own);
         expected.shininess = 7.0;
         if let Some(texture) = &mut expected.texture {
-            (texture.filter, texture.min_filter) = (Filter::Nearest, Some(Filter::Bilinear));
+            texture.filter = softshade::Filters { magnified: Filter::Nearest, minified: Filter::Bilinear };
             texture.transform = [[6.0, 0.0, 0.0], [0.0, 6.0, 0.0]];
         }
         assert_eq!(*changed, expected);

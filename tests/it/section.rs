@@ -39,7 +39,7 @@ fn cut(objects: impl IntoIterator<Item = Object>, section: &str) -> Scene {
 fn cap_area(scene: &Scene, id: u32) -> f64 {
     let mut renderer = Renderer::new();
     let (ids, faces) = (renderer.object_ids(scene).unwrap(), renderer.face_ids(scene).unwrap());
-    ids.values().iter().zip(faces.values()).filter(|&pixel| pixel == (&id, &0)).count() as f64
+    ids.iter().zip(faces).filter(|&pixel| pixel == (&id, &0)).count() as f64
 }
 
 #[track_caller]
@@ -52,7 +52,7 @@ fn assert_ring(area: f64, inner: f64, outer: f64) {
 fn a_tube_is_capped_by_a_ring() {
     let scene = cut([object(tube(40.0, 80.0))], "z=1");
     assert_ring(cap_area(&scene, 1), 40.0, 80.0);
-    assert_eq!(Renderer::new().depth(&scene).unwrap().values()[(100 * SIDE + 160) as usize], 9.0);
+    assert_eq!(Renderer::new().depths(&scene)[(100 * SIDE + 160) as usize], 9.0);
 }
 
 #[test]
@@ -68,8 +68,8 @@ fn an_open_surface_is_only_cut() {
     let mut scene = cut([object(lathe(&[[40.0, 5.0], [80.0, -5.0]], false))], "z=0");
     scene.objects[0].cull = Cull::Back;
     assert_eq!(cap_area(&scene, 1), 0.0);
-    let ids = Renderer::new().object_ids(&scene).unwrap();
-    assert_ring(ids.values().iter().sum::<u32>().into(), 60.0, 80.0);
+    let ids = Renderer::new().ids(&scene);
+    assert_ring(ids.iter().sum::<u32>().into(), 60.0, 80.0);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_face_in_the_plane_is_not_hatched() {
         || object(lathe(&[[20.0, -5.0], [80.0, -5.0], [80.0, 0.0], [50.0, 0.0], [50.0, 5.0], [20.0, 5.0]], true));
     assert_ring(cap_area(&cut([flanged()], "z=0"), 1), 20.0, 50.0);
     assert_eq!(cap_area(&cut([flanged()], "z=5"), 1), 0.0);
-    assert!(Renderer::new().object_ids(&cut([flanged()], "z=-5")).unwrap().values().iter().all(|&id| id == 0));
+    assert!(Renderer::new().ids(&cut([flanged()], "z=-5")).iter().all(|&id| id == 0));
 }
 
 #[test]
@@ -123,12 +123,11 @@ fn what_remains_looks_as_it_did() {
         (scene.samples, scene.shadows, scene.occlusion, scene.edges) = (1, false, false, false);
         scene.camera = scene.fitted_camera().unwrap();
         let (whole, mut renderer) = (render(&scene), Renderer::new());
-        let before = renderer.depth(&scene).unwrap();
+        let before = renderer.depths(&scene);
         scene.section = Some("1,0.3,0".parse().unwrap());
         scene.edge_width = 1e-6;
-        let (after, picture) = (renderer.depth(&scene).unwrap(), render(&scene));
-        let is_kept =
-            |&nth: &usize| after.values()[nth] > 0.0 && (after.values()[nth] / before.values()[nth] - 1.0).abs() < 1e-5;
+        let (after, picture) = (renderer.depths(&scene), render(&scene));
+        let is_kept = |&nth: &usize| after[nth] > 0.0 && (after[nth] / before[nth] - 1.0).abs() < 1e-5;
         let differs =
             |nth: &&usize| (0..3).any(|part| whole.pixels()[**nth][part].abs_diff(picture.pixels()[**nth][part]) > 6);
         let kept = Vec::from_iter((0..whole.pixels().len()).filter(is_kept));
@@ -160,7 +159,7 @@ fn numbers_and_weights_are_those_of_the_whole_mesh() {
         kept.iter()
             .all(|&nth| ids[nth] == 2 && triangles[nth] == all_triangles[nth] && near(weights[nth], all_weights[nth]))
     );
-    assert_eq!((hit.object, hit.face, hit.triangle, hit.cap), (1, 0, whole_hit.triangle, false));
+    assert_eq!((hit.object, hit.face, hit.triangle), (1, Some(0), whole_hit.triangle));
     assert!(near(hit.weights, whole_hit.weights));
 }
 
@@ -169,7 +168,7 @@ fn a_cap_is_picked_outlined_and_hatched_in_its_solids_colour() {
     let mut scene = cut([object(tube(40.0, 80.0)).with_material(Material::matte([1.0, 0.0, 0.0]))], "z=1");
     scene.edge_color = Color::srgb(0, 255, 0);
     let hit = Renderer::new().pick(&scene, [160, 100]).unwrap().unwrap();
-    assert_eq!((hit.object, hit.cap, hit.triangle, hit.normal), (0, true, None, [0.0, 0.0, 1.0]));
+    assert_eq!((hit.object, hit.face, hit.triangle, hit.normal), (0, None, None, [0.0, 0.0, 1.0]));
     assert!(DVec3::from(hit.position).distance(DVec3::new(60.5, -0.5, 1.0)) < 1e-4);
 
     let picture = render(&scene);
@@ -211,10 +210,10 @@ fn a_section_gives_the_same_bytes_everywhere_and_follows_a_fit() {
     let mut scene = gallery("section");
     (scene.size, scene.occlusion, scene.section) = ([160, 120], false, Some("1,0.2,1,0.1".parse().unwrap()));
     assert_same_everywhere(&scene);
-    let ids = Renderer::new().object_ids(&scene).unwrap();
+    let ids = Renderer::new().ids(&scene);
     _ = scene.fit();
-    let after = Renderer::new().object_ids(&Scene::from_bytes(&scene.to_bytes()).unwrap()).unwrap();
-    assert!(ids.values().iter().zip(after.values()).filter(|(a, b)| a != b).count() < 10);
+    let after = Renderer::new().ids(&Scene::from_bytes(&scene.to_bytes()).unwrap());
+    assert!(ids.iter().zip(after).filter(|(a, b)| a != b).count() < 10);
 }
 
 #[test]

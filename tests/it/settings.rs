@@ -88,7 +88,7 @@ fn typed_values_take_every_form_that_people_write() {
     for pose in [rows.into(), rows[..3].to_vec().into(), rows.concat().into()] {
         assert_eq!(applied("world-to-camera", pose).camera.position, Some([0.0, 0.0, 5.0]));
     }
-    assert_eq!(applied("up", "-x".into()).camera.up, [-1.0, 0.0, 0.0]);
+    assert_eq!(applied("up", "-x".into()).up, [-1.0, 0.0, 0.0]);
 }
 
 #[test]

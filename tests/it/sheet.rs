@@ -36,7 +36,7 @@ fn six_views_share_a_scale_and_line_up_in_third_angle() {
         [(y, [x, y, z], [6.0, 2.0, 4.0]), (z, [x, z, [0, -1, 0]], [6.0, 4.0, 2.0])]
     {
         let mut scene = block([800, 600]);
-        scene.camera.up = up.map(f64::from);
+        scene.up = up.map(f64::from);
         let boxes = faces_seen_head_on(&scene);
         let both = |normal: [i32; 3]| [boxes[&normal], boxes[&normal.map(|part| -part)]];
         let ([front, back], [right, left], [top, bottom]) = (both(toward_front), both(toward_right), both(toward_top));
@@ -68,9 +68,9 @@ fn the_lettering_says_the_size_and_keeps_off_the_views() {
     let scene = block([640, 480]);
     let mut smaller = scene.clone();
     smaller.objects[0].transform = scene.objects[0].transform.scaled([0.5; 3]);
-    let (picture, other, ids) = (render(&scene), render(&smaller), Renderer::new().object_ids(&scene).unwrap());
+    let (picture, other, ids) = (render(&scene), render(&smaller), Renderer::new().ids(&scene));
     let differing = Vec::from_iter((0..640 * 480).filter(|&nth| picture.pixels()[nth] != other.pixels()[nth]));
-    assert!(differing.len() > 50 && differing.iter().all(|&nth| ids.values()[nth] == 0), "{}", differing.len());
+    assert!(differing.len() > 50 && differing.iter().all(|&nth| ids[nth] == 0), "{}", differing.len());
 }
 
 #[test]

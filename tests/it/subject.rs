@@ -162,7 +162,7 @@ fn the_floor_lies_across_whichever_axis_is_up() {
     };
     let mut scene = Scene::new([ball(), sheet(50.0, -1.0)].map(stood_up));
     assert_eq!(scene.subject_bounds(), scene.bounds(), "with Y up it is a wall");
-    scene.camera.up = [0.0, 0.0, 1.0];
+    scene.up = [0.0, 0.0, 1.0];
     assert_near(scene.subject_bounds().unwrap()[1], [1e6 + 1.0, 1.0, 1.0], "Z up");
 }
 
@@ -171,7 +171,15 @@ fn stills_turntables_and_the_window_see_the_subject_as_if_it_were_alone() {
     let (alone, mut scene) = (Scene::new([ball()]), on_subject([ball(), sheet(50.0, -1.0)]));
     let place = |camera: &Camera| camera.position.unwrap();
     assert_near(place(&scene.fitted_camera().unwrap()), place(&alone.fitted_camera().unwrap()), "a still");
-    for (found, expected) in scene.turntable(5).unwrap().iter().zip(&alone.turntable(5).unwrap()) {
+    for (found, expected) in scene
+        .turntable_views(5)
+        .unwrap()
+        .into_iter()
+        .map(|view| view.camera)
+        .collect::<Vec<_>>()
+        .iter()
+        .zip(&alone.turntable_views(5).unwrap().into_iter().map(|view| view.camera).collect::<Vec<_>>())
+    {
         assert_near(place(found), place(expected), "a turntable");
     }
     let mut orbit = Orbit::new(&scene);
@@ -213,7 +221,14 @@ fn a_flat_part_is_faced_unless_the_bearing_is_given() {
     }
     let elevation = |camera: &Camera| [back(camera).y.asin().to_degrees()];
     let mut level = plate([0.0; 3]).0;
-    level.turntable(4).unwrap().iter().for_each(|camera| assert_near(elevation(camera), [54.0], "a turntable"));
+    level
+        .turntable_views(4)
+        .unwrap()
+        .into_iter()
+        .map(|view| view.camera)
+        .collect::<Vec<_>>()
+        .iter()
+        .for_each(|camera| assert_near(elevation(camera), [54.0], "a turntable"));
     level.camera.azimuth = Some(10.0);
     assert_near(elevation(&level.fitted_camera().unwrap()), [20.0], "a given azimuth");
 

@@ -8,7 +8,10 @@ use crate::support::*;
 /// A scene, its model, that one's library and a 2×1 texture, named as carelessly as people do.
 fn upload() -> Vec<(&'static str, Vec<u8>)> {
     let mut png = Vec::new();
-    Picture::from_pixels([2, 1], [[255, 0, 0, 255], [0, 0, 255, 255]]).unwrap().write_png(&mut png).unwrap();
+    Picture::from_pixels([2, 1], [[255, 0, 0, 255], [0, 0, 255, 255]])
+        .unwrap()
+        .write(softshade::PictureFormat::Png, &mut png)
+        .unwrap();
     let obj = format!("mtllib ..\\Materials\\A.mtl\nusemtl a\nvt 0 0\nvt 0.7 0\n{VERTICES}f 1/1 2/2 3/1");
     vec![
         ("scene.toml", "object = [{ mesh = 'models/a.obj' }, { mesh = './models/../models/a.obj' }]".into()),

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use softshade::{Camera, Color, Loaded, Material, Mesh, Object, Picture, Projection, Renderer, Scene, SimdLevel};
+use softshade::{
+    Camera, Color, Loaded, Material, Mesh, Object, Output, Picture, Projection, Renderer, Scene, SimdLevel,
+};
 
 pub fn render(scene: &Scene) -> Picture {
     Renderer::new().render(scene).unwrap()
@@ -143,4 +145,35 @@ pub fn corners(mesh: &Mesh, options: softshade::NormalOptions) -> Vec<(glam::Vec
         [0, 1, 2].map(|which| corner(nth, triangle.vertices[which], glam::Vec3::AXES[which]))
     };
     mesh.triangles().enumerate().flat_map(of_triangle).collect()
+}
+
+/// One data output of a scene's own view, row by row.
+pub trait Data {
+    fn data<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Vec<T>;
+
+    fn depths(&mut self, scene: &Scene) -> Vec<f32> {
+        self.data(scene, Output::Depth)
+    }
+
+    fn normals(&mut self, scene: &Scene) -> Vec<[f32; 3]> {
+        self.data(scene, Output::Normals)
+    }
+
+    fn ids(&mut self, scene: &Scene) -> Vec<u32> {
+        self.data(scene, Output::Ids)
+    }
+
+    fn faces(&mut self, scene: &Scene) -> Vec<u32> {
+        self.data(scene, Output::Faces)
+    }
+}
+
+impl Data for Renderer {
+    fn data<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Vec<T> {
+        bytemuck::pod_collect_to_vec(self.render_images(scene, &[scene.view()], &[output]).unwrap()[0][0].bytes())
+    }
+}
+
+pub fn widened(positions: &[[f32; 3]]) -> Vec<[f64; 3]> {
+    positions.iter().map(|position| position.map(f64::from)).collect()
 }

@@ -44,7 +44,7 @@ fn texels_mix_in_linear_light_and_wrap_as_chosen() {
     // Eight pixels over two repeats, each a quarter of a texel from a texel's centre.
     let row = |wrap, filter| {
         let mut texture = black_then_white();
-        (texture.wrap, texture.filter, texture.transform[0][0]) = ([wrap; 2], filter, 2.0);
+        (texture.wrap, texture.filter, texture.transform[0][0]) = ([wrap; 2], softshade::Filters::from(filter), 2.0);
         poster([8, 1], Material::textured(texture))
     };
     assert_row(&row(Wrap::Repeat, Filter::Trilinear), &[0.25, 0.25, 0.75, 0.75, 0.25, 0.25, 0.75, 0.75]);
@@ -70,7 +70,7 @@ fn the_mip_level_is_the_log_of_the_longer_gradient() {
 fn texture_coordinates_are_perspective_correct() {
     // A floor from depth 1 to 3 under a 90° lens, 1 below the eye. Its middle, at depth 2, is 3/4 down the picture.
     let mut texture = texture([1, 2], &[[255; 4], [0, 0, 0, 255]]);
-    texture.filter = Filter::Nearest;
+    texture.filter = Filter::Nearest.into();
     let floor = Object::new(Shape::Plane.mesh()).with_material(Material::textured(texture));
     let mut scene = flat_view([40, 40], [floor.with_transform(Transform::IDENTITY.translated([0.0, -1.0, 8.0]))]);
     (scene.camera.projection, scene.lights) = (Projection::Perspective { fov: 90.0 }, vec![Light::ambient()]);
@@ -103,7 +103,7 @@ fn a_normal_map_tilts_toward_u_and_v_even_mirrored_or_from_behind() {
         let mut scene = poster([1, 1], material.clone());
         scene.objects[0].transform = Transform::IDENTITY.scaled(scale);
         scene.lights = vec![Light::directional([0.0, 0.0, -1.0])];
-        assert!(angle_between(Renderer::new().normals(&scene).unwrap().values()[0], expected) < 0.3, "{scale:?}");
+        assert!(angle_between(Renderer::new().normals(&scene)[0], expected) < 0.3, "{scale:?}");
         assert_pixel(middle(&render(&scene)), [0.774; 3]);
     }
 }
@@ -135,9 +135,9 @@ fn vertex_colours_interpolate_in_linear_light_in_every_mode() {
 #[test]
 fn magnified_and_minified_texels_have_a_filter_each() {
     // A quarter of a texel from the black texel's centre, with so many texels to a pixel down the picture.
-    let seen = |filter, min_filter, texels: f32| {
+    let seen = |filter, min_filter: Option<Filter>, texels: f32| {
         let mut texture = black_then_white();
-        (texture.filter, texture.min_filter) = (filter, min_filter);
+        texture.filter = softshade::Filters { magnified: filter, minified: min_filter.unwrap_or(filter) };
         texture.transform = [[0.0, 0.0, 0.375], [0.0, texels, 0.0]];
         poster([1, 1], Material::textured(texture))
     };

@@ -33,7 +33,14 @@ fn a_turntable_crops_nothing_and_keeps_one_distance() {
         assert!((1..=5).contains(&least), "{out} leaves {least} pixels");
     }
 
-    let cameras = folder.load("plank.toml").scene.turntable(4).unwrap();
+    let cameras = folder
+        .load("plank.toml")
+        .scene
+        .turntable_views(4)
+        .unwrap()
+        .into_iter()
+        .map(|view| view.camera)
+        .collect::<Vec<_>>();
     let offsets: Vec<_> = cameras
         .iter()
         .map(|camera| glam::DVec3::from(camera.position.unwrap()) - glam::dvec3(7.0, 1.0, -3.0))

@@ -41,7 +41,7 @@ fn it_reads_as_people_save_it() {
     ] {
         for name in ["m.xyz", "m.txt"] {
             let (mesh, loaded) = cloud(name, text);
-            assert_eq!((warnings(&loaded).as_str(), loaded.scene.camera.up), ("", [0.0, 0.0, 1.0]), "{text}");
+            assert_eq!((warnings(&loaded).as_str(), loaded.scene.up), ("", [0.0, 0.0, 1.0]), "{text}");
             assert!(mesh.colors().is_none() && mesh.vertex_normals().is_none(), "{text}");
         }
     }

@@ -35,7 +35,7 @@ fn alone(camera: &Camera, size: Option<[u32; 2]>) -> softshade::Scene {
 pub fn configured_camera(camera: &Camera, settings: &Settings, sized: bool) -> Result<(Camera, Option<[u32; 2]>)> {
     let mut scene = alone(camera, None);
     settings.0.apply(&mut scene)?;
-    Ok((Camera(scene.camera), sized.then_some(scene.size)))
+    Ok((Camera(scene.view().camera), sized.then_some(scene.size)))
 }
 
 #[pyfunction]

@@ -123,6 +123,17 @@ impl Field for ColorBy {
     }
 }
 
+/// Pixels, or "auto".
+impl Field for softshade::PointSize {
+    fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Value<'py>> {
+        if let Self::Pixels(pixels) = self { pixels.to_python(py) } else { "auto".into_bound_py_any(py) }
+    }
+
+    fn from_python(name: &str, value: &Value<'_>) -> Result<Self> {
+        if value.eq("auto")? { Ok(Self::Auto) } else { f32::from_python(name, value).map(Self::Pixels) }
+    }
+}
+
 /// A word, or a cut-out's threshold.
 impl Field for Transparency {
     fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Value<'py>> {
@@ -146,6 +157,7 @@ impl Field for Transparency {
 pub fn background<'py>(py: Python<'py>, background: &Background) -> PyResult<Value<'py>> {
     match background {
         Background::Color(color) => color.to_python(py),
+        Background::Backdrop(_) => "backdrop".into_bound_py_any(py),
         other => variant_name(other).to_python(py),
     }
 }

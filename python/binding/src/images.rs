@@ -109,7 +109,8 @@ pub fn without_alpha(rgba: PyReadonlyArray1<'_, u8>, mut rgb: PyReadwriteArray1<
 #[pyfunction]
 pub fn png(py: Python<'_>, output: Image<'_>) -> Result<Vec<u8>> {
     let (image, mut bytes) = (image(&output)?, Vec::new());
-    pool::run(py, || Ok(image.into_picture().write_png(&mut bytes)))?.map_err(PyErr::from)?;
+    pool::run(py, || Ok(image.into_picture().write(softshade::PictureFormat::Png, &mut bytes)))?
+        .map_err(PyErr::from)?;
     Ok(bytes)
 }
 

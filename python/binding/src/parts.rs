@@ -103,10 +103,10 @@ part!(Material(Arc<softshade::Material>) {
     thickness, thickness_map, attenuation_color, attenuation_distance,
 });
 
-part!(Texture(softshade::Texture) { wrap, filter, min_filter, transform, uv_set });
+part!(Texture(softshade::Texture) { wrap, filter = filter.magnified, min_filter = filter.minified, transform, uv_set });
 
 part!(Object(softshade::Object) {
-    name, transform, shading, cull, line_width, point_size, auto_point_size, round_points, color_by,
+    name, transform, shading, cull, line_width, point_size, round_points, color_by,
     crease_angle = normals.crease_angle, weighting = normals.weighting,
 });
 

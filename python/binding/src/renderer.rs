@@ -45,8 +45,8 @@ impl Renderer {
 
     fn pick(&self, py: Python<'_>, scene: &Scene, pixel: [u32; 2]) -> Result<Option<HitFields>> {
         let hit = self.lend(py, |renderer| renderer.pick(&scene.0.scene, pixel))?;
-        Ok(hit.map(|Hit { object, face, triangle, weights, position, normal, back, cap, .. }| {
-            (object, face, triangle, weights, position, normal, back, cap)
+        Ok(hit.map(|Hit { object, face, triangle, weights, position, normal, back, .. }| {
+            (object, face.unwrap_or(0), triangle, weights, position, normal, back, face.is_none())
         }))
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
-use softshade::{ColorBy, Limits, Loaded, Loader, NormalOptions, Weighting};
+use softshade::{Background, ColorBy, Limits, Loaded, Loader, NormalOptions, Weighting};
 
 use crate::cameras::{self, NamedView};
 use crate::environment::Environment;
@@ -124,7 +124,10 @@ impl Scene {
     }
 
     fn with_view(&self, view: NamedView<Py<Camera>>) -> Self {
-        let (mut loaded, view) = (self.0.clone(), cameras::from_python(view));
+        let (mut loaded, mut view) = (self.0.clone(), cameras::from_python(view));
+        if loaded.scene.camera.up.is_none() {
+            loaded.scene.up = view.camera.up.take().unwrap_or(loaded.scene.up);
+        }
         (loaded.scene.camera, loaded.scene.size) = (view.camera, view.size);
         Self(loaded)
     }
@@ -145,13 +148,20 @@ impl Scene {
                 }
             };
         }
-        fields!(samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr, backdrop);
+        fields!(samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr);
         fields!(rig, edges, edge_width, edge_color, eye_dome, sheet);
         match name {
             "size" => scene.size.to_python(py),
             "section" => scene.section_plane().to_python(py),
             "background" => field::background(py, &scene.background),
-            "world_up" => scene.up.unwrap_or(scene.camera.up).to_python(py),
+            "backdrop" => {
+                if let Background::Backdrop(it) = &scene.background {
+                    it.to_python(py)
+                } else {
+                    Ok(py.None().into_bound(py))
+                }
+            }
+            "world_up" => scene.up.to_python(py),
             "variants" => scene.variants().into_bound_py_any(py),
             "colormap" => scene.color_scale.colormap.to_python(py),
             "color_range" => pool::run(py, || scene.color_range())?.or(scene.color_scale.range).to_python(py),
@@ -172,12 +182,19 @@ impl Scene {
     fn replace(&self, name: &str, value: Value<'_>) -> Result<Self> {
         let mut loaded = self.0.clone();
         match name {
-            "world_up" => loaded.scene.up = Field::from_python(name, &value)?,
+            "world_up" => {
+                // The camera keeps the up that it had; with no value, the world takes that again.
+                let softshade::Scene { up, camera, .. } = &mut loaded.scene;
+                let (given, own): (Option<_>, _) = (Field::from_python(name, &value)?, camera.up.unwrap_or(*up));
+                (*up, camera.up) = (given.unwrap_or(own), given.and(Some(own)));
+            }
             "environment" if value.is_none() => loaded.scene.environment = None,
             "color_range" if value.is_none() => loaded.scene.color_scale.range = None,
             "colorbar_title" if value.is_none() => loaded.scene.color_scale.title = None,
             "section" if value.is_none() => loaded.scene.section = None,
-            "backdrop" if value.is_none() => loaded.scene.backdrop = None,
+            "backdrop" if value.is_none() && matches!(loaded.scene.background, Background::Backdrop(_)) => {
+                loaded.scene.background = softshade::Scene::default().background
+            }
             _ => {}
         }
         Ok(Self(loaded))

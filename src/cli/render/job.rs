@@ -132,8 +132,7 @@ impl<'a> Job<'a> {
         if let Some(advice) = section::advice(scene, matches!(self.outputs.views, Views::Own) && !scene.sheet) {
             self.warn(&advice);
         }
-        if self.outputs.format == Format::Jpg && scene.background == Background::Transparent && scene.backdrop.is_none()
-        {
+        if self.outputs.format == Format::Jpg && scene.background == Background::Transparent {
             self.warn("a JPEG has no alpha, so the background is white; a .png or .webp keeps it transparent");
         }
         let outputs = &self.outputs;
@@ -366,11 +365,11 @@ impl<'a> Job<'a> {
 
 /// What shows where there is nothing, unless that varies over the picture.
 fn bare_pixel(renderer: &mut Renderer, scene: &Scene) -> Result<Option<[u8; 4]>> {
-    if scene.background == Background::Environment {
+    if matches!(scene.background, Background::Environment | Background::Backdrop(_)) {
         return Ok(None);
     }
     let mut nothing = Scene::default();
-    (nothing.size, nothing.background) = ([1, 1], scene.background);
+    (nothing.size, nothing.background) = ([1, 1], scene.background.clone());
     Ok(Some(renderer.render(&nothing)?.pixel(0, 0)))
 }
 

@@ -91,7 +91,7 @@ impl Album {
 
 fn png(picture: &Picture) -> Result<Vec<u8>> {
     let mut png = Vec::new();
-    picture.write_png(&mut png)?;
+    picture.write(softshade::PictureFormat::Png, &mut png)?;
     Ok(png)
 }
 

@@ -85,7 +85,7 @@ impl Painter {
         let scene = viewer.scene();
         let Some(hit) = self.renderer.pick(&scene, pixel)? else { return Ok(String::new()) };
         let (name, side) = (&scene.objects[hit.object].name, if hit.back { ", from behind" } else { "" });
-        let face = if hit.cap { "the section's cap".into() } else { format!("face {}", hit.face + 1) };
+        let face = hit.face.map_or("the section's cap".into(), |face| format!("face {}", face + 1));
         Ok(format!(
             "object {} ({name}), {face}{side}\nposition {:.5?}\nnormal   {:.3?}",
             hit.object + 1,

@@ -54,14 +54,14 @@ impl Pair {
     }
 
     pub fn up(&self) -> [f64; 3] {
-        self.shapes[0].camera.up
+        self.shapes[0].up
     }
 }
 
 /// The objects alone.
 fn shape_of(scene: &Scene, up: DVec3) -> Scene {
     let mut shape = plainly(scene.objects.iter().map(|it| Object::new(it.mesh.clone()).with_transform(it.transform)));
-    shape.camera.up = up.into();
+    shape.up = up.into();
     shape
 }
 

@@ -24,7 +24,12 @@ impl Side {
         let [top, front, right] = self.0.map(f64::from);
         let (top, right) = (0.7 * top, 0.7 * right);
         let elevation = angle::atan2(top, libm::hypot(right, front));
-        Camera { up, azimuth: Some(angle::atan2(right, front)), elevation: Some(elevation), ..Camera::default() }
+        Camera {
+            up: Some(up),
+            azimuth: Some(angle::atan2(right, front)),
+            elevation: Some(elevation),
+            ..Camera::default()
+        }
     }
 
     /// A shape is easier to read from a corner than head on, and from above than from below.

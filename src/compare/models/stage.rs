@@ -49,7 +49,7 @@ impl<'a> Stage<'a> {
         let ([right, top, back], (extent, target)) = (side.camera(self.pair.up()).axes(), self.outline(side));
         let (position, span) = (target + back * extent.z, DVec2::from(size.map(f64::from)) * pixel);
         let camera = Camera {
-            up: top.into(),
+            up: Some(top.into()),
             projection: Projection::Orthographic { height: Some(span.y) },
             ..Camera::look_at(position, target)
         };

@@ -39,18 +39,9 @@ impl Mesh {
     ///
     /// This is much quicker than building a new mesh, and sharp edges stay where they were, so
     /// nothing flickers as the mesh bends. Generated normals and tangents follow the new shape. A file's own
-    /// normals do not; set a crease angle to have them generated, or give new ones to [`deform`](Self::deform).
+    /// normals do not; set a crease angle to have them generated, or give the deformation [new ones](Deformation::normals).
     ///
     /// A mesh that was collapsed or crumpled has no edges to keep, and is built anew. Deform the result from then on.
-    ///
-    /// # Errors
-    /// If the number of positions differs, or one is not finite.
-    pub fn with_positions(&self, positions: &[[f32; 3]]) -> Result<Self> {
-        self.deformation(DVec3::ZERO, positions.iter().copied().map(Vec3::from).collect()).build()
-    }
-
-    /// Like [`with_positions`](Self::with_positions), but keeps the detail of a mesh that lies far from zero,
-    /// and can take new normals and tangents too.
     ///
     /// ```
     /// let sphere = softshade::Shape::Sphere.mesh();
@@ -60,10 +51,6 @@ impl Mesh {
     /// ```
     pub fn deform(&self, positions: &[[f64; 3]]) -> Deformation {
         let (origin, positions) = Self::about_origin(positions);
-        self.deformation(origin, positions)
-    }
-
-    fn deformation(&self, origin: DVec3, positions: Vec<Vec3>) -> Deformation {
         Deformation { mesh: self.clone(), origin, positions, normals: None, tangents: None }
     }
 }

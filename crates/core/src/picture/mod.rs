@@ -5,7 +5,6 @@ mod array;
 mod canvas;
 mod color;
 mod color_space;
-mod data;
 mod decode;
 mod depth_png;
 mod exr;
@@ -31,7 +30,6 @@ pub use color::Color;
 pub use color::linear_to_srgb;
 pub use color::srgb_to_linear;
 pub use color::unit_range;
-pub use data::DataImage;
 pub use decode::Decoded;
 pub use decode::Encoded;
 pub use depth_png::check_depth_scale;
@@ -42,7 +40,7 @@ pub use mipmap::Level;
 pub use mipmap::Mipmap;
 pub(crate) use preview::Preview;
 
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require};
 use crate::memory;
 use crate::output::write_whole;
 
@@ -92,7 +90,7 @@ impl Picture {
         Ok(Encoded::still(name.as_ref(), bytes)?.decode()?.picture)
     }
 
-    /// Reads a picture as a viewer shows it, for a [backdrop](crate::scene::Scene::backdrop): turned by its EXIF orientation,
+    /// Reads a picture as a viewer shows it, for a [backdrop](crate::scene::Background::Backdrop): turned by its EXIF orientation,
     /// and converted from its colour profile. [`open`](Self::open) gives the stored pixels, as a texture needs them.
     ///
     /// # Errors
@@ -170,13 +168,14 @@ impl Picture {
         Canvas { bytes: self.pixels.as_flattened_mut(), size: self.size, row_bytes, format: PixelFormat::Rgba8 }
     }
 
-    /// Saves a file, which appears whole or not at all: a [JPEG](PictureFormat::Jpeg) if the name ends in `.jpg` or
-    /// `.jpeg`, a WebP if in `.webp`, and otherwise a PNG.
+    /// Saves a file, which appears whole or not at all, in the [format](PictureFormat::of) of its extension.
     ///
     /// # Errors
-    /// If the file cannot be written.
+    /// If that is not `.png`, `.jpg`, `.jpeg` or `.webp`, or the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_whole(&path, |file| self.write(PictureFormat::of(&path).unwrap_or(PictureFormat::Png), file))
+        let unknown = || io::Error::new(io::ErrorKind::InvalidInput, "end the name with .png, .jpg or .webp");
+        let format = PictureFormat::of(&path).ok_or_else(|| Error::write(path.as_ref(), unknown()))?;
+        write_whole(&path, |file| self.write(format, file))
     }
 
     /// Writes the bytes of a file.
@@ -185,14 +184,6 @@ impl Picture {
     /// Those of the writer.
     pub fn write(&self, format: PictureFormat, writer: impl Write) -> io::Result<()> {
         format.write(self, writer)
-    }
-
-    /// Writes the bytes of a PNG.
-    ///
-    /// # Errors
-    /// Those of the writer.
-    pub fn write_png(&self, writer: impl Write) -> io::Result<()> {
-        png::write(self, writer)
     }
 }
 

@@ -84,17 +84,17 @@ pub(super) enum Backdrop {
 
 impl Backdrop {
     fn new(scene: &Scene, size: [u32; 2]) -> Self {
-        match (&scene.backdrop, scene.background) {
-            (Some(photograph), _) => {
+        match &scene.background {
+            Background::Backdrop(photograph) => {
                 // At its own size, not even rounding may mix in a neighbour.
                 let filter =
                     if photograph.image.picture().size() == size { Filter::Nearest } else { Filter::Trilinear };
                 photograph.image.mipmap(Encoding::Srgb);
-                Self::Photograph(Texture { filter, min_filter: None, wrap: [Wrap::Clamp; 2], ..photograph.clone() })
+                Self::Photograph(Texture { filter: filter.into(), wrap: [Wrap::Clamp; 2], ..photograph.clone() })
             }
-            (None, Background::Color(color)) => Self::Plain(Some(color.0.min(Vec3::ONE))),
-            (None, Background::Transparent) => Self::Plain(None),
-            (None, Background::Environment) => Self::Environment,
+            Background::Color(color) => Self::Plain(Some(color.0.min(Vec3::ONE))),
+            Background::Transparent => Self::Plain(None),
+            Background::Environment => Self::Environment,
         }
     }
 }

@@ -51,7 +51,7 @@ use workers::Workers;
 use crate::cut::{Cut, CutScene};
 use crate::error::Result;
 use crate::interrupt::Interrupt;
-use crate::picture::{Canvas, DataImage, Picture};
+use crate::picture::{Canvas, Picture};
 use crate::scene::{Scene, View};
 use crate::simd::{Cpu, SimdLevel};
 
@@ -137,11 +137,12 @@ impl Renderer {
     /// drawn side by side. The bytes are those that a call for each would give.
     ///
     /// ```
-    /// use softshade::{Buffer, Renderer, View};
+    /// use softshade::{Buffer, Renderer};
     ///
     /// # std::env::set_current_dir("../..").unwrap();
-    /// let scene = softshade::load("scenes/torus.toml")?.scene;
-    /// let views: Vec<View> = scene.turntable(8)?.into_iter().map(|camera| View::new(camera, [64, 48])).collect();
+    /// let mut scene = softshade::load("scenes/torus.toml")?.scene;
+    /// scene.size = [64, 48];
+    /// let views = scene.turntable_views(8)?;
     /// let (mut color, mut depth) = (vec![[0; 4]; 8 * 64 * 48], vec![0.0; 8 * 64 * 48]);
     /// Renderer::new().render_views(&scene, &views, [Buffer::color(&mut color), Buffer::depth(&mut depth)])?;
     /// # Ok::<(), softshade::Error>(())
@@ -174,32 +175,11 @@ impl Renderer {
         edges::Lines::prepare(&cut.drawn)?;
         Frame::new(self.teams[0].cpu, Request::new(&cut, &scene.view()), OutputSet::COLOR).map(drop)
     }
-}
-
-/// One data [`Output`] of the scene's own view. Each fails if the scene is not [valid](Scene::validate).
-#[allow(clippy::missing_errors_doc, reason = "said once, above")]
-impl Renderer {
-    /// The distance along the view axis, in scene units.
-    pub fn depth(&mut self, scene: &Scene) -> Result<DataImage<f32>> {
-        self.data_image(scene, Output::Depth)
-    }
-
-    /// The unit normals that shading uses, in the scene's space, on the side that is seen.
-    pub fn normals(&mut self, scene: &Scene) -> Result<DataImage<[f32; 3]>> {
-        self.data_image(scene, Output::Normals)
-    }
-
-    /// The object's place in [`Scene::objects`], from 1.
-    pub fn object_ids(&mut self, scene: &Scene) -> Result<DataImage<u32>> {
-        self.data_image(scene, Output::Ids)
-    }
-
-    /// The face's place in its file or builder, from 1.
-    pub fn face_ids(&mut self, scene: &Scene) -> Result<DataImage<u32>> {
-        self.data_image(scene, Output::Faces)
-    }
 
     /// All about one pixel, counted from the top left. Outside the picture there is nothing.
+    ///
+    /// # Errors
+    /// If the scene is not [valid](Scene::validate).
     pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
         scene.validate()?;
         let pick = if scene.sheet { sheet::pick } else { pick::pick };
@@ -208,14 +188,6 @@ impl Renderer {
             Request::new(&CutScene::new(&mut self.cut, scene, [&scene.camera])?, &scene.view()),
             pixel,
         )
-    }
-
-    fn data_image<T: bytemuck::Pod>(&mut self, scene: &Scene, output: Output) -> Result<DataImage<T>> {
-        scene.validate()?;
-        let view = scene.view();
-        let mut values = bytemuck::zeroed_vec(view.pixel_count());
-        self.render_views(scene, &[view], [Buffer::from_bytes(output, bytemuck::cast_slice_mut(&mut values))])?;
-        Ok(DataImage { size: scene.size, values })
     }
 }
 

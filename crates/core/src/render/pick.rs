@@ -18,9 +18,9 @@ use crate::scene::Scene;
 pub struct Hit {
     /// A place in [`Scene::objects`].
     pub object: usize,
-    /// The face's place in its file or builder, from 0.
-    pub face: usize,
-    /// A place in [`Mesh::triangles`](crate::mesh::Mesh::triangles); `None` on a line or point.
+    /// The face's place in its file or builder, from 0; `None` on the cap of a [`Section`](crate::scene::Section).
+    pub face: Option<usize>,
+    /// A place in [`Mesh::triangles`](crate::mesh::Mesh::triangles); `None` on a line, a point or a cap.
     pub triangle: Option<usize>,
     /// Barycentric weights for the triangle's three vertices. On a line, the first two are for its ends.
     pub weights: [f32; 3],
@@ -30,9 +30,6 @@ pub struct Hit {
     pub normal: [f32; 3],
     /// Whether the face is seen from behind.
     pub back: bool,
-    /// Whether this is the cap of a [`Section`](crate::scene::Section). It is no face of the mesh: `face` is then 0, and
-    /// there is no `triangle`.
-    pub cap: bool,
 }
 
 /// Rasterizes the pixel's tile to learn which triangle it shows, and then casts its ray at that one in `f64`.
@@ -86,26 +83,23 @@ impl Hit {
         };
         Ok(Self {
             object: seen.instance as usize,
-            face: cut.face as usize,
+            face: Some(cut.face as usize),
             triangle: (!cut.is_stroke()).then_some(triangle),
             weights: weights.as_vec3().into(),
             position: (start + a * weights.x + b * weights.y + c * weights.z).into(),
             normal: normal.into(),
             back: seen.id.is_back(),
-            cap: false,
         })
     }
 
     /// With the numbers that the object had before a section cut it.
     fn in_source(self, part: &Part, triangle: u32) -> Self {
-        let face = part.source_face(self.face as u32);
         let weights = part.source_weights(triangle).map(|to_source| (to_source * Vec3::from(self.weights)).into());
         Self {
             object: part.source as usize,
-            face: face.unwrap_or(0) as usize,
+            face: self.face.and_then(|face| part.source_face(face as u32)).map(|face| face as usize),
             triangle: self.triangle.and(part.source_triangle(triangle)).map(|triangle| triangle as usize),
             weights: weights.unwrap_or(self.weights),
-            cap: face.is_none(),
             ..self
         }
     }

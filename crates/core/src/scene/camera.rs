@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3, DVec4};
 
-use super::{check_direction, check_positive, check_vector};
+use super::{Scene, check_direction, check_positive, check_vector};
 use crate::angle;
 use crate::error::{Result, require};
 use crate::names::named;
@@ -17,8 +17,8 @@ pub struct Camera {
     pub position: Option<[f64; 3]>,
     /// The point in the middle of the picture.
     pub target: Option<[f64; 3]>,
-    /// Which way is up; +Y by default. It orients the camera, and never moves an object.
-    pub up: [f64; 3],
+    /// Which way is up in the picture, for a camera that tilts. By default it is the [scene's](super::Scene::up).
+    pub up: Option<[f64; 3]>,
     /// The eye's bearing from the front, counter-clockwise about up. It swings a given position about the target.
     pub azimuth: Option<f64>,
     /// The eye's angle above the target, from -90 to 90. It swings a given position about the target.
@@ -89,7 +89,7 @@ impl Default for Camera {
         Self {
             position: None,
             target: None,
-            up: [0.0, 1.0, 0.0],
+            up: None,
             azimuth: None,
             elevation: None,
             zoom: 1.0,
@@ -109,7 +109,12 @@ impl Camera {
 
     /// A camera at a fixed place, with the default lens and +Y up.
     pub fn look_at(position: impl Into<[f64; 3]>, target: impl Into<[f64; 3]>) -> Self {
-        Self { position: Some(position.into()), target: Some(target.into()), ..Self::default() }
+        Self {
+            position: Some(position.into()),
+            target: Some(target.into()),
+            up: Some(DVec3::Y.into()),
+            ..Self::default()
+        }
     }
 
     /// This camera at an OpenCV pose: the rows of `[R | t]`, which takes a point of the scene to the
@@ -134,7 +139,7 @@ impl Camera {
         Ok(Self {
             position: Some(position.into()),
             target: Some(target.into()),
-            up: (-down).into(),
+            up: Some((-down).into()),
             azimuth: None,
             elevation: None,
             ..self
@@ -160,7 +165,7 @@ impl Camera {
         match (self.position, self.target, self.azimuth) {
             (Some(position), Some(target), None) => {
                 let offset = DVec3::from(position) - DVec3::from(target);
-                let turned = angle::rotation(DVec3::from(self.up).normalize_or_zero(), degrees) * offset;
+                let turned = angle::rotation(self.up_or_y().normalize_or_zero(), degrees) * offset;
                 Self { position: Some((DVec3::from(position) + (turned - offset)).into()), ..self.clone() }
             }
             _ => {
@@ -169,6 +174,16 @@ impl Camera {
                 Self { azimuth: Some(self.bearing(offset).0 + degrees), ..self.clone() }
             }
         }
+    }
+
+    /// With the scene's up, unless it has its own.
+    pub(super) fn standing_in(&self, scene: &Scene) -> Self {
+        Self { up: self.up.or(Some(scene.up)), ..self.clone() }
+    }
+
+    /// Apart from any scene, +Y is up.
+    pub(super) fn up_or_y(&self) -> DVec3 {
+        self.up.map_or(DVec3::Y, DVec3::from)
     }
 
     /// The unit vectors toward the picture's right, its top, and the viewer. A position counts only with a target.
@@ -182,7 +197,7 @@ impl Camera {
     /// The unit vectors toward the scene's right, top and front.
     #[doc(hidden)]
     pub fn compass(&self) -> [DVec3; 3] {
-        let up = DVec3::from(self.up).normalize_or(DVec3::Y);
+        let up = self.up_or_y().normalize_or(DVec3::Y);
         let toward = if up.z.abs() > 0.9 { DVec3::NEG_Y * up.z.signum() } else { DVec3::Z };
         let right = up.cross(toward).normalize();
         [right, up, right.cross(up)]
@@ -206,7 +221,7 @@ impl Camera {
             let apart = DVec3::from(position).distance(target.into()) > 0.0;
             require(apart, "position", "is on the target, so the camera looks in no direction")?;
         }
-        check_direction("up", self.up)?;
+        self.up.map_or(Ok(()), |up| check_direction("up", up))?;
         let aspect = self.aspect.unwrap_or(1.0);
         require((1e-6..=1e6).contains(&aspect), "aspect", format_args!("must be from 1e-6 to 1e6, not {aspect:?}"))?;
         let (azimuth, elevation) = self.bearing(None);

@@ -34,7 +34,7 @@ impl Scene {
         self.lights.iter_mut().for_each(|light| light.follow(fit));
         self.camera.follow(fit);
         self.ground_level = self.ground_level.map(|level| level * scale_of(fit) + fit.0.translation.y);
-        *self.up.as_mut().unwrap_or(&mut self.camera.up) = DVec3::Y.into();
+        self.up = DVec3::Y.into();
 
         let mut made = HashMap::new();
         let materials = self.objects.iter_mut().flat_map(|object| &mut object.materials);
@@ -63,7 +63,7 @@ impl Camera {
     #[doc(hidden)]
     pub fn follow(&mut self, fit: Transform) {
         [&mut self.position, &mut self.target].into_iter().flatten().for_each(|point| *point = fit.apply(*point));
-        self.up = turned(self.up.into(), fit).into();
+        self.up = self.up.map(|up| turned(up.into(), fit).into());
         let height = if let Projection::Orthographic { height } = &mut self.projection { height } else { &mut None };
         [&mut self.near, &mut self.far, height].into_iter().flatten().for_each(|length| *length *= scale_of(fit));
     }

@@ -48,7 +48,7 @@ impl Pose {
         Camera {
             position: Some(self.position.into()),
             target: Some(self.target.into()),
-            up: if level_right(described, back).is_some() { described.up } else { top.into() },
+            up: if level_right(described, back).is_some() { described.up } else { Some(top.into()) },
             azimuth: None,
             elevation: None,
             projection,
@@ -157,15 +157,16 @@ fn fit_to<'a>(
 }
 
 pub(super) fn turntable(scene: &Scene, views: usize) -> Vec<Camera> {
-    let subject = Subject::framed_by(scene, &scene.camera);
-    let mut start = subject.facing(&scene.camera).unwrap_or_else(|| scene.camera.clone());
+    let camera = scene.camera.standing_in(scene);
+    let subject = Subject::framed_by(scene, &camera);
+    let mut start = subject.facing(&camera).unwrap_or_else(|| camera.clone());
     start.target.get_or_insert_with(|| subject.centre().into());
     let pose = |nth: usize| fit_to(scene, &|| &subject, &start.orbited(360.0 * nth as f64 / views as f64), scene.size);
     let poses: Vec<Pose> = (0..views).map(pose).collect();
     let distance = poses.iter().map(|pose| pose.position.distance(pose.target)).fold(0.0, f64::max);
     let half_height = poses.iter().map(|pose| pose.half_height).fold(0.0, f64::max);
     let widened = |pose: Pose| Pose { position: pose.target + pose.axes[2] * distance, half_height, ..pose };
-    poses.into_iter().map(|pose| widened(pose).camera(&scene.camera)).collect()
+    poses.into_iter().map(|pose| widened(pose).camera(&camera)).collect()
 }
 
 /// The columns are the right, top and back of the default view, where Y is up.

@@ -33,12 +33,12 @@ pub use light::Emitter;
 pub use light::{Falloff, Light, LightKind};
 pub use material::Slot;
 pub use material::{Material, Reflection, Transparency};
-pub use object::{Cull, Object, Shading};
+pub use object::{Cull, Object, PointSize, Shading};
 pub use orbit::Orbit;
 pub use rig::LightRig;
 pub use section::Section;
 pub use subject::Subject;
-pub use texture::{Filter, Texture, Wrap};
+pub use texture::{Filter, Filters, Texture, Wrap};
 pub use tone_map::ToneMap;
 pub use transform::Transform;
 pub use variants::Variant;
@@ -74,9 +74,8 @@ pub struct Scene {
     pub objects: Vec<Object>,
     /// Drawn over the objects, for looking into a mesh.
     pub aids: Aids,
-    /// Which way is up for the environment, the ground and a fixed rig, if the camera's up is not. That of an
-    /// OpenCV pose, for one, tilts with the camera.
-    pub up: Option<[f64; 3]>,
+    /// Which way is up, +Y by default: for the camera, the rig, the environment and the ground. It never moves an object.
+    pub up: [f64; 3],
     /// Keeps the studio rig where it stands for the default view, so that a point is lit alike in every view.
     /// By default it follows the camera.
     pub fixed_rig: bool,
@@ -96,8 +95,6 @@ pub struct Scene {
     pub pbr: bool,
     /// Eye-dome lighting: points that have no normals are darkened by what stands in front of them nearby.
     pub eye_dome: bool,
-    /// A photograph to draw over, in place of the background. It is stretched over the picture.
-    pub backdrop: Option<Texture>,
     /// For the objects that are [coloured by a scalar](Object::color_by).
     pub color_scale: ColorScale,
     /// The lights that stand in where there are none, and no environment.
@@ -131,7 +128,7 @@ pub struct Aids {
 }
 
 /// What shows where there is no object.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Background {
     /// An opaque colour.
@@ -140,6 +137,8 @@ pub enum Background {
     Transparent,
     /// The scene's [`Environment`], which it must have.
     Environment,
+    /// A [photograph](crate::picture::Picture::open_photograph) to draw over. It is stretched over the picture.
+    Backdrop(Texture),
 }
 
 impl From<Color> for Background {
@@ -173,7 +172,7 @@ impl Default for Scene {
             shadows: false,
             objects: Vec::new(),
             aids: Aids::default(),
-            up: None,
+            up: DVec3::Y.into(),
             fixed_rig: false,
             environment: None,
             exposure: 0.0,
@@ -183,7 +182,6 @@ impl Default for Scene {
             vignette: false,
             pbr: false,
             eye_dome: false,
-            backdrop: None,
             color_scale: ColorScale::default(),
             rig: LightRig::default(),
             edges: false,
@@ -210,7 +208,7 @@ impl Scene {
 
     /// The scene's own camera and size.
     pub fn view(&self) -> View {
-        View::new(self.camera.clone(), self.size)
+        View::new(self.camera.standing_in(self), self.size)
     }
 
     /// The camera with its position, target and lens worked out, so that it stays put when objects change.
@@ -219,19 +217,7 @@ impl Scene {
     /// If the scene is not [valid](Self::validate).
     pub fn fitted_camera(&self) -> Result<Camera> {
         self.validate()?;
-        Ok(self.pose(&self.camera, self.size).camera(&self.camera))
-    }
-
-    /// So many fitted cameras, evenly spaced counter-clockwise about the up axis, from the scene's own bearing.
-    ///
-    /// They share a target and a distance, from which nothing is cropped on the way round. A position
-    /// that the scene's camera gives is kept, and swung about the target.
-    ///
-    /// # Errors
-    /// If the scene is not [valid](Self::validate).
-    pub fn turntable(&self, views: usize) -> Result<Vec<Camera>> {
-        self.validate()?;
-        Ok(framing::turntable(self, views))
+        Ok(self.pose(&self.camera, self.size).camera(&self.camera.standing_in(self)))
     }
 
     /// The fitted camera's OpenCV pose, as [`Camera::with_world_to_camera`] takes it.
@@ -262,26 +248,27 @@ impl Scene {
     pub fn validate(&self) -> Result<()> {
         check_size(self.size)?;
         require([1, 4, 8].contains(&self.samples), "samples", format_args!("must be 1, 4 or 8, not {}", self.samples))?;
-        if let Background::Color(color) = self.background {
-            color.check("background")?;
+        match &self.background {
+            Background::Color(color) => color.check("background")?,
+            Background::Transparent => {}
+            Background::Environment => {
+                let cause = "cannot show the environment, as there is none; give an `environment`, such as studio";
+                require(self.environment.is_some(), "background", cause)?;
+            }
+            Background::Backdrop(photograph) => {
+                require(!self.sheet, "sheet", "has seven views, and a backdrop is for one")?;
+                photograph.check("backdrop")?;
+            }
         }
         require(self.key_light.iter().all(|degrees| degrees.is_finite()), "key_light", "must be two finite angles")?;
         self.camera.check().map_err(|error| error.within("camera"))?;
-        self.up.map_or(Ok(()), |up| check_direction("up", up))?;
+        check_direction("up", self.up)?;
         require(
             self.exposure.abs() <= 32.0,
             "exposure",
             format_args!("must be from -32 to 32 stops, not {:?}", self.exposure),
         )?;
-        match &self.environment {
-            Some(environment) => environment.check().map_err(|error| error.within("environment"))?,
-            None => require(
-                self.background != Background::Environment,
-                "background",
-                "cannot show the environment, as there is none",
-            )?,
-        }
-        self.backdrop.as_ref().map_or(Ok(()), |backdrop| backdrop.check("backdrop"))?;
+        self.environment.as_ref().map_or(Ok(()), Environment::check).map_err(|error| error.within("environment"))?;
         self.color_scale.check()?;
         require(
             self.edge_width > 0.0 && self.edge_width <= 32.0,
@@ -290,7 +277,6 @@ impl Scene {
         )?;
         self.edge_color.check("edge_color")?;
         require(self.ground_level.is_none_or(f64::is_finite), "ground", "must be at a finite level")?;
-        require(!self.sheet || self.backdrop.is_none(), "sheet", "has seven views, and a backdrop is for one")?;
         self.section.as_ref().map_or(Ok(()), Section::check)?;
         for (number, light) in (1..).zip(&self.lights) {
             light.check().map_err(|error| error.within(format_args!("light.{number}")))?;
@@ -305,7 +291,7 @@ impl Scene {
     /// A camera with all that it leaves out fitted to the objects. Both must be valid.
     #[doc(hidden)]
     pub fn pose(&self, camera: &Camera, size: [u32; 2]) -> Pose {
-        framing::fit(self, camera, size)
+        framing::fit(self, &camera.standing_in(self), size)
     }
 
     /// The columns are the scene's right, up and front.
@@ -328,7 +314,7 @@ impl Scene {
     }
 
     fn default_camera(&self) -> Camera {
-        Camera { up: self.up.unwrap_or(self.camera.up), ..Camera::default() }
+        Camera { up: Some(self.up), ..Camera::default() }
     }
 
     pub(crate) fn has_rig(&self) -> bool {

@@ -29,10 +29,8 @@ pub struct Object {
     pub normals: NormalOptions,
     /// The width of the mesh's lines in pixels, up to 256. The default is 1.5.
     pub line_width: f32,
-    /// The width of the mesh's points in pixels, up to 256. The default is 3.
-    pub point_size: f32,
-    /// Sizes points by their spacing, in place of `point_size`, so that they close into a surface at any distance.
-    pub auto_point_size: bool,
+    /// The width of the mesh's points. The default is 3 pixels.
+    pub point_size: PointSize,
     /// Draws points as discs, and not as squares.
     pub round_points: bool,
     /// Gives its points [eye-dome lighting](super::Scene::eye_dome) though the scene has none, unless they are
@@ -44,6 +42,15 @@ pub struct Object {
     /// The materials that [`Scene::set_variant`](super::Scene::set_variant) can give it.
     #[doc(hidden)]
     pub variants: Option<Arc<Variants>>,
+}
+
+/// How wide points are drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PointSize {
+    /// So many pixels, up to 256.
+    Pixels(f32),
+    /// By their spacing, so that they close into a surface at any distance.
+    Auto,
 }
 
 /// Where light is evaluated, and with which normal.
@@ -90,7 +97,7 @@ impl Object {
     /// The mesh where it lies, in the [studio material](Material::studio), with Phong shading.
     ///
     /// A cloud of points with neither colours nor normals would be one flat tone. So from 256 points on, it has
-    /// `round_points`, `auto_point_size` and `eye_dome`.
+    /// `round_points`, [`PointSize::Auto`] and `eye_dome`.
     pub fn new(mesh: Mesh) -> Self {
         static STUDIO: LazyLock<[Arc<Material>; 2]> =
             LazyLock::new(|| [false, true].map(Material::studio_for).map(Arc::new));
@@ -105,8 +112,7 @@ impl Object {
             cull: Cull::default(),
             normals: NormalOptions::default(),
             line_width: 1.5,
-            point_size: 3.0,
-            auto_point_size: is_bare_cloud,
+            point_size: if is_bare_cloud { PointSize::Auto } else { PointSize::Pixels(3.0) },
             round_points: is_bare_cloud,
             eye_dome: is_bare_cloud,
             color_by: None,
@@ -178,7 +184,9 @@ impl Object {
     pub(super) fn check_besides(&self, checked: &mut HashSet<*const Material>) -> Result<()> {
         self.transform.check()?;
         self.normals.check()?;
-        for (setting, pixels) in [("line_width", self.line_width), ("point_size", self.point_size)] {
+        let point_size =
+            if let PointSize::Pixels(pixels) = self.point_size { Some(("point_size", pixels)) } else { None };
+        for (setting, pixels) in [("line_width", self.line_width)].into_iter().chain(point_size) {
             require(
                 pixels > 0.0 && pixels <= 256.0,
                 setting,

@@ -27,7 +27,7 @@ impl Orbit {
     /// Starts from the scene's [fitted camera](Scene::fitted_camera), with its up axis kept; or, if the scene is
     /// not valid, from a look at the origin.
     pub fn new(scene: &Scene) -> Self {
-        let fitted = scene.fitted_camera().map(|fitted| Camera { up: scene.camera.up, ..fitted });
+        let fitted = scene.fitted_camera().map(|fitted| Camera { up: scene.view().camera.up, ..fitted });
         Self { camera: fitted.unwrap_or_else(|_| Camera::look_at([0.0, 0.0, 1.0], [0.0; 3])) }
     }
 
@@ -38,7 +38,7 @@ impl Orbit {
 
     /// Turns the model so many degrees to the right and down, as if it were dragged. It stops short of the poles.
     pub fn turn(&mut self, [right, down]: [f64; 2]) {
-        let ((target, offset), up) = (self.place(), DVec3::from(self.camera.up).normalize());
+        let ((target, offset), up) = (self.place(), self.camera.up_or_y().normalize());
         let from_pole = angle::atan2(offset.cross(up).length(), offset.dot(up));
         let rise = from_pole - (from_pole - down).clamp(0.01, 179.99);
         self.set_place(target, angle::rotation(up, -right) * angle::rotation(self.axes()[0], -rise) * offset);
@@ -92,7 +92,8 @@ impl Orbit {
 
     /// The camera as a scene file's `[camera]` table, with every digit, so that it gives the very same pixels.
     pub fn to_toml(&self) -> String {
-        let Camera { position, target, up, zoom, projection, near, far, .. } = self.camera;
+        let Camera { position, target, zoom, projection, near, far, .. } = self.camera;
+        let up = self.camera.up_or_y().to_array();
         let [position, target] = [position, target].map(Option::unwrap_or_default);
         let mut table = format!("[camera]\nposition = {position:?}\ntarget = {target:?}\nup = {up:?}\n");
         _ = match projection {

@@ -4,8 +4,9 @@ use glam::{DAffine3, Vec3};
 
 use super::texture::Image;
 use super::{
-    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Framing, Light, LightRig, Material, Object, Projection,
-    Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants, Wrap,
+    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Filters, Framing, Light, LightRig, Material, Object,
+    PointSize, Projection, Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants,
+    Wrap,
 };
 use crate::environment::Environment;
 use crate::error::Result;
@@ -42,13 +43,14 @@ impl Scene {
 
 snapshot!(struct Scene {
     size, samples, sheet, background, camera, lights, key_light, shadows, objects, aids,
-    up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, backdrop, color_scale,
+    up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, color_scale,
     rig, edges, edge_width, edge_color, ground_level, section,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(
     enum Background {
         Color(color),
+        Backdrop(photograph),
         Transparent,
         Environment,
     }
@@ -88,7 +90,14 @@ snapshot!(
     }
 );
 
-snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, auto_point_size, round_points, eye_dome, color_by, variants });
+snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, round_points, eye_dome, color_by, variants });
+snapshot!(
+    enum PointSize {
+        Pixels(pixels),
+        Auto,
+    }
+);
+snapshot!(struct Filters { magnified, minified });
 snapshot!(struct Variants { names, default, others });
 snapshot!(struct Variant { material, cull });
 snapshot!(Transform as DAffine3, |transform| transform.0, Transform);
@@ -139,7 +148,7 @@ snapshot!(
     }
 );
 
-snapshot!(struct Texture { image, wrap, filter, min_filter, transform, uv_set });
+snapshot!(struct Texture { image, wrap, filter, transform, uv_set });
 snapshot!(
     enum Wrap {
         Repeat,

@@ -46,7 +46,7 @@ impl Scene {
         let radius = Some(shown.farthest_from(target)).filter(|&radius| radius > 0.0).unwrap_or(1.0);
         let offset = self.camera.position.map(|eye| DVec3::from(eye) - target).filter(|offset| offset.length() > 0.0);
 
-        let (mut camera, size) = (self.camera.clone(), DVec2::from(self.size.map(f64::from)));
+        let (mut camera, size) = (self.camera.standing_in(self), DVec2::from(self.size.map(f64::from)));
         let distance = if let Projection::Orthographic { height } = &mut camera.projection {
             height.get_or_insert(2.0 * radius / FILL * size.y / size.min_element());
             2.0 * radius

@@ -19,9 +19,7 @@ pub struct Texture {
     /// What lies beyond the picture's edges, along u and along v.
     pub wrap: [Wrap; 2],
     /// How texels are mixed.
-    pub filter: Filter,
-    /// The filter where texels are smaller than pixels, if it is another.
-    pub min_filter: Option<Filter>,
+    pub filter: Filters,
     /// Each row gives a new coordinate as `a u + b v + c`.
     pub transform: [[f32; 3]; 2],
     /// Which of a mesh's two sets of coordinates it uses: 0, or 1 for a glTF's `TEXCOORD_1`.
@@ -58,6 +56,21 @@ pub enum Filter {
 
 named!(Filter, "filter", { "trilinear" => Trilinear, "nearest" => Nearest, "bilinear" => Bilinear });
 
+/// A texture's two filters. A [`Filter`] converts into this, for both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Filters {
+    /// Where texels are larger than pixels.
+    pub magnified: Filter,
+    /// Where they are smaller.
+    pub minified: Filter,
+}
+
+impl From<Filter> for Filters {
+    fn from(filter: Filter) -> Self {
+        Self { magnified: filter, minified: filter }
+    }
+}
+
 impl Texture {
     #[doc(hidden)]
     pub const UNTRANSFORMED: [[f32; 3]; 2] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
@@ -67,8 +80,7 @@ impl Texture {
         Self {
             image: Image::new(picture),
             wrap: Default::default(),
-            filter: Filter::default(),
-            min_filter: None,
+            filter: Filters::default(),
             transform: Self::UNTRANSFORMED,
             uv_set: 0,
         }

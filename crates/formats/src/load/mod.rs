@@ -35,7 +35,6 @@ mod vertex_colors;
 mod xyz;
 mod zipped;
 
-use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -131,8 +130,7 @@ pub struct Loader {
     root: Option<PathBuf>,
     files: Option<Arc<Supplied>>,
     limits: Limits,
-    /// They are only ever read, so no panic can leave them half changed.
-    settings: Option<Arc<AssertUnwindSafe<Settings>>>,
+    settings: Option<Settings>,
 }
 
 impl Loader {
@@ -175,7 +173,7 @@ impl Loader {
     /// [Applies](Loaded::apply) these to whatever is loaded. With a template, `fit` and the `up` that it goes by are
     /// for the input alone, so that every model stands alike before the template's camera, lights and props.
     pub fn with_settings(self, settings: Settings) -> Self {
-        Self { settings: Some(Arc::new(AssertUnwindSafe(settings))), ..self }
+        Self { settings: Some(settings), ..self }
     }
 
     /// Reads a model or a scene file. The extension tells the format, or else the content does.
@@ -228,7 +226,7 @@ impl Loader {
             _ => read_model(&mut sources, path, bytes)?,
         };
         let mut loaded = Loaded { scene, cameras, lights, rig, properties, unused, ..Loaded::default() };
-        let mut settings = self.settings.as_ref().map(|settings| settings.0.clone());
+        let mut settings = self.settings.clone();
         if let Some(template) = &self.template {
             settings.as_mut().and_then(Settings::take_fit).map_or(Ok(()), |fit| loaded.apply(&fit))?;
             if matches!(sources.finder.scope, Scope::Nowhere) {

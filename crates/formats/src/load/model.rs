@@ -39,7 +39,7 @@ impl Model {
 
     /// As in CAD and 3D printing. Only the camera turns.
     pub fn with_z_up(mut self) -> Self {
-        self.scene.camera.up = [0.0, 0.0, 1.0];
+        self.scene.up = [0.0, 0.0, 1.0];
         self
     }
 

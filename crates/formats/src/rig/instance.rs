@@ -110,7 +110,7 @@ fn move_cameras(worlds: impl Iterator<Item = DAffine3>, Stage { scene, cameras, 
         let distance = f64::from(position.distance(target) as f32);
         camera.position = Some(world.translation.into());
         camera.target = Some((world.translation + forward(world) * distance).into());
-        camera.up = world.y_axis.normalize_or(DVec3::Y).into();
+        camera.up = Some(world.y_axis.normalize_or(DVec3::Y).into());
     }
     if let Some(nth) = followed {
         (scene.camera.position, scene.camera.target, scene.camera.up) = stance(&cameras[nth].1);

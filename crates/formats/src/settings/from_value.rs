@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use softshade_core::error::{Error, Result};
 use softshade_core::picture::Color;
-use softshade_core::scene::{Background, Camera, Section};
+use softshade_core::scene::{Background, Camera, PointSize, Section};
 use softshade_core::{mesh, scene};
 
 use super::value::{Value, ValueKind};
@@ -122,17 +122,13 @@ impl FromValue for Size {
     }
 }
 
-/// Pixels, or `None` for `auto`.
-#[derive(Clone, Copy)]
-pub(super) struct PointSize(pub Option<f32>);
-
 impl FromValue for PointSize {
     const KIND: ValueKind = ValueKind::Number;
 
     fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
         match value {
-            Value::Text(word) if word.trim().eq_ignore_ascii_case("auto") => Ok(Self(None)),
-            _ => f32::from_value(value, files).map(Some).map(Self).map_err(|_| must_be("a number, or auto", value)),
+            Value::Text(word) if word.trim().eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            _ => f32::from_value(value, files).map(Self::Pixels).map_err(|_| must_be("a number, or auto", value)),
         }
     }
 }

@@ -7,7 +7,9 @@ use softshade_core::environment::Environment;
 use softshade_core::mesh::Faces;
 use softshade_core::names::named;
 use softshade_core::picture::Color;
-use softshade_core::scene::{Framing, LightRig, Material, Object, Projection, Scene, ToneMap, Transparency};
+use softshade_core::scene::{Framing, LightRig, Material, Object, PointSize, Projection, Scene, ToneMap, Transparency};
+
+use super::table::set_background;
 
 /// A bundle of settings that gives a finished look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,13 +31,14 @@ impl Style {
     /// Sets the scene's fields, any of which can be changed afterwards.
     pub fn apply(self, scene: &mut Scene) {
         scene.eye_dome = true;
-        scene.objects.iter_mut().for_each(|object| (object.round_points, object.auto_point_size) = (true, true));
+        set_background(scene, Color::WHITE.into());
+        scene.objects.iter_mut().for_each(|object| (object.round_points, object.point_size) = (true, PointSize::Auto));
         if self == Self::Cad {
             return cad(scene);
         }
         (scene.environment, scene.tone_map) = (Some(Environment::studio()), ToneMap::Neutral);
         (scene.occlusion, scene.ground, scene.vignette, scene.pbr) = (true, true, true, true);
-        (scene.background, scene.camera.frame) = (Color::WHITE.into(), Framing::Subject);
+        scene.camera.frame = Framing::Subject;
         if self == Self::Clay {
             let mut made = HashMap::new();
             for material in scene.objects.iter_mut().flat_map(|object| &mut object.materials) {
@@ -52,7 +55,6 @@ fn cad(scene: &mut Scene) {
     (scene.environment, scene.rig, scene.tone_map) = (None, LightRig::Cad, ToneMap::None);
     (scene.edges, scene.shadows, scene.occlusion) = (true, true, true);
     (scene.ground, scene.pbr) = (false, false);
-    scene.background = Color::WHITE.into();
     if !matches!(scene.camera.projection, Projection::Orthographic { .. }) {
         scene.camera.projection = Projection::Orthographic { height: None };
     }

@@ -8,9 +8,9 @@ use std::sync::{Arc, LazyLock};
 use softshade_core::environment::Environment;
 use softshade_core::error::{Error, Result, require};
 use softshade_core::picture::Color;
-use softshade_core::scene::{Camera, Material, Object, Projection, Scene};
+use softshade_core::scene::{Background, Camera, Material, Projection, Scene};
 
-use super::from_value::{Axis, FromValue, NameOrNumber, PointSize, Pose, ReadFile, Size, surface_color};
+use super::from_value::{Axis, FromValue, NameOrNumber, Pose, ReadFile, Size, surface_color};
 use super::pictures::Photograph;
 use super::setting::{Setting, Target};
 use super::style::Style;
@@ -77,7 +77,7 @@ fn picture() -> Vec<Setting> {
             (object.materials, object.color_by) = (vec![material], None)
         })
         .about("COLOR", "Paint every object: '#rrggbb' in sRGB, or r,g,b in linear light"),
-        Setting::of_scene("background", |scene, background| scene.background = background)
+        Setting::of_scene("background", set_background)
             .at("image.background")
             .about("COLOR", "A colour, transparent, or environment [default: #26262e]"),
         Setting::of_model("file_lights", file_lights).about("", "Use a glTF's own lights"),
@@ -87,7 +87,7 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("shadows", |scene, on| scene.shadows = on)
             .at("image.shadows")
             .about("", "Cast shadows: from the studio rig, or from all of a scene's lights"),
-        Setting::of_objects("point_size", point_size).at("object.point_size").about(
+        Setting::of_objects("point_size", |object, size| object.point_size = size).at("object.point_size").about(
             "PIXELS",
             "The width of points, or auto to size them by their spacing [default: 3; for a bare cloud, auto]",
         ),
@@ -173,7 +173,8 @@ fn camera() -> Vec<Setting> {
             "WHAT",
             "Fit the view to all, to the subject without far strays and floors, or auto: to that if it is a speck",
         ),
-        Setting::of_camera("up", |camera, Axis(up)| camera.up = up)
+        // A camera with a pose of its own is only turned.
+        Setting::of_scene("up", |scene, Axis(up)| *scene.camera.up.as_mut().unwrap_or(&mut scene.up) = up)
             .at("camera.up")
             .about("AXIS", "Which way is up: x, y, z, one of those with a minus, or x,y,z"),
         // It goes by `up`, and the places below are in its coordinates.
@@ -216,7 +217,7 @@ fn camera() -> Vec<Setting> {
             .at("camera.intrinsics")
             .about("FX,FY,CX,CY", "An OpenCV lens, in pixels whose centres are whole numbers")
             .excludes(&["fov", "orthographic", "orthographic_height"], LENS),
-        Setting::of_scene("world_to_camera", world_to_camera)
+        Setting::of_camera("world_to_camera", world_to_camera)
             .at("camera.world_to_camera")
             .about("NUMBERS", "An OpenCV pose: the twelve numbers of [R | t], row by row")
             .excludes(&["azimuth", "elevation", "position"], PLACE)
@@ -265,17 +266,20 @@ impl FromValue for Ink {
     }
 }
 
-fn point_size(object: &mut Object, PointSize(pixels): PointSize) {
-    (object.point_size, object.auto_point_size) = (pixels.unwrap_or(object.point_size), pixels.is_none());
-}
-
 fn eye_dome(scene: &mut Scene, on: bool) {
     scene.eye_dome = on;
     scene.objects.iter_mut().for_each(|object| object.eye_dome &= on);
 }
 
 fn backdrop(scene: &mut Scene, Photograph(texture): Photograph) {
-    (scene.size, scene.backdrop) = (texture.picture().size(), Some(texture));
+    (scene.size, scene.background) = (texture.picture().size(), Background::Backdrop(texture));
+}
+
+/// A backdrop stays, whichever was given first: the picture has its size.
+pub(super) fn set_background(scene: &mut Scene, background: Background) {
+    if !matches!(scene.background, Background::Backdrop(_)) {
+        scene.background = background;
+    }
 }
 
 /// Only the map changes.
@@ -311,7 +315,6 @@ fn file_camera(target: &mut Target<'_>, wanted: &NameOrNumber) -> Result<()> {
     let (name, count) = (&wanted.0, target.cameras.len());
     let cause =
         format!("is given, but the file has no camera {name:?}; `softshade info` lists the {count} that it has");
-    target.scene.up.get_or_insert(target.scene.camera.up);
     let chosen = wanted.among(target.cameras).ok_or_else(|| Error::invalid("camera", cause))?;
     target.scene.camera = Camera { frame: target.scene.camera.frame, ..chosen.clone() };
     Ok(())
@@ -344,8 +347,6 @@ fn intrinsics(camera: &mut Camera, [fx, fy, cx, cy]: [f64; 4]) {
     camera.projection = Projection::Pinhole { fx, fy, cx, cy };
 }
 
-/// The pose's own up tilts with it, and must not tilt the world.
-fn world_to_camera(scene: &mut Scene, Pose(Camera { position, target, up, .. }): Pose) {
-    scene.up.get_or_insert(scene.camera.up);
-    scene.camera = Camera { position, target, up, azimuth: None, elevation: None, ..scene.camera.clone() };
+fn world_to_camera(camera: &mut Camera, Pose(Camera { position, target, up, .. }): Pose) {
+    *camera = Camera { position, target, up, azimuth: None, elevation: None, ..camera.clone() };
 }

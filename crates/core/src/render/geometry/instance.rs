@@ -6,7 +6,7 @@ use super::stroke_size::StrokeSize;
 use crate::mesh::{Cluster, MeshData, Normals, Primitive};
 use crate::render::eye_space::EyeSpace;
 use crate::render::screen::SUBPIXELS;
-use crate::scene::{Cull, Object, ScalarField};
+use crate::scene::{Cull, Object, PointSize, ScalarField};
 use crate::simd::{LANES, Triple};
 
 pub(crate) struct Instance<'a> {
@@ -59,6 +59,10 @@ impl<'a> Instance<'a> {
             Viewpoint::Along(-inverse.z_axis.normalize_or_zero().as_vec3())
         };
         let cull_back = cull == Cull::Back;
+        let (point_size, point_radii) = match object.point_size {
+            PointSize::Pixels(pixels) => (pixels, &[][..]),
+            PointSize::Auto => (0.0, object.mesh.point_radii()),
+        };
         Self {
             mesh,
             normals,
@@ -71,8 +75,8 @@ impl<'a> Instance<'a> {
             first_material,
             scalars: None,
             line_width: object.line_width,
-            point_size: object.point_size,
-            point_radii: if object.auto_point_size { object.mesh.point_radii() } else { &[] },
+            point_size,
+            point_radii,
             round_points: object.round_points,
         }
     }

@@ -111,7 +111,7 @@ impl Layout {
             let middle = least.midpoint(greatest);
             let rectangle_middle = DVec2::from(corner.map(f64::from)) + DVec2::from(size.map(f64::from)) / 2.0;
             let mut camera = Camera {
-                up: compass.y_axis.into(),
+                up: Some(compass.y_axis.into()),
                 azimuth: Some(azimuth),
                 elevation: Some(elevation),
                 projection: Projection::Orthographic { height: Some(f64::from(size[1]) / scale) },

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::interpolator::Footprint;
 use crate::picture::{Encoding, Level, Mipmap};
-use crate::scene::{Filter, Texture, Wrap};
+use crate::scene::{Filter, Filters, Texture, Wrap};
 use crate::simd::*;
 
 /// Memory for [`Sampler::sample`].
@@ -66,7 +66,7 @@ impl<'a> Sampler<'a> {
     /// Whether the two have the same texels under any point.
     pub fn lies_like(&self, other: &Self) -> bool {
         let placement = |&Self { texture, mipmap, .. }: &Self| {
-            (mipmap.levels[0].size, texture.uv_set, texture.transform, texture.wrap, texture.filter, texture.min_filter)
+            (mipmap.levels[0].size, texture.uv_set, texture.transform, texture.wrap, texture.filter)
         };
         placement(self) == placement(other)
     }
@@ -134,7 +134,7 @@ impl<'a> Sampler<'a> {
         lods.resize(footprints.len(), LevelOfDetail::default());
         let (levels, wrap) = (&self.mipmap.levels[..], self.texture.wrap);
         let transformed = self.texture.transform != Texture::UNTRANSFORMED;
-        let min_filter = self.texture.min_filter.unwrap_or(self.texture.filter);
+        let Filters { magnified, minified } = self.texture.filter;
         // The isotropic scale factor ρ, as in OpenGL: the longer of a pixel's two steps, in texels.
         for (lod, footprint) in lods.iter_mut().zip(footprints) {
             let Footprint { uv, ddx, ddy } = if transformed { self.transformed(footprint) } else { *footprint };
@@ -144,7 +144,7 @@ impl<'a> Sampler<'a> {
             let (ddx, ddy) = ([ddx[0] * width, ddx[1] * height], [ddy[0] * width, ddy[1] * height]);
             let rho_squared = ddx[0].fma(ddx[0], ddx[1] * ddx[1]).at_least(ddy[0].fma(ddy[0], ddy[1] * ddy[1]));
             lod.rho_squared = rho_squared.at_least(1.0).into();
-            lod.nearest = match [self.texture.filter, min_filter].map(|filter| filter == Filter::Nearest) {
+            lod.nearest = match [magnified, minified].map(|filter| filter == Filter::Nearest) {
                 [false, false] => 0,
                 [true, false] => rho_squared.simd_le(1.0).bits(),
                 [false, true] => rho_squared.simd_gt(1.0).bits(),
@@ -153,7 +153,7 @@ impl<'a> Sampler<'a> {
         }
 
         // The level of detail is log₂ ρ.
-        let last_level = if min_filter == Filter::Trilinear { (levels.len() - 1) as f32 } else { 0.0 };
+        let last_level = if minified == Filter::Trilinear { (levels.len() - 1) as f32 } else { 0.0 };
         let (mut finest, mut coarsest) = (F32s::splat(simd, last_level), F32s::splat(simd, 0.0));
         for lod in &mut *lods {
             let level = (log2(lod.rho_squared.load(simd)) * 0.5).at_most(last_level);

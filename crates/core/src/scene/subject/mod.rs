@@ -58,8 +58,7 @@ impl Scene {
 
 impl<'a> Subject<'a> {
     pub fn framed_by(scene: &'a Scene, camera: &Camera) -> Self {
-        let [right, up, front] = Camera { up: scene.up.unwrap_or(camera.up), ..Camera::default() }.compass();
-        let compass = DMat3::from_cols(right, up, front);
+        let compass = scene.compass();
         let has_own_height = matches!(camera.projection, Projection::Orthographic { height: Some(_) });
         let is_placed = camera.position.or(camera.target).is_some() || camera.zoom != 1.0 || has_own_height;
         match camera.frame {

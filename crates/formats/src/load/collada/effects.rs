@@ -39,7 +39,7 @@ pub(super) struct Map<'a> {
 
 impl Map<'_> {
     pub fn place(&self, picture: Texture) -> Texture {
-        Texture { wrap: self.wrap, filter: self.filter, transform: self.transform, ..picture }
+        Texture { wrap: self.wrap, filter: self.filter.into(), transform: self.transform, ..picture }
     }
 }
 

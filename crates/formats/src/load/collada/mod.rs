@@ -65,7 +65,7 @@ fn read_document(sources: &mut Sources, path: &Path, text: &str, archive: Option
     let metres = asset("unit").and_then(|unit| decimal(unit.attribute("meter").trim()));
     let metres = metres.filter(|metres| metres.is_normal() && *metres > 0.0).unwrap_or(1.0);
     let mut model = Model::new(objects::build(sources, root, archive, &layout, metres)?);
-    model.scene.camera.up = match asset("up_axis").map_or("", Element::text).to_ascii_uppercase().as_str() {
+    model.scene.up = match asset("up_axis").map_or("", Element::text).to_ascii_uppercase().as_str() {
         "X_UP" => [1.0, 0.0, 0.0],
         "Z_UP" => [0.0, 0.0, 1.0],
         _ => [0.0, 1.0, 0.0],

@@ -37,7 +37,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
     let (drawn, objects) = objects::build(sources, path, &file, &showing)?;
 
     let mut model = Model::new(objects);
-    model.scene.camera.up = nodes::up(&file).into();
+    model.scene.up = nodes::up(&file).into();
     model.unused = unused(&file, &showing, &drawn);
     let clips = clips::list(sources, path, &file)?;
     let lengths = clips.iter().map(|clip| (clip.name.clone(), clip.seconds)).collect();

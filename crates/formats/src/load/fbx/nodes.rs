@@ -46,7 +46,7 @@ pub(super) fn up(file: &ufbx::Scene) -> DVec3 {
 /// The turn about the up axis that makes the file's front the one that a camera takes for it.
 fn facing(file: &ufbx::Scene) -> DQuat {
     let up = up(file);
-    let [.., wanted] = Camera { up: up.into(), ..Camera::default() }.compass();
+    let [.., wanted] = Camera { up: Some(up.into()), ..Camera::default() }.compass();
     let front = direction(file.settings.axes.front).filter(|front| front.dot(up) == 0.0).unwrap_or(wanted);
     let frame = |front: DVec3| DMat3::from_cols(up.cross(front), up, front);
     DQuat::from_mat3(&(frame(wanted) * frame(front).transpose()))

@@ -71,7 +71,7 @@ pub(super) fn cameras(placed: &[Placed<'_, document::Camera>], scene: &Scene) ->
         let (position, forward) = (placement.translation, -placement.z_axis.normalize_or(DVec3::Z));
         let distance = Some(centre.distance(position)).filter(|&distance| distance > 0.0).unwrap_or(1.0);
         let camera = Camera {
-            up: placement.y_axis.normalize_or(DVec3::Y).into(),
+            up: Some(placement.y_axis.normalize_or(DVec3::Y).into()),
             projection,
             aspect: Some(aspect).filter(|aspect| (1e-6..=1e6).contains(aspect)),
             near: Some(lens.znear).filter(|&near| near > 0.0),

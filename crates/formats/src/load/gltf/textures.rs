@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use softshade_core::error::Result;
-use softshade_core::scene::{Filter, Texture, Wrap};
+use softshade_core::scene::{Filter, Filters, Texture, Wrap};
 
 use super::buffers::{Buffers, Location, locate};
 use super::document::{Checked, Document, Sampler, TextureUse, pick};
@@ -74,19 +74,20 @@ impl Images {
         let placed = &map.extensions.transform;
         let ([width, height], [right, down], (sin, cos)) =
             (placed.scale.unwrap_or([1.0; 2]), placed.offset, libm::sincosf(placed.rotation));
+        let magnified = if mag_filter == gl::NEAREST { Filter::Nearest } else { Filter::Trilinear };
+        let minified = match min_filter {
+            gl::NEAREST => Filter::Nearest,
+            gl::LINEAR => Filter::Bilinear,
+            gl::NEAREST_MIPMAP_NEAREST..=gl::LINEAR_MIPMAP_LINEAR => Filter::Trilinear,
+            _ => magnified,
+        };
         Some(Texture {
             wrap: [wrap_s, wrap_t].map(|mode| match mode {
                 gl::CLAMP_TO_EDGE => Wrap::Clamp,
                 gl::MIRRORED_REPEAT => Wrap::Mirror,
                 _ => Wrap::Repeat,
             }),
-            filter: if mag_filter == gl::NEAREST { Filter::Nearest } else { Filter::Trilinear },
-            min_filter: match min_filter {
-                gl::NEAREST => Some(Filter::Nearest),
-                gl::LINEAR => Some(Filter::Bilinear),
-                gl::NEAREST_MIPMAP_NEAREST..=gl::LINEAR_MIPMAP_LINEAR => Some(Filter::Trilinear),
-                _ => None,
-            },
+            filter: Filters { magnified, minified },
             // The extension's matrix, between a flip of v on either side.
             transform: [
                 [cos * width, -sin * height, sin * height + right],

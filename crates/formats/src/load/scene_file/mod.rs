@@ -47,11 +47,10 @@ fn build(
 ) -> Result<Model> {
     let mut scene = Scene::default();
     // A template's floor and props stand as it has them, whichever way is up in the input's format.
-    scene.camera.up = input
+    scene.up = input
         .as_ref()
         .filter(|_| table.object.iter().all(ObjectTable::stands_for_input))
         .map_or(&scene, |input| &input.0)
-        .camera
         .up;
     let shared = settings::read(sources, path, table.settings).map_err(settings::as_written)?;
     shared.apply(&mut scene).map_err(settings::as_written)?;

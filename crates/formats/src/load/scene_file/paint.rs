@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use softshade_core::error::Result;
 use softshade_core::picture::Color;
-use softshade_core::scene::{Material, Object, Reflection, Slot, Texture, Transparency, Variants};
+use softshade_core::scene::{Filters, Material, Object, Reflection, Slot, Texture, Transparency, Variants};
 
 use super::materials::{Maps, MaterialTable, in_table, read_maps};
 use super::values::{OneOr, Read, given};
@@ -169,10 +169,10 @@ impl Paint {
             let [a, b, c] = map.transform[axis].map(|part| part * scale[axis]);
             [a, b, c + offset[axis]]
         };
+        let filter = given(table.filter).map_or(map.filter, Filters::from);
         Texture {
             wrap: given(table.wrap).map_or(map.wrap, OneOr::spread),
-            filter: given(table.filter).unwrap_or(map.filter),
-            min_filter: given(table.min_filter).or(map.min_filter.filter(|_| table.filter.is_none())),
+            filter: Filters { minified: given(table.min_filter).unwrap_or(filter.minified), ..filter },
             transform: [row(0), row(1)],
             ..map.clone()
         }

@@ -239,7 +239,7 @@ impl<'a> Package<'a> {
                 picture.pixels_mut().iter_mut().for_each(|texel| *texel = layers.flatten(*texel));
                 texture = Texture::new(picture);
             }
-            materials[nth] = Some(Arc::new(materials::textured(Texture { wrap, filter, ..texture })));
+            materials[nth] = Some(Arc::new(materials::textured(Texture { wrap, filter: filter.into(), ..texture })));
             over_layers.extend(layers.is_partial.then(|| excerpt(name)));
         }
         self.sources.warn_of(self.path, "ignored other layers that go with the texture", &over_layers);

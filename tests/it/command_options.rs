@@ -1,4 +1,4 @@
-//! Release 1's command lines: every option, exit status and JSON key. Lines here are added to, never changed.
+//! The command's options, exit statuses and JSON keys, each tried once.
 
 use serde_json::Value;
 
