@@ -340,3 +340,16 @@ fn the_recipes_for_git_work() {
     assert_eq!(status, Some(0));
     assert_mentions(&String::from_utf8(folder.bytes("repo/changes/report.html")).unwrap(), &["a b.stl"]);
 }
+
+#[test]
+fn the_order_of_a_files_vertices_is_no_change() {
+    let tetrahedron = "v 0 0 0\nv 9 9 9\nv 1 0 0\nv 0 2 0\nv 0 0 3\n";
+    let folder = Folder::new()
+        .with("a.obj", format!("{tetrahedron}f 1 4 3\nf 1 3 5\nf 3 4 5\nf 4 1 5"))
+        .with("b.obj", format!("{tetrahedron}f 5 4 1\nf 5 3 4\nf 3 5 1\nf 4 3 1"))
+        .with(
+            "c.off",
+            "OFF\n4 4 0\n0 0 0\n1 0 0\n0 2 0\n0 0 3\n3 0 2 1 255 0 0\n3 0 1 3 0 255 0\n3 1 2 3 0 0 255\n3 2 0 3 9 9 9",
+        );
+    ["diff a.obj b.obj", "diff a.obj c.off"].iter().for_each(|command| drop(folder.succeed(command)));
+}

@@ -18,8 +18,12 @@ impl Triangle {
             let (mesh, placement, mirrors) = (&object.mesh, &object.transform.0, object.transform.mirrors());
             let offset = placement.transform_point3(mesh.0.origin) - origin;
             let place = |vertex: u32| offset + placement.matrix3 * mesh.0.positions[vertex as usize].as_dvec3();
-            let strokes = mesh.lines().map(|[a, b]| [a, b, b]).chain(mesh.points().map(|point| [point; 3]));
-            let corners = mesh.triangles().map(|triangle| triangle.vertices).chain(strokes);
+            // A line or a point is stored with a corner repeated.
+            let topology = &mesh.0.topology;
+            let corners = topology
+                .triangles
+                .iter()
+                .map(|it| it.corners.map(|corner| topology.faces.vertex_of_corner[corner as usize]));
             triangles.extend(corners.map(|[a, b, c]| Self(if mirrors { [a, c, b] } else { [a, b, c] }.map(place))));
         }
         triangles
