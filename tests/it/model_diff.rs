@@ -353,3 +353,20 @@ fn the_order_of_a_files_vertices_is_no_change() {
         );
     ["diff a.obj b.obj", "diff a.obj c.off"].iter().for_each(|command| drop(folder.succeed(command)));
 }
+
+#[test]
+fn a_square_hole_that_moved_is_measured_however_little() {
+    let plate = |hole: f64| {
+        let walls = [
+            ([0.0, 0.0], [hole, 20.0]),
+            ([hole + 4.0, 0.0], [60.0, 20.0]),
+            ([hole, 0.0], [hole + 4.0, 10.0]),
+            ([hole, 14.0], [hole + 4.0, 20.0]),
+        ];
+        walls.map(|([left, bottom], [right, top])| block([left, bottom, 0.0], [right, top, 5.0]))
+    };
+    for shift in [0.01, 0.02, 0.05, 0.3] {
+        let moved = compare(plate(10.0), plate(10.0 + shift), Some(0.005));
+        assert!((moved.largest_change() - shift).abs() < 1e-4 * shift, "{moved}");
+    }
+}

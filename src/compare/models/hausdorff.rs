@@ -11,7 +11,7 @@
 //!    costs as many parts as it overlaps triangles, however fine the tolerance.
 //! 2. Where two triangles are nearest at its two ends, it is cut where they are equally far. That finds the ridge
 //!    halfway down a new hole's wall.
-//! 3. Otherwise it is halved, which makes sure of an end.
+//! 3. Otherwise it is halved. So is one that has been cut often without that, which makes sure of an end.
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -32,6 +32,9 @@ const NOISE: f64 = 1e-14;
 const JOBS: usize = 512;
 /// So many triangles' corners are measured first, to set the bar that every job starts from.
 const SAMPLES: usize = 1024;
+
+/// How often a polygon may be cut along edges before it is halved.
+const CUTS_PER_HALVING: u32 = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Thresholds {
@@ -114,8 +117,8 @@ struct Search<'a> {
     /// The triangle in hand, and a point of it that is past the limit.
     place: usize,
     witness: Option<DVec3>,
-    /// Its parts, each with whether the last cut was of the second kind, which may take off next to nothing.
-    uncovered: Vec<(Polygon, bool)>,
+    /// Its parts, each with the number of cuts that it may take before it is halved.
+    uncovered: Vec<(Polygon, u32)>,
 }
 
 impl Search<'_> {
@@ -123,10 +126,10 @@ impl Search<'_> {
     fn examine(&mut self, place: usize, interrupt: &Interrupt) -> Result<Option<DVec3>> {
         let before = self.largest.distance;
         (self.place, self.witness) = (place, None);
-        self.uncovered.push(((&self.own[place]).into(), false));
-        while let Some((polygon, was_parted)) = self.uncovered.pop() {
+        self.uncovered.push(((&self.own[place]).into(), CUTS_PER_HALVING));
+        while let Some((polygon, cuts_left)) = self.uncovered.pop() {
             interrupt.check()?;
-            self.cover_or_cut(polygon, was_parted);
+            self.cover_or_cut(polygon, cuts_left);
         }
         let witness = self.witness;
         // A corner is likely to have the very greatest, and to give it as a round number.
@@ -143,7 +146,7 @@ impl Search<'_> {
         if self.witness.is_some() { bar } else { bar.min(limit * (1.0 + PRECISION_AT_LIMIT)) }
     }
 
-    fn cover_or_cut(&mut self, polygon: Polygon, was_parted: bool) {
+    fn cover_or_cut(&mut self, polygon: Polygon, cuts_left: u32) {
         if polygon.is_within(self.bar(), self.other.triangle()) {
             return;
         }
@@ -161,7 +164,10 @@ impl Search<'_> {
 
         // So far beyond its edges, a triangle still covers what is as high above it as the middle.
         let margin = (bar * bar - distance * distance).max(0.0).sqrt() / 2.0 + noise;
-        let Some(polygon) = self.cut_along_edges(polygon, below, centre, [margin, margin.max(nearby)]) else { return };
+        let Some(polygon) = self.cut_along_edges((polygon, cuts_left), below, centre, [margin, margin.max(nearby)])
+        else {
+            return;
+        };
 
         let (corner, _) = polygon.greatest(|corner| below.distance_squared(corner));
         self.measure(corner, |_| Enough::NONE);
@@ -170,39 +176,42 @@ impl Search<'_> {
         }
         let rival = self.other.triangle();
         let nearer_by = |point| below.distance_squared(point).sqrt() - rival.distance_squared(point).sqrt();
-        let parted = if was_parted { None } else { polygon.split(nearer_by) };
-        let is_parted = parted.is_some();
-        self.uncovered.extend(parted.or_else(|| polygon.halves()).into_iter().flatten().map(|part| (part, is_parted)));
+        // This may take off next to nothing, so it is not done twice in a row.
+        let parted = polygon.split(nearer_by).filter(|_| cuts_left > 1).map(|parts| parts.map(|part| (part, 1)));
+        let halved = || polygon.halves().map(|halves| halves.map(|half| (half, CUTS_PER_HALVING)));
+        self.uncovered.extend(parted.or_else(halved).into_iter().flatten());
     }
 
     /// Cuts off what lies over `margin` beyond each edge of a triangle, if the middle lies within `reach` of them all.
     /// Gives the polygon back if it is not cut.
     fn cut_along_edges(
         &mut self,
-        mut polygon: Polygon,
+        (mut polygon, cuts_left): (Polygon, u32),
         triangle: &Triangle,
         centre: DVec3,
         [margin, reach]: [f64; 2],
     ) -> Option<Polygon> {
         let normal = triangle.cross();
         let edges = triangle.edges().map(|[from, to]| (from, (to - from).cross(normal).normalize_or_zero()));
-        if edges.iter().any(|&(from, outward)| outward.dot(centre - from) > reach) {
+        if cuts_left == 0 || edges.iter().any(|&(from, outward)| outward.dot(centre - from) > reach) {
             return Some(polygon);
         }
         let waiting = self.uncovered.len();
         for (from, outward) in edges {
             let beyond = |point: DVec3| outward.dot(point - from) - margin;
+            // What an earlier cut left along this line straddles it only by rounding.
             if polygon.greatest(beyond).1 > margin / 2.0
+                && polygon.greatest(|point| -beyond(point)).1 > margin / 2.0
                 && let Some([inner, outer]) = polygon.split(beyond)
             {
-                self.uncovered.push((outer, false));
+                self.uncovered.push((outer, cuts_left - 1));
                 polygon = inner;
             }
         }
         if self.uncovered.len() == waiting {
             return Some(polygon);
         }
-        self.uncovered.push((polygon, false));
+        self.uncovered.push((polygon, cuts_left - 1));
         None
     }
 
@@ -244,9 +253,14 @@ mod tests {
     #[test]
     fn no_point_of_two_random_soups_lies_farther_off_than_the_distance_found() {
         let mut random = fastrand::Rng::with_seed(3);
-        for round in 0..60 {
-            let mut corner =
-                || DVec3::from([(); 3].map(|()| random.f64())) * DVec3::new(1.0, 1.0, f64::from(round % 2));
+        for round in 0..120 {
+            // As in CAD, half of the soups have edges that coincide, or miss each other by a hair.
+            let on_grid =
+                |at: f64, shift: f64| if round % 4 < 2 { at } else { (4.0 * at).round() / 4.0 + 0.001 * shift.round() };
+            let mut corner = || {
+                DVec3::from([(); 3].map(|()| on_grid(random.f64(), random.f64())))
+                    * DVec3::new(1.0, 1.0, f64::from(round % 2))
+            };
             let mut triangle = |nth: usize| {
                 let [a, b, c] = [(); 3].map(|()| corner());
                 Triangle([[a, b, c], [a, b, c], [a, b, b], [a; 3]][nth % 4])
