@@ -69,7 +69,7 @@ def diff_models(old: Any, new: Any, *, tolerance: float | None = None) -> ModelC
 
     Args:
         tolerance: How far apart the surfaces may lie, in the models' units. The default is 1/10000 of the diagonal
-            of the box around both, without far strays, or of a beam's cross-section.
+            of the box around both, without strays and floors, and less for a beam or a plate.
     """
     length, scenes = optional(number)("tolerance", tolerance), []
     for name, model in (("old", old), ("new", new)):

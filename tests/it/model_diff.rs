@@ -370,3 +370,17 @@ fn a_square_hole_that_moved_is_measured_however_little() {
         assert!((moved.largest_change() - shift).abs() < 1e-4 * shift, "{moved}");
     }
 }
+
+#[test]
+fn neither_a_floor_nor_a_plates_width_hides_a_change_by_default() {
+    let sheet = |thickness: f64| block([0.0; 3], [3000.0, thickness, 1500.0]);
+    assert!(!compare([sheet(1.0)], [sheet(1.2)], None).matches());
+    let floor = || Object::new(Shape::Plane.mesh()).with_transform(Transform::IDENTITY.scaled([5000.0; 3]));
+    assert!(!compare([plate(), floor()], [block([0.0; 3], [100.5, 10.0, 20.0]), floor()], None).matches());
+}
+
+#[test]
+fn a_part_that_is_gone_from_within_another_was_removed() {
+    let gone = compare([plate(), block([1.0; 3], [9.0; 3])], [plate()], None);
+    assert_eq!([gone.has_added(), gone.has_removed(), gone.has_hidden()], [false, true, true]);
+}

@@ -1,6 +1,6 @@
 //! What the changed triangles come to: material added or removed, in sight or hidden.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -82,13 +82,22 @@ impl Changes {
             let shown = |side: usize| {
                 if is_seen[side] { area * facing(toward_sides[side]) } else { area * f64::from(is_hidden) }
             };
-            Spot { point, kind: kind_at(&surfaces, model, point), is_hidden, shown: std::array::from_fn(shown) }
+            Spot {
+                point,
+                kind: kind_at(&surfaces, model, (place, point)),
+                is_hidden,
+                shown: std::array::from_fn(shown),
+            }
         };
         let spots: Vec<Spot> = seeds.into_par_iter().map(spot).collect();
 
         let mut hidden = changed;
         for (model, changed) in hidden.iter_mut().enumerate() {
-            changed.retain(|&(_, point)| spots[seed_of_cell[&cell_of(model, point)]].is_hidden);
+            // With their neighbours, or a wall that peeps out would show as a wedge.
+            let corners = |place: usize| surfaces[model].triangles[place].0.map(|at| at.to_array().map(f64::to_bits));
+            let unseen = changed.iter().filter(|&&(_, point)| spots[seed_of_cell[&cell_of(model, point)]].is_hidden);
+            let unseen: HashSet<_> = unseen.flat_map(|&(place, _)| corners(place)).collect();
+            changed.retain(|&(place, _)| corners(place).iter().any(|corner| unseen.contains(corner)));
         }
         Self { surfaces, spots, hidden }
     }
@@ -97,7 +106,7 @@ impl Changes {
     pub fn hidden_triangles(&self, model: usize) -> [Vec<Triangle>; 2] {
         let sorted = self.hidden[model].par_iter().partition_map(|&(place, point)| {
             let triangle = self.surfaces[model].triangles[place];
-            match kind_at(&self.surfaces, model, point) {
+            match kind_at(&self.surfaces, model, (place, point)) {
                 Kind::Added => rayon::iter::Either::Left(triangle),
                 Kind::Removed => rayon::iter::Either::Right(triangle),
             }
@@ -107,8 +116,12 @@ impl Changes {
 }
 
 /// A new face is the floor of a pocket if it lies in the old solid, and an old one is buried if it lies in the new.
-fn kind_at(surfaces: &[Surface; 2], model: usize, point: DVec3) -> Kind {
-    if surfaces[1 - model].encloses(point) == (model == 1) { Kind::Removed } else { Kind::Added }
+/// But a face with its own model's material on both sides belongs to a part within another, and comes and goes with it.
+fn kind_at(surfaces: &[Surface; 2], model: usize, (place, point): (usize, DVec3)) -> Kind {
+    let (own, cross) = (&surfaces[model], surfaces[model].triangles[place].cross());
+    let aside = 1e-4 * cross.normalize_or_zero() * cross.length().sqrt();
+    let is_inner_part = || own.encloses(point + aside) && own.encloses(point - aside);
+    if (surfaces[1 - model].encloses(point) && !is_inner_part()) == (model == 1) { Kind::Removed } else { Kind::Added }
 }
 
 /// A triangle's middle is tried first, so a change that was found elsewhere is a small part of it.

@@ -57,7 +57,7 @@ pub struct ModelComparison {
 
 impl ModelComparison {
     /// Compares two models in the same coordinates. Their surfaces may lie `tolerance` apart, in the models' units:
-    /// by default 1/10000 of the diagonal of the box around both, without far strays, or of a beam's cross-section.
+    /// by default 1/10000 of the diagonal of the box around both, without strays and floors, and less for a beam or a plate.
     /// Up is that of `new`. The renderer can [interrupt](Renderer::with_interrupt) it.
     ///
     /// # Errors

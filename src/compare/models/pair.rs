@@ -11,7 +11,10 @@ use super::hausdorff::Thresholds;
 const DEFAULT_TOLERANCE: f64 = 1e-4;
 /// A part that is so many times as long as it is wide is a beam, whose size is that of its cross-section.
 const SLENDER: f64 = 10.0;
-/// The least default tolerance of a beam, as a share of its length: what seven digits tell apart.
+/// A plate's default tolerance is at most this share of its thickness. One that is thinner than twice the usual
+/// tolerance is a mere sheet, whose thickness may be all rounding.
+const OF_THICKNESS: f64 = 0.01;
+/// The least default tolerance of a beam or a plate, as a share of its length: what seven digits tell apart.
 const FINEST_DEFAULT: f64 = 2e-6;
 /// As a share of the coordinates: the most that two meshes of one surface differ, once each is rounded to `f32`.
 const ROUNDING: f64 = 2.0 * f32::EPSILON as f64;
@@ -30,16 +33,9 @@ impl Pair {
     /// Both scenes must be valid, and have objects.
     pub fn new(scenes: [&Scene; 2], tolerance: Option<f64>) -> Self {
         let shapes = scenes.map(|scene| shape_of(scene, scenes[1].compass().y_axis));
-        let subjects = shapes.each_ref().map(Subject::without_strays);
-        let [old, new] = subjects.each_ref().map(Subject::bounds);
-        let bounds @ [min, max] = [old[0].min(new[0]), old[1].max(new[1])];
-        let diagonal = Some(min.distance(max)).filter(|&length| length > 0.0).unwrap_or(1.0);
-        let tolerance = tolerance.unwrap_or_else(|| match subjects.each_ref().map(Subject::cross_section) {
-            [Some(old), Some(new)] if SLENDER * old.max(new) < diagonal => {
-                (DEFAULT_TOLERANCE * old.max(new)).max(FINEST_DEFAULT * diagonal)
-            }
-            _ => DEFAULT_TOLERANCE * diagonal,
-        });
+        let bounds @ [min, max] = around(&shapes.each_ref().map(Subject::without_strays));
+        let diagonal = diagonal_of(bounds);
+        let tolerance = tolerance.unwrap_or_else(|| default_tolerance(&shapes.each_ref().map(Scene::subject)));
 
         // A mesh that lies over 16 times its size from zero has an origin of its own.
         let rounding = ROUNDING * (min.midpoint(max).length().min(16.0 * diagonal) + diagonal / 2.0);
@@ -56,6 +52,26 @@ impl Pair {
     pub fn up(&self) -> [f64; 3] {
         self.shapes[0].up
     }
+}
+
+/// A wide floor, like a far stray, must not make it coarse.
+fn default_tolerance(subjects: &[Subject<'_>; 2]) -> f64 {
+    let diagonal = diagonal_of(around(subjects));
+    let usual = DEFAULT_TOLERANCE * diagonal;
+    let [Some(old), Some(new)] = subjects.each_ref().map(Subject::cross_section) else { return usual };
+    let section = old.max(new);
+    let of_beam = if SLENDER * section.length() < diagonal { DEFAULT_TOLERANCE * section.length() } else { usual };
+    let of_plate = if section.min_element() > 2.0 * usual { OF_THICKNESS * section.min_element() } else { usual };
+    usual.min(of_beam).min(of_plate).max(FINEST_DEFAULT * diagonal)
+}
+
+fn around(subjects: &[Subject<'_>; 2]) -> [DVec3; 2] {
+    let [old, new] = subjects.each_ref().map(Subject::bounds);
+    [old[0].min(new[0]), old[1].max(new[1])]
+}
+
+fn diagonal_of([min, max]: [DVec3; 2]) -> f64 {
+    Some(min.distance(max)).filter(|&length| length > 0.0).unwrap_or(1.0)
 }
 
 /// The objects alone.

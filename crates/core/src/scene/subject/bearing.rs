@@ -1,6 +1,6 @@
 //! Turning the default view toward the face of a flat subject.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::Subject;
 use crate::angle;
@@ -35,11 +35,11 @@ impl Subject<'_> {
         Some(Camera { azimuth: Some(azimuth), elevation: Some(elevation), ..camera.clone() })
     }
 
-    /// The diagonal of its box across the direction in which it is longest, unless it is a mere line.
-    pub fn cross_section(&self) -> Option<f64> {
+    /// Its thickness and width across the direction in which it is longest, unless it is a mere line.
+    pub fn cross_section(&self) -> Option<DVec2> {
         let [_, thickness, width] =
             principal_axes(&self.sample())?.map(|axis| self.support(axis) + self.support(-axis));
-        Some(libm::hypot(thickness, width))
+        Some(DVec2::new(thickness, width))
     }
 
     /// From 0 to 1, across the second axis. A rod is not flat.

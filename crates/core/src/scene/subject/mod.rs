@@ -51,7 +51,8 @@ impl Scene {
     }
 
     /// Whatever the camera's framing is.
-    pub(crate) fn subject(&self) -> Subject<'_> {
+    #[doc(hidden)]
+    pub fn subject(&self) -> Subject<'_> {
         Subject::find(self, self.compass())
     }
 }
