@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use glob::MatchOptions;
 use softshade::MODEL_EXTENSIONS;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::fence::Fence;
 use super::output::{has_any_extension, has_extension};
@@ -27,12 +27,10 @@ pub fn expand_wildcards(given: &[PathBuf], fence: &Fence) -> Vec<PathBuf> {
 }
 
 /// The files at any depth that are wanted, sorted, as paths from `folder`. Hidden ones are left out.
-pub fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool, fence: &Fence) -> Result<Vec<PathBuf>> {
-    let visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool, fence: &Fence) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
-        let entry = entry.with_context(|| format!("cannot list {}", folder.display()))?;
+    for entry in visible_entries(folder) {
+        let entry = entry?;
         let (path, kind) = (entry.path(), entry.file_type());
         let is_folder = || kind.is_dir() || kind.is_symlink() && fence.holds_folder(path);
         if is_wanted(path) && !is_folder() {
@@ -40,6 +38,35 @@ pub fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool, fence: &Fence)
         }
     }
     Ok(files)
+}
+
+/// All files but [evidence](is_evidence), in linked folders too: a comparison must pass over nothing.
+pub fn all_files_in(folder: &Path, fence: &Fence) -> Result<Vec<PathBuf>> {
+    let (mut files, mut waiting) = (Vec::new(), vec![(PathBuf::new(), Vec::new())]);
+    while let Some((name, mut above)) = waiting.pop() {
+        let place = folder.join(&name);
+        above.push(place.canonicalize()?);
+        for entry in visible_entries(&place) {
+            let entry = entry?;
+            let (path, kind) = (entry.path(), entry.file_type());
+            if kind.is_symlink() && entry.depth() > 0 && fence.holds_folder(path) {
+                let target = path.canonicalize()?;
+                // One that leads back up would never end, and one within leads to what is listed anyway.
+                if !above.iter().any(|above| above.starts_with(&target) || target.starts_with(above)) {
+                    waiting.push((path.strip_prefix(folder)?.into(), above.clone()));
+                }
+            } else if !kind.is_dir() && entry.depth() > 0 && !is_evidence(path) {
+                files.push(path.strip_prefix(folder)?.into());
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn visible_entries(folder: &Path) -> impl Iterator<Item = Result<DirEntry>> {
+    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible);
+    entries.map(move |entry| entry.with_context(|| format!("cannot list {}", folder.display())))
 }
 
 /// Like [`files_in`] for models.
@@ -62,7 +89,7 @@ pub fn pictures_in(folder: &Path, fence: &Fence) -> Result<Vec<PathBuf>> {
 }
 
 /// Whether it is named as the pictures are that an earlier failure left.
-pub fn is_evidence(path: &Path) -> bool {
+fn is_evidence(path: &Path) -> bool {
     has_any_extension(path, PICTURES) && has_any_extension(&path.with_extension(""), &["actual", "diff", "flip"])
 }
 

@@ -279,6 +279,7 @@ fn a_file_that_changed_and_cannot_be_read_is_no_pass() {
     assert_eq!(outcome("notes.txt", "one", Some("two")), (0, true));
     let points = "x,y,z\n0,0,0\n1,2,3\n";
     assert_eq!(outcome("scan.csv", points, Some(&points.replace('3', "4"))), (1, true));
+    assert_eq!(outcome("scan.csv", points, None), (1, true));
     assert_eq!(outcome("scan.csv", points, Some("lost")), (2, true));
 }
 
@@ -383,4 +384,20 @@ fn neither_a_floor_nor_a_plates_width_hides_a_change_by_default() {
 fn a_part_that_is_gone_from_within_another_was_removed() {
     let gone = compare([plate(), block([1.0; 3], [9.0; 3])], [plate()], None);
     assert_eq!([gone.has_added(), gone.has_removed(), gone.has_hidden()], [false, true, true]);
+}
+
+#[cfg(unix)]
+#[test]
+fn folders_are_compared_through_their_links_and_their_scenes() {
+    let scene = "[[object]]\nmesh = '../parts/a.stl'";
+    let folder = Folder::new().with("old/parts/a.stl", wedge_to("2")).with("new/parts/a.stl", wedge_to("3"));
+    let folder = folder.with("old/scenes/s.toml", scene).with("new/scenes/s.toml", scene);
+    assert_eq!(folder.json("diff old/scenes new/scenes --json")["models"][0]["status"], "differs");
+    for (link, target) in [("parts", "../parts"), ("up", "..")]
+        .iter()
+        .flat_map(|it| ["old", "new"].map(|side| (format!("{side}/scenes/{}", it.0), it.1)))
+    {
+        std::os::unix::fs::symlink(target, folder.path(&link)).unwrap();
+    }
+    assert_eq!(folder.json("diff old/scenes new/scenes --json")["models"][0]["name"], "parts/a.stl");
 }

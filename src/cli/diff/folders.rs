@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use softshade::{MODEL_EXTENSIONS, SimdLevel, UNREAD_MODEL_EXTENSIONS};
 
 use super::models::ModelDiff;
@@ -13,7 +13,7 @@ use super::pictures::PictureDiff;
 use super::{Args, MAYBE_MODELS};
 use crate::cli::output::{has_any_extension, say};
 use crate::cli::verdict::{Compared, Gallery, Status, Verdict};
-use crate::cli::walk::{PICTURES, files_in, is_evidence};
+use crate::cli::walk::{PICTURES, all_files_in};
 
 /// Text that holds no shape and no picture, so that a change to it fails nothing.
 const DOCUMENTS: &[&str] =
@@ -27,7 +27,7 @@ pub struct Entry {
 
 pub fn compare(args: &Args, simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Verdict>> {
     let (given, fence) = (args.given(), args.models.fence());
-    let [old, new] = given.map(|folder| files_in(folder, |name| !is_evidence(name), &fence).map(BTreeSet::from_iter));
+    let [old, new] = given.map(|folder| all_files_in(folder, &fence).map(BTreeSet::from_iter));
     let listed = [old?, new?];
     let entries = listed[0].union(&listed[1]).map(|name| Entry {
         name: name.clone(),
@@ -88,6 +88,12 @@ fn judge_other(
     gallery: &Gallery,
 ) -> Result<Option<Verdict>> {
     let (name, is_model) = (&entry.name, has_any_extension(&entry.name, UNREAD_MODEL_EXTENSIONS));
+    let is_maybe_model = has_any_extension(name, MAYBE_MODELS);
+    if let Some(models) =
+        models.filter(|models| is_maybe_model && entry.paths.iter().flatten().any(|path| models.can_read(path)))
+    {
+        return models.entry_alone(entry, simd, gallery).map(Some);
+    }
     let verdict = |status, message: &str| Some(Verdict::new(name, status, message).of(Compared::Other));
     let [old, new] = match &entry.paths {
         [Some(old), Some(new)] => [old, new],
@@ -97,16 +103,14 @@ fn judge_other(
     if have_the_same_bytes(old, new).map_err(|cause| anyhow!("cannot read {}: {cause}", name.display()))? {
         return Ok(verdict(Status::Matches, "the bytes are the same").filter(|_| is_model));
     }
-    let skipped = verdict(Status::Skipped, "has changed, and is neither a picture nor a model");
-    if has_any_extension(name, DOCUMENTS) || name.extension().is_none() && is_text(old) && is_text(new) {
-        return Ok(skipped);
+    if is_maybe_model
+        || has_any_extension(name, DOCUMENTS)
+        || name.extension().is_none() && is_text(old) && is_text(new)
+    {
+        return Ok(verdict(Status::Skipped, "has changed, and is neither a picture nor a model"));
     }
-    match models.map(|models| models.entry_alone(entry, simd, gallery)) {
-        Some(Ok(verdict)) => Ok(Some(verdict)),
-        _ if has_any_extension(name, MAYBE_MODELS) && models.is_none_or(|models| !models.can_read(old)) => Ok(skipped),
-        Some(Err(error)) => Err(error.context(format!("{} has changed, and cannot be compared", name.display()))),
-        None => Err(anyhow!("{} has changed, and cannot be compared", name.display())),
-    }
+    let lost = format!("{} has changed, and cannot be compared", name.display());
+    models.context(lost.clone())?.entry_alone(entry, simd, gallery).map(Some).context(lost)
 }
 
 /// As a README or a Makefile is.
