@@ -67,11 +67,22 @@ fn a_link_counts_as_where_it_leads() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_linked_model_finds_the_files_beside_its_target() {
+    let folder = textured("a/b/meshes/t.png", "t.png").with("links/keep", "");
+    std::os::unix::fs::symlink(folder.path(MODEL), folder.path("links/m.obj")).unwrap();
+    assert!(has_texture(&folder.load("links/m.obj")));
+}
+
 #[test]
 fn a_scene_file_is_trusted_and_its_models_and_its_doubles_are_not() {
     let scene = "[material.m]\ntexture = '../../t.png'\n[[object]]\nshape = 'cube'\nmaterial = 'm'";
     let folder = textured("a/t.png", "../../t.png").with("a/b/meshes/s.toml", scene).with("a/b/meshes/s.dae", scene);
     assert!(has_texture(&folder.load("a/b/meshes/s.toml")));
-    assert_mentions(&folder.refusal("a/b/meshes/s.dae"), &["--root"]);
+    let folder = folder.with("a/b/meshes/upload", scene);
+    ["s.dae", "upload"]
+        .iter()
+        .for_each(|name| assert_mentions(&folder.refusal(&format!("a/b/meshes/{name}")), &["--root"]));
     assert!(!has_texture(&folder.with("s.toml", format!("[[object]]\nmesh = '{MODEL}'")).load("s.toml")));
 }

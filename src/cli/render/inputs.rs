@@ -25,7 +25,7 @@ impl Input {
 
     /// `None` if it may be a scene file, which can name any file.
     pub fn reach(&self) -> Option<Reach> {
-        (self.path.extension().is_some() && !has_extension(&self.path, "toml")).then(|| Reach::of(&self.path))
+        (!has_extension(&self.path, "toml")).then(|| Reach::of(&self.path))
     }
 }
 

@@ -218,8 +218,8 @@ impl Loader {
 
     fn finish(&self, mut sources: Sources, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
         let Model { scene, cameras, lights, rig, properties, unused } = match Format::of(path, &bytes)? {
-            // A scene file is the user's own, and trusted. One that is named as something else need not be.
-            Format::Scene if path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("toml")) => {
+            // A scene file is the user's own, and trusted. So is what comes down a pipe; a file under another name need not be.
+            Format::Scene if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) || !path.is_file() => {
                 scene_file::read(&mut sources, path, &bytes, None, read_model)?
             }
             Format::Scene => sources.near(path, |sources| scene_file::read(sources, path, &bytes, None, read_model))?,

@@ -37,12 +37,17 @@ impl Finder {
     }
 
     /// Tries the name as written, and then its last part beside `referrer`: exporters write the paths
-    /// of their own machine. MeshLab writes `<this>` for the referrer's own name.
+    /// of their own machine. MeshLab writes `<this>` for the referrer's own name. A link's files may lie beside its
+    /// target.
     pub fn find(&self, referrer: &Path, written: &str) -> Option<PathBuf> {
         let own_name = referrer.file_stem().unwrap_or_default().to_string_lossy();
         let name = written.trim().trim_matches(['"', '\'']).replacen("<this>", &own_name, 2);
         self.find_as_written(referrer, &name)
             .or_else(|| self.find_as_written(referrer, name.rsplit(['/', '\\']).next()?))
+            .or_else(|| {
+                let is_linked = matches!(self.scope, Scope::Near(..)) && referrer.is_symlink();
+                self.find(&is_linked.then(|| referrer.canonicalize().ok())??, written)
+            })
     }
 
     /// Backslashes and the wrong letter case are forgiven. Only a regular file counts: reading a pipe
