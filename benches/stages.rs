@@ -102,7 +102,9 @@ fn meshes(criterion: &mut Criterion) {
 fn deforming(criterion: &mut Criterion) {
     let (positions, triangles) = sheet(100_000, 0.0);
     let mut scene = scene([Object::new(Mesh::new(&positions, &triangles).unwrap())]);
-    let poses: Vec<_> = (0..16u8).map(|step| sheet(100_000, f32::from(step) / 3.0).0).collect();
+    let pose =
+        |step: u8| Vec::from_iter(sheet(100_000, f32::from(step) / 3.0).0.into_iter().map(|at| at.map(f64::from)));
+    let poses: Vec<_> = (0..16).map(pose).collect();
     let mut poses = poses.iter().cycle();
     let mut step = |scene: &mut Scene| {
         scene.objects[0].mesh = scene.objects[0].mesh.deform(poses.next().unwrap()).build().unwrap()

@@ -158,3 +158,15 @@ fn a_cloud_with_no_colours_or_normals_has_relief_unless_that_is_turned_off() {
     unlit.unlit = true;
     assert_eq!(tones(&flat_view([64, 64], [step().with_material(unlit)])), 1);
 }
+
+#[test]
+fn a_cloud_in_one_filler_colour_has_relief_too() {
+    let positions = Vec::from_iter(grid(1.0, |x| if x > 0.0 { 0.0 } else { -100.0 }).mesh.positions());
+    for level in [0.0, 1.0] {
+        let cloud = Mesh::builder_f64(&positions)
+            .faces((0..10_000).map(|nth| [nth]))
+            .colors(&[[level, level, level, 1.0]; 10_000]);
+        let picture = render(&flat_view([64, 64], [Object::new(cloud.build().unwrap())]));
+        assert!(picture.pixel(28, 32)[0] + 40 < picture.pixel(40, 32)[0], "{level}");
+    }
+}

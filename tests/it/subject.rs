@@ -267,3 +267,14 @@ fn a_speck_is_framed_by_default_unless_the_camera_is_placed() {
     assert_near(scale(auto), [1.0], "a fit");
     assert_near(scale(all), [0.02 / 2.0_f64.sqrt()], "a fit of all");
 }
+
+#[test]
+fn a_stray_spoils_neither_a_sheet_nor_a_colour_range() {
+    let [mut clean, mut odd] = [Scene::new([ball()]), Scene::new([ball(), block([90.0; 3], [90.01; 3])])];
+    for scene in [&mut clean, &mut odd] {
+        (scene.sheet, scene.size) = (true, [160, 120]);
+        scene.objects.iter_mut().for_each(|object| object.color_by = Some(softshade::ColorBy::X));
+    }
+    assert_eq!(odd.color_range().unwrap(), clean.color_range().unwrap());
+    assert!(count_differences(&render(&odd), &render(&clean), 8) < 20);
+}

@@ -25,6 +25,11 @@ pub fn last_changed(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Change
     files.into_iter().filter_map(|file| file.as_ref().metadata().ok()?.modified().ok()).max()
 }
 
+/// An empty file is what another program's failure leaves, and counts as none.
+pub fn last_written(output: &Path) -> Changed {
+    output.metadata().ok().filter(|file| file.is_file() && file.len() > 0)?.modified().ok()
+}
+
 pub struct Freshness<'a> {
     args: &'a Args,
     /// Of what all inputs share: the cameras, the template, and the files that it and the options name.
@@ -47,7 +52,7 @@ impl<'a> Freshness<'a> {
 
     /// Whether these outputs are there and up to date, as far as can be told without reading the input.
     pub fn vouches_for(&self, input: &Input, outputs: &[PathBuf]) -> bool {
-        let oldest = outputs.iter().map(|output| last_changed([output])).min().flatten();
+        let oldest = outputs.iter().map(|output| last_written(output)).min().flatten();
         oldest.is_some() && oldest >= self.of(input) && !self.may_name_a_newer_file(input, oldest)
     }
 

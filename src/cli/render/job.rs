@@ -14,7 +14,7 @@ use softshade::{
 
 use super::args::Args;
 use super::format::Format;
-use super::freshness::{Changed, Freshness, last_changed};
+use super::freshness::{Changed, Freshness, last_changed, last_written};
 use super::guard::Guard;
 use super::inputs::Input;
 use super::outputs::{Outputs, Pattern};
@@ -343,8 +343,8 @@ impl<'a> Job<'a> {
     fn wants(&self, path: &Path) -> bool {
         self.batch.freshness.is_none()
             || is_stream(path)
-            || !path.is_file()
-            || last_changed([path]) < self.sources_changed
+            || last_written(path).is_none()
+            || last_written(path) < self.sources_changed
     }
 
     fn write(&self, pattern: &Pattern, view: &str, save: impl FnOnce(&Path) -> Result<()>) -> Result<()> {

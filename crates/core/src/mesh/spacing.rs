@@ -23,10 +23,13 @@ const MOST_SPREAD: f32 = 3.0;
 const LARGEST: f32 = 0.01;
 
 impl Mesh {
-    /// Whether it is all points, with neither colours nor normals, and too many to be markers.
+    /// Whether it is all points, with no normals and no more than one colour, and too many to be markers.
     pub(crate) fn is_bare_cloud(&self) -> bool {
-        let is_bare = |submesh: &Submesh| submesh.primitive == Primitive::Point && !submesh.lit && !submesh.has_colors;
-        self.0.topology.triangles.len() >= 256 && self.0.topology.clusters.submeshes.iter().all(is_bare)
+        let is_bare = |submesh: &Submesh| submesh.primitive == Primitive::Point && !submesh.lit;
+        let colors = &self.0.topology.faces.colors;
+        self.0.topology.triangles.len() >= 256
+            && self.0.topology.clusters.submeshes.iter().all(is_bare)
+            && colors.iter().all(|color| *color == colors[0])
     }
 
     /// For each cluster, the radius of its points in the mesh's units. Empty if the mesh has no points.

@@ -1,6 +1,9 @@
 //! How scalars become colours.
 
-use super::Scene;
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
+use super::{Framing, ScalarField, Scene};
 use crate::error::{Result, require};
 use crate::mesh::Summary;
 use crate::names::named;
@@ -122,11 +125,21 @@ impl Scene {
 
     /// Of all that objects are coloured by.
     pub(crate) fn scalar_summary(&self) -> Result<Option<Summary>> {
-        let mut all = None;
+        let (mut all, shown) = (None, LazyCell::new(|| self.worth_showing()));
+        let mut of_subject = BTreeMap::new();
         for (number, object) in (1..).zip(&self.objects) {
             let Some(color_by) = &object.color_by else { continue };
             let field = color_by.field(object).map_err(|error| error.within(format_args!("object.{number}")))?;
-            all = Some(field.summary(object).union(all.unwrap_or(Summary::EMPTY)));
+            let mut summary = field.summary(object);
+            // A far stray would leave the subject one colour.
+            if let ScalarField::Coordinate { axis, .. } = field
+                && shown.framing == Framing::Subject
+            {
+                (summary.least, summary.greatest) = *of_subject
+                    .entry(axis.max_position())
+                    .or_insert_with(|| (-shown.support(-axis), shown.support(axis)));
+            }
+            all = Some(summary.union(all.unwrap_or(Summary::EMPTY)));
         }
         Ok(all)
     }

@@ -103,6 +103,11 @@ impl Object {
             LazyLock::new(|| [false, true].map(Material::studio_for).map(Arc::new));
         let material = STUDIO[usize::from(!mesh.0.topology.faces.colors.is_empty())].clone();
         let is_bare_cloud = mesh.is_bare_cloud();
+        // A scanner that has no camera fills in black, on which no relief would show.
+        let is_unpainted =
+            is_bare_cloud && mesh.0.topology.faces.colors.first().is_some_and(|color| color[..3] == [0.0; 3]);
+        let material =
+            if is_unpainted { Arc::new(Material { vertex_colors: false, ..Material::studio() }) } else { material };
         Self {
             name: String::new(),
             mesh,

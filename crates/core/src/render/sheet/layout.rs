@@ -73,7 +73,8 @@ impl Layout {
     pub fn new(scene: &Scene, own: &View) -> Self {
         let compass = scene.compass();
         let axes = [compass.x_axis, compass.z_axis, compass.y_axis];
-        let support = |axis: DVec3| if scene.objects.is_empty() { 0.0 } else { scene.support(axis) };
+        let shown = scene.worth_showing();
+        let support = |axis: DVec3| if scene.objects.is_empty() { 0.0 } else { shown.support(axis) };
         let extents @ [width, depth, height] = axes.map(|axis| support(axis) + support(-axis));
         let centre: DVec3 = axes.map(|axis| axis * (support(axis) - support(-axis)) / 2.0).iter().sum();
         let figures = extents.map(|extent| figure(extent, width.max(depth).max(height), 5));
@@ -112,6 +113,7 @@ impl Layout {
             let rectangle_middle = DVec2::from(corner.map(f64::from)) + DVec2::from(size.map(f64::from)) / 2.0;
             let mut camera = Camera {
                 up: Some(compass.y_axis.into()),
+                frame: shown.framing,
                 azimuth: Some(azimuth),
                 elevation: Some(elevation),
                 projection: Projection::Orthographic { height: Some(f64::from(size[1]) / scale) },
