@@ -20,7 +20,7 @@ fn picking_gives_the_object_face_weights_position_and_normal() {
     let pick = |pixel| Renderer::new().pick(&scene, pixel).unwrap();
 
     let hit = pick([11, 4]).unwrap();
-    assert_eq!((hit.object, hit.face, hit.triangle, hit.back), (1, 1, Some(2), false));
+    assert_eq!((hit.object, hit.face, hit.triangle, hit.back), (1, Some(1), Some(2), false));
     assert_eq!((hit.weights, hit.position), ([0.25, 0.25, 0.5], [1.5, 5.5, 4.0]));
     assert!(angle_between(hit.normal, [0.0, -1.0, 2.0]) < 1e-4);
     assert_eq!([[3, 3], [0, 0], [20, 0]].map(|pixel| pick(pixel).map(|hit| hit.object)), [Some(0), None, None]);

@@ -21,7 +21,7 @@ fn the_depth_of_a_tilted_plane_matches_the_formula() {
         };
         let mut renderer = Renderer::new();
         let (depths, normals) = (renderer.depths(&scene), renderer.normals(&scene));
-        for (nth, (&depth, &found)) in (0..).zip(depths.iter().zip(normals)) {
+        for (nth, (&depth, found)) in (0..).zip(depths.iter().zip(normals)) {
             let offset = DVec3::new(f64::from(nth % 160) - 79.5, 59.5 - f64::from(nth / 160), 0.0);
             let (start, direction) =
                 if perspective { (DVec3::ZERO, offset / 200.0 - DVec3::Z) } else { (offset / 20.0, -DVec3::Z) };

@@ -36,7 +36,7 @@ fn a_round_point_covers_exactly_the_pixel_centres_within_its_radius() {
         let mut scene = flat_view([128, 128], [cloud([[x, y, 0.0]])]);
         scene.objects[0].point_size = softshade::PointSize::Pixels(41.0);
         let (picture, faces) = (render(&scene), Renderer::new().faces(&scene));
-        for (nth, (pixel, &face)) in picture.pixels().iter().zip(faces).enumerate() {
+        for (nth, (pixel, face)) in picture.pixels().iter().zip(faces).enumerate() {
             let (right, up) = ((nth % 128) as f32 - 63.5 - x, 63.5 - (nth / 128) as f32 - y);
             let is_inside = right * right + up * up <= 20.5 * 20.5;
             assert_eq!((pixel[0], face), if is_inside { (255, 1) } else { (0, 0) }, "{right}, {up}");

@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3};
 use softshade::*;
 
 use crate::reference::{Lamp, Map, Reference, Surface, Triangle};
-use crate::support::{gallery, level, render};
+use crate::support::{Data, gallery, level, render};
 
 struct Dice(Rng);
 

@@ -105,7 +105,7 @@ fn npy(kind: &str, shape: &str, numbers: &[u8]) -> Vec<u8> {
 /// The value that each of the model's vertices has.
 fn at_vertices(object: &Object) -> Vec<f64> {
     let Some(ColorBy::Vertices(values)) = &object.color_by else { panic!("{:?}", object.color_by) };
-    values.collect()
+    values.values().collect()
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn a_plys_properties_follow_its_vertices_and_faces() {
     let mesh = loaded.scene.objects[0].mesh.clone();
     let names = Vec::from_iter(mesh.properties().map(|(name, _)| name));
     assert_eq!(names, ["time", "quality", "face.quality", "face.label"]);
-    assert!(mesh.properties().nth(1).unwrap().1.eq([1.0, 2.0, 3.0, 4.0]));
+    assert!(mesh.properties().nth(1).unwrap().1.values().eq([1.0, 2.0, 3.0, 4.0]));
     for (name, range) in [
         ("TIME", [1_700_000_000.5, 1_700_000_003.5]),
         ("quality", [1.0, 4.0]),

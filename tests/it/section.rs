@@ -38,8 +38,8 @@ fn cut(objects: impl IntoIterator<Item = Object>, section: &str) -> Scene {
 /// The pixels of an object, counted from 1, that show no face of its mesh.
 fn cap_area(scene: &Scene, id: u32) -> f64 {
     let mut renderer = Renderer::new();
-    let (ids, faces) = (renderer.object_ids(scene).unwrap(), renderer.face_ids(scene).unwrap());
-    ids.iter().zip(faces).filter(|&pixel| pixel == (&id, &0)).count() as f64
+    let (ids, faces) = (renderer.ids(scene), renderer.faces(scene));
+    ids.iter().zip(faces).filter(|&pixel| pixel == (&id, 0)).count() as f64
 }
 
 #[track_caller]
@@ -213,7 +213,7 @@ fn a_section_gives_the_same_bytes_everywhere_and_follows_a_fit() {
     let ids = Renderer::new().ids(&scene);
     _ = scene.fit();
     let after = Renderer::new().ids(&Scene::from_bytes(&scene.to_bytes()).unwrap());
-    assert!(ids.iter().zip(after).filter(|(a, b)| a != b).count() < 10);
+    assert!(ids.iter().zip(&after).filter(|(a, b)| a != b).count() < 10);
 }
 
 #[test]
