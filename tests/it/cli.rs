@@ -145,7 +145,7 @@ fn smooth_keeps_uvs_and_materials_and_renders_like_its_source() {
     }
     // Only within its reach can it refer to its source's library.
     assert_mentions(&String::from_utf8(folder.bytes("out/m.obj")).unwrap(), &["mtllib m.mtl\n"]);
-    folder.succeed("smooth in/m.obj -o m.obj");
+    folder.succeed("smooth in/m.obj -o m.obj --crease-angle 100 --weighting angle");
     let text = String::from_utf8(folder.bytes("m.obj")).unwrap();
     assert_mentions(&text, &["mtllib in/m.mtl\n", "vt 1 1\n", "usemtl blue one\n", "f 1/1/1 2/2/2 3/3/3\n"]);
     assert_eq!(text.lines().filter(|line| line.starts_with("f ") && line.split(' ').count() == 4).count(), 12);

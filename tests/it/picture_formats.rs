@@ -19,13 +19,15 @@ fn saved_and_opened(picture: &Picture, name: &str) -> Picture {
 }
 
 #[test]
-fn the_extension_picks_the_format_and_any_other_name_gets_a_png() {
+fn the_extension_picks_the_format_and_any_other_name_is_refused() {
     let (folder, picture) = (Folder::new(), painted([3, 2], |_, _| [9; 4]));
-    for (name, start) in
-        [("a.jpg", JPEG), ("a.JPEG", JPEG), ("a.webp", b"RIFF"), ("a", PNG), ("a.tmp", PNG), ("a.exr", PNG)]
-    {
+    for (name, start) in [("a.jpg", JPEG), ("a.JPEG", JPEG), ("a.webp", b"RIFF"), ("a.png", PNG)] {
         picture.save(folder.path(name)).unwrap();
         assert!(std::fs::read(folder.path(name)).unwrap().starts_with(start), "{name}");
+    }
+    for name in ["a", "a.tmp", "a.exr"] {
+        assert_mentions(&picture.save(folder.path(name)).unwrap_err().to_string(), &[".png, .jpg or .webp"]);
+        assert!(!folder.path(name).exists());
     }
 }
 
