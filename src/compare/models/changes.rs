@@ -118,9 +118,11 @@ impl Changes {
 /// A new face is the floor of a pocket if it lies in the old solid, and an old one is buried if it lies in the new.
 /// But a face with its own model's material on both sides belongs to a part within another, and comes and goes with it.
 fn kind_at(surfaces: &[Surface; 2], model: usize, (place, point): (usize, DVec3)) -> Kind {
-    let (own, cross) = (&surfaces[model], surfaces[model].triangles[place].cross());
+    let (own, triangle) = (&surfaces[model], surfaces[model].triangles[place]);
+    // The point may be a corner, beside which other faces begin.
+    let (middle, cross) = (triangle.0.iter().sum::<DVec3>() / 3.0, triangle.cross());
     let aside = 1e-4 * cross.normalize_or_zero() * cross.length().sqrt();
-    let is_inner_part = || own.encloses(point + aside) && own.encloses(point - aside);
+    let is_inner_part = || own.encloses(middle + aside) && own.encloses(middle - aside);
     if (surfaces[1 - model].encloses(point) && !is_inner_part()) == (model == 1) { Kind::Removed } else { Kind::Added }
 }
 
