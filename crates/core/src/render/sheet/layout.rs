@@ -11,7 +11,7 @@
 use glam::{DVec2, DVec3};
 
 use crate::picture::text::figure;
-use crate::scene::{Camera, Projection, Scene, View};
+use crate::scene::{Camera, Framing, Projection, Scene, Subject, View};
 
 /// The share of the sheet's height that the three-quarter view has at least.
 const THREE_QUARTER_HEIGHT: f64 = 0.36;
@@ -126,12 +126,15 @@ impl Layout {
         };
         let right_half = f64::from(across[2]).midpoint(own.size[0].into());
         let beside_colorbar = (size.x - right_half) / (f64::from(own.size[0]) - right_half);
+        // A camera that is zoomed would not look for a subject by itself.
+        let has_subject = Subject::framed_by(scene, &own.camera).framing == Framing::Subject;
         let three_quarter = Panel {
             view: View {
                 name: "Three-quarter".into(),
                 // It makes room for the name and a colour bar.
                 camera: Camera {
                     zoom: own.camera.zoom * (1.0 - 3.0 * em / f64::from(down[1])).min(beside_colorbar).max(0.5),
+                    frame: if has_subject { Framing::Subject } else { own.camera.frame },
                     ..own.camera.clone()
                 },
                 size: [across[4] - across[2], down[1]],
