@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use crate::scene::{Object, Scene, Subject};
 
 #[derive(PartialEq)]
-pub(super) struct Plane {
+pub(crate) struct Plane {
     /// Of unit length, toward the side that is cut away.
     pub normal: DVec3,
     /// The point of the plane that is nearest the middle of the model.

@@ -1,6 +1,7 @@
 //! From a scene to pixels, by tiled deferred shading of a visibility buffer.
 //!
-//! A view ([`passes`]) is set up once ([`frame`]), and has two parallel phases ([`workers`]):
+//! What no camera changes is [`prepared`] once. A view's [`passes`] then [`setup`] its objects, and draw what its
+//! [`effects`] will look up. That makes a [`frame`], which has two parallel phases ([`workers`]):
 //!
 //! 1. [`geometry`] culls each mesh's clusters, and lists for each tile what may touch it.
 //! 2. Each [`tile`] finds the nearest triangle at every sample ([`raster`]), and then lights each visible
@@ -9,29 +10,22 @@
 //! No result depends on the tile size, or on which thread did what in which order. That is why
 //! the picture is the same at every thread count.
 
-mod appetite;
-mod colorbar;
-mod edges;
-mod eye_dome;
+mod effects;
 mod eye_space;
+mod finish;
 mod frame;
 mod geometry;
-mod glass;
+mod limits;
 mod normal_lines;
-mod occlusion;
 mod output_image;
-mod output_layout;
 mod outputs;
-mod overdraw;
 mod passes;
 mod pick;
+mod prepared;
 mod raster;
 mod screen;
+mod setup;
 mod shade;
-mod shadow_fitting;
-mod shadows;
-mod sheet;
-mod sky;
 mod strips;
 mod surface;
 mod tile;
@@ -40,15 +34,14 @@ mod workers;
 
 use std::fmt;
 
-use frame::{Frame, Request};
 pub use output_image::OutputImage;
 pub use outputs::{Buffer, Output};
 use outputs::{OutputSet, OutputSlice};
 pub use pick::Hit;
-use sky::Sky;
+use prepared::Cache;
+use setup::{Request, Setup};
 use workers::Workers;
 
-use crate::cut::{Cut, CutScene};
 use crate::error::Result;
 use crate::interrupt::Interrupt;
 use crate::picture::{Canvas, Picture};
@@ -59,10 +52,7 @@ use crate::simd::{Cpu, SimdLevel};
 pub struct Renderer {
     /// One, and more once views have been drawn side by side.
     teams: Vec<Workers>,
-    /// The last scene's occlusion maps and ground shadow, which no camera changes.
-    sky: Option<Sky>,
-    /// What the last scene's section made of its objects.
-    cut: Option<Cut>,
+    cache: Cache,
     interrupt: Interrupt,
 }
 
@@ -87,7 +77,7 @@ impl Renderer {
     }
 
     fn on(cpu: Cpu) -> Self {
-        Self { teams: vec![Workers::new(cpu)], sky: None, cut: None, interrupt: Interrupt::default() }
+        Self { teams: vec![Workers::new(cpu)], cache: Cache::default(), interrupt: Interrupt::default() }
     }
 
     /// This renderer with a way for another thread to stop it: before the next of a list of views, and anywhere in a
@@ -125,11 +115,9 @@ impl Renderer {
     pub fn render_into(&mut self, scene: &Scene, canvas: Canvas<'_>) -> Result<()> {
         scene.validate()?;
         let Canvas { bytes, size, row_bytes, format } = canvas;
-        let cut = CutScene::new(&mut self.cut, scene, [&scene.camera])?;
-        let (view, extras) = (View::new(scene.camera.clone(), size), normal_lines::normal_lines(&cut.drawn)?);
-        Sky::update(&mut self.sky, &mut self.teams, &cut)?;
-        let (occlusion, ground) = Sky::parts(&self.sky);
-        let request = Request { extras: &extras, occlusion, ground, format, ..Request::new(&cut, &view) };
+        let views = [View::new(scene.camera.clone(), size)];
+        let prepared = self.cache.prepare(&mut self.teams, scene, &views, true)?;
+        let request = Request { format, ..Request::new(&prepared, &views[0]) };
         passes::draw(&mut self.teams[0], request, vec![OutputSlice { output: Output::Color, bytes, row_bytes }])
     }
 
@@ -158,8 +146,10 @@ impl Renderer {
         buffers: impl IntoIterator<Item = Buffer<'a>>,
     ) -> Result<()> {
         scene.validate()?;
-        let cut = CutScene::new(&mut self.cut, scene, views.iter().map(|view| &view.camera))?;
-        views::draw(&mut self.teams, &mut self.sky, &cut, views, buffers.into_iter().collect(), &self.interrupt)
+        let buffers = views::sorted_and_checked(views, buffers.into_iter().collect())?;
+        let Some(first) = buffers.first().filter(|_| !views.is_empty()) else { return Ok(()) };
+        let prepared = self.cache.prepare(&mut self.teams, scene, views, first.output <= Output::Linear)?;
+        views::draw(&mut self.teams, &prepared, views, buffers, &self.interrupt)
     }
 
     /// Makes now what the first frame would otherwise have to: normals, tangents, edges, mipmaps and prefiltered
@@ -170,10 +160,10 @@ impl Renderer {
     /// If the scene is not [valid](Scene::validate).
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         scene.validate()?;
-        let cut = CutScene::new(&mut self.cut, scene, [&scene.camera])?;
-        Sky::update(&mut self.sky, &mut self.teams, &cut)?;
-        edges::Lines::prepare(&cut.drawn)?;
-        Frame::new(self.teams[0].cpu, Request::new(&cut, &scene.view()), OutputSet::COLOR).map(drop)
+        let views = [scene.view()];
+        let prepared = self.cache.prepare(&mut self.teams, scene, &views, true)?;
+        effects::edges::Lines::prepare(&prepared.scene)?;
+        Setup::new(Request::new(&prepared, &views[0]), OutputSet::COLOR).map(drop)
     }
 
     /// All about one pixel, counted from the top left. Outside the picture there is nothing.
@@ -182,12 +172,10 @@ impl Renderer {
     /// If the scene is not [valid](Scene::validate).
     pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
         scene.validate()?;
-        let pick = if scene.sheet { sheet::pick } else { pick::pick };
-        pick(
-            &mut self.teams[0],
-            Request::new(&CutScene::new(&mut self.cut, scene, [&scene.camera])?, &scene.view()),
-            pixel,
-        )
+        let views = [scene.view()];
+        let prepared = self.cache.prepare(&mut self.teams, scene, &views, false)?;
+        let pick = if scene.sheet { finish::sheet::pick } else { pick::pick };
+        pick(&mut self.teams[0], Request::new(&prepared, &views[0]), pixel)
     }
 }
 

@@ -5,11 +5,10 @@ use glam::{DVec3, Vec3};
 use crate::error::Result;
 use crate::mesh::{Faces, Mesh};
 use crate::picture::Color;
-use crate::scene::{Material, Object, Scene, Shading};
+use crate::scene::{Material, Object, Shading};
 
-pub(super) fn normal_lines(scene: &Scene) -> Result<Vec<Object>> {
-    let wanted = scene.objects.iter().filter(|object| scene.aids.normals && object.mesh.triangle_count() > 0);
-    wanted.map(lines_of).collect()
+pub(super) fn normal_lines(objects: &[Object]) -> Result<Vec<Object>> {
+    objects.iter().filter(|object| object.mesh.triangle_count() > 0).map(lines_of).collect()
 }
 
 /// One line per vertex normal, or per triangle where the shading uses none.

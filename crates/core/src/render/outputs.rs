@@ -3,9 +3,10 @@
 use std::fmt;
 
 use crate::names::named;
+use crate::picture::{Element, Preview};
 
 macro_rules! outputs {
-    ($($(#[$doc:meta])* $variant:ident $word:literal $constructor:ident: $pixel:ty;)*) => {
+    ($($(#[$doc:meta])* $variant:ident $word:literal $constructor:ident: $pixel:ty, $element:ident, $preview:expr, $help:literal;)*) => {
         /// What can be drawn for each pixel.
         ///
         /// All but the first two are *data*. They describe the nearest surface at the pixel's centre that passes its
@@ -27,6 +28,21 @@ macro_rules! outputs {
             pub fn pixel_bytes(self) -> usize {
                 [$(size_of::<$pixel>()),*][self as usize]
             }
+
+            /// The type of its numbers.
+            pub fn element(self) -> Element {
+                [$(Element::$element),*][self as usize]
+            }
+
+            /// One line for people.
+            pub fn help(self) -> &'static str {
+                [$($help),*][self as usize]
+            }
+
+            /// How a PNG shows it. `None` for the picture itself.
+            pub(super) fn preview(self) -> Option<Preview> {
+                [$(Option::from($preview)),*][self as usize]
+            }
         }
 
         impl<'a> Buffer<'a> {$(
@@ -38,33 +54,49 @@ macro_rules! outputs {
     };
 }
 
+// The variant, its name, its `Buffer`, a pixel, a pixel's numbers, its look in a PNG, and its help.
+// `shade/data.rs` works out the values.
 outputs! {
     /// The picture: four bytes of sRGB and straight alpha.
-    Color "color" color: [u8; 4];
+    Color "color" color: [u8; 4], U8, None::<Preview>, "The picture, in sRGB with straight alpha";
     /// Four `f32` from 0 to 1: the same picture in linear light, before it is rounded to bytes.
-    Linear "linear" linear: [f32; 4];
+    Linear "linear" linear: [f32; 4], F32, Preview::Light, "The picture in linear light, with straight alpha";
     /// An `f32`: the distance along the view axis, in scene units.
-    Depth "depth" depth: f32;
+    Depth "depth" depth: f32, F32, Preview::Depth, "Distance along the view axis in scene units";
     /// Three `f32`: the unit normal that shading uses, in the scene's space, on the side that is seen.
-    Normals "normals" normals: [f32; 3];
+    Normals "normals" normals: [f32; 3], F32, Preview::Direction, "Unit shading normals in world space";
     /// The same in OpenCV's camera space: X right, Y down and Z forward.
-    CameraNormals "camera-normals" camera_normals: [f32; 3];
+    CameraNormals "camera-normals" camera_normals: [f32; 3], F32, Preview::Direction,
+        "Unit shading normals in OpenCV's camera space";
     /// A `u32`: the object's place in [`Scene::objects`](crate::scene::Scene::objects), from 1.
-    Ids "ids" ids: u32;
+    Ids "ids" ids: u32, U32, Preview::Label, "The object's number, from 1, as `info` lists it";
     /// A `u32`: the face's place in its file or builder, from 1.
-    Faces "faces" faces: u32;
+    Faces "faces" faces: u32, U32, Preview::Label, "The face's number in its file, from 1";
     /// A `u32`: the place in [`Mesh::triangles`](crate::mesh::Mesh::triangles), from 1; 0 on a line or point.
-    Triangles "triangles" triangles: u32;
+    Triangles "triangles" triangles: u32, U32, Preview::Label, "The triangle's number in its mesh, from 1";
     /// Three `f32` that sum to 1: the weights of that triangle's vertices in their order, or of a line's two.
-    Barycentrics "barycentrics" barycentrics: [f32; 3];
+    Barycentrics "barycentrics" barycentrics: [f32; 3], F32, Preview::Fraction,
+        "The weights of that triangle's three vertices";
     /// Three `f32`: the point in the scene's coordinates.
-    Positions "positions" positions: [f32; 3];
+    Positions "positions" positions: [f32; 3], F32, Preview::Place, "The point in world space";
     /// Two `f32`: the mesh's texture coordinates, before any texture's transform.
-    Uv "uv" uv: [f32; 2];
+    Uv "uv" uv: [f32; 2], F32, Preview::Repeating, "Texture coordinates";
     /// Three `f32` in linear light: the diffuse or base colour, times its texture and the vertex colours.
-    Albedo "albedo" albedo: [f32; 3];
+    Albedo "albedo" albedo: [f32; 3], F32, Preview::Light, "The unlit diffuse or base colour, in linear light";
     /// A byte: 1 on any surface.
-    Mask "mask" mask: u8;
+    Mask "mask" mask: u8, U8, Preview::Mask, "1 on any surface";
+}
+
+impl Output {
+    /// How many numbers a pixel has.
+    pub fn channels(self) -> usize {
+        self.pixel_bytes() / self.element().bytes()
+    }
+
+    /// The extensions of the files that [`OutputImage::save`](super::OutputImage::save) can make of it.
+    pub fn extensions(self) -> &'static [&'static str] {
+        if self == Self::Color { &["png", "jpg", "jpeg", "webp"] } else { self.element().extensions() }
+    }
 }
 
 /// The caller's memory for one output of [`Renderer::render_views`](super::Renderer::render_views): each
@@ -120,6 +152,7 @@ impl OutputSet {
         self != self.data()
     }
 
+    /// Whether any reads the shading normal.
     pub fn has_normals(self) -> bool {
         self.contains(Output::Normals) || self.contains(Output::CameraNormals)
     }

@@ -3,9 +3,9 @@
 use glam::{DVec2, DVec3, Vec3};
 
 use super::eye_space::EyeSpace;
-use super::frame::{Frame, Request};
 use super::geometry::ScenePrimitive;
 use super::outputs::OutputSet;
+use super::setup::{Request, Setup};
 use super::workers::Workers;
 use crate::cut::Part;
 use crate::error::Result;
@@ -34,7 +34,7 @@ pub struct Hit {
 
 /// Rasterizes the pixel's tile to learn which triangle it shows, and then casts its ray at that one in `f64`.
 pub(super) fn pick(workers: &mut Workers, request: Request<'_>, pixel @ [x, y]: [u32; 2]) -> Result<Option<Hit>> {
-    let Frame { eye, pass, materials, .. } = Frame::new(workers.cpu, request, OutputSet::default())?;
+    let Setup { eye, pass, materials, .. } = Setup::new(request, OutputSet::default())?;
     if x >= eye.size[0] || y >= eye.size[1] {
         return Ok(None);
     }
@@ -42,8 +42,8 @@ pub(super) fn pick(workers: &mut Workers, request: Request<'_>, pixel @ [x, y]: 
     let seen = workers.one_tile(&pass, &materials, tile).primitive_at(x as u16 - tile.left, y as u16 - tile.top);
     let Some(seen) = seen else { return Ok(None) };
     let triangle = seen.file_triangle(&pass.instances);
-    let hit = Hit::new(request.scene, &eye, pixel, seen, triangle as usize)?;
-    Ok(Some(request.parts.get(hit.object).map_or(hit, |part| hit.in_source(part, triangle))))
+    let hit = Hit::new(&request.prepared.scene, &eye, pixel, seen, triangle as usize)?;
+    Ok(Some(request.prepared.parts.get(hit.object).map_or(hit, |part| hit.in_source(part, triangle))))
 }
 
 impl Hit {

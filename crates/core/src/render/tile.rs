@@ -1,9 +1,11 @@
 //! One tile, from its bins to its pixels. This is the place to start following a pixel.
 
+use bytemuck::Pod;
+
 use super::frame::Frame;
 use super::raster::{BinnedTile, Rasterizer};
 use super::screen::Rect;
-use super::shade::ShadingScratch;
+use super::shade::{ShadingScratch, ValuesAt};
 use super::strips::Rows;
 use crate::simd::Simd;
 
@@ -19,39 +21,45 @@ impl TileScratch {
     pub fn draw<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, attachments: &mut [Rows<'_>]) {
         let (color, data) = attachments.split_at_mut(attachments.len() - frame.outputs.data().iter().count());
         if !color.is_empty() {
-            self.rasterizer.draw_opaque(simd, &frame.pass, &frame.materials, tile);
-            if let Some(lines) = &frame.lines {
-                lines.hide_behind(&frame.pass, &self.rasterizer.visibility);
+            self.rasterizer.draw_opaque(simd, frame.pass, frame.materials, tile);
+            if let Some(lines) = frame.effects.lines {
+                lines.hide_behind(frame.pass, &self.rasterizer.visibility);
             }
             self.blend_and_shade(simd, frame, tile, self.rasterizer.visibility.used);
             self.shading.resolve(simd, frame, tile.rect, color);
         }
         if !data.is_empty() {
             if !frame.data_shares_fragments() {
-                self.rasterizer.draw_opaque(simd, &frame.data_pass, &frame.materials, tile);
+                self.rasterizer.draw_opaque(simd, frame.data_pass, frame.materials, tile);
                 let visibility = &self.rasterizer.visibility;
-                self.shading.find_fragments(simd, &frame.data_pass, visibility, visibility.used);
+                self.shading.find_fragments(simd, frame.data_pass, visibility, visibility.used);
             }
             self.shading.write_data(simd, frame, tile.rect, data);
         }
     }
 
-    /// For the occlusion buffer, which holds no blended surfaces.
-    pub fn draw_occlusion<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, rows: &mut Rows<'_>) {
-        self.rasterizer.draw_opaque(simd, &frame.pass, &frame.materials, tile);
+    /// Writes a value for each pixel whose nearest opaque surface is lit. The frame's pass must have one sample.
+    pub fn draw_lit_points<S: Simd, T: Pod>(
+        &mut self,
+        simd: S,
+        frame: &Frame<'_>,
+        tile: BinnedTile<'_>,
+        rows: &mut Rows<'_>,
+        values_at: ValuesAt<'_, S, T>,
+    ) {
+        self.rasterizer.draw_opaque(simd, frame.pass, frame.materials, tile);
         let visibility = &self.rasterizer.visibility;
-        self.shading.find_fragments(simd, &frame.pass, visibility, visibility.used);
-        self.shading.write_occlusion(simd, frame, tile.rect, rows);
+        self.shading.find_fragments(simd, frame.pass, visibility, visibility.used);
+        self.shading.write_lit_points(simd, frame, tile.rect, rows, values_at);
     }
 
     /// Adds a region of the tile to the film. If its blended layers are too many to hold, takes it in quarters.
     fn blend_and_shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, region: Rect) {
-        if frame.materials.any_blend()
-            && !self.rasterizer.draw_blended(simd, &frame.pass, &frame.materials, tile, region)
+        if frame.materials.any_blend() && !self.rasterizer.draw_blended(simd, frame.pass, frame.materials, tile, region)
         {
             return region.quarters().for_each(|quarter| self.blend_and_shade(simd, frame, tile, quarter));
         }
-        self.shading.find_fragments(simd, &frame.pass, &self.rasterizer.visibility, region);
+        self.shading.find_fragments(simd, frame.pass, &self.rasterizer.visibility, region);
         self.shading.shade(simd, frame, tile.rect);
     }
 }

@@ -1,12 +1,11 @@
 //! A list of views: large ones in turn on all threads, and small ones side by side.
 
-use super::frame::Request;
-use super::normal_lines::normal_lines;
-use super::outputs::{Buffer, Output, OutputSlice};
-use super::sky::Sky;
+use super::effects::shadows;
+use super::outputs::{Buffer, OutputSlice};
+use super::passes;
+use super::prepared::Prepared;
+use super::setup::Request;
 use super::workers::{self, Workers};
-use super::{passes, shadows};
-use crate::cut::CutScene;
 use crate::error::{Result, require};
 use crate::interrupt::Interrupt;
 use crate::scene::View;
@@ -20,32 +19,19 @@ const SIDE_BY_SIDE_SHADOW_TEXELS: usize = 1 << 26;
 /// `teams` holds the workers that use all threads, and then as many more as there have been views side by side.
 pub(super) fn draw(
     teams: &mut Vec<Workers>,
-    sky: &mut Option<Sky>,
-    cut: &CutScene<'_>,
+    prepared: &Prepared<'_>,
     views: &[View],
     mut buffers: Vec<Buffer<'_>>,
     interrupt: &Interrupt,
 ) -> Result<()> {
-    buffers.sort_by_key(|buffer| buffer.output);
-    check(views, &buffers)?;
-    if buffers.is_empty() || views.is_empty() {
-        return Ok(());
-    }
-    let (extras, threads) = (&normal_lines(&cut.drawn)?, rayon::current_num_threads());
-    let has_color = buffers[0].output <= Output::Linear;
-    if has_color {
-        Sky::update(sky, teams, cut)?;
-    }
-    let (occlusion, ground) = Sky::parts(sky);
-    let request = Request { extras, occlusion, ground, ..Request::new(cut, &views[0]) };
-    let shared = if has_color && views.len() > 1 { shadows::shared_maps(&mut teams[0], request)? } else { Vec::new() };
+    let threads = rayon::current_num_threads();
     let draw = |workers: &mut Workers, threads, (view, targets)| {
         interrupt.check()?;
-        passes::draw(workers, Request { shadows: &shared, view, threads, ..request }, targets)
+        passes::draw(workers, Request { threads, ..Request::new(prepared, view) }, targets)
     };
     let mut jobs = views.iter().map(|view| (view, buffers.iter_mut().map(|buffer| split_off(buffer, view)).collect()));
 
-    // The first makes the normals and mipmaps, which takes all threads.
+    // The first makes the normals, mipmaps and shared shadow maps, which takes all threads.
     jobs.next().map_or(Ok(()), |job| draw(&mut teams[0], threads, job))?;
     let at_once = threads.min(jobs.len());
     let side_by_side = 2 * at_once > threads
@@ -57,8 +43,9 @@ pub(super) fn draw(
     workers::side_by_side(teams, jobs, |workers, job| draw(workers, 1, job))
 }
 
-/// The buffers must be sorted.
-fn check(views: &[View], buffers: &[Buffer<'_>]) -> Result<()> {
+/// In the order of their outputs.
+pub(super) fn sorted_and_checked<'a>(views: &[View], mut buffers: Vec<Buffer<'a>>) -> Result<Vec<Buffer<'a>>> {
+    buffers.sort_by_key(|buffer| buffer.output);
     for (number, view) in (1..).zip(views) {
         view.check().map_err(|error| error.within(format_args!("view.{number}")))?;
     }
@@ -72,7 +59,7 @@ fn check(views: &[View], buffers: &[Buffer<'_>]) -> Result<()> {
             format_args!("must hold the views' {pixels} pixels, and that for {output} holds {held}"),
         )?;
     }
-    Ok(())
+    Ok(buffers)
 }
 
 /// Takes a view's part from the front.

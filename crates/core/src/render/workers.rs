@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::effects::shadows::Page;
 use super::frame::Frame;
 use super::geometry::{self, Bins, Pass, ProjectedCluster};
 use super::outputs::{Output, OutputSlice};
@@ -11,7 +12,7 @@ use super::raster::{BinnedTile, MOST_BINS, VisibilityBuffer};
 use super::screen::Rect;
 use super::shade::background_pixel;
 use super::strips::{Attachment, Rows, strips_of};
-use super::surface::{MaterialStates, Page};
+use super::surface::MaterialStates;
 use super::tile::TileScratch;
 use crate::error::Result;
 use crate::simd::{Cpu, dispatch, prefetch_all};
@@ -54,7 +55,7 @@ impl Workers {
             clear_value: if output == Output::Color { pixel } else { [0; 4] },
         });
         let empty_tiles = if background.is_some() { EmptyTiles::Cleared } else { EmptyTiles::Drawn };
-        self.run(&frame.pass, attachments.collect(), empty_tiles, &|scratch, tile, attachments| {
+        self.run(frame.pass, attachments.collect(), empty_tiles, &|scratch, tile, attachments| {
             dispatch!(cpu, simd => scratch.draw(simd, frame, tile, attachments));
         });
     }

@@ -321,25 +321,41 @@ impl Scene {
         self.lights.is_empty() && self.environment.is_none()
     }
 
-    /// Whether any light casts shadows, and no camera moves the lights.
-    pub(crate) fn has_fixed_shadows(&self) -> bool {
-        let casts = self.shadows || self.lights.iter().any(Light::shadows);
-        casts && (self.fixed_rig || !self.has_rig()) && self.key_light == [0.0; 2]
+    /// The lights that cast shadows, or none if a camera moves them.
+    pub(crate) fn fixed_shadow_lights(&self) -> Vec<Emitter> {
+        if self.has_rig() && !self.fixed_rig || self.key_light != [0.0; 2] {
+            return Vec::new();
+        }
+        Self::shadow_lights(&self.unswung_lights(self.fixed_rig_to_scene()))
+    }
+
+    pub(crate) fn shadow_lights(lights: &[Light]) -> Vec<Emitter> {
+        let casting = lights.iter().filter(|light| light.shadows && light.emitter != Emitter::Ambient);
+        casting.map(|light| light.emitter).collect()
     }
 
     /// The axes of the camera that the studio rig is set up for.
     pub(crate) fn rig_to_scene(&self, pose: &Pose) -> DMat3 {
-        let [right, top, back] = if self.fixed_rig { framing::axes(&self.default_camera(), None) } else { pose.axes };
+        if self.fixed_rig { self.fixed_rig_to_scene() } else { pose.eye_to_scene() }
+    }
+
+    fn fixed_rig_to_scene(&self) -> DMat3 {
+        let [right, top, back] = framing::axes(&self.default_camera(), None);
         DMat3::from_cols(right, top, back)
+    }
+
+    fn unswung_lights(&self, rig_to_scene: DMat3) -> Vec<Light> {
+        let casting = |light: &Light| light.clone().with_shadows(light.shadows || self.shadows);
+        let mut lights: Vec<Light> = self.lights.iter().map(casting).collect();
+        if self.has_rig() {
+            lights.extend(self.rig.lights(rig_to_scene, self.shadows));
+        }
+        lights
     }
 
     /// The scene's own lights or the studio rig, with `key_light` and `shadows` applied.
     pub(crate) fn lights_in_effect(&self, pose: &Pose) -> Vec<Light> {
-        let casting = |light: &Light| light.clone().with_shadows(light.shadows || self.shadows);
-        let mut lights: Vec<Light> = self.lights.iter().map(casting).collect();
-        if self.has_rig() {
-            lights.extend(self.rig.lights(self.rig_to_scene(pose), self.shadows));
-        }
+        let mut lights = self.unswung_lights(self.rig_to_scene(pose));
         let up = if self.fixed_rig { self.compass().y_axis } else { pose.up };
         if let Some(key) =
             lights.iter_mut().find(|light| light.emitter != Emitter::Ambient).filter(|_| self.key_light != [0.0; 2])

@@ -11,7 +11,7 @@ use crate::mesh::{Mesh, NormalOptions, Normals};
 use crate::names::named;
 
 /// A mesh, placed in a scene. Any number of objects can share one mesh.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     /// For people; it does not affect the picture.
     pub name: String,

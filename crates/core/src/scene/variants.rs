@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::names::nearest;
 
 /// One object's part in its model's variants.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(hidden)]
 pub struct Variants {
     /// All of the model's.
@@ -19,7 +19,7 @@ pub struct Variants {
     pub others: Vec<(usize, Variant)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(hidden)]
 pub struct Variant {
     pub material: Arc<Material>,

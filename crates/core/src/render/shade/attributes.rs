@@ -103,7 +103,7 @@ fn for_color<S: Simd>(
     first: usize,
     tables: &mut PlaneTables,
 ) {
-    let (projection, lighting, fast_path) = (&frame.pass.projection, &frame.lighting, frame.takes_fast_path(material));
+    let (projection, lighting, fast_path) = (&frame.pass.projection, frame.lighting, frame.takes_fast_path(material));
     let barycentrics = corners.barycentrics(simd, projection, origin, true);
     let ([a, b, c], zero) = (corners.positions, Vec3s::splat(simd, Vec3::ZERO));
 
@@ -215,7 +215,7 @@ fn light_by_group<S: Simd>(
     tables: &mut Vec<[PlaneTable; 3]>,
     first: usize,
 ) {
-    let lighting = &frame.lighting;
+    let lighting = frame.lighting;
     let mut points = points_to_light(simd, material, corners);
     tables.resize_with(lighting.casting().len() + 1, Default::default);
     for (lights, tables) in lighting.groups().zip(tables) {

@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::film::{Film, FilmBlock, encode_straight, in_format, straight};
 use crate::picture::Encoding;
-use crate::render::frame::{Backdrop, Frame};
+use crate::render::frame::Frame;
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, column_and_row};
+use crate::render::setup::Backdrop;
 use crate::render::strips::Rows;
 use crate::render::surface::{FetchScratch, Footprint, Sampler};
 use crate::simd::*;
@@ -51,12 +52,12 @@ fn background<S: Simd>(simd: S, frame: &Frame<'_>, [x, y]: [F32s<S>; 2], fetches
     let (projection, one, zero) = (&frame.pass.projection, F32s::splat(simd, 1.0), F32s::splat(simd, 0.0));
     let at_depth_one = if projection.perspective { one } else { -one };
     let through = projection.unproject(x * SUBPIXELS as f32, y * SUBPIXELS as f32, at_depth_one);
-    let (color, alpha) = match &frame.backdrop {
+    let (color, alpha) = match frame.backdrop {
         Backdrop::Plain(None) => (Vec3s::grey(zero), zero),
         Backdrop::Plain(Some(color)) => (Vec3s::splat(simd, *color), one),
         Backdrop::Environment => {
             let direction = if projection.perspective { through } else { Vec3s::splat(simd, Vec3::NEG_Z) };
-            (frame.lighting.ambient.panorama(simd, direction).saturate(), one)
+            (frame.lighting.ambience.phong.panorama(simd, direction).saturate(), one)
         }
         Backdrop::Photograph(texture) => {
             let [across, down] = frame.eye.size.map(|side| 1.0 / side as f32);
@@ -67,7 +68,7 @@ fn background<S: Simd>(simd: S, frame: &Frame<'_>, [x, y]: [F32s<S>; 2], fetches
             (texels[0].load(simd), one)
         }
     };
-    let Some(ground) = &frame.ground else { return color.extend(alpha) };
-    let shadow = ground.vignetted(ground.alpha(simd, &frame.lighting, through), [x, y]);
+    let Some(ground) = frame.effects.ground else { return color.extend(alpha) };
+    let shadow = ground.vignetted(ground.alpha(simd, frame.lighting, through), [x, y]);
     (color * (one - shadow)).extend(shadow.fma(one - alpha, alpha))
 }

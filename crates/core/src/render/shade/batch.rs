@@ -104,7 +104,7 @@ impl<'a, S: Simd> Batch<'a, S> {
             let (packet, interpolator) = (&context.fragments.packet(handle), &self.interpolator(context, nth));
             if textures.vertex_colors {
                 let mut color = interpolator.read_vector(&context.tables.colors.four_planes(simd, packet));
-                if let Some(ramp) = context.frame.color_ramp.as_ref().filter(|_| textures.scalars) {
+                if let Some(ramp) = context.frame.color_ramp.filter(|_| textures.scalars) {
                     color = ramp.look_up(simd, color.x, color.y);
                 }
                 let texel = self.texels.factors(nth).get(simd, Slot::BaseColor);

@@ -1,4 +1,4 @@
-//! The data outputs, and the occlusion buffer. A pixel has one fragment, at its centre, so values go straight to their rows.
+//! The data outputs, and effects' buffers. A pixel has one fragment, at its centre, so values go straight to their rows.
 
 use bytemuck::Pod;
 use glam::Vec3;
@@ -10,9 +10,7 @@ use crate::mesh::Primitive;
 use crate::render::outputs::Output;
 use crate::render::screen::column_and_row;
 use crate::render::strips::Rows;
-use crate::render::surface::{
-    BATCH, FetchScratch, MaterialState, Occlusion, OcclusionTexel, Plane, ShadingMode, TexelBatch,
-};
+use crate::render::surface::{BATCH, FetchScratch, MaterialState, Plane, ShadingMode, SurfacePoint, TexelBatch};
 use crate::scene::Slot;
 use crate::simd::*;
 
@@ -26,7 +24,7 @@ pub(super) fn write<S: Simd>(
     (texels, fetches): (&mut TexelBatch, &mut FetchScratch),
     attachments: &mut [Rows<'_>],
 ) {
-    let (outputs, eye) = (context.frame.outputs.data(), &context.frame.eye);
+    let (outputs, eye) = (context.frame.outputs.data(), context.frame.eye);
     let to_scene = eye.rotation.transpose().as_mat3();
     let mut batch = Batch::new(simd, texels);
     for handles in handles.chunks(BATCH) {
@@ -74,27 +72,24 @@ pub(super) fn write<S: Simd>(
     }
 }
 
+/// Fills in a value for each of a batch of points, from them and their faces' normals.
+pub(crate) type ValuesAt<'a, S, T> = &'a dyn Fn(&[SurfacePoint<S>], &[Vec3s<S>], &mut [[T; LANES]]);
+
 #[simd]
-pub(super) fn write_occlusion<S: Simd>(
+pub(super) fn write_points<S: Simd, T: Pod>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
-    handles: &[PacketHandle],
+    (material, handles): (&MaterialState<'_>, &[PacketHandle]),
     texels: &mut TexelBatch,
     rows: &mut Rows<'_>,
+    values_at: ValuesAt<'_, S, T>,
 ) {
-    let Some(occlusion) = context.frame.occlusion.as_ref().filter(|_| material.is_lit()) else { return };
-    let (mut batch, mut found) = (Batch::new(simd, texels), [Occlusion::none(simd); BATCH]);
+    let (mut batch, mut values) = (Batch::new(simd, texels), [[T::zeroed(); LANES]; BATCH]);
     for handles in handles.chunks(BATCH) {
         batch.interpolate(simd, context, [false; 2], material.mode == ShadingMode::Derivative, handles);
-        occlusion.trace(simd, &batch.points[..handles.len()], &batch.face_normals, &mut found);
-        for (nth, handle) in (0..BATCH).zip(handles) {
-            let z = batch.points[nth].position.z;
-            let inverse_depth = if context.pass.projection.perspective { -z.recip() } else { z };
-            let mut texels = [OcclusionTexel::default(); LANES];
-            scatter!(simd, found[nth].parts(), |lane, float4| texels[lane][0] = float4);
-            scatter!(simd, batch.face_normals[nth].extend(inverse_depth), |lane, float4| texels[lane][1] = float4);
-            store(rows, &context.fragments.packet(handle), &texels);
+        values_at(&batch.points[..handles.len()], &batch.face_normals, &mut values);
+        for (handle, values) in handles.iter().zip(&values) {
+            store(rows, &context.fragments.packet(handle), values);
         }
     }
 }

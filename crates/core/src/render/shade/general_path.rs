@@ -24,7 +24,7 @@ pub(super) fn shade<S: Simd>(
     (texels, fetches): (&mut TexelBatch, &mut FetchScratch),
     film: &mut Film,
 ) {
-    let (lighting, mut batch) = (&context.frame.lighting, Batch::new(simd, texels));
+    let (lighting, mut batch) = (context.frame.lighting, Batch::new(simd, texels));
     for handles in handles.chunks(BATCH) {
         batch.load(simd, context, &material.textures, material.mode == ShadingMode::Derivative, handles, fetches);
         if let Some(pbr) = &material.pbr {
@@ -89,12 +89,10 @@ fn write_phong_colors<S: Simd>(
     film: &mut Film,
 ) {
     let tone_mapping = context.frame.tone_mapping.filter(|_| material.is_lit());
-    let eye_dome = context.frame.eye_dome.as_ref().filter(|_| material.takes_eye_dome);
     for (nth, handle) in (0..BATCH).zip(handles) {
-        let mut color = material.phong_color(simd, &batch.points[nth], batch.texels.factors(nth));
-        if let Some(eye_dome) = eye_dome {
-            color = color * eye_dome.light(simd, &context.pass.projection, batch.points[nth].position);
-        }
+        let light = material.phong_color(simd, &batch.points[nth], batch.texels.factors(nth));
+        let mut color =
+            context.frame.effects.color(simd, &context.pass.projection, (material, &batch.points[nth]), light);
         if let Some(tone_mapping) = tone_mapping {
             color = tone_mapping.apply(simd, color);
         }
@@ -113,9 +111,9 @@ fn write_in_surroundings<S: Simd>(
     fetches: &mut FetchScratch,
     film: &mut Film,
 ) {
-    let (frame, lighting) = (context.frame, &context.frame.lighting);
+    let (frame, lighting) = (context.frame, context.frame.lighting);
     let mut occlusions = [Occlusion::none(simd); BATCH];
-    if let Some(occlusion) = &frame.occlusion {
+    if let Some(occlusion) = frame.effects.occlusion {
         occlusion.find(simd, &batch.points[..handles.len()], &batch.face_normals, &mut occlusions);
     }
     for (nth, handle) in (0..BATCH).zip(handles) {
@@ -127,10 +125,11 @@ fn write_in_surroundings<S: Simd>(
             let face_normal = context.needs_face_normals.then_some(&batch.face_normals[nth]);
             let at = PbrPoint { point, coat_normal, face_normal, occlusion: occlusions[nth], texels };
             let Radiance { light, transmittance } = pbr.shade(simd, lighting, &at);
-            if let Some((volume, picture)) = material.volume.as_ref().zip(frame.behind_glass.as_ref()) {
+            if let Some((volume, picture)) = material.volume.as_ref().zip(frame.effects.behind_glass) {
                 let thickness = texels.get(simd, Slot::Thickness).y;
                 let ray = (point, lighting.to_viewer(simd, point.position), thickness);
                 let behind = volume.seen_through(simd, picture, &context.pass.projection, ray, fetches);
+                let light = frame.effects.color(simd, &context.pass.projection, (material, point), light);
                 let radiance = Radiance { light, transmittance: transmittance * volume.attenuation(thickness) };
                 write_glass(simd, context, packet, &radiance, behind, film);
                 continue;
@@ -138,8 +137,9 @@ fn write_in_surroundings<S: Simd>(
             light
         } else {
             let to_viewer = lighting.to_viewer(simd, point.position);
-            material.phong_color_in(simd, &lighting.ambient, (point, to_viewer), &occlusions[nth], texels)
+            material.phong_color_in(simd, &lighting.ambience.phong, (point, to_viewer), &occlusions[nth], texels)
         };
+        let light = frame.effects.color(simd, &context.pass.projection, (material, point), light);
         let color = match frame.tone_mapping {
             Some(tone_mapping) => tone_mapping.apply(simd, light),
             None => light,

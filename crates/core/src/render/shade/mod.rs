@@ -26,6 +26,8 @@ mod tables;
 mod visible_triangles;
 
 use blend::Compositor;
+use bytemuck::Pod;
+pub(super) use data::ValuesAt;
 use film::Film;
 pub(super) use film::{background_pixel, encode_straight, straight};
 use fragments::Fragments;
@@ -72,8 +74,8 @@ impl ShadingScratch {
     pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect) {
         let Self { fragments, triangles, tables, texels, fetches, film, .. } = self;
         film.keeps_linear = frame.outputs.contains(Output::Linear);
-        attributes::set_up(simd, frame, &frame.pass, tile, triangles, tables);
-        let context = Context::new(frame, &frame.pass, tables, fragments, tile);
+        attributes::set_up(simd, frame, frame.pass, tile, triangles, tables);
+        let context = Context::new(frame, frame.pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
             let material = frame.materials.get(material);
             if frame.takes_fast_path(material) {
@@ -100,14 +102,24 @@ impl ShadingScratch {
         );
     }
 
-    /// Writes a tile of the occlusion buffer, from the fragments that were found.
-    pub fn write_occlusion<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, rows: &mut Rows<'_>) {
+    /// Writes a value for each fragment that was found of a lit surface, and zero elsewhere.
+    pub fn write_lit_points<S: Simd, T: Pod>(
+        &mut self,
+        simd: S,
+        frame: &Frame<'_>,
+        tile: Rect,
+        rows: &mut Rows<'_>,
+        values_at: ValuesAt<'_, S, T>,
+    ) {
         let Self { fragments, triangles, tables, texels, .. } = self;
         rows.clear(simd);
-        attributes::set_up(simd, frame, &frame.pass, tile, triangles, tables);
-        let context = Context::new(frame, &frame.pass, tables, fragments, tile);
+        attributes::set_up(simd, frame, frame.pass, tile, triangles, tables);
+        let context = Context::new(frame, frame.pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
-            data::write_occlusion(simd, &context, frame.materials.get(material), handles, texels, rows);
+            let material = frame.materials.get(material);
+            if material.is_lit() {
+                data::write_points(simd, &context, (material, handles), texels, rows, values_at);
+            }
         }
     }
 
@@ -115,9 +127,9 @@ impl ShadingScratch {
     pub fn write_data<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, attachments: &mut [Rows<'_>]) {
         let Self { fragments, triangles, tables, texels, fetches, .. } = self;
         attachments.iter_mut().for_each(|rows| rows.clear(simd));
-        attributes::set_up(simd, frame, &frame.data_pass, tile, triangles, tables);
+        attributes::set_up(simd, frame, frame.data_pass, tile, triangles, tables);
         attributes::list_numbers(frame, triangles, tables);
-        let context = Context::new(frame, &frame.data_pass, tables, fragments, tile);
+        let context = Context::new(frame, frame.data_pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
             data::write(simd, &context, frame.materials.get(material), handles, (texels, fetches), attachments);
         }

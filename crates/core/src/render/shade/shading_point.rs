@@ -37,7 +37,7 @@ impl<'a> Context<'a> {
         let centre = |edge: u16, origin: f32| i32::from(edge) * SUBPIXELS + SUBPIXELS / 2 - origin as i32;
         let first_centre = [centre(tile.left, origin[0]), centre(tile.top, origin[1])];
         let needs_face_normals =
-            pass.kind == PassKind::Color && (!frame.lighting.casting().is_empty() || frame.occlusion.is_some());
+            pass.kind == PassKind::Color && (!frame.lighting.casting().is_empty() || frame.effects.occlusion.is_some());
         Self { frame, pass, tables, fragments, needs_face_normals, origin, first_centre }
     }
 }

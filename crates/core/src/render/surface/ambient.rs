@@ -2,20 +2,77 @@
 
 use glam::{DMat3, Mat3, Vec3};
 
+use super::light::BRIGHTEST;
 use crate::environment::Environment;
+use crate::scene::{Light, LightRig, Pose, Scene, default_view_axes};
 use crate::simd::*;
 
+/// The light from all around, for each kind of material.
+#[derive(Default)]
+pub(crate) struct Ambience {
+    pub phong: AmbientLight,
+    /// It differs only under the studio rig, whose lights are then dimmed by the gain.
+    pub pbr: AmbientLight,
+    pub pbr_gain: f32,
+    pub has_rig: bool,
+}
+
+impl Ambience {
+    pub fn constant_of(lights: &[Light]) -> Vec3 {
+        Scene::ambient_light(lights).min(Vec3::splat(BRIGHTEST))
+    }
+
+    pub fn new(scene: &Scene, pose: &Pose, constant: Vec3, any_pbr: bool) -> Self {
+        let phong = AmbientLight::new(constant, scene.environment.clone(), scene.scene_to_map() * pose.eye_to_scene());
+        let has_rig = scene.has_rig();
+        if !(any_pbr && has_rig && scene.rig == LightRig::Studio) {
+            return Self { pbr: phong.clone(), phong, pbr_gain: 1.0, has_rig };
+        }
+        // Metal needs something to mirror, so it also gets the studio environment, which moves with the rig. Both are
+        // dimmed, so that together they do not burn white out.
+        let mut studio = Environment::studio();
+        studio.intensity = 0.6;
+        let eye_to_map = default_view_axes() * scene.rig_to_scene(pose).transpose() * pose.eye_to_scene();
+        Self { phong, pbr: AmbientLight::new(Vec3::ZERO, Some(studio), eye_to_map), pbr_gain: 0.21, has_rig }
+    }
+}
+
+/// The fraction of that light that arrives.
+#[derive(Clone, Copy)]
+pub(crate) struct Occlusion<S: Simd> {
+    pub diffuse: Vec3s<S>,
+    /// About the mirror direction.
+    pub specular: F32s<S>,
+}
+
+impl<S: Simd> Occlusion<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        Self::from_parts([F32s::splat(simd, 1.0); 4])
+    }
+
+    #[inline(always)]
+    pub fn from_parts(parts: [F32s<S>; 4]) -> Self {
+        Self { diffuse: Vec3s::truncate(parts), specular: parts[3] }
+    }
+
+    #[inline(always)]
+    pub fn parts(self) -> [F32s<S>; 4] {
+        self.diffuse.extend(self.specular)
+    }
+}
+
 /// The ambient lights, which are an environment of one colour, plus any map.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct AmbientLight {
-    pub constant: Vec3,
+    constant: Vec3,
     /// With the rotation from eye space to its map.
     environment: Option<(Environment, Mat3)>,
 }
 
 impl AmbientLight {
     /// Prefilters the map now, so that no tile has to.
-    pub fn new(constant: Vec3, environment: Option<Environment>, eye_to_map: DMat3) -> Self {
+    fn new(constant: Vec3, environment: Option<Environment>, eye_to_map: DMat3) -> Self {
         environment.iter().for_each(|environment| _ = environment.prefiltered());
         Self { constant, environment: environment.map(|environment| (environment, eye_to_map.as_mat3())) }
     }

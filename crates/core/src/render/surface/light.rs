@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec3};
 
 use super::point::LightAccumulator;
-use super::shadow::{self, ShadowMap};
 use crate::angle;
+use crate::render::effects::shadows::{ShadowMap, shadow_visibility};
 use crate::render::eye_space::EyeSpace;
 use crate::scene::{Emitter, Falloff, Light};
 use crate::simd::*;
@@ -14,8 +14,6 @@ use crate::simd::*;
 pub(super) const BRIGHTEST: f32 = 1e12;
 
 pub(crate) struct EyeLight<'a> {
-    /// In the scene's space, for fitting shadow maps.
-    pub emitter: Emitter,
     pub shadow_maps: Vec<ShadowMap<'a>>,
     pub color: Vec3,
     kind: LightKind,
@@ -34,7 +32,7 @@ struct Cone {
     sharpness: f32,
 }
 
-impl EyeLight<'_> {
+impl<'a> EyeLight<'a> {
     /// `None` for an ambient light.
     pub fn new(light: &Light, eye: &EyeSpace) -> Option<Self> {
         let against = |direction: DVec3| -(eye.rotation * direction.normalize()).as_vec3();
@@ -60,18 +58,17 @@ impl EyeLight<'_> {
             }
         };
         let color = light.color.0.as_dvec3() * f64::from(light.intensity) / scale;
-        Some(Self {
-            emitter: light.emitter,
-            shadow_maps: Vec::new(),
-            color: color.as_vec3().min(Vec3::splat(BRIGHTEST)),
-            kind,
-        })
+        Some(Self { shadow_maps: Vec::new(), color: color.as_vec3().min(Vec3::splat(BRIGHTEST)), kind })
+    }
+
+    pub fn with_shadow_maps(self, shadow_maps: Vec<ShadowMap<'a>>) -> Self {
+        Self { shadow_maps, ..self }
     }
 
     /// The fraction of the light that no shadow takes away.
     #[inline(always)]
     pub fn shadow_visibility<S: Simd>(&self, simd: S, position: Vec3s<S>, face_normal: Vec3s<S>) -> F32s<S> {
-        shadow::shadow_visibility(simd, &self.shadow_maps, position, face_normal)
+        shadow_visibility(simd, &self.shadow_maps, position, face_normal)
     }
 
     #[inline(always)]

@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 
-use super::ambient::AmbientLight;
-use super::light::{BRIGHTEST, EyeLight};
+use super::ambient::Ambience;
+use super::light::EyeLight;
 use super::material::MaterialState;
 use super::point::{LightAccumulator, SurfacePoint};
 use super::{pbr, phong};
-use crate::environment::Environment;
+use crate::render::effects::shadows::ShadowMap;
 use crate::render::eye_space::EyeSpace;
-use crate::scene::{Light, LightRig, Pose, Scene, default_view_axes};
+use crate::scene::Light;
 use crate::simd::*;
 
 /// The weights of red, green and blue in brightness.
@@ -17,14 +17,10 @@ pub(crate) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
 pub(crate) struct Lighting<'a> {
     pub perspective: bool,
-    has_rig: bool,
     /// Those that cast shadows come last.
     lights: Vec<EyeLight<'a>>,
     first_casting: usize,
-    pub ambient: AmbientLight,
-    /// These two are for metallic-roughness materials, and differ only under the studio rig.
-    pub pbr_ambient: AmbientLight,
-    pub pbr_gain: f32,
+    pub ambience: &'a Ambience,
 }
 
 /// One that lies over a metallic-roughness base.
@@ -35,41 +31,15 @@ pub(super) enum Layer {
 }
 
 impl<'a> Lighting<'a> {
-    /// The shadow maps are still to be drawn. Without `shaded`, only the ambient lights' sum is of use.
-    pub fn new(scene: &Scene, pose: &Pose, eye: &EyeSpace, shaded: bool) -> Self {
-        let described = scene.lights_in_effect(pose);
-        let casts = |light: &Light| shaded && light.shadows;
+    /// `shadows` holds the maps of each light that casts any.
+    pub fn new(described: &[Light], shadows: Vec<Vec<ShadowMap<'a>>>, ambience: &'a Ambience, eye: &EyeSpace) -> Self {
         let lights_that = |cast: bool| {
-            described.iter().filter(move |light| casts(light) == cast).filter_map(|light| EyeLight::new(light, eye))
+            described.iter().filter(move |light| light.shadows == cast).filter_map(|light| EyeLight::new(light, eye))
         };
         let mut lights: Vec<EyeLight<'a>> = lights_that(false).collect();
         let first_casting = lights.len();
-        lights.extend(lights_that(true));
-        let ambient = AmbientLight::new(
-            Scene::ambient_light(&described).min(Vec3::splat(BRIGHTEST)),
-            scene.environment.clone().filter(|_| shaded),
-            scene.scene_to_map() * pose.eye_to_scene(),
-        );
-        Self {
-            perspective: eye.perspective,
-            has_rig: scene.has_rig(),
-            lights,
-            first_casting,
-            pbr_ambient: ambient.clone(),
-            ambient,
-            pbr_gain: 1.0,
-        }
-    }
-
-    /// Metal needs something to mirror, so under the rig a metallic-roughness material also gets the studio
-    /// environment, which moves with the rig. Both are dimmed, so that together they do not burn white out.
-    pub fn add_studio_for_pbr(&mut self, scene: &Scene, pose: &Pose) {
-        if self.has_rig && scene.rig == LightRig::Studio {
-            let mut studio = Environment::studio();
-            (studio.intensity, self.pbr_gain) = (0.6, 0.21);
-            let eye_to_map = default_view_axes() * scene.rig_to_scene(pose).transpose() * pose.eye_to_scene();
-            self.pbr_ambient = AmbientLight::new(Vec3::ZERO, Some(studio), eye_to_map);
-        }
+        lights.extend(lights_that(true).zip(shadows).map(|(light, maps)| light.with_shadow_maps(maps)));
+        Self { perspective: eye.perspective, lights, first_casting, ambience }
     }
 
     #[inline(always)]
@@ -79,10 +49,6 @@ impl<'a> Lighting<'a> {
 
     pub fn casting(&self) -> &[EyeLight<'a>] {
         &self.lights[self.first_casting..]
-    }
-
-    pub fn casting_mut(&mut self) -> &mut [EyeLight<'a>] {
-        &mut self.lights[self.first_casting..]
     }
 
     /// The group of all lights that cast no shadows, and then each of the others by itself.
@@ -115,7 +81,7 @@ impl<'a> Lighting<'a> {
                 Layer::Sheen => cosines.charlie(roughness),
                 Layer::Clearcoat => cosines.ggx(roughness.at_least(pbr::LEAST_ROUGHNESS)),
             };
-            let mut returned = (lobe * light.irradiance).0[0] * self.pbr_gain;
+            let mut returned = (lobe * light.irradiance).0[0] * self.ambience.pbr_gain;
             if let Some(&face_normal) = face_normal {
                 returned *= source.shadow_visibility(simd, point.position, face_normal);
             }
@@ -134,10 +100,12 @@ impl<'a> Lighting<'a> {
         sky_visibility: F32s<S>,
     ) -> F32s<S> {
         // The rig's lights stand for soft boxes. Those that cast no shadow of their own count as sky.
-        let (lights, sky) = match self.has_rig {
-            _ if self.casting().is_empty() && (self.has_rig || self.lights.is_empty()) => return sky_visibility,
+        let (lights, sky) = match self.ambience.has_rig {
+            _ if self.casting().is_empty() && (self.ambience.has_rig || self.lights.is_empty()) => {
+                return sky_visibility;
+            }
             true => (self.casting(), F32s::splat(simd, 0.6)),
-            false => (&self.lights[..], self.ambient.irradiance(simd, up).dot(Vec3s::splat(simd, LUMINANCE))),
+            false => (&self.lights[..], self.ambience.phong.irradiance(simd, up).dot(Vec3s::splat(simd, LUMINANCE))),
         };
         let at = LightAccumulator::new(
             simd,

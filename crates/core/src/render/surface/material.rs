@@ -4,22 +4,21 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 
-use super::ambient::AmbientLight;
+use super::ambient::{AmbientLight, Occlusion};
 use super::pbr_material::PbrParameters;
 use super::phong::Highlight;
 use super::point::SurfacePoint;
 use super::sampler::Sampler;
-use super::sky_maps::Occlusion;
 use super::textures::{AlphaSources, TexelFactors, TextureBindings};
-use super::transmission::Volume;
 use crate::mesh::{Primitive, Submesh};
+use crate::render::effects::glass::Volume;
 use crate::render::geometry::{Glass, Pass, PassKind};
 use crate::render::outputs::{Output, OutputSet};
 use crate::scene::{Material, Reflection, Shading, Slot, Transparency};
 use crate::simd::*;
 
 /// What all of a frame's material states are made for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct MaterialSettings {
     pub outputs: OutputSet,
     pub ambient_light: Vec3,

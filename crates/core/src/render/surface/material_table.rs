@@ -15,12 +15,22 @@ pub(crate) struct MaterialStates<'a> {
     list: Vec<MaterialState<'a>>,
     /// For each object in turn, the material state of each of its mesh's submeshes.
     of_submesh: Vec<u32>,
-    /// By the material's address and whether scalars replace it or eye-dome lighting is asked for, and last the bits of the object's scale where that matters.
+    /// Where each object starts in that list.
+    first_of_objects: Vec<usize>,
+    /// By the material's address, whether scalars replace it or eye-dome lighting is asked for, and last the bits of
+    /// the object's scale where that matters.
     known: HashMap<(usize, [bool; 2], Shading, Submesh, u64), u32>,
     any_blend: bool,
 }
 
 impl<'a> MaterialStates<'a> {
+    /// With no more than decides where they block light.
+    pub fn for_shadows(objects: &'a [Object], all_pbr: bool) -> Self {
+        let (mut states, settings) = (Self::default(), MaterialSettings { all_pbr, unit: 1.0, ..Default::default() });
+        objects.iter().for_each(|object| _ = states.add(object, None, &settings));
+        states
+    }
+
     /// Gives the instance's `first_material`. Makes now what the mesh will need, so that no tile has to.
     pub fn add(&mut self, object: &'a Object, normals: Option<&Normals>, settings: &MaterialSettings) -> usize {
         let (first, mesh) = (self.of_submesh.len(), &*object.mesh.0);
@@ -59,7 +69,12 @@ impl<'a> MaterialStates<'a> {
                 normals.tangents(mesh, map.uv_set());
             }
         }
+        self.first_of_objects.push(first);
         first
+    }
+
+    pub fn first_of_objects(&self) -> &[usize] {
+        &self.first_of_objects
     }
 
     #[inline(always)]

@@ -5,11 +5,11 @@
 
 use glam::Vec3;
 
+use super::ambient::Occlusion;
 use super::dfg::{self, Albedo};
 use super::lighting::{Layer, Lighting};
 use super::pbr::fifth_power;
 use super::point::SurfacePoint;
-use super::sky_maps::Occlusion;
 use super::textures::TexelFactors;
 use crate::scene::{Material, Reflection, Slot};
 use crate::simd::*;
@@ -85,7 +85,7 @@ impl PbrParameters {
     #[simd]
     pub fn shade<S: Simd>(&self, simd: S, lighting: &Lighting<'_>, at: &PbrPoint<'_, S>) -> Radiance<S> {
         let PbrPoint { point, texels, .. } = at;
-        let (white, ambient) = (Vec3s::splat(simd, Vec3::ONE), &lighting.pbr_ambient);
+        let (white, ambient) = (Vec3s::splat(simd, Vec3::ONE), &lighting.ambience.pbr);
         let (normal, to_viewer) = (point.normal.normalize(), lighting.to_viewer(simd, point.position));
         let (n_dot_v, roughness) = (normal.dot(to_viewer).saturate(), point.roughness);
         let tint = texels.get(simd, Slot::BaseColor);
@@ -110,7 +110,7 @@ impl PbrParameters {
         let metal_fresnel = multiple_scattering(base.saturate(), white.x, roughness, grazing, &albedo);
 
         // The base, under both kinds of light.
-        let gain = F32s::splat(simd, lighting.pbr_gain);
+        let gain = F32s::splat(simd, lighting.ambience.pbr_gain);
         let scattered = (point.diffuse_light * gain * base) * (white - f0 * weight)
             + irradiance * Vec3s::splat(simd, self.ambient_color) * tint * (white - fresnel);
         let highlight = point.specular_light.mul_add(f0, point.grazing_light) * (weight * gain);
@@ -167,7 +167,7 @@ impl PbrParameters {
         let weight = at.texels.get(simd, Slot::Clearcoat).x * self.clearcoat * fresnel;
         let direct =
             lighting.on_layer(simd, Layer::Clearcoat, &SurfacePoint { normal, roughness, ..*at.point }, at.face_normal);
-        let mirrored = lighting.pbr_ambient.radiance(simd, to_viewer.mirrored_about(normal), roughness);
+        let mirrored = lighting.ambience.pbr.radiance(simd, to_viewer.mirrored_about(normal), roughness);
         radiance.light = radiance.light.lerp(mirrored.fma(occlusion, direct), weight);
         radiance.transmittance = radiance.transmittance * (-weight + 1.0);
     }

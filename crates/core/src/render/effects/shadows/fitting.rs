@@ -6,20 +6,24 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::eye_space::EyeSpace;
 use crate::angle;
-use crate::scene::{Emitter, Object, Scene};
+use crate::render::eye_space::EyeSpace;
+use crate::scene::{Emitter, Object};
 
 /// Texels left around what a map is fitted to, for the filter and its offset.
 const MARGIN: f64 = 8.0;
 /// A perspective map wider than this slope has too uneven texels, and gives way to a cube of six.
 const WIDEST: f64 = 1.5;
 
+/// The most texels along a map's side, for a picture of this size.
+pub(super) fn longest_side(picture: [u32; 2]) -> u32 {
+    (2 * picture[0].max(picture[1])).clamp(512, 4096)
+}
+
 /// Finest first. `emitter` is in the scene's space.
-pub(crate) fn shadow_views(scene: &Scene, emitter: Emitter, picture: [u32; 2]) -> Vec<EyeSpace> {
-    let side = f64::from((2 * picture[0].max(picture[1])).clamp(512, 4096));
+pub(super) fn shadow_views(objects: &[Object], emitter: Emitter, side: f64) -> Vec<EyeSpace> {
     let mut views = Vec::new();
-    for group in groups(scene) {
+    for group in groups(objects) {
         let (position, spot) = match emitter {
             Emitter::Ambient => break,
             Emitter::Directional { direction } => {
@@ -65,9 +69,9 @@ pub(crate) fn shadow_views(scene: &Scene, emitter: Emitter, picture: [u32; 2]) -
 }
 
 /// Up to three groups, each holding the one before.
-fn groups(scene: &Scene) -> Vec<Vec<&Object>> {
+fn groups(objects: &[Object]) -> Vec<Vec<&Object>> {
     let mut objects: Vec<(&Object, [DVec3; 2])> =
-        scene.objects.iter().map(|object| (object, object.loose_bounds())).collect();
+        objects.iter().map(|object| (object, object.loose_bounds())).collect();
     objects.sort_by(|(_, a), (_, b)| a[0].distance(a[1]).total_cmp(&b[0].distance(b[1])));
     // A flat object cannot shade itself, so each shadow on it or from it lies within another's outline.
     objects.pop_if(|(largest, _)| largest.mesh.0.bounds.half_size().min_element() == 0.0);

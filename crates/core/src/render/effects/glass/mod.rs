@@ -4,51 +4,55 @@
 //! needs a picture of its own. So the frame is drawn once for each layer, from the back: first with no glass, and
 //! then with ever fewer of the nearest layers peeled away, each time refracting the picture before.
 
-use std::mem::replace;
+mod lookup;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::frame::{Backdrop, Frame};
-use super::geometry::Glass;
-use super::outputs::{Output, OutputSet, OutputSlice};
-use super::workers::{EmptyTiles, Workers};
+pub(crate) use lookup::Volume;
+
+use super::Effects;
 use crate::error::Result;
 use crate::memory;
 use crate::picture::{Encoding, Picture, PixelFormat, linear_to_srgb, srgb_to_linear};
+use crate::render::frame::Frame;
+use crate::render::geometry::{Glass, Pass};
+use crate::render::outputs::{Output, OutputSet, OutputSlice};
+use crate::render::setup::Backdrop;
+use crate::render::workers::{EmptyTiles, Workers};
 use crate::scene::{Texture, Wrap};
 use crate::simd::dispatch;
 
 /// Both walls of two vessels. Each costs a frame, and deeper ones are not drawn.
 const MOST_LAYERS: usize = 4;
 
-pub(super) fn draw_what_lies_behind(workers: &mut Workers, frame: &mut Frame<'_>) -> Result<()> {
-    if !frame.outputs.has_color() || !frame.materials.any_glass() {
-        return Ok(());
+/// Gives the picture behind the nearest layer, if any glass is seen.
+pub(super) fn draw(workers: &mut Workers, frame: Frame<'_>) -> Result<Option<Texture>> {
+    if !frame.materials.any_glass() {
+        return Ok(None);
     }
     // Two pictures at a time, each with its mipmaps.
     memory::reserve_each(frame.pass.grid.picture.area(), 20)?;
-    let layers = count_layers(workers, frame);
-    let (outputs, format, ground) =
-        (replace(&mut frame.outputs, OutputSet::COLOR), replace(&mut frame.format, PixelFormat::Rgba8), frame.ground);
     // On no background, glass keeps an alpha, and the ground shows through that.
-    frame.ground = ground.filter(|_| !matches!(frame.backdrop, Backdrop::Plain(None)));
+    let ground = frame.effects.ground.filter(|_| !matches!(frame.backdrop, Backdrop::Plain(None)));
+    let (layers, mut behind) = (count_layers(workers, &frame), None);
     for peeled in (1..=layers).rev() {
-        frame.pass.glass = if peeled == layers { Glass::Hidden } else { Glass::Peeled(peeled) };
+        let glass = if peeled == layers { Glass::Hidden } else { Glass::Peeled(peeled) };
+        let pass = &Pass { glass, ..frame.pass.clone() };
+        let effects = Effects { ground, behind_glass: behind.as_ref(), ..frame.effects };
+        let layer = Frame { outputs: OutputSet::COLOR, format: PixelFormat::Rgba8, pass, effects, ..frame };
         let mut picture = Picture::new(frame.eye.size)?;
         let canvas = picture.canvas();
-        workers.draw_frame(
-            frame,
-            vec![OutputSlice { output: Output::Color, bytes: canvas.bytes, row_bytes: canvas.row_bytes }],
-        );
-        frame.behind_glass = Some(to_texture(picture));
+        let target = OutputSlice { output: Output::Color, bytes: canvas.bytes, row_bytes: canvas.row_bytes };
+        workers.draw_frame(&layer, vec![target]);
+        behind = Some(to_texture(picture));
     }
-    (frame.outputs, frame.format, frame.ground, frame.pass.glass) = (outputs, format, ground, Glass::Whole);
-    Ok(())
+    Ok(behind)
 }
 
 fn count_layers(workers: &mut Workers, frame: &Frame<'_>) -> usize {
     let (cpu, most) = (workers.cpu, AtomicUsize::new(0));
-    workers.run(&frame.pass, Vec::new(), EmptyTiles::Cleared, &|scratch, tile, _| {
-        let layers = dispatch!(cpu, simd => scratch.rasterizer.count_glass_layers(simd, &frame.pass, &frame.materials, tile, MOST_LAYERS));
+    workers.run(frame.pass, Vec::new(), EmptyTiles::Cleared, &|scratch, tile, _| {
+        let layers = dispatch!(cpu, simd => scratch.rasterizer.count_glass_layers(simd, frame.pass, frame.materials, tile, MOST_LAYERS));
         most.fetch_max(layers, Relaxed);
     });
     most.into_inner()

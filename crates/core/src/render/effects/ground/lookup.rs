@@ -1,12 +1,12 @@
-//! The shadow catcher: an unseen, endless floor.
+//! The ground as one view sees it.
 //!
 //! Nothing lies under it, so it is behind everything, and only darkens the background.
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::lighting::Lighting;
 use crate::picture::FloatImage;
 use crate::render::eye_space::EyeSpace;
+use crate::render::surface::Lighting;
 use crate::simd::*;
 
 /// How much of the sky's light reaches each point of the ground.
@@ -21,7 +21,6 @@ pub(crate) struct GroundShadow {
 }
 
 /// The ground in eye space.
-#[derive(Clone, Copy)]
 pub(crate) struct EyeGround<'a> {
     visibility: &'a FloatImage,
     origin: Vec3,

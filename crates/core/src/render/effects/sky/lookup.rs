@@ -8,7 +8,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::point::BATCH;
+use crate::render::surface::{BATCH, Occlusion};
 use crate::simd::*;
 
 pub(crate) struct SkyMaps {
@@ -33,31 +33,6 @@ pub(crate) struct OcclusionMap {
 #[inline(always)]
 pub(crate) fn encode_height<S: Simd>(height: F32s<S>) -> F32s<S> {
     height.fma(128.0, 32768.0).at_least(1.0).at_most(65535.0)
-}
-
-/// The fraction of the light that arrives.
-#[derive(Clone, Copy)]
-pub(crate) struct Occlusion<S: Simd> {
-    pub diffuse: Vec3s<S>,
-    /// About the mirror direction.
-    pub specular: F32s<S>,
-}
-
-impl<S: Simd> Occlusion<S> {
-    #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        Self::from_parts([F32s::splat(simd, 1.0); 4])
-    }
-
-    #[inline(always)]
-    pub fn from_parts(parts: [F32s<S>; 4]) -> Self {
-        Self { diffuse: Vec3s::truncate(parts), specular: parts[3] }
-    }
-
-    #[inline(always)]
-    pub fn parts(self) -> [F32s<S>; 4] {
-        self.diffuse.extend(self.specular)
-    }
 }
 
 /// Sixteen points in sky space, with unit vectors.

@@ -1,9 +1,15 @@
 //! Eye-dome lighting (Boucheny 2009): shape from depth alone. A point is the darker, the more steeply its neighbours
 //! on the screen rise in front of it. So slopes are shaded, and nearer things get a dark rim behind them.
 
+use crate::error::Result;
+use crate::memory;
 use crate::render::eye_space::EyeSpace;
+use crate::render::frame::Frame;
 use crate::render::geometry::ScreenProjection;
+use crate::render::outputs::{Output, OutputSet, OutputSlice};
 use crate::render::screen::SUBPIXELS;
+use crate::render::setup::{Request, Setup};
+use crate::render::workers::Workers;
 use crate::simd::*;
 
 /// In pixels, each with its quarter turns. The near ring draws outlines, and the far one sees past a scan's noise.
@@ -21,9 +27,24 @@ pub(crate) struct EyeDome {
     stride: usize,
 }
 
+/// Draws the view's depth, if any of its points take this light.
+pub(super) fn draw(workers: &mut Workers, request: Request<'_>, frame: Frame<'_>) -> Result<Option<EyeDome>> {
+    if !frame.materials.any_takes_eye_dome() {
+        return Ok(None);
+    }
+    memory::reserve_each(request.view.pixel_count(), 2 * size_of::<f32>())?;
+    let mut depths = vec![0.0_f32; request.view.pixel_count()];
+    let (bytes, row_bytes) = (bytemuck::cast_slice_mut(&mut depths), 4 * request.view.size[0] as usize);
+    // The frame's own geometry may hold aids.
+    let setup = Setup::new(request, OutputSet::from_iter([Output::Depth]))?;
+    let target = OutputSlice { output: Output::Depth, bytes, row_bytes };
+    workers.draw_frame(&Frame::new(request, &setup, frame.lighting), vec![target]);
+    Ok(Some(EyeDome::new(&depths, frame.eye)))
+}
+
 impl EyeDome {
     /// From the view's depth output.
-    pub fn new(output: &[f32], eye: &EyeSpace) -> Self {
+    fn new(output: &[f32], eye: &EyeSpace) -> Self {
         let [width, height] = eye.size.map(|side| side as usize);
         let stride = width + 2 * BORDER;
         let mut depths = vec![f32::INFINITY; stride * (height + 2 * BORDER)];

@@ -2,10 +2,10 @@
 
 use glam::{Mat3, Vec3};
 
-use super::occlusion_buffer::OcclusionBuffer;
-use super::point::{BATCH, SurfacePoint};
-use super::sky_maps::{Occlusion, Receiver, SkyMaps};
+use super::buffer::OcclusionBuffer;
+use crate::render::effects::sky::{Receiver, SkyMaps};
 use crate::render::eye_space::EyeSpace;
+use crate::render::surface::{BATCH, Occlusion, SurfacePoint};
 use crate::simd::*;
 
 pub(crate) struct EyeOcclusion<'a> {
@@ -16,8 +16,7 @@ pub(crate) struct EyeOcclusion<'a> {
     offset: Vec3,
     perspective: bool,
     strength: f32,
-    /// It is drawn by a pass of its own.
-    pub buffer: Option<OcclusionBuffer>,
+    buffer: Option<OcclusionBuffer>,
 }
 
 impl<'a> EyeOcclusion<'a> {
@@ -29,6 +28,10 @@ impl<'a> EyeOcclusion<'a> {
         let strength = ((openness - 0.05) / 0.2).min(1.0);
         let (rotation, scale) = (eye.rotation.transpose().as_mat3(), (eye.unit / sky.texel) as f32);
         (strength > 0.0).then_some(Self { sky, rotation, scale, offset, perspective, strength, buffer: None })
+    }
+
+    pub fn with_buffer(self, buffer: OcclusionBuffer) -> Self {
+        Self { buffer: Some(buffer), ..self }
     }
 
     /// The width of a texel of the sky's maps, in eye space.

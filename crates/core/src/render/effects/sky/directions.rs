@@ -16,14 +16,14 @@ use crate::simd::*;
 const ROWS: usize = 32;
 const COLUMNS: usize = 64;
 
-pub(super) struct SkyLight {
+pub(crate) struct SkyLight {
     /// Toward it, in the scene.
     pub direction: DVec3,
     /// Up to a factor that all share.
     pub power: Vec3,
 }
 
-pub(super) fn sample(cpu: Cpu, scene: &Scene, ambient: Vec3, count: usize) -> Vec<SkyLight> {
+pub(crate) fn sample(cpu: Cpu, scene: &Scene, ambient: Vec3, count: usize) -> Vec<SkyLight> {
     let radiance = radiance_of_cells(cpu, scene, ambient);
     let brightness = radiance.iter().map(|radiance| f64::from(radiance.dot(LUMINANCE)));
     let mean = brightness.clone().sum::<f64>() / radiance.len() as f64;

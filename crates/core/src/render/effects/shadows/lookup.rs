@@ -1,10 +1,8 @@
 //! Looking up how much of a light reaches a point.
 
-use std::sync::Arc;
-
 use glam::{Mat3, Vec3};
 
-use super::shadow_pages::ShadowPages;
+use super::pages::ShadowPages;
 use crate::render::eye_space::EyeSpace;
 use crate::render::geometry::ScreenProjection;
 use crate::render::screen::SUBPIXELS;
@@ -16,13 +14,14 @@ pub(crate) struct ShadowMap<'a> {
     linear: Mat3,
     offset: Vec3,
     projection: ScreenProjection,
-    pub pages: Arc<ShadowPages<'a>>,
+    size: [u32; 2],
+    pages: ShadowPages<'a>,
 }
 
 /// The fraction of a light that reaches each point, by the first map that holds the point. Where none
 /// does, nothing casts a shadow.
 #[simd]
-pub(super) fn shadow_visibility<S: Simd>(
+pub(crate) fn shadow_visibility<S: Simd>(
     simd: S,
     maps: &[ShadowMap<'_>],
     position: Vec3s<S>,
@@ -36,7 +35,7 @@ pub(super) fn shadow_visibility<S: Simd>(
         let [x, y, inverse_depth, outcode] = map.projection.project(simd, biased);
         // In texels, from the first of the four that are mixed each way.
         let (x, y) = (x.fma(1.0 / SUBPIXELS as f32, -1.5), y.fma(1.0 / SUBPIXELS as f32, -1.5));
-        let [last_x, last_y] = map.pages.view.size.map(|side| side as f32 - 3.0);
+        let [last_x, last_y] = map.size.map(|side| side as f32 - 3.0);
         let inside =
             unresolved & outcode.simd_eq(0.0) & x.simd_ge(0.0) & x.simd_lt(last_x) & y.simd_ge(0.0) & y.simd_lt(last_y);
         if inside.any_true() {
@@ -51,12 +50,12 @@ pub(super) fn shadow_visibility<S: Simd>(
 }
 
 impl<'a> ShadowMap<'a> {
-    pub fn new(pages: Arc<ShadowPages<'a>>, eye: &EyeSpace) -> Self {
-        let light = &pages.view;
+    pub(super) fn new(pages: ShadowPages<'a>, light: &EyeSpace, eye: &EyeSpace) -> Self {
         Self {
             linear: (light.rotation * eye.rotation.transpose() * (eye.unit / light.unit)).as_mat3(),
             offset: light.point_to_eye(eye.position).as_vec3(),
             projection: ScreenProjection::new(light),
+            size: light.size,
             pages,
         }
     }

@@ -7,7 +7,6 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::render::eye_space::EyeSpace;
 use crate::render::screen::TILE;
 use crate::simd::*;
 
@@ -22,33 +21,42 @@ static BLANK: Page = [f32::NEG_INFINITY; _];
 /// The side of the square of texels that the filter reads.
 const WINDOW: usize = 4;
 
-pub(crate) struct ShadowPages<'a> {
-    /// The light's.
-    pub view: EyeSpace,
+/// The pages that have been drawn so far. It can outlive a frame.
+pub(super) struct PageTable {
     columns: usize,
     pages: Vec<OnceLock<Option<Box<Page>>>>,
+}
+
+impl PageTable {
+    pub fn new(size: [u32; 2]) -> Self {
+        let [columns, rows] = size.map(|side| (side as usize).div_ceil(TILE));
+        Self { columns, pages: vec![OnceLock::new(); columns * rows] }
+    }
+
+    pub fn into_drawn(self) -> impl Iterator<Item = Box<Page>> {
+        self.pages.into_iter().filter_map(|page| page.into_inner().flatten())
+    }
+}
+
+/// A table, and the means to fill it.
+pub(super) struct ShadowPages<'a> {
+    columns: usize,
+    pages: &'a [OnceLock<Option<Box<Page>>>],
     draw: DrawPage<'a>,
 }
 
 impl<'a> ShadowPages<'a> {
-    pub fn new(view: EyeSpace, draw: DrawPage<'a>) -> Self {
-        let [columns, rows] = view.size.map(|side| (side as usize).div_ceil(TILE));
-        Self { view, columns, pages: vec![OnceLock::new(); columns * rows], draw }
+    pub fn new(table: &'a PageTable, draw: DrawPage<'a>) -> Self {
+        Self { columns: table.columns, pages: &table.pages, draw }
     }
 
-    /// Draws every page now, and frees what drawing needs.
-    pub fn draw_all(&mut self) {
+    pub fn draw_all(&self) {
         (0..self.pages.len()).into_par_iter().for_each(|number| _ = self.page(number));
-        self.draw = Box::new(|_| None);
-    }
-
-    pub fn into_drawn(self) -> impl Iterator<Item = Box<Page>> + use<> {
-        self.pages.into_iter().filter_map(|page| page.into_inner().flatten())
     }
 
     /// For each lane, a bit for each of the 4×4 texels from a column and row on: whether it is nearer the light.
     #[inline(always)]
-    pub(super) fn blockers<S: Simd>(&self, simd: S, [column, row]: [U32s<S>; 2], inverse_depth: F32s<S>) -> U32s<S> {
+    pub fn blockers<S: Simd>(&self, simd: S, [column, row]: [U32s<S>; 2], inverse_depth: F32s<S>) -> U32s<S> {
         const BITS: u32 = TILE.ilog2();
         let (left, top) = (column & (TILE as u32 - 1), row & (TILE as u32 - 1));
         let (pages, places) =
@@ -108,7 +116,6 @@ fn window<S: Simd>(simd: S, page: &Page, first: usize) -> F32s<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Scene;
 
     #[test]
     fn a_window_reads_the_same_texels_across_seams() {
@@ -116,9 +123,8 @@ mod tests {
         let draw = move |[across, down]: [usize; 2]| {
             Some(Box::new(std::array::from_fn(|nth| texel(across * TILE + nth % TILE, down * TILE + nth / TILE))))
         };
-        let (scene, size) = (Scene::default(), [2 * TILE as u32; 2]);
-        let view = EyeSpace::new(&scene, &scene.camera, &scene.pose(&scene.camera, size), size);
-        let pages = ShadowPages::new(view, Box::new(draw));
+        let table = PageTable::new([2 * TILE as u32; 2]);
+        let pages = ShadowPages::new(&table, Box::new(draw));
         for (cpu, row) in Cpu::available().flat_map(|cpu| (56..68).map(move |row| (cpu, row))) {
             let found = dispatch!(cpu, simd => {
                 let at = [U32s::from_fn(simd, |lane| 54 + lane as u32), U32s::splat(simd, row as u32)];

@@ -10,7 +10,7 @@ use crate::render::geometry::ScreenProjection;
 use crate::render::screen::SUBPIXELS;
 use crate::simd::*;
 
-/// The parts of an [`Occlusion`](super::Occlusion); then the face's normal and the inverse depth. All are zero where
+/// The parts of an [`Occlusion`](crate::render::surface::Occlusion); then the face's normal and the inverse depth. All are zero where
 /// there is no lit surface.
 pub(crate) type OcclusionTexel = [Float4; 2];
 

@@ -6,21 +6,21 @@
 mod layout;
 mod lettering;
 
-use super::frame::Request;
-use super::outputs::{Output, OutputSlice};
-use super::pick::{self, Hit};
-use super::workers::Workers;
 use crate::error::Result;
 use crate::picture::Canvas;
+use crate::render::outputs::{Output, OutputSlice};
+use crate::render::pick::{self, Hit};
+use crate::render::setup::Request;
+use crate::render::workers::Workers;
 use layout::{Layout, Panel};
 
 /// `draw_view` draws one view's passes.
-pub(super) fn draw(
+pub(in crate::render) fn draw(
     request: Request<'_>,
     mut targets: Vec<OutputSlice<'_>>,
     mut draw_view: impl FnMut(Request<'_>, Vec<OutputSlice<'_>>) -> Result<()>,
 ) -> Result<()> {
-    let layout = Layout::new(request.whole, request.view);
+    let layout = Layout::new(request.prepared.whole, request.view);
     for panel in &layout.panels {
         draw_view(panel.request(request), targets.iter_mut().map(|target| panel.part_of(target)).collect())?;
     }
@@ -30,8 +30,8 @@ pub(super) fn draw(
     Ok(())
 }
 
-pub(super) fn pick(workers: &mut Workers, request: Request<'_>, [x, y]: [u32; 2]) -> Result<Option<Hit>> {
-    let layout = Layout::new(request.whole, request.view);
+pub(in crate::render) fn pick(workers: &mut Workers, request: Request<'_>, [x, y]: [u32; 2]) -> Result<Option<Hit>> {
+    let layout = Layout::new(request.prepared.whole, request.view);
     let within = layout.panels.iter().find_map(|panel| {
         let pixel = [x.checked_sub(panel.corner[0])?, y.checked_sub(panel.corner[1])?];
         (pixel[0] < panel.view.size[0] && pixel[1] < panel.view.size[1]).then_some((panel, pixel))
@@ -42,7 +42,7 @@ pub(super) fn pick(workers: &mut Workers, request: Request<'_>, [x, y]: [u32; 2]
 impl Panel {
     fn request<'a>(&'a self, sheet: Request<'a>) -> Request<'a> {
         // The ground's shadow would run out of one of the six views, and be cut off by the next.
-        Request { view: &self.view, ground: sheet.ground.filter(|_| self.is_three_quarter), ..sheet }
+        Request { view: &self.view, shows_ground: self.is_three_quarter, ..sheet }
     }
 
     fn part_of<'a>(&self, target: &'a mut OutputSlice<'_>) -> OutputSlice<'a> {

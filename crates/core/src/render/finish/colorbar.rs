@@ -2,9 +2,10 @@
 
 use glam::Vec2;
 
-use super::surface::ColorRamp;
+use crate::error::Result;
 use crate::picture::text::{Align, TextStyle, figure};
 use crate::picture::{Canvas, linear_to_srgb};
+use crate::render::surface::ColorRamp;
 use crate::scene::{ColorScale, Scene};
 
 // Lengths are in ems of the lettering.
@@ -17,8 +18,18 @@ const WIDEST_LABEL: f32 = 6.0;
 const WIDEST_TITLE: f32 = 14.0;
 const LEAST_TICK_SPACING: f32 = 2.2;
 
+/// If the scene asks for one, and has scalars.
+pub(crate) fn draw(canvas: &mut Canvas<'_>, scene: &Scene) -> Result<()> {
+    if scene.color_scale.colorbar
+        && let Some(values) = scene.scalar_summary()?
+    {
+        draw_ramp(canvas, scene, &ColorRamp::new(&scene.color_scale, values));
+    }
+    Ok(())
+}
+
 /// Upright at the right edge, with the greater values above whichever way the map runs.
-pub(super) fn draw(canvas: &mut Canvas<'_>, scene: &Scene, ramp: &ColorRamp) {
+fn draw_ramp(canvas: &mut Canvas<'_>, scene: &Scene, ramp: &ColorRamp) {
     let (scale, [start, end]) = (&scene.color_scale, ramp.range);
     let (least, greatest) = (start.min(end), start.max(end));
     let (em, [width, height]) = (ColorScale::colorbar_em(canvas.size), canvas.size.map(|side| side as f32));

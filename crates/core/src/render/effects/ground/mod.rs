@@ -1,19 +1,24 @@
-//! Baking the sky's shadow on the ground into a texture.
+//! The shadow catcher: an unseen, endless floor. The sky's shadow on it is baked into a texture.
 
-use glam::Vec3;
+mod lookup;
+
+use glam::{DMat3, Vec3};
 use rayon::prelude::*;
 
+pub(crate) use lookup::{EyeGround, GroundShadow};
+
+use super::sky::{Receiver, SkyMaps};
 use crate::picture::FloatImage;
-use crate::render::surface::{BATCH, GroundShadow, LUMINANCE, Occlusion, Receiver, SkyMaps};
-use crate::scene::{Scene, Subject};
+use crate::render::surface::{BATCH, LUMINANCE, Occlusion};
+use crate::scene::Subject;
 use crate::simd::*;
 
 /// Under the objects, a texel is then about one and a half of the maps'.
 const SIDE: usize = 3 * BATCH * LANES;
 
-pub(super) fn bake(cpu: Cpu, scene: &Scene, subject: &Subject<'_>, sky: &SkyMaps) -> GroundShadow {
-    let ([min, max], compass) = (subject.bounds(), scene.compass());
-    let up = compass.y_axis;
+/// The compass's columns are the scene's right, up and front.
+pub(crate) fn bake(cpu: Cpu, compass: DMat3, subject: &Subject<'_>, sky: &SkyMaps) -> GroundShadow {
+    let ([min, max], up) = (subject.bounds(), compass.y_axis);
     let origin = sky.centre - up * (up.dot(sky.centre) - subject.ground_level());
     let radius = (min.distance(max) / 2.0).max(sky.texel);
 

@@ -3,11 +3,9 @@
 
 use glam::Vec3;
 
-use super::interpolator::Footprint;
-use super::point::SurfacePoint;
-use super::sampler::{FetchScratch, Sampler};
 use crate::picture::Encoding;
 use crate::render::geometry::ScreenProjection;
+use crate::render::surface::{FetchScratch, Footprint, Sampler, SurfacePoint};
 use crate::scene::{Material, Texture};
 use crate::simd::*;
 

@@ -1,29 +1,33 @@
-//! Drawing an occlusion map along each direction of the sky.
+//! What blocks the light from all around: a depth map along each direction of the sky. Occlusion and the ground
+//! read these.
+
+mod directions;
+mod lookup;
 
 use std::f32::consts::SQRT_2;
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::directions::SkyLight;
-use crate::cut::CutScene;
+use directions::SkyLight;
+pub(crate) use directions::sample;
+use lookup::{OcclusionMap, encode_height};
+pub(crate) use lookup::{Receiver, SkyMaps};
+
+use super::shadows::Casters;
 use crate::error::Result;
 use crate::render::eye_space::EyeSpace;
-use crate::render::frame::{Frame, Request};
-use crate::render::outputs::OutputSet;
 use crate::render::raster::VisibilityBuffer;
-use crate::render::shadows::shadow_pass;
 use crate::render::strips::{Attachment, Rows};
-use crate::render::surface::{OcclusionMap, SkyMaps, encode_height};
 use crate::render::workers::{self, EmptyTiles, Workers};
-use crate::scene::Scene;
+use crate::scene::Object;
 use crate::simd::*;
 
 /// Across the box's diagonal. Heights in a map span 512 texels, and all maps together take up to 100 MB.
 const TEXELS: f64 = 448.0;
 
 /// Each map draws every triangle, so heavy scenes get fewer.
-pub(super) fn count_for(scene: &Scene) -> usize {
-    match scene.objects.iter().map(|object| object.mesh.triangle_count()).sum::<usize>() {
+pub(crate) fn map_count(objects: &[Object]) -> usize {
+    match objects.iter().map(|object| object.mesh.triangle_count()).sum::<usize>() {
         ..1_000_000 => 256,
         1_000_000..8_000_000 => 128,
         _ => 64,
@@ -31,16 +35,14 @@ pub(super) fn count_for(scene: &Scene) -> usize {
 }
 
 /// The maps are fitted to a box, and all objects are drawn into them.
-pub(super) fn draw(
+pub(in crate::render) fn draw(
     teams: &mut Vec<Workers>,
-    cut: &CutScene<'_>,
+    casters: Casters<'_>,
     [min, max]: [DVec3; 2],
     lights: &[SkyLight],
 ) -> Result<SkyMaps> {
     let (centre, texel) = (min.midpoint(max), (min.distance(max) / TEXELS).max(1e-60));
-    let (cpu, scene, view) = (teams[0].cpu, &*cut.drawn, cut.drawn.view());
-    let frame = Frame::new(cpu, Request::new(cut, &view), OutputSet::default())?;
-
+    let cpu = teams[0].cpu;
     let views: Vec<EyeSpace> =
         lights.iter().map(|light| view_along(light.direction, centre, (max - min) / texel, texel)).collect();
     let blank = |(light, view): (&SkyLight, &EyeSpace)| OcclusionMap {
@@ -52,7 +54,7 @@ pub(super) fn draw(
     let mut maps: Vec<OcclusionMap> = lights.iter().zip(&views).map(blank).collect();
     workers::side_by_side(teams, maps.iter_mut().zip(&views).enumerate(), |workers, (nth, (map, view))| {
         // Stochastic transparency: a surface that takes a part of the light is drawn into that part of the maps.
-        let pass = shadow_pass(scene, &frame, view, (nth as f32 * SQRT_2 + 0.5).fract(), 1);
+        let pass = casters.pass(view, (nth as f32 * SQRT_2 + 0.5).fract(), 1);
         let heights = Attachment {
             bytes: &mut map.heights,
             row_bytes: 2 * view.size[0] as usize,
@@ -61,7 +63,7 @@ pub(super) fn draw(
         };
         workers.run(&pass, vec![heights], EmptyTiles::Cleared, &|scratch, tile, attachments| {
             dispatch!(cpu, simd => {
-                scratch.rasterizer.draw_opaque(simd, &pass, &frame.materials, tile);
+                scratch.rasterizer.draw_opaque(simd, &pass, casters.materials, tile);
                 store_heights(simd, &scratch.rasterizer.visibility, &mut attachments[0]);
             });
         });

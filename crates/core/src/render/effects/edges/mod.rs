@@ -16,15 +16,15 @@ use rayon::prelude::*;
 
 use spans::{Span, SpanBins, SpanCutter};
 
-use super::frame::Frame;
-use super::geometry::{ClusterInstance, cluster_in_view};
-use super::screen::{Grid, Rect};
 use crate::error::Result;
 use crate::mesh::{Eye, Normals};
+use crate::render::frame::Frame;
+use crate::render::geometry::{ClusterInstance, cluster_in_view};
+use crate::render::screen::{Grid, Rect};
 use crate::scene::Scene;
 
 /// One view's lines.
-pub(super) struct Lines {
+pub(in crate::render) struct Lines {
     /// One for each thread that found them.
     bins: Vec<SpanBins>,
     grid: Grid,
@@ -44,12 +44,12 @@ impl Lines {
     pub fn find(scene: &Scene, frame: &Frame<'_>) -> Result<Option<Self>> {
         let outlines =
             || frame.parts.iter().zip(&*frame.pass.instances).filter_map(|(part, cap)| Some((part.outline()?, cap)));
-        if !(frame.outputs.has_color() && (scene.edges || outlines().next().is_some())) {
+        if !scene.edges && outlines().next().is_none() {
             return Ok(None);
         }
         let (normals, grid) = (Self::prepare(scene)?, frame.pass.grid);
         let find_share = |thread: usize| {
-            let mut cutter = SpanCutter::new(&frame.pass, scene.edge_width);
+            let mut cutter = SpanCutter::new(frame.pass, scene.edge_width);
             // Caps come last, and have their outlines for edges.
             for (instance, normals) in normals.iter().enumerate().take(normals.len().saturating_sub(outlines().count()))
             {
@@ -79,7 +79,7 @@ fn add_edges(
     cutter: &mut SpanCutter<'_>,
 ) {
     const CLUSTERS_IN_A_ROW: usize = 16;
-    let (pass, placed) = (&frame.pass, &frame.pass.instances[instance]);
+    let (pass, placed) = (frame.pass, &frame.pass.instances[instance]);
     let rows = (0..placed.clusters().len()).step_by(CLUSTERS_IN_A_ROW);
     let mut rows = rows.skip((thread + instance) % pass.grid.threads).step_by(pass.grid.threads).peekable();
     if rows.peek().is_none() {

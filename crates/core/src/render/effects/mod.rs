@@ -1,0 +1,97 @@
+//! What shading cannot tell from a fragment alone.
+//!
+//! An effect has a *pass*, which takes a frame and returns a value, and a *lookup*, by which tiles read that value.
+//! This file lists them: [`draw`] runs the passes, and shading calls the methods of [`Effects`]. Shadows are looked up
+//! light by light, so they come with the frame's lighting.
+
+pub(super) mod edges;
+mod eye_dome;
+pub(super) mod glass;
+pub(super) mod ground;
+mod occlusion;
+pub(super) mod shadows;
+pub(super) mod sky;
+
+use edges::Lines;
+use eye_dome::EyeDome;
+use ground::EyeGround;
+use occlusion::EyeOcclusion;
+
+use super::frame::Frame;
+use super::geometry::ScreenProjection;
+use super::outputs::OutputSlice;
+use super::setup::Request;
+use super::surface::{MaterialState, SurfacePoint};
+use super::workers::Workers;
+use crate::error::Result;
+use crate::scene::Texture;
+use crate::simd::*;
+
+/// What a frame's effects have made. Each is `None` where it is off, and then costs nothing.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Effects<'a> {
+    pub occlusion: Option<&'a EyeOcclusion<'a>>,
+    pub ground: Option<&'a EyeGround<'a>>,
+    eye_dome: Option<&'a EyeDome>,
+    /// The picture that glass refracts, with premultiplied alpha.
+    pub behind_glass: Option<&'a Texture>,
+    /// Those that the tiles are to find the hidden parts of.
+    pub lines: Option<&'a Lines>,
+}
+
+/// Draws a frame with the effects that its scene asks for.
+pub(super) fn draw(
+    workers: &mut Workers,
+    request: Request<'_>,
+    plain: Frame<'_>,
+    mut targets: Vec<OutputSlice<'_>>,
+) -> Result<()> {
+    if !plain.outputs.has_color() {
+        workers.draw_frame(&plain, targets);
+        return Ok(());
+    }
+    let (prepared, scene) = (request.prepared, &*request.prepared.scene);
+    let occlusion = prepared.occlusion.and_then(|sky| occlusion::draw(workers, sky, plain));
+    let ground = prepared.ground.filter(|_| request.shows_ground);
+    let ground = ground.map(|shadow| EyeGround::new(shadow, plain.eye, scene.vignette));
+    let eye_dome = eye_dome::draw(workers, request, plain)?;
+    let effects = Effects {
+        occlusion: occlusion.as_ref(),
+        ground: ground.as_ref(),
+        eye_dome: eye_dome.as_ref(),
+        behind_glass: None,
+        lines: None,
+    };
+
+    // All of the above show through glass.
+    let behind_glass = glass::draw(workers, Frame { effects, ..plain })?;
+    let lines = Lines::find(scene, &plain)?;
+    let effects = Effects { behind_glass: behind_glass.as_ref(), lines: lines.as_ref(), ..effects };
+    workers.draw_frame(&Frame { effects, ..plain }, targets.iter_mut().map(OutputSlice::reborrow).collect());
+    if let Some(lines) = lines {
+        lines.ink(workers.cpu, plain.format, targets);
+    }
+    Ok(())
+}
+
+impl Effects<'_> {
+    /// Whether [`color`](Self::color) can. The fast path does not call it, and leaves such materials to the general one.
+    pub fn change_color_of(&self, material: &MaterialState<'_>) -> bool {
+        self.eye_dome.is_some() && material.takes_eye_dome
+    }
+
+    /// What becomes of the linear light that leaves some points, before tone mapping.
+    #[inline(always)]
+    pub fn color<S: Simd>(
+        &self,
+        simd: S,
+        projection: &ScreenProjection,
+        (material, point): (&MaterialState<'_>, &SurfacePoint<S>),
+        mut color: Vec3s<S>,
+    ) -> Vec3s<S> {
+        if let Some(eye_dome) = self.eye_dome.filter(|_| material.takes_eye_dome) {
+            color = color * eye_dome.light(simd, projection, point.position);
+        }
+        color
+    }
+}

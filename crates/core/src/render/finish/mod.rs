@@ -1,0 +1,4 @@
+//! What is laid out around finished frames, or lettered over them.
+
+pub(super) mod colorbar;
+pub(super) mod sheet;

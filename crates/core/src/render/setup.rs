@@ -1,0 +1,113 @@
+//! One view of a prepared scene: its objects, materials and lights in eye space. Nothing is drawn yet.
+
+use glam::Vec3;
+
+use super::eye_space::EyeSpace;
+use super::geometry::{Instance, Pass, PassKind};
+use super::outputs::OutputSet;
+use super::prepared::Prepared;
+use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates};
+use crate::error::Result;
+use crate::picture::{Encoding, PixelFormat};
+use crate::scene::{Aids, Background, Cull, Filter, Light, Scene, Texture, View, Wrap};
+
+/// What is to be drawn. The view must be valid.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub view: &'a View,
+    pub shows_ground: bool,
+    pub format: PixelFormat,
+    pub threads: usize,
+}
+
+impl<'a> Request<'a> {
+    /// In RGBA, on all threads.
+    pub fn new(prepared: &'a Prepared<'a>, view: &'a View) -> Self {
+        Self { prepared, view, shows_ground: true, format: PixelFormat::Rgba8, threads: rayon::current_num_threads() }
+    }
+}
+
+pub(super) struct Setup<'a> {
+    pub outputs: OutputSet,
+    pub eye: EyeSpace,
+    /// The pass that is binned: the colour pass if there is one. A pixel's centre lies amid its samples, so
+    /// the same bins serve the data pass.
+    pub pass: Pass<'a>,
+    pub data_pass: Pass<'a>,
+    pub materials: MaterialStates<'a>,
+    /// If any object is coloured by a scalar.
+    pub color_ramp: Option<ColorRamp>,
+    /// These four are empty without colour.
+    pub lights: Vec<Light>,
+    pub ambience: Ambience,
+    pub backdrop: Backdrop,
+    pub aids: Aids,
+}
+
+impl<'a> Setup<'a> {
+    /// Also makes the normals, tangents, mipmaps and prefiltered light that these outputs read, if they are not there.
+    pub fn new(request: Request<'a>, outputs: OutputSet) -> Result<Self> {
+        let Request { prepared: Prepared { scene, whole, normal_lines, .. }, view, threads, .. } = request;
+        let pose = whole.pose(&view.camera, view.size);
+        let eye = EyeSpace::new(scene, &view.camera, &pose, view.size);
+        let has_color = outputs.has_color();
+        let (aids, extras, lights) =
+            if has_color { (scene.aids, *normal_lines, scene.lights_in_effect(&pose)) } else { Default::default() };
+
+        let settings = MaterialSettings {
+            outputs,
+            ambient_light: Ambience::constant_of(&lights),
+            all_pbr: scene.pbr,
+            eye_dome: scene.eye_dome,
+            unit: eye.unit,
+        };
+        let color_ramp = whole.scalar_summary()?.map(|values| ColorRamp::new(&scene.color_scale, values));
+        let mut materials = MaterialStates::default();
+        let mut instances = Vec::with_capacity(scene.objects.len() + extras.len());
+        for object in scene.objects.iter().chain(extras) {
+            let normals = if has_color || outputs.has_normals() { object.vertex_normals()? } else { None };
+            let first_material = materials.add(object, normals.as_ref(), &settings);
+            let cull = if aids.backfaces { Cull::None } else { object.cull };
+            let mut instance = Instance::new(object, normals, &eye, cull, first_material);
+            if let Some((color_by, ramp)) = object.color_by.as_ref().zip(color_ramp.as_ref()) {
+                instance.scalars = Some(Box::new((color_by.field(object)?, ramp.range)));
+            }
+            instances.push(instance);
+        }
+
+        let data_pass = Pass::new(PassKind::Data, &eye, instances, threads);
+        let (pass, ambience, backdrop) = if has_color {
+            let ambience = Ambience::new(scene, &pose, settings.ambient_light, materials.any_pbr());
+            (data_pass.in_color(scene.samples), ambience, Backdrop::new(scene, view.size))
+        } else {
+            (data_pass.clone(), Ambience::default(), Backdrop::Plain(None))
+        };
+        Ok(Self { outputs, eye, pass, data_pass, materials, color_ramp, lights, ambience, backdrop, aids })
+    }
+}
+
+/// What lies behind the objects and the ground.
+pub(super) enum Backdrop {
+    /// A colour, or nothing.
+    Plain(Option<Vec3>),
+    Environment,
+    Photograph(Texture),
+}
+
+impl Backdrop {
+    fn new(scene: &Scene, size: [u32; 2]) -> Self {
+        match &scene.background {
+            Background::Backdrop(photograph) => {
+                // At its own size, not even rounding may mix in a neighbour.
+                let filter =
+                    if photograph.image.picture().size() == size { Filter::Nearest } else { Filter::Trilinear };
+                photograph.image.mipmap(Encoding::Srgb);
+                Self::Photograph(Texture { filter: filter.into(), wrap: [Wrap::Clamp; 2], ..photograph.clone() })
+            }
+            Background::Color(color) => Self::Plain(Some(color.0.min(Vec3::ONE))),
+            Background::Transparent => Self::Plain(None),
+            Background::Environment => Self::Environment,
+        }
+    }
+}
