@@ -1,5 +1,9 @@
 //! Formats that people have and softshade does not read.
 
+use std::path::Path;
+
+use softshade_core::error::Error;
+
 pub(super) struct Foreign {
     /// With its article.
     name: &'static str,
@@ -15,10 +19,6 @@ const ANY_CAD: &str = "export it as STL or 3MF from a CAD program that opens it"
 const ITS_PROGRAM: &str = "export it as GLB, OBJ, STL or 3MF from the program that made it";
 const MESHLAB: &str = "import it into MeshLab and export it as PLY or OBJ";
 const CLOUD: &str = "open it in CloudCompare and save it as PLY";
-
-#[cfg(not(feature = "fbx"))]
-pub(super) const FBX_LEFT_OUT: &str = "is an FBX file, and this softshade was built without the feature `fbx`; build it \
-    with that, or convert the file with `assimp export FILE model.glb`";
 
 const FORMATS: &[Foreign] = &[
     format("a STEP", &["step", "stp", "stpz", "p21"], &["ISO-10303-21"], CAD),
@@ -109,6 +109,15 @@ impl Foreign {
     pub fn refusal(&self) -> String {
         format!("is {} file, which softshade does not read; {}", self.name, self.way_out)
     }
+}
+
+/// The refusal of what this build has no reader for. `what` goes on from the file's name.
+#[allow(dead_code, reason = "a build with every feature refuses nothing so")]
+pub(super) fn left_out(path: &Path, what: &str, feature: &str) -> Error {
+    let other = if cfg!(feature = "gltf") { "glb" } else { "obj" };
+    let cause =
+        format_args!("{what}, and this softshade was built without the feature `{feature}`; build it with that");
+    Error::malformed(path, None, format_args!("{cause}, or convert the file with `assimp export FILE model.{other}`"))
 }
 
 /// In XML, the signature is the root element, which follows any declaration and comments.

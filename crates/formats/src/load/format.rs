@@ -7,7 +7,6 @@ use softshade_core::error::{Error, Result};
 use super::foreign::{Foreign, after_prolog};
 use super::statements::Statements;
 use super::text::{beginning, text};
-use super::zipped::Zipped;
 use super::{off, stl, xyz};
 
 /// The extensions, in lower case, that surely mean a model which [`load`](crate::load) reads. It also reads point
@@ -60,11 +59,19 @@ impl Format {
             return refuse(foreign.refusal());
         }
         if bytes.starts_with(b"PK\x03\x04") && !is_stl {
-            return match (Zipped::of(bytes), extension.as_str()) {
-                (Some(Ok(Zipped::Collada)), _) | (None, "dae" | "zae" | "kmz") => Ok(Self::Collada),
-                (Some(Ok(Zipped::ThreeMf)), _) | (None, "3mf") => Ok(Self::ThreeMf),
-                (Some(Err(cause)), _) => refuse(cause),
-                (None, _) => refuse("is a ZIP archive that is damaged or cut short".into()),
+            #[cfg(any(feature = "3mf", feature = "collada"))]
+            if let Some(format) = super::zipped::format_of(bytes) {
+                return format.or_else(refuse);
+            }
+            return match extension.as_str() {
+                "dae" | "zae" | "kmz" => Ok(Self::Collada),
+                "3mf" => Ok(Self::ThreeMf),
+                _ if cfg!(any(feature = "3mf", feature = "collada")) => {
+                    refuse("is a ZIP archive that is damaged or cut short".into())
+                }
+                _ => refuse(
+                    "is a ZIP archive, and this softshade was built without the features `3mf` and `collada`".into(),
+                ),
             };
         }
         Ok(match extension.as_str() {

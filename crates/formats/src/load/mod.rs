@@ -1,6 +1,7 @@
 //! Reading model and scene files into a [`Scene`].
 
 mod back_to_back;
+#[cfg(feature = "collada")]
 mod collada;
 mod derived_maps;
 #[cfg(feature = "fbx")]
@@ -8,6 +9,7 @@ mod fbx;
 mod foreign;
 mod format;
 mod game_helpers;
+#[cfg(feature = "gltf")]
 mod gltf;
 mod limits;
 mod model;
@@ -30,9 +32,11 @@ mod stl;
 mod stl_colors;
 mod supplied;
 mod text;
+#[cfg(feature = "3mf")]
 mod three_mf;
 mod vertex_colors;
 mod xyz;
+#[cfg(any(feature = "3mf", feature = "collada"))]
 mod zipped;
 
 use std::path::{Path, PathBuf};
@@ -258,13 +262,22 @@ fn read_in_its_format(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Res
         Format::Obj => obj::read(sources, path, bytes)?,
         Format::Stl => Model::new(vec![stl::read(sources, path, bytes)?]).with_z_up(),
         Format::Ply => ply::read(sources, path, bytes)?,
+        #[cfg(feature = "3mf")]
         Format::ThreeMf => three_mf::read(sources, path, &bytes)?.with_z_up(),
+        #[cfg(not(feature = "3mf"))]
+        Format::ThreeMf => return Err(foreign::left_out(path, "is a 3MF file", "3mf")),
+        #[cfg(feature = "gltf")]
         Format::Gltf => gltf::read(sources, path, bytes)?,
+        #[cfg(not(feature = "gltf"))]
+        Format::Gltf => return Err(foreign::left_out(path, "is a glTF file", "gltf")),
         #[cfg(feature = "fbx")]
         Format::Fbx => fbx::read(sources, path, bytes)?,
         #[cfg(not(feature = "fbx"))]
-        Format::Fbx => return Err(Error::malformed(path, None, foreign::FBX_LEFT_OUT)),
+        Format::Fbx => return Err(foreign::left_out(path, "is an FBX file", "fbx")),
+        #[cfg(feature = "collada")]
         Format::Collada => collada::read(sources, path, &bytes)?,
+        #[cfg(not(feature = "collada"))]
+        Format::Collada => return Err(foreign::left_out(path, "is a COLLADA file", "collada")),
         Format::Off => Model::new(vec![off::read(sources, path, &text::text(&bytes))?]).with_z_up(),
         Format::Xyz => xyz::read(sources, path, &text::text(&bytes))?.with_z_up(),
         Format::Scene => {

@@ -2,18 +2,19 @@
 
 use std::borrow::Cow;
 
-use quick_xml::events::Event;
-
 /// UTF-8, or what a byte order mark says. Other bytes become U+FFFD, the same way in every file.
 pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// In the encoding that its byte order mark or its declaration states.
+#[cfg(any(feature = "3mf", feature = "collada"))]
 pub(super) fn xml_text(bytes: &[u8]) -> Cow<'_, str> {
     let stated = match quick_xml::Reader::from_reader(bytes).read_event() {
         // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
-        Ok(Event::Decl(declaration)) => declaration.encoder().map(encoding_rs::Encoding::output_encoding),
+        Ok(quick_xml::events::Event::Decl(declaration)) => {
+            declaration.encoder().map(encoding_rs::Encoding::output_encoding)
+        }
         _ => quick_xml::encoding::detect_encoding(bytes).map(|detected| detected.encoding()),
     };
     stated.unwrap_or(encoding_rs::UTF_8).decode(bytes).0

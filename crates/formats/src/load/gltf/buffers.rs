@@ -10,7 +10,6 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use softshade_core::error::{Error, Result};
 
 use super::document::{Checked, Document, pick};
-use super::meshopt;
 use crate::load::sources::Sources;
 
 /// Where the JSON is, and a GLB's binary chunk.
@@ -91,18 +90,23 @@ impl Storage {
                 }
             });
         }
-        let mut storage = Self { file, embedded, whole, decompressed: Vec::new() };
-        for packed in document.buffer_views.iter().map(|view| view.extensions.meshopt.as_ref()) {
-            let decompressed = packed.map(|packed| {
-                sources.unpack(path, (packed.count as u64).saturating_mul(packed.byte_stride as u64))?;
-                storage
-                    .slice(packed.buffer, packed.byte_offset, packed.byte_length)
-                    .and_then(|bytes| meshopt::decode(packed, bytes))
-                    .map_err(fault)
-            });
-            storage.decompressed.push(decompressed.transpose()?);
-        }
+        let decompressed = vec![None; document.buffer_views.len()];
+        let storage = Self { file, embedded, whole, decompressed };
+        #[cfg(feature = "meshopt")]
+        let storage = storage.decompress(sources, path, document)?;
         Ok(storage)
+    }
+
+    #[cfg(feature = "meshopt")]
+    fn decompress(mut self, sources: &mut Sources, path: &Path, document: &Document) -> Result<Self> {
+        for (number, view) in document.buffer_views.iter().enumerate() {
+            let Some(packed) = &view.extensions.meshopt else { continue };
+            sources.unpack(path, (packed.count as u64).saturating_mul(packed.byte_stride as u64))?;
+            let bytes = self.slice(packed.buffer, packed.byte_offset, packed.byte_length);
+            let bytes = bytes.and_then(|bytes| super::meshopt::decode(packed, bytes));
+            self.decompressed[number] = Some(bytes.map_err(|cause| Error::malformed(path, None, cause))?);
+        }
+        Ok(self)
     }
 
     fn buffer(&self, number: usize) -> Checked<&[u8]> {

@@ -7,12 +7,14 @@ mod attributes;
 mod buffers;
 mod channels;
 mod document;
+#[cfg(feature = "draco")]
 mod draco;
 mod extensions;
 mod glossiness;
 mod inventory;
 mod json;
 mod materials;
+#[cfg(feature = "meshopt")]
 mod meshopt;
 mod nodes;
 mod objects;
@@ -31,6 +33,7 @@ use std::path::Path;
 
 use softshade_core::error::{Error, Result};
 
+use super::foreign::left_out;
 use super::model::Model;
 use super::sources::Sources;
 use super::text::{excerpt, text};
@@ -48,6 +51,7 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
     let (json, embedded) = buffers::split_container(&bytes).map_err(fault)?;
     let parsed = parse(sources, path, &text(&bytes[json]))?;
     let document = &parsed;
+    check_compression(path, document)?;
     let tree = &Tree::new(sources, path, document)?;
     let Staging { cameras, lights } = Staging::new(sources, path, document, tree)?;
     let storage = Storage::load(sources, path, document, bytes, embedded)?;
@@ -67,6 +71,18 @@ pub(super) fn read(sources: &mut Sources, path: &Path, bytes: Vec<u8>) -> Result
         drawn.map(|(posed, mesh)| mesh.as_ref().map(|_| (&surfaces[&posed.primitive.material]).into())).collect();
     let kept = KeptGltf { path: path.into(), limits: sources.limits, document: parsed, storage, needs };
     Ok(Model { cameras, lights, unused, rig: Rig::new(clips, &model.scene.objects, kept), ..model })
+}
+
+/// Refuses data whose decoder is not in this build.
+fn check_compression(path: &Path, document: &Document) -> Result<()> {
+    let mut primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    if !cfg!(feature = "draco") && primitives.any(|primitive| primitive.extensions.draco.is_some()) {
+        return Err(left_out(path, "is compressed with Draco", "draco"));
+    }
+    if !cfg!(feature = "meshopt") && document.buffer_views.iter().any(|view| view.extensions.meshopt.is_some()) {
+        return Err(left_out(path, "is compressed with meshopt", "meshopt"));
+    }
+    Ok(())
 }
 
 fn parse(sources: &mut Sources, path: &Path, json: &str) -> Result<Document> {
