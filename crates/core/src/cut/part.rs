@@ -55,7 +55,7 @@ impl Part {
         }
     }
 
-    /// Likewise for a triangle, in file order.
+    /// The source's triangle that one of this part's lies in, both in file order. A cap lies in none.
     pub fn source_triangle(&self, triangle: u32) -> Option<u32> {
         match &self.kind {
             PartKind::Whole => Some(triangle),

@@ -35,7 +35,7 @@ impl Decoded {
         Self::open_unconverted(path).map(Self::in_srgb)
     }
 
-    /// Likewise. Two in one colour space stay in it, lest sRGB clip their differences away.
+    /// Two to compare. If they have one colour space they stay in it, lest sRGB clip their differences away.
     pub fn open_pair(first: &Path, second: &Path) -> Result<[Self; 2]> {
         let (first, second) = rayon::join(|| Self::open_unconverted(first), || Self::open_unconverted(second));
         let pair = [first?, second?];

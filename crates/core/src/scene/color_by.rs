@@ -22,11 +22,11 @@ use crate::snapshot::snapshot;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ColorBy {
-    /// That coordinate, in the scene's space.
+    /// The X coordinate, in the scene's space.
     X,
-    /// Likewise.
+    /// The Y coordinate, in the scene's space.
     Y,
-    /// Likewise.
+    /// The Z coordinate, in the scene's space.
     Z,
     /// One of the mesh's [properties](Mesh::properties), in any case. `face.` may be left out of its name.
     Property(String),

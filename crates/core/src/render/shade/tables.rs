@@ -133,7 +133,7 @@ pub(super) struct PlaneTables {
     pub light: Vec<[PlaneTable; 3]>,
     /// For data, from corners that are not snapped: the plane of inverse depth, and then the least and greatest depth.
     pub exact_depths: PlaneTable,
-    /// Likewise the three barycentric weights over depth.
+    /// For data, from those corners: the three barycentric weights over depth.
     pub exact_barycentrics: PlaneTable,
     /// For data: each record's object, face and triangle, from 1.
     pub numbers: [Vec<u32>; 3],

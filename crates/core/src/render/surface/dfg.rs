@@ -62,7 +62,7 @@ fn ggx_half_vectors(roughness: f32) -> Vec<Vec3> {
     half_vectors(|u| ((1.0 - u) / (1.0 + (alpha * alpha - 1.0) * u)).sqrt())
 }
 
-/// Likewise.
+/// Distributed as the sheen lobe's D n·h.
 fn charlie_half_vectors(roughness: f32) -> Vec<Vec3> {
     let alpha = (roughness * roughness).max(super::pbr::LEAST_SHEEN_ALPHA);
     half_vectors(|u| (1.0 - libm::powf(u, 2.0 * alpha / (2.0 * alpha + 1.0))).sqrt())

@@ -16,7 +16,7 @@ use crate::simd::*;
 
 /// A perfect mirror would show a light of no size in no pixel.
 pub(super) const LEAST_ROUGHNESS: f32 = 0.05;
-/// Likewise for sheen, whose lobe shrinks to the silhouette.
+/// Below this, sheen's lobe shrinks to the silhouette, and shows in no pixel.
 pub(super) const LEAST_SHEEN_ALPHA: f32 = 0.005;
 
 /// Adds one light to the base's three terms.
