@@ -1,10 +1,6 @@
 //! Pixels of numbers whose type is known only at run time, and their exact files.
 
-use std::io::{self, Cursor, Write};
-
-use exr::math::Vec2;
-use exr::prelude::{Encoding, Image, SpecificChannels, WritableImage};
-use zip::write::{SimpleFileOptions, ZipWriter};
+use std::io::{self, Write};
 
 /// The type of the numbers in an [`Output`](crate::render::Output).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,42 +55,19 @@ impl Array<'_> {
     }
 
     /// A compressed archive of named arrays, as `numpy.savez_compressed` writes.
+    #[cfg(feature = "npz")]
     pub(crate) fn write_npz(arrays: &[(String, Array<'_>)], file: &mut dyn Write) -> io::Result<()> {
+        use zip::write::{SimpleFileOptions, ZipWriter};
+
         // Higher levels take several times as long, and find little more in floats.
         let options = SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated);
         let options = options.compression_level(Some(2)).system(zip::System::Unix);
-        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        let mut archive = ZipWriter::new(io::Cursor::new(Vec::new()));
         for (name, array) in arrays {
             archive.start_file(format!("{name}.npy"), options.large_file(array.bytes.len() >= 1 << 31))?;
             array.write_npy(&mut archive)?;
         }
         file.write_all(archive.finish()?.get_ref())
-    }
-
-    /// For floats alone.
-    pub(crate) fn write_exr(&self, file: &mut dyn Write) -> io::Result<()> {
-        let (size, stride) = ((self.size[0] as usize, self.size[1] as usize), 4 * self.channels);
-        let pixel = |place: Vec2<usize>| &self.bytes[(place.y() * size.0 + place.x()) * stride..][..stride];
-        let at = |place| floats::<3>(pixel(place));
-        let mut bytes = Cursor::new(Vec::new());
-        let written = if self.channels == 1 {
-            // Compositors look for Z. OpenCV reads only colour, and Y is grey.
-            let both = |place| (at(place)[0], at(place)[0]);
-            let channels = SpecificChannels::build().with_channel("Y").with_channel("Z").with_pixel_fn(both);
-            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
-        } else if self.channels == 4 {
-            // EXR's alpha is premultiplied.
-            let channels = SpecificChannels::rgba(|place: Vec2<usize>| {
-                let [red, green, blue, alpha] = floats(pixel(place));
-                (red * alpha, green * alpha, blue * alpha, alpha)
-            });
-            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
-        } else {
-            let channels = SpecificChannels::rgb(|place| <(f32, f32, f32)>::from(at(place)));
-            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
-        };
-        written.map_err(io::Error::other)?;
-        file.write_all(bytes.get_ref())
     }
 }
 

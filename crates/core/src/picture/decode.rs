@@ -8,11 +8,13 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::color::encode_srgb;
 use super::color_space::ColorSpace;
+#[cfg(feature = "exr")]
+use super::exr;
 #[cfg(feature = "ktx2")]
 use super::ktx;
 use super::photograph::Presentation;
 use super::png::REVISION_KEYWORD;
-use super::{Picture, check_size, exr};
+use super::{Picture, check_size, require_feature};
 use crate::error::{Error, Result};
 use crate::memory;
 
@@ -82,19 +84,23 @@ impl<'a> Encoded<'a> {
             // The program that wrote a Radiance picture puts its own name after `#?`.
             let radiance = bytes.starts_with(b"#?").then_some(ImageFormat::Hdr);
             let format = image::guess_format(bytes).ok().or(radiance).or(named_tga);
+            let is_ktx2 = bytes.starts_with(b"\xabKTX 20");
+            require_feature(if is_ktx2 { "ktx2" } else { format.map_or("", |format| format.extensions_str()[0]) })?;
             let (frames, revision) = match format {
                 Some(ImageFormat::Png) => png_frames_and_revision(bytes)?,
                 Some(ImageFormat::Jpeg) if !jpeg_is_whole(bytes) => return Err("it is cut short".into()),
                 _ => (1, None),
             };
             let size: [u32; 2] = match format {
+                #[cfg(feature = "exr")]
                 Some(ImageFormat::OpenExr) => exr::size(bytes)?,
                 Some(ImageFormat::Hdr) => HdrDecoder::new_nonstrict(bytes)?.dimensions().into(),
                 Some(ImageFormat::Gif) => {
                     gif::Decoder::new(bytes).map(|gif| [gif.width(), gif.height()].map(u32::from))?
                 }
                 Some(format) => reader(bytes, format).into_dimensions()?.into(),
-                None if bytes.starts_with(b"\xabKTX 20") => ktx::size(bytes)?,
+                #[cfg(feature = "ktx2")]
+                None if is_ktx2 => ktx::size(bytes)?,
                 None => return Err("it is no PNG, JPEG, WebP, BMP, TGA, PNM, TIFF, EXR, HDR, GIF or KTX2".into()),
             };
             if size.iter().any(|side| !(1..=1 << 20).contains(side)) {
@@ -120,6 +126,7 @@ impl<'a> Encoded<'a> {
         self.reserve(8)?;
         let shallow = |picture| Decoded { picture, deep: None, revision: None };
         match self.format {
+            #[cfg(feature = "exr")]
             Some(ImageFormat::OpenExr) => exr::decode(self.bytes, self.size).map(shallow),
             Some(ImageFormat::Hdr) => self.decode_hdr().map(|radiance| {
                 let pixels = radiance.into_iter().map(|[red, green, blue]| encode_srgb([red, green, blue, 1.0]));
@@ -127,7 +134,10 @@ impl<'a> Encoded<'a> {
             }),
             Some(ImageFormat::Gif) => decode_gif(self.bytes, self.size).map(shallow),
             Some(format) => self.decode_with_image_crate(format),
+            #[cfg(feature = "ktx2")]
             None => ktx::decode(self.bytes, self.size).map(shallow),
+            #[cfg(not(feature = "ktx2"))]
+            None => unreachable!("it was refused"),
         }
         .map_err(|cause| unreadable(self.path, cause))
     }
@@ -150,6 +160,7 @@ impl<'a> Encoded<'a> {
             matches!(color, Ok(ColorType::Rgb32F | ColorType::Rgba32F))
         };
         let radiance = match self.format {
+            #[cfg(feature = "exr")]
             Some(ImageFormat::OpenExr) => exr::radiance(self.bytes),
             Some(ImageFormat::Hdr) => self.decode_hdr(),
             Some(ImageFormat::Tiff) if has_floats() => self.decode_image(ImageFormat::Tiff).map(floats),
@@ -192,21 +203,6 @@ impl<'a> Encoded<'a> {
                 .unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec()),
         };
         Ok(Decoded { picture: Picture { size, pixels }, deep, revision: self.revision })
-    }
-}
-
-#[cfg(not(feature = "ktx2"))]
-mod ktx {
-    use super::{Fault, Picture};
-
-    const LACKING: &str = "it is a KTX2, and this build lacks the `ktx2` feature";
-
-    pub fn size(_: &[u8]) -> Result<[u32; 2], Fault> {
-        Err(LACKING.into())
-    }
-
-    pub fn decode(_: &[u8], _: [u32; 2]) -> Result<Picture, Fault> {
-        Err(LACKING.into())
     }
 }
 

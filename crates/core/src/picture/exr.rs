@@ -1,14 +1,15 @@
 //! OpenEXR pictures, whose linear light becomes sRGB.
 
 use std::error::Error;
-use std::io::Cursor;
+use std::io::{self, Cursor, Write};
 
 use exr::block::lines::LineRef;
 use exr::block::reader::ChunksReader;
 use exr::meta::header::Header;
-use exr::prelude::{MetaData, SampleType, Text, Vec2, f16};
+use exr::prelude::{Encoding, Image, MetaData, SampleType, SpecificChannels, Text, Vec2, WritableImage, f16};
 use glam::{Mat3, Vec3};
 
+use super::array::{Array, floats};
 use super::color::encode_srgb;
 use super::color_space::to_srgb;
 use super::{Picture, unit_range};
@@ -126,5 +127,33 @@ fn samples(line: &LineRef<'_>, kind: SampleType) -> exr::error::Result<Vec<f32>>
         SampleType::F16 => line.read_samples().map(|sample| sample.map(f16::to_f32)).collect(),
         SampleType::F32 => line.read_samples().collect(),
         SampleType::U32 => line.read_samples().map(|sample| sample.map(|whole: u32| whole as f32)).collect(),
+    }
+}
+
+impl Array<'_> {
+    /// For floats alone.
+    pub(crate) fn write_exr(&self, file: &mut dyn Write) -> io::Result<()> {
+        let (size, stride) = ((self.size[0] as usize, self.size[1] as usize), 4 * self.channels);
+        let pixel = |place: Vec2<usize>| &self.bytes[(place.y() * size.0 + place.x()) * stride..][..stride];
+        let at = |place| floats::<3>(pixel(place));
+        let mut bytes = Cursor::new(Vec::new());
+        let written = if self.channels == 1 {
+            // Compositors look for Z. OpenCV reads only colour, and Y is grey.
+            let both = |place| (at(place)[0], at(place)[0]);
+            let channels = SpecificChannels::build().with_channel("Y").with_channel("Z").with_pixel_fn(both);
+            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
+        } else if self.channels == 4 {
+            // EXR's alpha is premultiplied.
+            let channels = SpecificChannels::rgba(|place: Vec2<usize>| {
+                let [red, green, blue, alpha] = floats(pixel(place));
+                (red * alpha, green * alpha, blue * alpha, alpha)
+            });
+            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
+        } else {
+            let channels = SpecificChannels::rgb(|place| <(f32, f32, f32)>::from(at(place)));
+            Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)
+        };
+        written.map_err(io::Error::other)?;
+        file.write_all(bytes.get_ref())
     }
 }

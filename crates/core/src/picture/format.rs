@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use image::codecs::jpeg::JpegEncoder;
+#[cfg(feature = "webp")]
 use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageError};
 
@@ -50,9 +51,13 @@ impl PictureFormat {
                 height,
                 ExtendedColorType::Rgb8,
             ),
+            #[cfg(feature = "webp")]
             Self::WebP if picture.is_opaque() => {
                 WebPEncoder::new_lossless(&mut bytes).encode(&rgb(), width, height, ExtendedColorType::Rgb8)
             }
+            #[cfg(not(feature = "webp"))]
+            Self::WebP => return super::require_feature("webp"),
+            #[cfg(feature = "webp")]
             Self::WebP => {
                 let rgba = picture.pixels.as_flattened();
                 WebPEncoder::new_lossless(&mut bytes).encode(rgba, width, height, ExtendedColorType::Rgba8)

@@ -7,7 +7,9 @@ mod color;
 mod color_space;
 mod decode;
 mod depth_png;
+#[cfg(feature = "exr")]
 mod exr;
+mod features;
 mod float_image;
 mod format;
 #[cfg(feature = "ktx2")]
@@ -33,6 +35,7 @@ pub use color::unit_range;
 pub use decode::Decoded;
 pub use decode::Encoded;
 pub use depth_png::check_depth_scale;
+pub(crate) use features::require_feature;
 pub(crate) use float_image::FloatImage;
 pub use format::PictureFormat;
 pub use mipmap::Encoding;

@@ -5,7 +5,6 @@
 
 use std::io::Cursor;
 
-use image::codecs::tiff::TiffDecoder;
 use image::metadata::Orientation;
 use image::{ImageDecoder, ImageFormat};
 
@@ -28,7 +27,8 @@ impl Presentation {
                 Some((exif.and_then(Orientation::from_exif_chunk), ColorSpace::of_png(header.info())))
             }
             // The image crate's reader would leave a TIFF's tags no more room than its pixels take.
-            ImageFormat::Tiff => Some(stated_by(TiffDecoder::new(Cursor::new(bytes)).ok()?)),
+            #[cfg(feature = "tiff")]
+            ImageFormat::Tiff => Some(stated_by(image::codecs::tiff::TiffDecoder::new(Cursor::new(bytes)).ok()?)),
             format @ (ImageFormat::Jpeg | ImageFormat::WebP) => {
                 Some(stated_by(reader(bytes, format).into_decoder().ok()?))
             }

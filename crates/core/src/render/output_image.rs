@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::error::{Error, Result, require};
 use crate::memory;
 use crate::output::write_whole;
-use crate::picture::{Array, Picture, PictureFormat, check_depth_scale, check_size};
+use crate::picture::{Array, Picture, PictureFormat, check_depth_scale, check_size, require_feature};
 use crate::render::{Buffer, Output, Renderer};
 use crate::scene::{Scene, View};
 
@@ -82,7 +82,9 @@ impl OutputImage {
         match (PictureFormat::of_extension(extension), self.output.preview()) {
             (Some(format), Some(preview)) => preview.picture(&self.array()).write(format, writer),
             (Some(format), None) => self.clone().into_picture().write(format, writer),
+            #[cfg(feature = "exr")]
             (None, _) if extension.eq_ignore_ascii_case("exr") => self.array().write_exr(&mut writer),
+            #[cfg(feature = "npz")]
             (None, _) if extension.eq_ignore_ascii_case("npz") => Array::write_npz(&[self.named_array()], &mut writer),
             (None, _) => self.array().write_npy(&mut writer),
         }
@@ -91,7 +93,7 @@ impl OutputImage {
     fn check_extension(&self, extension: &str) -> io::Result<()> {
         let is_among = |output: Output| output.extensions().iter().any(|known| extension.eq_ignore_ascii_case(known));
         if is_among(self.output) {
-            return Ok(());
+            return require_feature(extension);
         }
         let wants_floats = self.output == Output::Color && is_among(Output::Linear);
         let or = if wants_floats { "; for floats, draw the output `linear`" } else { "" };
@@ -103,6 +105,7 @@ impl OutputImage {
     ///
     /// # Errors
     /// If an output comes twice, or the file cannot be written.
+    #[cfg(feature = "npz")]
     pub fn save_npz<'a>(path: impl AsRef<Path>, images: impl IntoIterator<Item = &'a Self>) -> Result<()> {
         let arrays = Vec::from_iter(images.into_iter().map(Self::named_array));
         write_whole(path, |file| Array::write_npz(&arrays, file))
@@ -119,6 +122,7 @@ impl OutputImage {
         write_whole(path, |file| self.array().write_depth_png(scale, file))
     }
 
+    #[cfg(feature = "npz")]
     fn named_array(&self) -> (String, Array<'_>) {
         (self.output.to_string().replace('-', "_"), self.array())
     }
