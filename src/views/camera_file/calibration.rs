@@ -24,7 +24,7 @@ impl Calibration {
         scene.validate()?;
         let of_view = |(nth, view): (usize, &View)| {
             view.check()?;
-            let pose = scene.pose(&view.camera, view.size);
+            let pose = scene.fit_camera(&view.camera, view.size);
             let ([right, top, back], focal, centre) = (pose.axes, pose.focal, pose.centre - 0.5);
             Ok(Self {
                 name: if view.name.is_empty() { View::numbered_name(nth, views.len()) } else { view.name.clone() },

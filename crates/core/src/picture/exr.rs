@@ -1,4 +1,4 @@
-//! OpenEXR pictures, whose linear light becomes sRGB.
+//! OpenEXR pictures, whose linear light becomes sRGB, and float outputs as OpenEXR files.
 
 use std::error::Error;
 use std::io::{self, Cursor, Write};

@@ -6,7 +6,7 @@
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
-use crate::scene::{Camera, Pose, Scene};
+use crate::scene::{Camera, FittedCamera, Scene};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct EyeSpace {
@@ -27,25 +27,24 @@ pub(crate) struct EyeSpace {
 }
 
 impl EyeSpace {
-    /// `pose` is the camera, fitted to the scene.
-    pub fn new(scene: &Scene, camera: &Camera, pose: &Pose, size: [u32; 2]) -> Self {
-        let perspective = pose.perspective;
-        let [closest, farthest] = object_distances(scene, pose.position);
+    pub fn new(scene: &Scene, camera: &Camera, fitted: &FittedCamera, size: [u32; 2]) -> Self {
+        let perspective = fitted.perspective;
+        let [closest, farthest] = object_distances(scene, fitted.position);
         // The target tells the scale best, as a floor may be vast. But any point of the view axis may be the
         // target: that of an OpenCV pose is 1e-16 away if the pose is nearly the identity, and 1e6 in a survey.
         let distance =
-            pose.position.distance(pose.target).clamp((closest / 256.0).max(farthest * 1e-7), 16.0 * farthest);
+            fitted.position.distance(fitted.target).clamp((closest / 256.0).max(farthest * 1e-7), 16.0 * farthest);
         let unit = libm::ldexp(1.0, libm::frexp(distance).1);
         // Depth is kept as its reciprocal, so a very near plane costs no precision.
         let near = camera.near.unwrap_or(if perspective { 1e-5 * distance.min(closest) } else { 0.0 }) / unit;
         Self {
             size,
-            position: pose.position,
-            rotation: pose.eye_to_scene().transpose(),
+            position: fitted.position,
+            rotation: fitted.eye_to_scene().transpose(),
             unit,
             perspective,
-            focal: pose.focal * DVec2::new(1.0, -1.0) * if perspective { 1.0 } else { unit },
-            centre: pose.centre,
+            focal: fitted.focal * DVec2::new(1.0, -1.0) * if perspective { 1.0 } else { unit },
+            centre: fitted.centre,
             near: if perspective { near.max(1e-9) } else { near },
             far: camera.far.map_or(f64::INFINITY, |far| far / unit),
         }

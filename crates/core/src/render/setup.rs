@@ -49,11 +49,11 @@ impl<'a> Setup<'a> {
     /// Also makes the normals, tangents, mipmaps and prefiltered light that these outputs read, if they are not there.
     pub fn new(request: Request<'a>, outputs: OutputSet) -> Result<Self> {
         let Request { prepared: Prepared { scene, whole, normal_lines, .. }, view, threads, .. } = request;
-        let pose = whole.pose(&view.camera, view.size);
-        let eye = EyeSpace::new(scene, &view.camera, &pose, view.size);
+        let fitted = whole.fit_camera(&view.camera, view.size);
+        let eye = EyeSpace::new(scene, &view.camera, &fitted, view.size);
         let has_color = outputs.has_color();
         let (aids, extras, lights) =
-            if has_color { (scene.aids, *normal_lines, scene.lights_in_effect(&pose)) } else { Default::default() };
+            if has_color { (scene.aids, *normal_lines, scene.lights_in_effect(&fitted)) } else { Default::default() };
 
         let settings = MaterialSettings {
             outputs,
@@ -78,7 +78,7 @@ impl<'a> Setup<'a> {
 
         let data_pass = Pass::new(PassKind::Data, &eye, instances, threads);
         let (pass, ambience, backdrop) = if has_color {
-            let ambience = Ambience::new(scene, &pose, settings.ambient_light, materials.any_pbr());
+            let ambience = Ambience::new(scene, &fitted, settings.ambient_light, materials.any_pbr());
             (data_pass.in_color(scene.samples), ambience, Backdrop::new(scene, view.size))
         } else {
             (data_pass.clone(), Ambience::default(), Backdrop::Plain(None))

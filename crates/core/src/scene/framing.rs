@@ -13,7 +13,7 @@ const FILL: f64 = 0.88;
 
 /// A camera with nothing left out.
 #[doc(hidden)]
-pub struct Pose {
+pub struct FittedCamera {
     pub position: DVec3,
     pub target: DVec3,
     /// The scene's unit up vector.
@@ -31,7 +31,7 @@ pub struct Pose {
     framing: Framing,
 }
 
-impl Pose {
+impl FittedCamera {
     pub fn eye_to_scene(&self) -> DMat3 {
         let [right, top, back] = self.axes;
         DMat3::from_cols(right, top, back)
@@ -59,7 +59,7 @@ impl Pose {
     }
 }
 
-pub(super) fn fit(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Pose {
+pub(super) fn fit(scene: &Scene, camera: &Camera, size: [u32; 2]) -> FittedCamera {
     // A camera that leaves nothing out, as the window's, never asks what the subject is.
     let subject = LazyCell::new(|| Subject::framed_by(scene, camera));
     let facing = if camera.position.is_none() { subject.facing(camera) } else { None };
@@ -78,7 +78,7 @@ fn fit_to<'a>(
     subject: &dyn Fn() -> &'a Subject<'a>,
     camera: &Camera,
     [width, height]: [u32; 2],
-) -> Pose {
+) -> FittedCamera {
     let size = DVec2::new(width.into(), height.into());
     let aspect = size / size.y;
     let widening = camera.aspect.map_or(1.0, |meant| (meant / aspect.x).max(1.0));
@@ -153,7 +153,7 @@ fn fit_to<'a>(
     // A fitted camera must go on to give the ground and a section the subject that it was fitted to.
     let is_of_subject = camera.position.is_none() && subject().framing == Framing::Subject;
     let framing = if is_of_subject { Framing::Subject } else { camera.frame };
-    Pose { position, target, up, axes, perspective, half_height, focal: camera.zoom * focal, centre, framing }
+    FittedCamera { position, target, up, axes, perspective, half_height, focal: camera.zoom * focal, centre, framing }
 }
 
 pub(super) fn turntable(scene: &Scene, views: usize) -> Vec<Camera> {
@@ -161,12 +161,17 @@ pub(super) fn turntable(scene: &Scene, views: usize) -> Vec<Camera> {
     let subject = Subject::framed_by(scene, &camera);
     let mut start = subject.facing(&camera).unwrap_or_else(|| camera.clone());
     start.target.get_or_insert_with(|| subject.centre().into());
-    let pose = |nth: usize| fit_to(scene, &|| &subject, &start.orbited(360.0 * nth as f64 / views as f64), scene.size);
-    let poses: Vec<Pose> = (0..views).map(pose).collect();
-    let distance = poses.iter().map(|pose| pose.position.distance(pose.target)).fold(0.0, f64::max);
-    let half_height = poses.iter().map(|pose| pose.half_height).fold(0.0, f64::max);
-    let widened = |pose: Pose| Pose { position: pose.target + pose.axes[2] * distance, half_height, ..pose };
-    poses.into_iter().map(|pose| widened(pose).camera(&camera)).collect()
+    let fit_view =
+        |nth: usize| fit_to(scene, &|| &subject, &start.orbited(360.0 * nth as f64 / views as f64), scene.size);
+    let cameras: Vec<FittedCamera> = (0..views).map(fit_view).collect();
+    let distance = cameras.iter().map(|fitted| fitted.position.distance(fitted.target)).fold(0.0, f64::max);
+    let half_height = cameras.iter().map(|fitted| fitted.half_height).fold(0.0, f64::max);
+    let widened = |fitted: FittedCamera| FittedCamera {
+        position: fitted.target + fitted.axes[2] * distance,
+        half_height,
+        ..fitted
+    };
+    cameras.into_iter().map(|fitted| widened(fitted).camera(&camera)).collect()
 }
 
 /// The columns are the right, top and back of the default view, where Y is up.

@@ -27,7 +27,7 @@ pub use camera::{Camera, Framing, Projection};
 pub use color_by::ColorBy;
 pub use color_by::ScalarField;
 pub use color_scale::{ColorScale, Colormap};
-pub use framing::Pose;
+pub use framing::FittedCamera;
 pub(crate) use framing::default_view_axes;
 pub use light::Emitter;
 pub use light::{Falloff, Light, LightKind};
@@ -217,7 +217,7 @@ impl Scene {
     /// If the scene is not [valid](Self::validate).
     pub fn fitted_camera(&self) -> Result<Camera> {
         self.validate()?;
-        Ok(self.pose(&self.camera, self.size).camera(&self.camera.standing_in(self)))
+        Ok(self.fit_camera(&self.camera, self.size).camera(&self.camera.standing_in(self)))
     }
 
     /// The fitted camera's OpenCV pose, as [`Camera::with_world_to_camera`] takes it.
@@ -226,7 +226,7 @@ impl Scene {
     /// If the scene is not [valid](Self::validate).
     pub fn world_to_camera(&self) -> Result<[[f64; 4]; 3]> {
         self.validate()?;
-        let Pose { position, axes: [right, top, back], .. } = self.pose(&self.camera, self.size);
+        let FittedCamera { position, axes: [right, top, back], .. } = self.fit_camera(&self.camera, self.size);
         Ok([right, -top, -back].map(|axis| (axis.extend(-axis.dot(position)) + 0.0).into()))
     }
 
@@ -237,7 +237,7 @@ impl Scene {
     /// If the scene is not [valid](Self::validate).
     pub fn intrinsics(&self) -> Result<Option<[f64; 4]>> {
         self.validate()?;
-        let Pose { perspective, focal, centre, .. } = self.pose(&self.camera, self.size);
+        let FittedCamera { perspective, focal, centre, .. } = self.fit_camera(&self.camera, self.size);
         Ok(perspective.then_some([focal.x, focal.y, centre.x - 0.5, centre.y - 0.5]))
     }
 
@@ -290,7 +290,7 @@ impl Scene {
 
     /// A camera with all that it leaves out fitted to the objects. Both must be valid.
     #[doc(hidden)]
-    pub fn pose(&self, camera: &Camera, size: [u32; 2]) -> Pose {
+    pub fn fit_camera(&self, camera: &Camera, size: [u32; 2]) -> FittedCamera {
         framing::fit(self, &camera.standing_in(self), size)
     }
 
@@ -335,8 +335,8 @@ impl Scene {
     }
 
     /// The axes of the camera that the studio rig is set up for.
-    pub(crate) fn rig_to_scene(&self, pose: &Pose) -> DMat3 {
-        if self.fixed_rig { self.fixed_rig_to_scene() } else { pose.eye_to_scene() }
+    pub(crate) fn rig_to_scene(&self, fitted: &FittedCamera) -> DMat3 {
+        if self.fixed_rig { self.fixed_rig_to_scene() } else { fitted.eye_to_scene() }
     }
 
     fn fixed_rig_to_scene(&self) -> DMat3 {
@@ -354,13 +354,13 @@ impl Scene {
     }
 
     /// The scene's own lights or the studio rig, with `key_light` and `shadows` applied.
-    pub(crate) fn lights_in_effect(&self, pose: &Pose) -> Vec<Light> {
-        let mut lights = self.unswung_lights(self.rig_to_scene(pose));
-        let up = if self.fixed_rig { self.compass().y_axis } else { pose.up };
+    pub(crate) fn lights_in_effect(&self, fitted: &FittedCamera) -> Vec<Light> {
+        let mut lights = self.unswung_lights(self.rig_to_scene(fitted));
+        let up = if self.fixed_rig { self.compass().y_axis } else { fitted.up };
         if let Some(key) =
             lights.iter_mut().find(|light| light.emitter != Emitter::Ambient).filter(|_| self.key_light != [0.0; 2])
         {
-            key.emitter.swing(pose.target, up, self.key_light);
+            key.emitter.swing(fitted.target, up, self.key_light);
         }
         lights
     }

@@ -123,7 +123,7 @@ impl Orbit {
 
     /// Toward the picture's right and top.
     fn axes(&self) -> [DVec3; 2] {
-        let [right, top, _] = Scene::default().pose(&self.camera, [1, 1]).axes;
+        let [right, top, _] = Scene::default().fit_camera(&self.camera, [1, 1]).axes;
         [right, top]
     }
 

@@ -86,9 +86,9 @@ impl Scene {
 
     /// Whether the camera looks at the back of what such a plane cuts open. The scene must be [valid](Self::validate).
     pub fn cut_faces_away(&self, [a, b, c, offset]: [f64; 4]) -> bool {
-        let (normal, pose) = (DVec3::new(a, b, c), self.pose(&self.camera, self.size));
-        let level = if pose.perspective { offset } else { normal.dot(pose.target) };
-        normal.dot(pose.position) - level < -0.01 * pose.position.distance(pose.target)
+        let (normal, fitted) = (DVec3::new(a, b, c), self.fit_camera(&self.camera, self.size));
+        let level = if fitted.perspective { offset } else { normal.dot(fitted.target) };
+        normal.dot(fitted.position) - level < -0.01 * fitted.position.distance(fitted.target)
     }
 }
 

@@ -33,7 +33,7 @@ impl Scene {
                 ..start.clone()
             };
             // Nothing is left to fit, so no object is looked at.
-            let camera = Scene::default().pose(&camera, self.size).camera(&camera);
+            let camera = Scene::default().fit_camera(&camera, self.size).camera(&camera);
             View { name: View::numbered_name(nth, count), camera, size: self.size }
         };
         Ok((0..count).map(view).collect())
@@ -52,7 +52,7 @@ impl Scene {
             2.0 * radius
         } else {
             // A ball of radius r touches a cone of slope s from r √(1 + 1/s²) away.
-            let lens = Scene::default().pose(&Camera { zoom: 1.0, ..camera.clone() }, self.size);
+            let lens = Scene::default().fit_camera(&Camera { zoom: 1.0, ..camera.clone() }, self.size);
             let slope = FILL * (lens.centre.min(size - lens.centre).max(DVec2::ONE) / lens.focal).min_element();
             radius * (1.0 + 1.0 / (slope * slope)).sqrt()
         };

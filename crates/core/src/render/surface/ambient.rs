@@ -4,7 +4,7 @@ use glam::{DMat3, Mat3, Vec3};
 
 use super::light::BRIGHTEST;
 use crate::environment::Environment;
-use crate::scene::{Light, LightRig, Pose, Scene, default_view_axes};
+use crate::scene::{FittedCamera, Light, LightRig, Scene, default_view_axes};
 use crate::simd::*;
 
 /// The light from all around, for each kind of material.
@@ -22,8 +22,9 @@ impl Ambience {
         Scene::ambient_light(lights).min(Vec3::splat(BRIGHTEST))
     }
 
-    pub fn new(scene: &Scene, pose: &Pose, constant: Vec3, any_pbr: bool) -> Self {
-        let phong = AmbientLight::new(constant, scene.environment.clone(), scene.scene_to_map() * pose.eye_to_scene());
+    pub fn new(scene: &Scene, fitted: &FittedCamera, constant: Vec3, any_pbr: bool) -> Self {
+        let phong =
+            AmbientLight::new(constant, scene.environment.clone(), scene.scene_to_map() * fitted.eye_to_scene());
         let has_rig = scene.has_rig();
         if !(any_pbr && has_rig && scene.rig == LightRig::Studio) {
             return Self { pbr: phong.clone(), phong, pbr_gain: 1.0, has_rig };
@@ -32,7 +33,7 @@ impl Ambience {
         // dimmed, so that together they do not burn white out.
         let mut studio = Environment::studio();
         studio.intensity = 0.6;
-        let eye_to_map = default_view_axes() * scene.rig_to_scene(pose).transpose() * pose.eye_to_scene();
+        let eye_to_map = default_view_axes() * scene.rig_to_scene(fitted).transpose() * fitted.eye_to_scene();
         Self { phong, pbr: AmbientLight::new(Vec3::ZERO, Some(studio), eye_to_map), pbr_gain: 0.21, has_rig }
     }
 }
