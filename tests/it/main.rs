@@ -71,6 +71,7 @@ mod playback;
 mod ply;
 mod point_clouds;
 mod polygons;
+mod prepared;
 mod print_colors;
 mod random_scenes;
 mod reach;

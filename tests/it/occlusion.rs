@@ -115,16 +115,6 @@ fn a_camera_inside_a_room_sees_it_lit() {
 }
 
 #[test]
-fn a_renderer_notices_when_what_blocks_the_sky_has_moved() {
-    let (mut scene, mut renderer) = (from_above([ball(), floor()]), Renderer::new());
-    scene.occlusion = true;
-    let first = renderer.render(&scene).unwrap();
-    scene.objects[0].transform = Transform::IDENTITY.translated([1.0, 1.0, 0.0]);
-    let moved = renderer.render(&scene).unwrap();
-    assert!(moved != first && moved == render(&scene));
-}
-
-#[test]
 fn the_product_style_gives_the_same_bytes_everywhere() {
     let mut veil = Material::studio();
     veil.opacity = 0.5;

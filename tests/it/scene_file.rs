@@ -50,7 +50,8 @@ fn every_key_reaches_the_scene() {
     .scene;
     assert_eq!((scene.size, scene.samples, scene.background), ([64, 48], 8, Background::Transparent));
     let mut camera = Camera::look_at([0.0, 1.0, 4.0], [0.0, 0.5, 0.0]);
-    (camera.near, camera.far, camera.projection) = (Some(0.1), Some(100.0), Projection::Perspective { fov: 50.0 });
+    (camera.up, camera.near, camera.far, camera.projection) =
+        (None, Some(0.1), Some(100.0), Projection::Perspective { fov: 50.0 });
     assert_eq!((scene.camera, scene.up), (camera, [0.0, 0.0, 1.0]));
     let spot = Light::spot([1.0, 2.0, 2.0], [-1.0, -2.0, -2.0], [8.0, 16.0]).with_falloff(Falloff::Quadratic);
     assert_eq!(scene.lights, [spot.with_color([1.0, 0.0, 1.0]).with_intensity(5.0).with_range(9.0)]);

@@ -189,23 +189,6 @@ fn what_is_cut_away_casts_no_shadow() {
 }
 
 #[test]
-fn a_renderer_follows_the_plane_and_the_objects() {
-    let (mut scene, mut renderer) = (gallery("section"), Renderer::new());
-    (scene.size, scene.occlusion) = ([160, 120], false);
-    let changes: [fn(&mut Scene); 5] = [
-        |_| (),
-        |scene| scene.section = Some("x=0.2".parse().unwrap()),
-        |scene| scene.objects[0].materials = vec![Material::matte([0.0, 1.0, 0.0]).into()],
-        |scene| scene.objects[0].transform = scene.objects[0].transform.translated([0.1, 0.0, 0.0]),
-        |scene| scene.section = None,
-    ];
-    for change in changes {
-        change(&mut scene);
-        assert_eq!(renderer.render(&scene).unwrap(), render(&scene));
-    }
-}
-
-#[test]
 fn a_section_gives_the_same_bytes_everywhere_and_follows_a_fit() {
     let mut scene = gallery("section");
     (scene.size, scene.occlusion, scene.section) = ([160, 120], false, Some("1,0.2,1,0.1".parse().unwrap()));
