@@ -24,6 +24,17 @@ fn black_mirror() -> Material {
 }
 
 #[test]
+fn a_normal_that_faces_away_shows_no_highlight_of_a_light_behind_it() {
+    let corners = [[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]];
+    let mesh = Mesh::builder(&corners).faces([[0, 1, 2]]).normals(&[[0.0, 0.985, -0.174]; 3]).build().unwrap();
+    let mut scene = Scene::new([Object::new(mesh).with_material(Material::pbr(Color::BLACK, 0.0, 0.2))]);
+    (scene.size, scene.camera) = ([8, 8], Camera::look_at([0.0, 0.0, 500.0], [0.0; 3]));
+    scene.camera.zoom = 100.0;
+    scene.lights = vec![Light::directional([0.0, -0.707, 0.707]).with_intensity(0.01)];
+    assert!(middle(&render(&scene))[0] <= 1);
+}
+
+#[test]
 fn a_non_metal_mirrors_what_its_index_and_specular_factors_say() {
     assert_light(in_furnace(black_mirror()), [0.04; 3], 0.002);
     assert_light(in_furnace(changed(black_mirror(), |it| it.ior = 3.0)), [0.25; 3], 0.005);

@@ -124,8 +124,7 @@ impl Pbr {
         self.estimate.leeway(tolerance * self.grazing)
     }
 
-    /// A vertex normal can face away from the viewer, where a BRDF has no meaning. Any light passes there, which hides
-    /// a known fault: the renderer clamps n·v before it finds n·h, and so shows a full highlight under a back light.
+    /// A vertex normal can face away from the viewer, where a BRDF has no meaning. Any light passes there.
     fn undefined(&self) -> DVec3 {
         DVec3::splat(self.estimate.leeway(1e9).max(0.0))
     }

@@ -47,7 +47,9 @@ impl<S: Simd, const N: usize> Cosines<S, N> {
     pub fn new(light: &LightSample<S, N>, points: &LightAccumulator<S, N>) -> Self {
         let (n_dot_l, n_dot_v) = (light.n_dot_l.at_least(0.0), points.n_dot_v.at_least(1e-4));
         let v_dot_h_squared = (light.half_length_squared(points) * 0.25).at_least(1e-8);
-        let n_dot_h_squared = ((n_dot_l + n_dot_v) * (n_dot_l + n_dot_v) / (v_dot_h_squared * 4.0)).at_most(1.0);
+        // With n·v as it is, or a normal that faces away would mirror every light behind it.
+        let sum = (n_dot_l + points.n_dot_v).at_least(0.0);
+        let n_dot_h_squared = (sum * sum / (v_dot_h_squared * 4.0)).at_most(1.0);
         Self { n_dot_l, n_dot_v, v_dot_h_squared, n_dot_h_squared }
     }
 
