@@ -20,6 +20,7 @@
 //! A scene gives the same bytes on every CPU and at every thread count.
 
 mod compare;
+mod job;
 mod views;
 
 // The Python wheel has no binary, so it calls the command here. This is no part of the API.
@@ -30,6 +31,7 @@ extern crate self as softshade;
 pub mod cli;
 
 pub use compare::{Comparison, ModelComparison, Tolerance, assert_golden, assert_golden_within, check_golden};
+pub use job::{FileFormat, Job, JobError, OutputFiles, Painter, Pattern, Views, saving};
 pub use softshade_core::environment::Environment;
 pub use softshade_core::error::{Error, Result, Warning};
 pub use softshade_core::interrupt::Interrupt;
@@ -52,4 +54,4 @@ pub use softshade_core::simd::SimdLevel;
 pub use softshade_formats::load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
 pub use softshade_formats::rig::Clip;
 pub use softshade_formats::settings::{Setting, Settings, Style, Value, ValueKind};
-pub use views::{CameraFile, CameraFormat, DataSetFiles, Playback};
+pub use views::{CameraFile, CameraFormat, DataSetFiles, Playback, Timing};

@@ -5,4 +5,4 @@ mod playback;
 mod swept_volume;
 
 pub use camera_file::{CameraFile, CameraFormat, DataSetFiles};
-pub use playback::Playback;
+pub use playback::{Playback, Timing};

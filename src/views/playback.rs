@@ -1,12 +1,22 @@
 //! A clip as a list of frames, seen from one camera.
 
 use softshade_core::error::{Error, Result, Warning, require};
+use softshade_core::interrupt::Interrupt;
 use softshade_core::scene::{Scene, Section, Subject, View};
 use softshade_formats::load::Loaded;
 
 use super::swept_volume::SweptVolume;
 
 const MOST_FRAMES: usize = 100_000;
+
+/// How a clip is divided into frames.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Timing {
+    /// [So many in all](Playback::of_frames).
+    Frames(usize),
+    /// [So many a second](Playback::at_rate).
+    Rate(f64),
+}
 
 /// The frames of a scene's clips, from one camera that crops none of them, and over a ground that stays put.
 ///
@@ -30,6 +40,8 @@ pub struct Playback {
     start: Loaded,
     /// The seconds from there to each frame.
     times: Vec<f64>,
+    /// Frames a second, if they are evenly spaced.
+    pace: Option<f64>,
     views: Vec<View>,
     sweep: Scene,
     warnings: Vec<Warning>,
@@ -42,7 +54,7 @@ impl Playback {
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn of_frames(loaded: &Loaded, frames: usize) -> Result<Self> {
-        Self::new(loaded, Self::times_of_frames(loaded, frames)?)
+        Self::timed(loaded, Timing::Frames(frames), &Interrupt::default())
     }
 
     /// The times that [`of_frames`](Self::of_frames) takes.
@@ -60,7 +72,7 @@ impl Playback {
     /// # Errors
     /// As for [`new`](Self::new), or if the rate is not over 0.
     pub fn at_rate(loaded: &Loaded, fps: f64) -> Result<Self> {
-        Self::new(loaded, Self::times_at_rate(loaded, fps)?)
+        Self::timed(loaded, Timing::Rate(fps), &Interrupt::default())
     }
 
     /// The times that [`at_rate`](Self::at_rate) takes.
@@ -74,6 +86,22 @@ impl Playback {
         let cause = format_args!("makes over {MOST_FRAMES} frames of a clip of {duration:?} s");
         require(frames <= MOST_FRAMES, "fps", cause)?;
         Ok((0..frames).map(|nth| nth as f64 / fps).collect())
+    }
+
+    /// Either of those, with a way for another thread to stop it, since each frame is posed once to fit the camera.
+    ///
+    /// # Errors
+    /// As for [`of_frames`](Self::of_frames) and [`at_rate`](Self::at_rate), or if it is interrupted.
+    pub fn timed(loaded: &Loaded, timing: Timing, interrupt: &Interrupt) -> Result<Self> {
+        let (times, pace) = match timing {
+            Timing::Frames(frames) => {
+                (Self::times_of_frames(loaded, frames)?, loaded.duration().map(|seconds| frames as f64 / seconds))
+            }
+            Timing::Rate(fps) => (Self::times_at_rate(loaded, fps)?, Some(fps)),
+        };
+        let playback = Self::new(loaded, times.into_iter().take_while(|_| !interrupt.is_raised()));
+        interrupt.check()?;
+        Ok(Self { pace, ..playback? })
     }
 
     /// A frame at each of these times, as [`Loaded::play`] takes them. Each is posed once now, to fit the camera,
@@ -121,7 +149,7 @@ impl Playback {
         start.scene.section = sweep.section_plane().map(|[a, b, c, d]| Section::new([a, b, c], d));
         start.note_skipped_channels();
         let warnings = start.warnings[loaded.warnings.len()..].to_vec();
-        Ok(Self { start, times, views, sweep, warnings })
+        Ok(Self { start, times, pace: None, views, sweep, warnings })
     }
 
     /// Each frame's seconds after the chosen pose.
@@ -155,6 +183,14 @@ impl Playback {
     /// for drawing, but for fitting other cameras to all frames, such as a [turntable's](Scene::turntable_views).
     pub fn sweep(&self) -> &Scene {
         &self.sweep
+    }
+
+    pub(crate) fn start(&self) -> &Scene {
+        &self.start.scene
+    }
+
+    pub(crate) fn pace(&self) -> Option<f64> {
+        self.pace
     }
 }
 

@@ -68,7 +68,7 @@ fn camera_to_world(view: &Calibration) -> [[f64; 4]; 4] {
 
 /// The way from the camera file's folder to a file, with `/` on any system. Neither need be there yet.
 fn path_from(cameras: &Path, file: &Path) -> Result<String> {
-    let plain = |path: &Path| {
+    let plain = |path: &Path| -> Result<PathBuf> {
         let mut plain = PathBuf::new();
         for part in std::path::absolute(path).map_err(|cause| Error::write(path, cause))?.components() {
             match part {
