@@ -180,6 +180,26 @@ impl Loader {
         Self { settings: Some(settings), ..self }
     }
 
+    /// The [template](Self::with_template), if it has one.
+    pub fn template(&self) -> Option<&Path> {
+        self.template.as_deref()
+    }
+
+    /// The [root](Self::with_root), if it has one.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// The [limits](Self::with_limits) that it holds files to.
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// The [settings](Self::with_settings), if it has any.
+    pub fn settings(&self) -> Option<&Settings> {
+        self.settings.as_ref()
+    }
+
     /// Reads a model or a scene file. The extension tells the format, or else the content does.
     ///
     /// # Errors
