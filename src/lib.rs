@@ -15,7 +15,8 @@
 //! ```
 //!
 //! [`load`] reads a model or a scene file into a [`Scene`]. A scene without a camera or lights is
-//! framed and lit for you. [`Renderer::render_into`] draws into a window's own buffer.
+//! framed and lit for you. [`Renderer::render_into`] draws into a window's own buffer. A [`Job`] draws several
+//! views and outputs into memory or files, and a [`Batch`] does that for many inputs.
 //!
 //! A scene gives the same bytes on every CPU and at every thread count.
 
@@ -31,7 +32,10 @@ extern crate self as softshade;
 pub mod cli;
 
 pub use compare::{Comparison, ModelComparison, Tolerance, assert_golden, assert_golden_within, check_golden};
-pub use job::{FileFormat, Job, JobError, OutputFiles, Painter, Pattern, Views, saving};
+pub use job::{
+    Batch, FileFormat, Input, Job, JobError, MemoryBudget, Observer, Outcome, OutputFiles, Painter, Pattern, Report,
+    Shard, Views, each_in_parallel, saving,
+};
 pub use softshade_core::environment::Environment;
 pub use softshade_core::error::{Error, Result, Warning};
 pub use softshade_core::interrupt::Interrupt;

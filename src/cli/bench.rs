@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
+use softshade::saving::is_standard_stream;
 use softshade::{Picture, Renderer};
 
 use super::options::SceneArgs;
-use super::output::{check_png_path, is_standard_stream, print, save};
+use super::output::{check_png_path, print, save};
 
 /// Time frames while the camera circles the scene, a degree at a time
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ pub fn run(args: &Args, renderer: &mut Renderer) -> Result<()> {
     let (loaded, load_ms) = timed(|| args.scene.load(&args.input))?;
     if let Some(output) = &args.output {
         ensure!(!is_standard_stream(output), "the timings go to standard output, so -o must name a file");
-        args.scene.fence().admit(output)?;
+        args.scene.root().admit_output(output)?;
         check_png_path(&loaded.files, output)?;
     }
     let mut scene = loaded.scene;

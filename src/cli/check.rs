@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
+use softshade::saving::{has_extension, make_folder_for, protect};
 use softshade::{Comparison, Loaded, Picture, Renderer, SimdLevel};
 
-use super::fence::Fence;
 use super::options::SceneArgs;
-use super::output::{has_extension, make_folder_for, protect, save, say};
+use super::output::{save, say};
 use super::pool::{each_in_parallel, naming};
+use super::root::Root;
 use super::verdict::{Gallery, JudgeArgs, Status, Verdict};
 use super::walk::{expand_wildcards, models_in, pictures_in, scenes_in, with_png_added};
 
@@ -38,16 +39,16 @@ pub struct Args {
 pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
     args.judge.tolerance()?;
     args.scene.check()?;
-    let (fence, gallery) = (args.scene.fence(), Gallery::new());
-    let cases = cases(args, &fence)?;
+    let (root, gallery) = (args.scene.root(), Gallery::new());
+    let cases = cases(args, &root)?;
     let broken = |input: &Path, error| Verdict::broken(input, naming(input, error));
     let mut verdicts = each_in_parallel(
         &Vec::from_iter(&cases),
-        || Ok(Renderer::with_simd(simd)?),
-        |renderer, &(picture_name, input), share| {
+        simd,
+        |renderer, &(picture_name, input), budget| {
             // The picture, its golden, their copies and their differences.
-            let loaded = args.scene.load_within(input, share, 4)?;
-            let verdict = check(args, &fence, renderer, input, picture_name, &loaded);
+            let loaded = args.scene.load_within(input, budget, 4)?;
+            let verdict = check(args, &root, renderer, input, picture_name, &loaded);
             let mut verdict =
                 verdict.and_then(|verdict| gallery.take(verdict)).unwrap_or_else(|error| broken(input, error));
             verdict.inputs = loaded.files;
@@ -56,12 +57,12 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
         |&(_, input), error| broken(input, error),
     )?;
     for (verdict, (picture_name, input)) in verdicts.iter_mut().zip(&cases) {
-        verdict.inputs.extend(fence.holds(input).then(|| input.clone()));
+        verdict.inputs.extend(root.holds(input).then(|| input.clone()));
         verdict.inputs.push(args.golden.join(picture_name));
     }
     // Whoever names single files expects other goldens to be there.
-    if args.golden.is_dir() && args.inputs.iter().any(|input| fence.holds_folder(input)) {
-        let unused = pictures_in(&args.golden, &Fence::default())?.into_iter().filter(|name| !cases.contains_key(name));
+    if args.golden.is_dir() && args.inputs.iter().any(|input| root.holds_folder(input)) {
+        let unused = pictures_in(&args.golden, &Root::default())?.into_iter().filter(|name| !cases.contains_key(name));
         verdicts.extend(
             unused.map(|name| Verdict::new(&args.golden.join(name), Status::Unused, "no scene draws this golden")),
         );
@@ -71,20 +72,20 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
         let how = args.judge.where_to_look();
         say(format_args!("note: {how}; if the new pictures are right, --update makes them the goldens"));
     }
-    args.judge.conclude(&format!("Goldens in {}", args.golden.display()), verdicts, &gallery, &fence)
+    args.judge.conclude(&format!("Goldens in {}", args.golden.display()), verdicts, &gallery, &root)
 }
 
 /// Each golden's path within its folder, and the input that draws it.
-fn cases(args: &Args, fence: &Fence) -> Result<BTreeMap<PathBuf, PathBuf>> {
+fn cases(args: &Args, root: &Root) -> Result<BTreeMap<PathBuf, PathBuf>> {
     let mut cases = BTreeMap::new();
-    for given in &expand_wildcards(&args.inputs, fence) {
-        let found = if fence.holds_folder(given) {
-            in_folder(args, given, fence)?
+    for given in &expand_wildcards(&args.inputs, root) {
+        let found = if root.holds_folder(given) {
+            in_folder(args, given, root)?
         } else {
             vec![(given.file_name().unwrap_or_default().into(), given.clone())]
         };
         for (name, input) in found {
-            let name = if has_extension(&name, "toml") { name.with_extension("png") } else { with_png_added(&name) };
+            let name = if has_extension(&name, &["toml"]) { name.with_extension("png") } else { with_png_added(&name) };
             if let Some(other) = cases.insert(name.clone(), input.clone()).filter(|other| *other != input) {
                 bail!("{} and {} would share the golden {}", other.display(), input.display(), name.display());
             }
@@ -93,10 +94,10 @@ fn cases(args: &Args, fence: &Fence) -> Result<BTreeMap<PathBuf, PathBuf>> {
     Ok(cases)
 }
 
-fn in_folder(args: &Args, folder: &Path, fence: &Fence) -> Result<Vec<(PathBuf, PathBuf)>> {
-    let mut names = scenes_in(folder, args.scene.template(), fence)?;
+fn in_folder(args: &Args, folder: &Path, root: &Root) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut names = scenes_in(folder, args.scene.template(), root)?;
     if names.is_empty() {
-        names = models_in(folder, fence)?;
+        names = models_in(folder, root)?;
     }
     ensure!(!names.is_empty(), "{} holds no scene file and no model", folder.display());
     Ok(names.into_iter().map(|name| (name.clone(), folder.join(name))).collect())
@@ -104,7 +105,7 @@ fn in_folder(args: &Args, folder: &Path, fence: &Fence) -> Result<Vec<(PathBuf, 
 
 fn check(
     args: &Args,
-    fence: &Fence,
+    root: &Root,
     renderer: &mut Renderer,
     input: &Path,
     picture_name: &Path,
@@ -112,7 +113,7 @@ fn check(
 ) -> Result<Verdict> {
     let picture = renderer.render(&loaded.scene)?;
     let golden = args.golden.join(picture_name);
-    let admit = |path: &Path| fence.admit(path).and_then(|()| protect(&loaded.files, path));
+    let admit = |path: &Path| root.admit_output(path).and_then(|()| Ok(protect(&loaded.files, path)?));
     let save = |picture: &Picture, path: &Path| {
         admit(path)?;
         make_folder_for(path)?;

@@ -3,15 +3,15 @@
 mod bench;
 mod check;
 mod diff;
-mod fence;
+mod errors;
 mod info;
 mod input;
 mod options;
 mod output;
 mod pool;
 mod render;
+mod root;
 mod settings;
-mod share;
 mod signals;
 mod smooth;
 mod text;
@@ -66,12 +66,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 }
 
 fn execute(matches: &ArgMatches) -> Result<ExitCode> {
-    signals::admit_between_drafts().context("cannot watch for signals")?;
+    signals::admit_between_writes().context("cannot watch for signals")?;
     let mut renderer = Machine::from_arg_matches(matches)?.start()?;
     // Only now, since a setting may read a file on all threads.
     let Cli { command, .. } = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
     match &command {
-        Command::Render(args) => return render::run(args, renderer.simd()),
+        Command::Render(args) => return render::run(args, &renderer),
         #[cfg(feature = "preview")]
         Command::View(args) => view::run(args, renderer)?,
         Command::Diff(args) => return diff::run(args, renderer.simd()),

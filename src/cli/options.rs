@@ -1,15 +1,14 @@
-//! Options that several commands share.
+//! Options that several commands budget.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use softshade::{Loaded, Renderer, Settings, SimdLevel, Warning};
+use softshade::{Loaded, Loader, MemoryBudget, Renderer, SimdLevel};
 
-use super::fence::Fence;
 use super::input::InputArgs;
 use super::output::warn;
+use super::root::Root;
 use super::settings::SettingArgs;
-use super::share::{Share, area};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Machine")]
@@ -41,11 +40,16 @@ pub struct MeshArgs {
 
 impl MeshArgs {
     pub fn load(&self, input: &Path) -> Result<Loaded> {
-        self.input.load(input, None, &self.given.settings, Share::WHOLE)
+        self.input.load(
+            &self.input.loader().with_settings(self.given.settings.clone()),
+            input,
+            MemoryBudget::UNLIMITED,
+            0,
+        )
     }
 
-    pub fn fence(&self) -> Fence {
-        self.input.fence()
+    pub fn root(&self) -> Root {
+        self.input.root()
     }
 }
 
@@ -65,42 +69,25 @@ pub struct SceneArgs {
 impl SceneArgs {
     /// Reads the input, applies the options, and prints the warnings.
     pub fn load(&self, input: &Path) -> Result<Loaded> {
-        self.load_within(input, Share::WHOLE, 1)
+        self.load_within(input, MemoryBudget::UNLIMITED, 1)
     }
 
-    /// Like [`Self::load`] in a batch. The share must also hold so many pictures of the scene's size.
-    pub fn load_within(&self, input: &Path, share: Share, pictures: u64) -> Result<Loaded> {
+    /// Like [`Self::load`] in a batch. The budget must also hold so many pictures of the scene's size.
+    pub fn load_within(&self, input: &Path, budget: MemoryBudget, pictures: u64) -> Result<Loaded> {
         self.check()?;
-        self.fence().admit_input(input)?;
-        share.admit(input, pictures * self.size().map_or(0, area))?;
-        let loaded = self.input.load(input, self.template(), &self.given.settings, share)?;
-        share.admit(input, pictures * area(loaded.scene.size))?;
-        warn(&loaded);
-        Ok(loaded)
+        self.input.load(&self.loader(), input, budget, pictures).inspect(warn)
     }
 
-    /// The input and all that it refers to.
-    pub fn files_of(&self, input: &Path, share: Share) -> Result<Vec<PathBuf>> {
-        Ok(self.input.load(input, self.template(), &Settings::new(), share)?.files)
+    pub fn loader(&self) -> Loader {
+        self.scene.iter().fold(self.input.loader().with_settings(self.given.settings.clone()), Loader::with_template)
     }
 
-    /// The template, and the files that it and the options name.
-    pub fn shared_files(&self) -> Vec<PathBuf> {
-        let mut files = self.template().map_or_else(Vec::new, |template| self.input.files_of_template(template));
-        files.extend_from_slice(self.given.settings.files());
-        files
+    pub fn root(&self) -> Root {
+        self.input.root()
     }
 
-    pub fn root(&self) -> Option<&Path> {
-        self.input.root.as_deref()
-    }
-
-    pub fn fence(&self) -> Fence {
-        self.input.fence()
-    }
-
-    pub fn refuse_if_strict(&self, warnings: &[Warning]) -> Result<()> {
-        self.input.refuse_if_strict(warnings)
+    pub fn is_strict(&self) -> bool {
+        self.input.strict
     }
 
     pub fn template(&self) -> Option<&Path> {
@@ -114,7 +101,7 @@ impl SceneArgs {
     /// Refuses a missing template before any input is read.
     pub fn check(&self) -> Result<()> {
         if let Some(template) = &self.scene {
-            self.fence().admit_input(template)?;
+            self.root().admit_input(template)?;
             template.metadata().with_context(|| format!("cannot read {}", template.display()))?;
         }
         Ok(())

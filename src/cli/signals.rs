@@ -1,24 +1,13 @@
-//! Keeping signals waiting while a draft is on disk, so that none is left behind.
+//! Keeping signals waiting while a temporary file is on disk, so that none is left behind.
 //!
-//! No handler is installed. Every thread blocks signals, and one lets them in between drafts. Each then does
+//! No handler is installed. Every thread blocks signals, and one lets them in between writes. Each then does
 //! what it would have done: it ends the program, or is ignored if our parent asked for that.
-
-use std::sync::RwLock;
 
 use anyhow::Result;
 
-/// Shared by all that have a draft on disk. While a signal waits for it, no new draft is begun.
-static DRAFTS: RwLock<()> = RwLock::new(());
-
-/// `write` must end by itself, which writing to a pipe need not.
-pub fn held_off<T>(write: impl FnOnce() -> T) -> T {
-    let _shared = DRAFTS.read();
-    write()
-}
-
 /// To be called before any other thread starts, since threads inherit what is blocked.
 #[cfg(unix)]
-pub fn admit_between_drafts() -> Result<()> {
+pub fn admit_between_writes() -> Result<()> {
     use nix::sys::signal::{SigSet, Signal::*};
 
     let harmless = [SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH];
@@ -31,15 +20,14 @@ pub fn admit_between_drafts() -> Result<()> {
     std::thread::Builder::new().spawn(move || {
         loop {
             _ = await_signal();
-            let _alone = DRAFTS.write();
-            _ = signals.thread_unblock().and_then(|()| signals.thread_block());
+            softshade::saving::between_writes(|| _ = signals.thread_unblock().and_then(|()| signals.thread_block()));
         }
     })?;
     Ok(())
 }
 
 #[cfg(not(unix))]
-pub fn admit_between_drafts() -> Result<()> {
+pub fn admit_between_writes() -> Result<()> {
     Ok(())
 }
 

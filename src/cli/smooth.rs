@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use softshade::saving::{has_extension, protect, writing};
 
 use super::options::MeshArgs;
-use super::output::{has_extension, protect, warn, writing};
+use super::output::warn;
 
 /// Write a model as OBJ, triangulated, with the normals that `render` would use
 #[derive(clap::Args)]
@@ -21,22 +22,22 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     ensure!(
-        !has_extension(&args.model, "toml"),
+        !has_extension(&args.model, &["toml"]),
         "{} is a scene file, and `smooth` takes a model",
         args.model.display()
     );
     ensure!(
-        has_extension(&args.output, "obj"),
+        has_extension(&args.output, &["obj"]),
         "will not write {}: the result is OBJ, so end the name with .obj",
         args.output.display()
     );
     let loaded = args.mesh.load(&args.model)?;
     warn(&loaded);
-    let fence = args.mesh.fence();
-    fence.admit(&args.output)?;
-    companions(&args.output).try_for_each(|file| fence.admit(&file))?;
+    let root = args.mesh.root();
+    root.admit_output(&args.output)?;
+    companions(&args.output).try_for_each(|file| root.admit_output(&file))?;
     protect(&loaded.files, &args.output)?;
-    writing(&args.output, || loaded.save_obj(&args.output))
+    Ok(writing(&args.output, || loaded.save_obj(&args.output))?)
 }
 
 /// `NAME.mtl`, and those of `NAME.1.png`, `NAME.2.png` and so on that are there, which `save_obj` may write too.

@@ -1,8 +1,10 @@
 //! Inputs × views × outputs, for the command, Rust and Python.
 //!
 //! A [`Job`] is one scene and its [`Views`]. It draws into the caller's memory, or [`writer`] sends it to
-//! [`OutputFiles`], by way of a [`layout`] that says which file holds what.
+//! [`OutputFiles`], by way of a [`layout`] that says which file holds what. A [`Batch`] makes a job of each
+//! of many inputs.
 
+mod batch;
 mod data_set;
 mod error;
 mod files;
@@ -23,9 +25,11 @@ use softshade_core::render::{Buffer, Output, Renderer};
 use softshade_core::scene::{Scene, View};
 
 use crate::views::Playback;
+pub use batch::{Batch, MemoryBudget, Observer, Outcome, Report, Shard, each_in_parallel};
 pub use error::JobError;
 pub use files::{OutputFiles, Painter};
 pub use format::FileFormat;
+pub use layout::Input;
 pub use pattern::Pattern;
 pub use views::Views;
 
@@ -54,7 +58,7 @@ impl<'a> Job<'a> {
     /// Fits the views to a scene that stands still.
     ///
     /// # Errors
-    /// If the scene is not [valid](Scene::validate), or has no such views.
+    /// If they cannot be fitted to it, as when it is not [valid](Scene::validate).
     pub fn new(scene: &'a Scene, views: &Views) -> Result<Self> {
         Self::of(scene, None, views)
     }

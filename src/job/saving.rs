@@ -17,12 +17,15 @@ pub fn between_writes(action: impl FnOnce()) {
     action();
 }
 
-/// Keeps [`between_writes`] waiting while `write` makes this file.
-pub fn writing<T>(output: &Path, write: impl FnOnce() -> T) -> T {
-    // A pipe has no temporary file, and one that nobody reads must not keep the program alive.
-    let is_pipe = output.metadata().is_ok_and(|existing| !existing.is_file());
-    let _shared = (!is_pipe).then(|| TEMPORARY_FILES.read());
+/// Keeps [`between_writes`] waiting while `write` runs. So that must end by itself, which writing to a pipe need not.
+pub fn with_temporary_file<T>(write: impl FnOnce() -> T) -> T {
+    let _shared = TEMPORARY_FILES.read();
     write()
+}
+
+/// Like [`with_temporary_file`], unless this output is a pipe or a device, which has none.
+pub fn writing<T>(output: &Path, write: impl FnOnce() -> T) -> T {
+    if output.metadata().is_ok_and(|existing| !existing.is_file()) { write() } else { with_temporary_file(write) }
 }
 
 /// Like [`write_whole`], within [`writing`]. `-` is standard output.
@@ -112,7 +115,7 @@ fn first_link(path: &Path) -> Option<(PathBuf, &Path)> {
     }
 }
 
-/// Whether it has any of these, in any case.
-pub(super) fn has_extension(path: &Path, wanted: &[&str]) -> bool {
+/// Whether a name ends with any of these extensions, in any case.
+pub fn has_extension(path: &Path, wanted: &[&str]) -> bool {
     path.extension().is_some_and(|extension| wanted.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)))
 }

@@ -1,6 +1,8 @@
 //! Which views of a scene are drawn.
 
-use softshade_core::error::Result;
+use std::path::Path;
+
+use softshade_core::error::{Result, Warning};
 use softshade_core::scene::{Scene, View};
 
 use crate::views::{CameraFile, Playback};
@@ -39,13 +41,25 @@ impl Views {
         Ok(views)
     }
 
-    /// The names that [`fitted_to`](Self::fitted_to) gives them in any scene that has so many frames.
-    pub(super) fn names(&self, frames: usize) -> Vec<String> {
-        let count = match self {
-            Self::Own => frames,
-            Self::Turntable(count) | Self::Sphere(count) => *count,
-            Self::File(_) | Self::Listed(_) => self.listed().len(),
-        };
+    /// `None` if a clip's frames set it.
+    pub(super) fn count(&self) -> Option<usize> {
+        match self {
+            Self::Own => None,
+            Self::Turntable(count) | Self::Sphere(count) => Some(*count),
+            Self::File(_) | Self::Listed(_) => Some(self.listed().len()),
+        }
+    }
+
+    pub(super) fn file(&self) -> Option<&Path> {
+        if let Self::File(file) = self { file.path() } else { None }
+    }
+
+    pub(super) fn warnings(&self) -> &[Warning] {
+        if let Self::File(file) = self { file.warnings() } else { &[] }
+    }
+
+    /// The names that [`fitted_to`](Self::fitted_to) gives them in any scene, if there are so many.
+    pub(super) fn names(&self, count: usize) -> Vec<String> {
         let given = |nth: usize| self.listed().get(nth).map(|view| view.name.clone()).filter(|name| !name.is_empty());
         (0..count).map(|nth| given(nth).unwrap_or_else(|| View::numbered_name(nth, count))).collect()
     }

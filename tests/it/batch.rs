@@ -222,8 +222,7 @@ fn the_thumbnailer_entry_and_the_completions_work() {
         let picture = softshade::Picture::open(folder.path(name)).unwrap();
         assert_eq!((picture.size(), picture.pixel(0, 0)[3], middle(&picture)[3]), ([48, 48], 0, 255));
     }
-    assert_mentions(
-        str::from_utf8(&folder.succeed("completions zsh")).unwrap(),
-        &["#compdef softshade", "--turntable"],
-    );
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        assert_mentions(str::from_utf8(&folder.succeed(&format!("completions {shell}"))).unwrap(), &["turntable"]);
+    }
 }

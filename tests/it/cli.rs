@@ -60,6 +60,41 @@ fn render_adds_png_to_the_whole_name_or_writes_to_standard_output() {
 }
 
 #[test]
+fn standard_input_is_named_stdin() {
+    let folder = wedge();
+    let mut piped = Command::new(env!("CARGO_BIN_EXE_softshade"));
+    piped.args(["render", "-", "--size", "16x12"]).current_dir(folder.path(""));
+    assert!(piped.stdin(fs::File::open(folder.path("wedge.obj")).unwrap()).status().unwrap().success());
+    assert!(folder.bytes("stdin.png") == folder.succeed("render wedge.obj --size 16x12 -o -"));
+}
+
+#[test]
+fn every_command_that_reads_a_model_holds_it_to_the_limits() {
+    let folder = wedge();
+    let limits = "wedge.obj --strict --root . --max-objects 9 --max-texture-pixels 99 --max-unpacked-bytes 9999 \
+                  --max-node-depth 9 --max-triangles";
+    for command in
+        ["render", "bench --frames 1", "check --golden g --update", "info", "smooth -o a.obj", "diff wedge.obj"]
+    {
+        assert_mentions(&folder.fail(&format!("{command} {limits} 11")), &["--max-triangles raises it"]);
+        folder.succeed(&format!("{command} {limits} 12"));
+    }
+    if cfg!(feature = "preview") {
+        // It looks for its file before it needs a display.
+        assert_mentions(&folder.fail(&format!("view --size 8 lost-{limits} 12")), &["lost-wedge.obj"]);
+    }
+}
+
+#[test]
+fn the_version_is_the_crates_and_bad_usage_exits_2() {
+    let folder = wedge();
+    assert_mentions(str::from_utf8(&folder.succeed("--version")).unwrap(), &[env!("CARGO_PKG_VERSION")]);
+    for arguments in ["render", "render wedge.obj --no-such-option"] {
+        assert_mentions(&folder.fail(arguments), &["Usage"]);
+    }
+}
+
+#[test]
 fn options_do_what_the_scene_files_keys_do_and_override_them() {
     let keyed = "image = { size = [40, 30], samples = 8, background = '#123456' }
         camera = { up = [0, 0, -1], azimuth = -70, elevation = -10, zoom = 1.5, fov = 60 }
@@ -111,6 +146,8 @@ fn info_counts_each_instance_and_lists_warnings() {
         [&info["triangles"], &info["vertices"], &info["bounds"]],
         [&json!(24), &json!(48), &json!([[0.0, 0.0, 0.0], [7.0, 1.5, 1.0]])]
     );
+    let second = &info["objects"][1];
+    assert_eq!([&second["number"], &second["triangles"], &info["light_count"]], [&json!(2), &json!(12), &json!(0)]);
     assert_mentions(info["warnings"][0].as_str().unwrap(), &["lost.mtl"]);
 }
 

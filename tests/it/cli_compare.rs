@@ -50,6 +50,12 @@ fn diff_exits_0_1_or_2() {
         [&result["match"], &result["differing_pixels"], &result["max_difference"]],
         [&json!(false), &json!(3), &json!(9)]
     );
+    let sizes = [&result["expected_size"], &result["actual_size"]];
+    assert_eq!(
+        (&result["status"], &result["region"], sizes),
+        (&json!("differs"), &json!([[0, 5], [2, 5]]), [&json!([20, 10]); 2])
+    );
+    assert_eq!(result["by_tolerance"][5], json!({ "tolerance": 9, "differing_pixels": 0 }));
     assert!(result["flip_mean"].as_f64().unwrap() > 0.0 && folder.path("heat.png").exists());
     assert_mentions(&folder.outcome("diff a.png b.png").1, &["3 of 200", "(0, 5) to (2, 5)", "8  3\n", "9  0\n"]);
     assert_mentions(&folder.fail("diff cut.png cut.png"), &["cut.png", "cut short"]);
@@ -73,6 +79,16 @@ fn diff_pairs_the_pictures_of_two_folders() {
         &["differs  deep/x.png: 2 of", "missing  gone.png: not in new", "1 picture differs, 1 is missing, 1 matches"],
     );
     assert!(folder.path("diffs/deep/x.diff.png").exists() && !folder.path("diffs/same.diff.png").exists());
+    let all = folder.json("diff old new --json --flip");
+    assert_eq!(
+        [&all["match"], &all["differing_pixels"], &all["max_difference"]],
+        [&json!(false), &json!(2), &json!(50)]
+    );
+    assert_eq!(
+        [&all["pictures"][0]["name"], &all["pictures"][0]["flip_mean"]],
+        [&json!("deep/x.png"), &all["flip_mean"]]
+    );
+    assert_eq!([0, 1, 2].map(|nth| all["pictures"][nth]["status"].as_str().unwrap()), ["differs", "missing", "ok"]);
     assert_eq!(folder.with("new/gone.png", "").outcome("diff old new").0, 2);
 }
 
@@ -99,6 +115,7 @@ fn check_goes_from_missing_to_passing_to_failing_to_updated() {
     let (status, lines) = check(&folder, "");
     assert_eq!((status, evidence()), (1, [true, true, false]));
     assert_mentions(&lines, &["unused   golden/old.png", "1 picture differs, 1 is unused, 1 matches"]);
+    assert!(check(&folder, " --flip").0 == 1 && folder.path("out/more/b.flip.png").exists());
     assert_eq!((check(&folder, " --update").0, check(&folder, "").0, evidence()), (0, 0, [false; 3]));
     assert!(folder.bytes("golden/a.png") == marked);
 }

@@ -19,8 +19,6 @@ mod cli;
 #[cfg(feature = "cli")]
 mod cli_compare;
 mod collada;
-#[cfg(feature = "cli")]
-mod command_options;
 mod compare;
 mod coverage;
 mod data;
@@ -45,6 +43,7 @@ mod gltf_materials;
 mod gltf_reading;
 mod gltf_variants;
 mod golden;
+mod job;
 #[cfg(feature = "ktx2")]
 mod ktx2;
 mod lighting;

@@ -138,17 +138,10 @@ fn a_gif_keeps_the_clips_pace_unless_it_is_given_one() {
 }
 
 #[test]
-fn a_rate_alone_leaves_one_picture_where_no_clip_can_be_played() {
+fn a_rate_alone_plays_the_clip_and_is_refused_where_frames_are() {
     let folder = models();
     let report = |arguments| folder.json(&format!("render {SMALL} --json {arguments}"));
-    for (arguments, output, mention) in
-        [("still.glb --fps 2", "still.glb.png", "no animation"), ("m.glb --fps 2 -o a.png", "a.png", "{view}")]
-    {
-        let report = report(arguments);
-        assert_eq!((&report["status"], &report["outputs"]), (&json!("rendered"), &json!([output])));
-        assert_mentions(&report["warnings"].to_string(), &["--fps", mention]);
-    }
-    // A turntable has always had a rate, and stands still.
+    // A turntable has frames of its own, and stands still.
     let spin = |name| folder.succeed(&format!("render {name} {SMALL} --turntable 3 --fps 9 --format apng -o -"));
     assert!(spin("m.glb") == spin("still.glb"));
 
@@ -159,8 +152,13 @@ fn a_rate_alone_leaves_one_picture_where_no_clip_can_be_played() {
     assert_eq!(report(resume)["status"], "rendered");
 
     assert_mentions(&folder.fail("render still.glb --frames 2"), &["still.glb", "--frames", "no animation"]);
-    assert_mentions(&folder.fail("render still.glb --fps 2 -o a.gif"), &["still.glb", "no animation", "--turntable"]);
-    assert_mentions(&folder.fail("render m.glb --frames 2 -o a.png"), &["{view}", ".gif"]);
+    for output in ["a.gif", "out/"] {
+        let said = folder.fail(&format!("render still.glb --fps 2 -o {output}"));
+        assert_mentions(&said, &["still.glb", "--fps", "no animation", "--turntable"]);
+    }
+    for option in ["--frames", "--fps"] {
+        assert_mentions(&folder.fail(&format!("render m.glb {option} 2 -o a.png")), &["{view}", ".gif"]);
+    }
 }
 
 #[test]

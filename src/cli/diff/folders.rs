@@ -6,12 +6,13 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use softshade::saving::has_extension;
 use softshade::{MODEL_EXTENSIONS, SimdLevel, UNREAD_MODEL_EXTENSIONS};
 
 use super::models::ModelDiff;
 use super::pictures::PictureDiff;
 use super::{Args, MAYBE_MODELS};
-use crate::cli::output::{has_any_extension, say};
+use crate::cli::output::say;
 use crate::cli::verdict::{Compared, Gallery, Status, Verdict};
 use crate::cli::walk::{PICTURES, all_files_in};
 
@@ -26,16 +27,15 @@ pub struct Entry {
 }
 
 pub fn compare(args: &Args, simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Verdict>> {
-    let (given, fence) = (args.given(), args.models.fence());
-    let [old, new] = given.map(|folder| all_files_in(folder, &fence).map(BTreeSet::from_iter));
+    let (given, root) = (args.given(), args.models.root());
+    let [old, new] = given.map(|folder| all_files_in(folder, &root).map(BTreeSet::from_iter));
     let listed = [old?, new?];
     let entries = listed[0].union(&listed[1]).map(|name| Entry {
         name: name.clone(),
         paths: [0, 1].map(|side| listed[side].contains(name).then(|| given[side].join(name))),
     });
-    let (mut pictures, rest): (Vec<_>, Vec<_>) = entries.partition(|entry| has_any_extension(&entry.name, PICTURES));
-    let (models, others): (Vec<_>, Vec<_>) =
-        rest.into_iter().partition(|it| has_any_extension(&it.name, MODEL_EXTENSIONS));
+    let (mut pictures, rest): (Vec<_>, Vec<_>) = entries.partition(|entry| has_extension(&entry.name, PICTURES));
+    let (models, others): (Vec<_>, Vec<_>) = rest.into_iter().partition(|it| has_extension(&it.name, MODEL_EXTENSIONS));
     pictures.retain(|_| !args.models.are_alone);
 
     let (for_pictures, for_models) = match [pictures.is_empty(), models.is_empty()] {
@@ -58,11 +58,11 @@ pub fn compare(args: &Args, simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Ve
     let is_used =
         |entry: &Entry| entry.paths.iter().flatten().flat_map(|path| path.canonicalize()).any(|it| used.contains(&it));
     for entry in others.iter().filter(|entry| !is_used(entry)) {
-        let admitted = entry.paths.iter().flatten().try_for_each(|path| fence.admit_input(path));
+        let admitted = entry.paths.iter().flatten().try_for_each(|path| root.admit_input(path));
         let judged = admitted.and_then(|()| judge_other(entry, model_diff.as_ref(), simd, gallery));
         let verdict = judged.unwrap_or_else(|error| Some(Verdict::broken(&entry.name, error).of(Compared::Other)));
         verdicts.extend(
-            verdict.map(|verdict| verdict.having_read(entry.paths.iter().flatten().filter(|it| fence.holds(it)))),
+            verdict.map(|verdict| verdict.having_read(entry.paths.iter().flatten().filter(|it| root.holds(it)))),
         );
     }
     ensure!(
@@ -87,8 +87,8 @@ fn judge_other(
     simd: SimdLevel,
     gallery: &Gallery,
 ) -> Result<Option<Verdict>> {
-    let (name, is_model) = (&entry.name, has_any_extension(&entry.name, UNREAD_MODEL_EXTENSIONS));
-    let is_maybe_model = has_any_extension(name, MAYBE_MODELS);
+    let (name, is_model) = (&entry.name, has_extension(&entry.name, UNREAD_MODEL_EXTENSIONS));
+    let is_maybe_model = has_extension(name, MAYBE_MODELS);
     if let Some(models) =
         models.filter(|models| is_maybe_model && entry.paths.iter().flatten().any(|path| models.can_read(path)))
     {
@@ -103,10 +103,7 @@ fn judge_other(
     if have_the_same_bytes(old, new).map_err(|cause| anyhow!("cannot read {}: {cause}", name.display()))? {
         return Ok(verdict(Status::Matches, "the bytes are the same").filter(|_| is_model));
     }
-    if is_maybe_model
-        || has_any_extension(name, DOCUMENTS)
-        || name.extension().is_none() && is_text(old) && is_text(new)
-    {
+    if is_maybe_model || has_extension(name, DOCUMENTS) || name.extension().is_none() && is_text(old) && is_text(new) {
         return Ok(verdict(Status::Skipped, "has changed, and is neither a picture nor a model"));
     }
     let lost = format!("{} has changed, and cannot be compared", name.display());

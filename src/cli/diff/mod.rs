@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
+use softshade::saving::{has_extension, is_standard_stream};
 use softshade::{MODEL_EXTENSIONS, SimdLevel, UNREAD_MODEL_EXTENSIONS};
 
-use super::output::{has_any_extension, is_standard_stream};
 use super::verdict::{Gallery, JudgeArgs};
 use models::{ModelArgs, ModelDiff};
 use pictures::{PictureDiff, pixels_in};
@@ -50,15 +50,15 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
         !args.output.as_deref().is_some_and(is_standard_stream),
         "the result goes to standard output, so -o must name a file"
     );
-    let (gallery, fence, given) = (Gallery::new(), args.models.fence(), args.given());
-    let verdicts = match given.map(|path| fence.holds_folder(path)) {
+    let (gallery, root, given) = (Gallery::new(), args.models.root(), args.given());
+    let verdicts = match given.map(|path| root.holds_folder(path)) {
         [true, true] => folders::compare(args, simd, &gallery)?,
         [false, false] if args.models.is_given() || are_models(given)? => {
             vec![gallery.take(ModelDiff::new(args, &args.judge)?.files(simd)?)?]
         }
         [false, false] => vec![gallery.take(PictureDiff::new(args, &args.judge)?.files()?)?],
         [first, _] => {
-            given.iter().try_for_each(|path| fence.admit_input(path))?;
+            given.iter().try_for_each(|path| root.admit_input(path))?;
             let (folder, other) = if first { (&args.expected, &args.actual) } else { (&args.actual, &args.expected) };
             bail!(
                 "{} is a folder, and {} is {}",
@@ -69,7 +69,7 @@ pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
         }
     };
     let title = format!("{} against {}", args.actual.display(), args.expected.display());
-    args.judge.conclude(&title, verdicts, &gallery, &fence)
+    args.judge.conclude(&title, verdicts, &gallery, &root)
 }
 
 /// One model's name is enough, since the other may be a pipe. A picture is known by its content, under any name.
@@ -90,5 +90,5 @@ fn are_models(files: [&Path; 2]) -> Result<bool> {
 }
 
 fn has_model_name(path: &Path) -> bool {
-    [MODEL_EXTENSIONS, UNREAD_MODEL_EXTENSIONS, MAYBE_MODELS].iter().any(|list| has_any_extension(path, list))
+    [MODEL_EXTENSIONS, UNREAD_MODEL_EXTENSIONS, MAYBE_MODELS].iter().any(|list| has_extension(path, list))
 }

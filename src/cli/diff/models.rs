@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use softshade::{Loaded, ModelComparison, Picture, Renderer, Scene, Settings, SimdLevel};
+use softshade::saving::{make_folder_for, protect};
+use softshade::{Loaded, Loader, MemoryBudget, ModelComparison, Picture, Renderer, Scene, Settings, SimdLevel};
 
 use super::Args;
 use super::folders::Entry;
-use crate::cli::fence::Fence;
 use crate::cli::input::InputArgs;
-use crate::cli::output::{check_png_path, make_folder_for, protect, save, warn};
+use crate::cli::output::{check_png_path, save, warn};
 use crate::cli::pool::{each_in_parallel, naming};
+use crate::cli::root::Root;
 use crate::cli::settings::as_typed;
-use crate::cli::share::{Share, area};
 use crate::cli::verdict::{Compared, Gallery, JudgeArgs, Status, Verdict};
 use crate::cli::walk::with_png_added;
 
@@ -43,8 +43,8 @@ impl ModelArgs {
         self.are_alone || self.size.is_some() || self.up.is_some() || self.input.is_given()
     }
 
-    pub fn fence(&self) -> Fence {
-        self.input.fence()
+    pub fn root(&self) -> Root {
+        self.input.root()
     }
 }
 
@@ -54,9 +54,10 @@ pub struct ModelDiff<'a> {
     output: Option<&'a Path>,
     judge: &'a JudgeArgs,
     input: &'a InputArgs,
-    settings: Settings,
+    loader: Loader,
+    size: [u32; 2],
     tolerance: Option<f64>,
-    fence: Fence,
+    root: Root,
 }
 
 impl<'a> ModelDiff<'a> {
@@ -71,7 +72,18 @@ impl<'a> ModelDiff<'a> {
         {
             bail!(as_typed(&error));
         }
-        Ok(Self { given, output, judge, input: &args.input, settings, tolerance: judge.length()?, fence: args.fence() })
+        let (size, loader) =
+            (settings.size().unwrap_or(Scene::default().size), args.input.loader().with_settings(settings));
+        Ok(Self {
+            given,
+            output,
+            judge,
+            input: &args.input,
+            loader,
+            size,
+            tolerance: judge.length()?,
+            root: args.root(),
+        })
     }
 
     pub fn files(&self, simd: SimdLevel) -> Result<Verdict> {
@@ -80,9 +92,10 @@ impl<'a> ModelDiff<'a> {
         self.output.map_or(Ok(()), |output| check_png_path(&[], output))?;
         let name = self.given[usize::from(is_there[1])];
         let paths = [0, 1].map(|side| is_there[side].then(|| self.given[side].to_owned()));
-        let (verdict, picture) = self.pair(&mut Renderer::with_simd(simd)?, name, &paths, Share::WHOLE, true)?;
+        let (verdict, picture) =
+            self.pair(&mut Renderer::with_simd(simd)?, name, &paths, MemoryBudget::UNLIMITED, true)?;
         if let Some((output, picture)) = self.output.zip(picture) {
-            self.fence.admit(output)?;
+            self.root.admit_output(output)?;
             protect(&verdict.inputs, output)?;
             save(&picture, output)?;
         }
@@ -91,30 +104,34 @@ impl<'a> ModelDiff<'a> {
     }
 
     pub fn folders(&self, entries: &[Entry], simd: SimdLevel, gallery: &Gallery) -> Result<Vec<Verdict>> {
-        let compare = |renderer: &mut Renderer, entry: &Entry, share| gallery.take(self.entry(renderer, entry, share)?);
+        let compare =
+            |renderer: &mut Renderer, entry: &Entry, budget| gallery.take(self.entry(renderer, entry, budget)?);
         let broken = |Entry { name, paths }: &Entry, error| {
             let verdict = Verdict::broken(name, naming(name, error)).of(Compared::Model);
-            verdict.having_read(paths.iter().flatten().filter(|path| self.fence.holds(path)))
+            verdict.having_read(paths.iter().flatten().filter(|path| self.root.holds(path)))
         };
-        each_in_parallel(entries, || Ok(Renderer::with_simd(simd)?), compare, broken)
+        each_in_parallel(entries, simd, compare, broken)
     }
 
     pub fn entry_alone(&self, entry: &Entry, simd: SimdLevel, gallery: &Gallery) -> Result<Verdict> {
-        gallery.take(self.entry(&mut Renderer::with_simd(simd)?, entry, Share::WHOLE)?)
+        gallery.take(self.entry(&mut Renderer::with_simd(simd)?, entry, MemoryBudget::UNLIMITED)?)
     }
 
     pub fn can_read(&self, path: &Path) -> bool {
-        self.input.load(path, None, &self.settings, Share::WHOLE).is_ok()
+        self.input.load(&self.loader, path, MemoryBudget::UNLIMITED, 0).is_ok()
     }
 
-    fn entry(&self, renderer: &mut Renderer, Entry { name, paths }: &Entry, share: Share) -> Result<Verdict> {
-        let (verdict, picture) = self.pair(renderer, name, paths, share, false)?;
+    fn entry(&self, renderer: &mut Renderer, Entry { name, paths }: &Entry, budget: MemoryBudget) -> Result<Verdict> {
+        let (verdict, picture) = self.pair(renderer, name, paths, budget, false)?;
         if let Some(folder) = self.output {
             let output = folder.join(with_png_added(name)).with_extension("diff.png");
-            self.fence.admit(&output)?;
+            self.root.admit_output(&output)?;
             protect(&verdict.inputs, &output)?;
             match picture {
-                Some(picture) => make_folder_for(&output).and_then(|()| save(&picture, &output))?,
+                Some(picture) => {
+                    make_folder_for(&output)?;
+                    save(&picture, &output)?;
+                }
                 // What an earlier run left would now mislead.
                 None => _ = std::fs::remove_file(output),
             }
@@ -128,15 +145,15 @@ impl<'a> ModelDiff<'a> {
         renderer: &mut Renderer,
         name: &Path,
         paths: &[Option<PathBuf>; 2],
-        share: Share,
+        budget: MemoryBudget,
         draws_a_match: bool,
     ) -> Result<(Verdict, Option<Picture>)> {
-        let size = self.settings.size().unwrap_or(Scene::default().size);
+        let size @ [width, height] = self.size;
         let is_drawn = self.output.is_some() || self.judge.has_report();
         let load = |path: &PathBuf| -> Result<Loaded> {
-            self.fence.admit_input(path)?;
-            share.admit(path, if is_drawn { PICTURES_IN_HAND * area(size) } else { 0 })?;
-            self.input.load(path, None, &self.settings, share)
+            self.root.admit_input(path)?;
+            budget.admit(path, if is_drawn { PICTURES_IN_HAND * u64::from(width) * u64::from(height) } else { 0 })?;
+            self.input.load(&self.loader, path, budget, 0)
         };
         let models = [paths[0].as_ref().map(load).transpose()?, paths[1].as_ref().map(load).transpose()?];
         models.iter().flatten().for_each(warn);

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::Result;
-use softshade::{Comparison, Picture, Tolerance};
+use softshade::saving::{make_folder_for, protect};
+use softshade::{Comparison, MemoryBudget, Picture, SimdLevel, Tolerance};
 
 use super::Args;
 use super::folders::Entry;
-use crate::cli::fence::Fence;
-use crate::cli::output::{check_png_path, make_folder_for, print, protect, save};
+use crate::cli::output::{check_png_path, print, save};
 use crate::cli::pool::{each_in_parallel, naming};
-use crate::cli::share::{Share, area};
+use crate::cli::root::Root;
 use crate::cli::verdict::{Gallery, JudgeArgs, Status, Verdict};
 use crate::cli::walk::with_png_added;
 
@@ -19,13 +19,13 @@ pub struct PictureDiff<'a> {
     output: Option<&'a Path>,
     judge: &'a JudgeArgs,
     tolerance: Tolerance,
-    fence: Fence,
+    root: Root,
 }
 
 impl<'a> PictureDiff<'a> {
     pub fn new(args: &'a Args, judge: &'a JudgeArgs) -> Result<Self> {
-        let (tolerance, fence) = (judge.tolerance()?, args.models.fence());
-        Ok(Self { given: args.given(), output: args.output.as_deref(), judge, tolerance, fence })
+        let (tolerance, root) = (judge.tolerance()?, args.models.root());
+        Ok(Self { given: args.given(), output: args.output.as_deref(), judge, tolerance, root })
     }
 
     pub fn files(&self) -> Result<Verdict> {
@@ -49,21 +49,21 @@ impl<'a> PictureDiff<'a> {
     pub fn folders(&self, entries: &[Entry], gallery: &Gallery) -> Result<Vec<Verdict>> {
         let verdicts = each_in_parallel(
             entries,
-            || Ok(()),
-            |(), entry, share| gallery.take(self.entry(entry, share)?),
+            SimdLevel::Auto,
+            |_, entry, budget| gallery.take(self.entry(entry, budget)?),
             |entry, error| Verdict::broken(&entry.name, naming(&entry.name, error)),
         )?;
         let with_inputs = |(verdict, entry): (Verdict, &Entry)| {
-            verdict.having_read(entry.paths.iter().flatten().filter(|path| self.fence.holds(path)))
+            verdict.having_read(entry.paths.iter().flatten().filter(|path| self.root.holds(path)))
         };
         Ok(verdicts.into_iter().zip(entries).map(with_inputs).collect())
     }
 
-    fn entry(&self, Entry { name, paths }: &Entry, share: Share) -> Result<Verdict> {
+    fn entry(&self, Entry { name, paths }: &Entry, budget: MemoryBudget) -> Result<Verdict> {
         for path in paths.iter().flatten() {
-            self.fence.admit_input(path)?;
+            self.root.admit_input(path)?;
             // Both pictures, their differences and the illustration.
-            share.admit(path, 4 * pixels_in(path).unwrap_or(0))?;
+            budget.admit(path, 4 * pixels_in(path).unwrap_or(0))?;
         }
         let [Some(expected), Some(actual)] = paths else {
             let (lacking, role) = if paths[0].is_none() { (0, "actual") } else { (1, "expected") };
@@ -78,7 +78,7 @@ impl<'a> PictureDiff<'a> {
             let is_png = name.extension().is_some_and(|extension| extension == "png");
             let output =
                 folder.join(if is_png { name.clone() } else { with_png_added(name) }).with_extension("diff.png");
-            self.fence.admit(&output)?;
+            self.root.admit_output(&output)?;
             protect(&[expected.clone(), actual.clone()], &output)?;
             if comparison.matches() {
                 _ = std::fs::remove_file(output);
@@ -99,5 +99,6 @@ impl<'a> PictureDiff<'a> {
 pub fn pixels_in(picture: &Path) -> Option<u64> {
     // A pipe could not be read again.
     let reader = image::ImageReader::open(picture.is_file().then_some(picture)?).ok()?;
-    Some(area(reader.with_guessed_format().ok()?.into_dimensions().ok()?.into()))
+    let (width, height) = reader.with_guessed_format().ok()?.into_dimensions().ok()?;
+    Some(u64::from(width) * u64::from(height))
 }

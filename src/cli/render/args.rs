@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use softshade::{FileFormat, Shard};
+
 use super::data_outputs::DataArgs;
-use super::format::Format;
-use super::inputs::Shard;
 use super::views::ViewArgs;
 use crate::cli::options::SceneArgs;
 
@@ -19,8 +19,8 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT")]
     pub(super) output: Option<PathBuf>,
     /// The picture's format, whatever its name; exr and npy hold linear floats [default: by the extension]
-    #[arg(long, ignore_case = true)]
-    pub(super) format: Option<Format>,
+    #[arg(long, ignore_case = true, value_parser = super::outputs::format_parser())]
+    pub(super) format: Option<FileFormat>,
     /// Set flat, Gouraud, Phong and derivative shading side by side, each at the picture's size
     #[arg(long, conflicts_with = "shading")]
     pub(super) compare: bool,
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     pub(super) skip_existing: bool,
     /// Draw only the Kth of N shares of the inputs, from 1/N to N/N
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", value_parser = parse_shard)]
     pub(super) shard: Option<Shard>,
     /// Print a line of JSON for each input
     #[arg(long)]
@@ -39,4 +39,9 @@ pub struct Args {
     pub(super) scene: SceneArgs,
     #[command(flatten)]
     pub(super) data: DataArgs,
+}
+
+fn parse_shard(text: &str) -> Result<Shard, &'static str> {
+    let shard = |(number, count): (&str, &str)| Shard::new(number.trim().parse().ok()?, count.trim().parse().ok()?);
+    text.split_once('/').and_then(shard).ok_or("write K/N with K from 1 to N, as in 3/8")
 }

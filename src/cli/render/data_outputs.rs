@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Arg, ArgMatches, Command, value_parser};
-use softshade::Output;
-
-use crate::cli::output::has_extension;
+use softshade::saving::has_extension;
+use softshade::{Output, Pattern};
 
 const HEADING: &str = "Data, taken at pixel centres (0 where there is nothing; outputs can share one .npz)";
 const DEPTH_SCALE: &str = "depth-scale";
@@ -18,19 +17,10 @@ pub struct DataArgs {
 }
 
 impl DataArgs {
-    /// Refuses a wrong extension before anything is drawn.
-    pub fn wanted(&self) -> Result<&[(Output, PathBuf)]> {
-        for (output, path) in &self.files {
-            ensure!(
-                output.extensions().iter().any(|extension| has_extension(path, extension)),
-                "will not write {}: the extension picks the format, and must be one of {}",
-                path.display(),
-                output.extensions().join(", ")
-            );
-        }
-        let has_png = self.files.iter().any(|(output, path)| *output == Output::Depth && has_extension(path, "png"));
+    pub fn files(&self) -> Result<Vec<(Output, Pattern)>> {
+        let has_png = self.files.iter().any(|(output, path)| *output == Output::Depth && has_extension(path, &["png"]));
         ensure!(has_png || self.depth_scale.is_none(), "--depth-scale is for a PNG; add --output-depth FILE.png");
-        Ok(&self.files)
+        Ok(self.files.iter().map(|(output, path)| (*output, path.into())).collect())
     }
 }
 

@@ -1,110 +1,118 @@
-//! `softshade render`
+//! `softshade render`: the options as a [`Batch`], and its reports as messages and JSON.
 
 mod args;
 mod data_outputs;
-mod format;
-mod freshness;
-mod guard;
 mod inputs;
-mod job;
 mod outputs;
-mod pipeline;
-mod playing;
-mod room;
 mod section;
 mod side_by_side;
-mod stream;
 mod views;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
-use anyhow::Result;
-use softshade::{Renderer, SimdLevel};
+use anyhow::{Result, anyhow};
+use serde::Serialize;
+use softshade::{Batch, JobError, Observer, Outcome, Renderer, Report, Scene, Views, Warning};
 
+use super::errors::{is_nameless, worded};
 use super::output::{BAD_INPUT, Progress, print, say};
-use super::pool::{each_in_parallel, naming};
-use super::share::{Share, TooSmall};
 use super::walk::expand_wildcards;
 pub use args::Args;
-use freshness::Freshness;
-use guard::Guard;
-use inputs::Input;
-use job::{Batch, Job};
-use outputs::Outputs;
-use room::{NoRoom, Room};
 
-pub fn run(args: &Args, simd: SimdLevel) -> Result<ExitCode> {
+pub fn run(args: &Args, renderer: &Renderer) -> Result<ExitCode> {
     args.scene.check()?;
-    let fence = args.scene.fence();
-    let (all, views) = (
-        inputs::list(&expand_wildcards(&args.inputs, &fence), args.scene.template(), &fence)?,
-        args.views.read(args.scene.size())?,
-    );
-    args.scene.refuse_if_strict(views.warnings())?;
-    let outputs = Outputs::new(args, views.clone())?;
-    outputs.refuse_missing_folders(&all)?;
-    let is_own = |input: &&Input| args.shard.is_none_or(|shard| shard.holds(input));
-    let own: Vec<&Input> = all.iter().filter(is_own).collect();
-    // Inputs of one name are in one shard, and any two others show up a path that lacks {name}.
-    let others = all.iter().filter(|input| !is_own(input)).take(2);
-    outputs.refuse_collisions(&Vec::from_iter(own.iter().copied().chain(others)))?;
+    let root = args.scene.root();
+    let inputs = inputs::list(&expand_wildcards(&args.inputs, &root), args.scene.template(), &root)?;
+    let (views, timing) = args.views.read(args.scene.size())?;
+    let has_one_view = matches!(views, Views::Own) && timing.is_none();
+    let mut batch = Batch::new(outputs::files(args, has_one_view)?);
+    (batch.loader, batch.views, batch.timing) = (args.scene.loader(), views, timing);
+    (batch.strict, batch.skip_existing, batch.shard) = (args.scene.is_strict(), args.skip_existing, args.shard);
 
-    let freshness = args.skip_existing.then(|| Freshness::new(args));
-    let replaced = own.iter().flat_map(|input| places_replaced(input, &outputs, freshness.as_ref()));
-    let guard = Guard::new(args, &all, replaced)?;
-
-    let progress = Progress::start(own.len() * views.len());
-    let batch = Batch { args, outputs, guard, freshness, room: Room::default(), progress };
-    let finish = |job: Job<'_>, input: &Input, outcome: Result<()>| {
-        let outcome = outcome.map_err(|error| naming(&input.path, error));
-        // Those without room are summed up at the end.
-        if let Some(error) = outcome.as_ref().err().filter(|error| !error.is::<NoRoom>()) {
-            say(format_args!("error: {error:#}"));
-        }
-        let report = job.finish(&outcome);
-        if args.json {
-            print(serde_json::to_string(&report)?)?;
-        }
-        Ok(outcome.err())
-    };
-    let draw = |renderer: &mut Renderer, input: &&Input, share: Share| {
-        let mut job = Job::new(&batch, input);
-        match job.draw(renderer, share) {
-            Err(error) if error.is::<TooSmall>() => Err(error),
-            outcome => Ok(finish(job, input, outcome)),
-        }
-    };
-    let failed = |input: &&Input, error| finish(Job::new(&batch, input), input, Err(error));
-    let outcomes = each_in_parallel(&own, || Ok(Renderer::with_simd(simd)?), draw, failed)?;
-    drop(batch);
-    let failures: Vec<anyhow::Error> = outcomes.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
-    sum_up(&failures, own.len());
-    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { BAD_INPUT.into() })
+    let printer = Printer { json: args.json, has_one_view, progress: Progress, fault: OnceLock::new() };
+    let reports = batch.run(renderer, &inputs, &printer).map_err(|error| anyhow!(worded(&error, Path::new(""))))?;
+    drop(printer.progress);
+    printer.fault.into_inner().map_or_else(|| Ok(sum_up(&reports)), Err)
 }
 
-/// The files that are there and that an input may write again or, if only its clip can tell, the folders that hold them.
-fn places_replaced(input: &Input, outputs: &Outputs, freshness: Option<&Freshness<'_>>) -> Vec<PathBuf> {
-    let mut paths = outputs.of(input);
-    if outputs.views.depend_on_input() {
-        let folder =
-            |path: &PathBuf| path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(".".as_ref()).into();
-        return paths.iter().map(folder).collect();
+struct Printer {
+    json: bool,
+    has_one_view: bool,
+    progress: Progress,
+    /// The first in printing a line.
+    fault: OnceLock<anyhow::Error>,
+}
+
+#[derive(Serialize)]
+struct JsonLine {
+    input: String,
+    status: &'static str,
+    outputs: Vec<String>,
+    warnings: Vec<String>,
+    error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fit: Option<[[f64; 4]; 4]>,
+}
+
+impl Observer for Printer {
+    fn planned(&self, views: usize) {
+        self.progress.extend(views);
     }
-    paths.retain(|path| path.is_file());
-    if paths.is_empty() || freshness.is_some_and(|freshness| freshness.vouches_for(input, &paths)) {
-        Vec::new()
-    } else {
-        paths
+
+    fn advanced(&self, views: usize) {
+        self.progress.advance(views);
+    }
+
+    fn advice(&self, scene: &Scene) -> Option<String> {
+        section::advice(scene, self.has_one_view && !scene.sheet)
+    }
+
+    fn warned(&self, warning: &Warning) {
+        say(format_args!("warning: {warning}"));
+    }
+
+    fn finished(&self, Report { input, outcome, warnings, fit, .. }: &Report<'_>, outputs: &[PathBuf]) {
+        let name = input.path.display();
+        let error = outcome.as_ref().err().map(|error| {
+            let message = if is_nameless(error) { format!("{name}: {error}") } else { worded(error, &input.path) };
+            if !is_given_up(error) {
+                say(format_args!("error: {message}"));
+            }
+            message
+        });
+        if self.json {
+            let line = JsonLine {
+                input: name.to_string(),
+                status: match outcome {
+                    Ok(Outcome::Rendered) => "rendered",
+                    Ok(Outcome::Skipped) => "skipped",
+                    Err(_) => "failed",
+                },
+                outputs: outputs.iter().map(|path| path.display().to_string()).collect(),
+                warnings: warnings.iter().map(ToString::to_string).collect(),
+                error,
+                fit: fit.map(|fit| fit.rows()).map(|[a, b, c]| [a, b, c, [0.0, 0.0, 0.0, 1.0]]),
+            };
+            _ = serde_json::to_string(&line).map_err(Into::into).and_then(print).map_err(|fault| self.fault.set(fault));
+        }
     }
 }
 
-fn sum_up(failures: &[anyhow::Error], inputs: usize) {
-    let undrawn: Vec<&NoRoom> = failures.iter().filter_map(|error| error.downcast_ref()).collect();
-    if let Some(cause) = undrawn.first() {
-        say(format_args!("error: gave up on {} more, as {cause}", undrawn.len()));
+/// These are told of once, at the end.
+fn is_given_up(error: &JobError) -> bool {
+    matches!(error, JobError::DiskFull | JobError::ClosedFolder(..))
+}
+
+fn sum_up(reports: &[Report<'_>]) -> ExitCode {
+    let failures = Vec::from_iter(reports.iter().filter_map(|report| report.outcome.as_ref().err()));
+    let given_up = Vec::from_iter(failures.iter().filter(|error| is_given_up(error)));
+    if let Some(cause) = given_up.first() {
+        say(format_args!("error: gave up on {} more, as {}", given_up.len(), worded(cause, Path::new(""))));
     }
-    if !failures.is_empty() && inputs > 1 {
-        say(format_args!("{} of {inputs} inputs failed", failures.len()));
+    if !failures.is_empty() && reports.len() > 1 {
+        say(format_args!("{} of {} inputs failed", failures.len(), reports.len()));
     }
+    if failures.is_empty() { ExitCode::SUCCESS } else { BAD_INPUT.into() }
 }

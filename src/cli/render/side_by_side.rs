@@ -1,17 +1,22 @@
 //! `render --compare`: the four shading modes in one picture.
 
-use anyhow::{Result, ensure};
-use softshade::{MAX_SIDE, Picture, Renderer, Scene, Shading, View};
+use softshade::{JobError, MAX_SIDE, Painter, Picture, Renderer, Scene, Shading, View};
 
 use crate::cli::text;
 
 const MODES: [Shading; 4] = [Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Derivative];
 
+/// The four panels, and the one that is being drawn.
+pub const PAINTER: Painter = Painter { paint, pictures: 5 };
+
 /// Each panel has the view's size.
-pub fn render(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<Picture> {
+fn paint(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<Picture, JobError> {
     let [width, height] = view.size;
     let widest = MAX_SIDE / MODES.len() as u32;
-    ensure!(width <= widest, "--compare sets four pictures side by side, so each may be {widest} wide, not {width}");
+    if width > widest {
+        let cause = format!("--compare sets four pictures side by side, so each may be {widest} wide, not {width}");
+        return Err(JobError::Refused(cause));
+    }
     let mut sheet = Picture::new([MODES.len() as u32 * width, height])?;
     let mut scene = scene.clone();
     (scene.camera, scene.size) = (view.camera.clone(), view.size);

@@ -1,13 +1,11 @@
 //! Several views of one scene: a turntable, a sphere, the cameras of a file, or the frames of a clip.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Result;
-use softshade::{CameraFile, CameraFormat, Playback, Scene, Setting, Settings, View, Warning};
+use softshade::{AnimatedPicture, CameraFile, CameraFormat, Setting, Settings, Timing, Views};
 
 use crate::cli::output::say;
-use crate::cli::share::area;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Several views")]
@@ -21,7 +19,7 @@ pub struct ViewArgs {
     sphere: Option<u32>,
     /// The views of a file: a list of OpenCV cameras, or a NeRF transforms.json
     #[arg(long, value_name = "FILE.json", conflicts_with_all = set_by_a_camera_file())]
-    pub cameras: Option<PathBuf>,
+    cameras: Option<PathBuf>,
     /// Write the views that are drawn as a file for --cameras
     #[arg(long, value_name = "FILE.json")]
     pub write_cameras: Option<PathBuf>,
@@ -30,9 +28,9 @@ pub struct ViewArgs {
     pub camera_format: Option<CameraFormat>,
     /// Play the model's clip in so many frames, from one camera that crops none; with other views, it loops over those
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    pub frames: Option<u32>,
+    frames: Option<u32>,
     /// Frames per second, such as 25, 29.97 or 30000/1001. Alone, it plays the model's clip at that rate [default: 25, or the pace of --frames]
-    #[arg(long, value_name = "N", value_parser = super::playing::parse_rate)]
+    #[arg(long, value_name = "N", value_parser = parse_rate)]
     pub fps: Option<f64>,
 }
 
@@ -41,80 +39,31 @@ fn set_by_a_camera_file() -> impl Iterator<Item = &'static str> {
     camera.filter(|name| !["up", "near", "far"].contains(name)).chain(["turntable", "sphere"])
 }
 
+/// A number, or a fraction as ffmpeg takes one.
+fn parse_rate(text: &str) -> Result<f64, String> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = frames.parse::<f64>().ok().zip(seconds.parse::<f64>().ok()).map(|(frames, seconds)| frames / seconds);
+    let least = AnimatedPicture::MIN_FPS;
+    rate.filter(|rate| (least..=1000.0).contains(rate))
+        .ok_or_else(|| format!("must be from {least} to 1000, written as 25, 29.97 or 30000/1001"))
+}
+
 impl ViewArgs {
     /// `size` is that of `--size`.
-    pub fn read(&self, size: Option<[u32; 2]>) -> Result<Views> {
-        let Some(path) = &self.cameras else {
-            let turntable = self.turntable.map(|count| Views::Turntable(count as usize));
-            let sphere = self.sphere.map(|count| Views::Sphere(count as usize));
-            let clip = self.frames.map(|count| Views::Frames(count as usize)).or(self.fps.map(Views::AtRate));
-            return Ok(turntable.or(sphere).or(clip).unwrap_or(Views::Own));
-        };
-        let file = size.map_or_else(|| CameraFile::open(path), |size| CameraFile::open_with_size(path, size))?;
-        file.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
-        Ok(Views::Listed(file.into()))
-    }
-}
-
-#[derive(Clone)]
-pub enum Views {
-    /// The scene's own one.
-    Own,
-    Turntable(usize),
-    Sphere(usize),
-    Listed(Arc<CameraFile>),
-    Frames(usize),
-    /// `--fps` alone: the scene's own view, until an input turns out to have a clip.
-    AtRate(f64),
-}
-
-impl Views {
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Own | Self::AtRate(_) => 1,
-            Self::Turntable(count) | Self::Sphere(count) | Self::Frames(count) => *count,
-            Self::Listed(file) => file.views().len(),
-        }
-    }
-
-    pub fn name(&self, nth: usize) -> String {
-        self.listed().get(nth).map_or_else(|| View::numbered_name(nth, self.len()), |view| view.name.clone())
-    }
-
-    /// The pixels of the largest view that has a size of its own.
-    pub fn most_pixels(&self) -> u64 {
-        self.listed().iter().map(|view| area(view.size)).max().unwrap_or(0)
-    }
-
-    pub fn share_a_size(&self) -> bool {
-        self.listed().windows(2).all(|pair| pair[0].size == pair[1].size)
-    }
-
-    /// Whether their number is known only once an input is read.
-    pub fn depend_on_input(&self) -> bool {
-        matches!(self, Self::AtRate(_))
-    }
-
-    pub fn of(&self, scene: &Scene, playback: Option<&Playback>) -> Result<Vec<View>> {
-        let scene = playback.map_or(scene, Playback::sweep);
-        Ok(match self {
-            Self::Own | Self::AtRate(_) => {
-                let mut view = scene.view();
-                view.name = self.name(0);
-                vec![view]
+    pub fn read(&self, size: Option<[u32; 2]>) -> Result<(Views, Option<Timing>)> {
+        let views = match (&self.cameras, self.turntable, self.sphere) {
+            (Some(path), ..) => {
+                let file =
+                    size.map_or_else(|| CameraFile::open(path), |size| CameraFile::open_with_size(path, size))?;
+                file.warnings().iter().for_each(|warning| say(format_args!("warning: {warning}")));
+                Views::File(file)
             }
-            Self::Frames(_) => playback.map(Playback::views).unwrap_or_default().to_vec(),
-            Self::Turntable(count) => scene.turntable_views(*count)?,
-            Self::Sphere(count) => scene.sphere_views(*count)?,
-            Self::Listed(file) => file.views_in(scene),
-        })
-    }
-
-    pub fn warnings(&self) -> &[Warning] {
-        if let Self::Listed(file) = self { file.warnings() } else { &[] }
-    }
-
-    fn listed(&self) -> &[View] {
-        if let Self::Listed(file) = self { file.views() } else { &[] }
+            (_, Some(count), _) => Views::Turntable(count as usize),
+            (.., Some(count)) => Views::Sphere(count as usize),
+            _ => Views::Own,
+        };
+        // A rate is that of some frames. Where nothing else gives any, they are the clip's.
+        let at_rate = self.fps.filter(|_| matches!(views, Views::Own)).map(Timing::Rate);
+        Ok((views, self.frames.map(|count| Timing::Frames(count as usize)).or(at_rate)))
     }
 }

@@ -12,10 +12,11 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
+use softshade::saving::{make_folder_for, protect, writing};
 use softshade::{Comparison, Picture, Tolerance};
 
-use super::fence::Fence;
-use super::output::{BAD_INPUT, make_folder_for, print, protect, writing};
+use super::output::{BAD_INPUT, print};
+use super::root::Root;
 use escape::printable;
 pub use gallery::Gallery;
 use outcome::summary;
@@ -177,14 +178,14 @@ impl JudgeArgs {
         title: &str,
         mut verdicts: Vec<Verdict>,
         gallery: &Gallery,
-        fence: &Fence,
+        root: &Root,
     ) -> Result<ExitCode> {
         let inputs: Vec<PathBuf> = verdicts.iter().flat_map(|verdict| verdict.inputs.clone()).collect();
-        let write = |path: &Path, text: String| {
-            fence.admit(path)?;
+        let write = |path: &Path, text: String| -> Result<()> {
+            root.admit_output(path)?;
             protect(&inputs, path)?;
             make_folder_for(path)?;
-            writing(path, || softshade::write_whole(path, |file| file.write_all(text.as_bytes())))
+            Ok(writing(path, || softshade::write_whole(path, |file| file.write_all(text.as_bytes())))?)
         };
         if let Some(path) = &self.junit {
             write(path, junit::document(title, &verdicts))?;

@@ -19,10 +19,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use softshade::Renderer;
+use softshade::saving::{is_standard_stream, with_temporary_file};
 
 use super::options::SceneArgs;
-use super::output::{is_standard_stream, print, say};
-use super::signals;
+use super::output::{print, say};
 use painter::Painter;
 use viewer::{Request, Viewer};
 use window::Window;
@@ -42,7 +42,7 @@ const SETTLING: Duration = Duration::from_millis(150);
 pub fn run(args: &Args, renderer: Renderer) -> Result<()> {
     args.scene.check()?;
     if !is_standard_stream(&args.input) {
-        args.scene.fence().admit_input(&args.input)?;
+        args.scene.root().admit_input(&args.input)?;
         args.input.metadata().with_context(|| format!("cannot read {}", args.input.display()))?;
     }
     let name = args.input.file_name().map_or("stdin".into(), |name| name.to_string_lossy());
@@ -85,7 +85,7 @@ pub fn run(args: &Args, renderer: Renderer) -> Result<()> {
 
 fn screenshot(painter: &mut Painter, viewer: &Viewer, name: &str) -> Result<String> {
     let picture = painter.screenshot(viewer)?;
-    let saved = signals::held_off(|| {
+    let saved = with_temporary_file(|| {
         let path = claim_name(Path::new(""), name)?;
         picture.save(&path).inspect_err(|_| _ = std::fs::remove_file(&path))?;
         Ok(format!("Saved {}", path.display()))

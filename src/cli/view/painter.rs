@@ -16,12 +16,12 @@ pub struct Painter {
     pixels: Vec<u32>,
     /// The right side of a split.
     spare: Vec<u32>,
-    is_draft: bool,
+    is_undersampled: bool,
 }
 
 impl Painter {
     pub fn new(renderer: Renderer) -> Self {
-        Self { renderer, size: [1, 1], pixels: vec![0], spare: Vec::new(), is_draft: false }
+        Self { renderer, size: [1, 1], pixels: vec![0], spare: Vec::new(), is_undersampled: false }
     }
 
     pub fn pixels(&self) -> &[u32] {
@@ -34,12 +34,12 @@ impl Painter {
 
     /// Draws only if something changed, and says whether it did.
     pub fn paint(&mut self, viewer: &mut Viewer, moving: bool) -> bool {
-        if !(std::mem::take(&mut viewer.is_stale) || self.is_draft && !moving) {
+        if !(std::mem::take(&mut viewer.is_stale) || self.is_undersampled && !moving) {
             return false;
         }
         let mut scene = viewer.scene();
-        self.is_draft = moving && scene.samples > 1;
-        if self.is_draft {
+        self.is_undersampled = moving && scene.samples > 1;
+        if self.is_undersampled {
             scene.samples = 1;
         }
         if scene.background == Background::Transparent {

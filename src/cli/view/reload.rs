@@ -5,10 +5,10 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use softshade::saving::is_standard_stream;
 use softshade::{Loaded, Renderer};
 
 use crate::cli::options::SceneArgs;
-use crate::cli::output::is_standard_stream;
 
 /// Files are polled: that sees an editor's rename, and a change on a network drive, like any other.
 const POLL: Duration = Duration::from_millis(150);

@@ -24,16 +24,17 @@ impl Calibration {
         scene.validate()?;
         let of_view = |(nth, view): (usize, &View)| {
             view.check()?;
-            let pose = scene.fit_camera(&view.camera, view.size);
-            let ([right, top, back], focal, centre) = (pose.axes, pose.focal, pose.centre - 0.5);
+            let placed = scene.fit_camera(&view.camera, view.size);
+            let ([right, top, back], focal, centre) = (placed.axes, placed.focal, placed.centre - 0.5);
             Ok(Self {
                 name: if view.name.is_empty() { View::numbered_name(nth, views.len()) } else { view.name.clone() },
                 size: view.size,
-                lens: match pose.camera(&view.camera).projection {
+                lens: match placed.camera(&view.camera).projection {
                     Projection::Orthographic { height: Some(height) } => Lens::Orthographic(height / view.camera.zoom),
                     _ => Lens::Pinhole([focal.x, focal.y, centre.x, centre.y]),
                 },
-                world_to_camera: [right, -top, -back].map(|axis| (axis.extend(-axis.dot(pose.position)) + 0.0).into()),
+                world_to_camera: [right, -top, -back]
+                    .map(|axis| (axis.extend(-axis.dot(placed.position)) + 0.0).into()),
             })
         };
         views.iter().enumerate().map(of_view).collect()

@@ -21,7 +21,7 @@ impl Matrix {
         }
     }
 
-    /// The top three rows of a pose.
+    /// The top three rows of a camera's matrix.
     pub fn affine(&self, key: &str) -> Result<[[f64; 4]; 3]> {
         let numbers = self.numbers(4);
         let (rows, rest) = numbers.as_chunks();

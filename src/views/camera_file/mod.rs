@@ -27,10 +27,18 @@ use calibration::Calibration;
 /// assert_eq!(views[7].name, "007");
 /// # Ok::<(), softshade::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct CameraFile {
     views: Vec<View>,
     warnings: Vec<Warning>,
+    /// If it was read from disk.
+    path: Option<PathBuf>,
+}
+
+impl PartialEq for CameraFile {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.views, &self.warnings) == (&other.views, &other.warnings)
+    }
 }
 
 /// How a [`CameraFile`] is written. Reading knows the format by the content.
@@ -147,6 +155,10 @@ impl CameraFile {
         write_whole(path, |file| file.write_all(text.as_bytes()))
     }
 
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
     fn read(path: &Path, size: Option<[u32; 2]>) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|cause| Error::read(path, cause))?;
         Self::from_text(path, &encoding_rs::UTF_8.decode(&bytes).0, size, Some(&path.with_file_name(".")))
@@ -161,7 +173,7 @@ impl CameraFile {
         let malformed = |cause| Error::malformed(path, None, cause);
         let (views, warning) = read.map_err(malformed)?;
         let warnings = Vec::from_iter(warning.map(|message| Warning { path: path.into(), message, count: 1 }));
-        Ok(Self { views: check(views, size).map_err(malformed)?, warnings })
+        Ok(Self { views: check(views, size).map_err(malformed)?, warnings, path: folder.map(|_| path.into()) })
     }
 }
 

@@ -63,8 +63,8 @@ pub(super) fn write(views: &[Calibration], depth_scale: Option<f64>) -> String {
             Lens::Pinhole([fx, fy, cx, cy]) => format!(r#""K": {:?}"#, [[fx, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]]),
             Lens::Orthographic(height) => format!(r#""orthographic_height": {height:?}"#),
         };
-        let (name, pose) = (serde_json::Value::from(name.as_str()), [a, b, c, &[0.0, 0.0, 0.0, 1.0]]);
-        format!(r#"  {{"name": {name}, "size": {size:?}, {lens}, "world_to_camera": {pose:?}{depth_scale}}}"#)
+        let (name, matrix) = (serde_json::Value::from(name.as_str()), [a, b, c, &[0.0, 0.0, 0.0, 1.0]]);
+        format!(r#"  {{"name": {name}, "size": {size:?}, {lens}, "world_to_camera": {matrix:?}{depth_scale}}}"#)
     };
     format!("[\n{}\n]\n", Vec::from_iter(views.iter().map(line)).join(",\n"))
 }

@@ -1,8 +1,8 @@
 //! The `transforms.json` of NeRF, Instant NGP and nerfstudio.
 //!
-//! A pose there is camera to world, in OpenGL's axes: X right, Y up, and looking along -Z. The principal point counts
+//! A matrix there is camera to world, in OpenGL's axes: X right, Y up, and looking along -Z. The principal point counts
 //! from the picture's corner, which is half a pixel before OpenCV's zero. The lens stands at the top of the file
-//! or in each frame. An orthographic one has its pixels per scene unit for a focal length.
+//! or in each view's entry. An orthographic one has its pixels per scene unit for a focal length.
 
 mod read;
 mod write;

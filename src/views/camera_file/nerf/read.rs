@@ -19,14 +19,15 @@ const NERF_SIZE: [u32; 2] = [800, 800];
 
 #[derive(Deserialize)]
 struct File {
-    frames: Option<Vec<Frame>>,
+    #[serde(rename = "frames")]
+    entries: Option<Vec<Entry>>,
     #[serde(flatten)]
     lens: LensKeys,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a frame, with a transform_matrix")]
-struct Frame {
+struct Entry {
     name: Option<String>,
     file_path: Option<String>,
     transform_matrix: Matrix,
@@ -50,33 +51,33 @@ struct LensKeys {
     others: OtherKeys,
 }
 
-/// A frame that states no size takes `size`, or else that of its picture in `folder`.
+/// An entry that states no size takes `size`, or else that of its picture in `folder`.
 pub fn read(text: &str, size: Option<[u32; 2]>, folder: Option<&Path>) -> Read {
-    let File { frames, lens: shared } = serde_json::from_str(text).map_err(|error| error.to_string())?;
-    let frames = frames.ok_or("must be a list of views, in [ and ], or a transforms.json, which has `frames`")?;
-    let view = |(frame, name): (&Frame, String)| {
-        frame
-            .view(&name, &shared, || size.or_else(|| frame.picture_size(folder?)))
+    let File { entries, lens: shared } = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let entries = entries.ok_or("must be a list of views, in [ and ], or a transforms.json, which has `frames`")?;
+    let view = |(entry, name): (&Entry, String)| {
+        entry
+            .view(&name, &shared, || size.or_else(|| entry.picture_size(folder?)))
             .map_err(|error| format!("view {name:?}: {error}"))
     };
-    let views = frames.iter().zip(names(&frames)).map(view).collect::<std::result::Result<_, _>>()?;
-    Ok((views, distortion::warning(frames.iter().map(|frame| &frame.lens.others).chain([&shared.others]))))
+    let views = entries.iter().zip(names(&entries)).map(view).collect::<std::result::Result<_, _>>()?;
+    Ok((views, distortion::warning(entries.iter().map(|entry| &entry.lens.others).chain([&shared.others]))))
 }
 
-/// The first of these that tells all frames apart: their own names, their pictures' names, those pictures' whole
+/// The first of these that tells all entries apart: their own names, their pictures' names, those pictures' whole
 /// paths, and numbers.
-fn names(frames: &[Frame]) -> Vec<String> {
-    let ways: [fn(&Frame) -> Option<String>; 3] = [
-        |frame| frame.name.clone(),
-        |frame| Some(frame.path_parts()?.pop()?.into()),
-        |frame| Some(frame.path_parts()?.join("_")),
+fn names(entries: &[Entry]) -> Vec<String> {
+    let ways: [fn(&Entry) -> Option<String>; 3] = [
+        |entry| entry.name.clone(),
+        |entry| Some(entry.path_parts()?.pop()?.into()),
+        |entry| Some(entry.path_parts()?.join("_")),
     ];
-    let mut lists = ways.into_iter().filter_map(|way| frames.iter().map(way).collect::<Option<Vec<_>>>());
-    let numbers = || (0..frames.len()).map(|nth| View::numbered_name(nth, frames.len())).collect();
+    let mut lists = ways.into_iter().filter_map(|way| entries.iter().map(way).collect::<Option<Vec<_>>>());
+    let numbers = || (0..entries.len()).map(|nth| View::numbered_name(nth, entries.len())).collect();
     lists.find(|names| HashSet::<&String>::from_iter(names).len() == names.len()).unwrap_or_else(numbers)
 }
 
-impl Frame {
+impl Entry {
     /// Without a picture's extension. NeRF's own paths have none, and may have other dots.
     fn path_parts(&self) -> Option<Vec<&str>> {
         let path = self.file_path.as_deref()?;

@@ -10,7 +10,7 @@ use super::ORTHOGRAPHIC;
 use crate::views::camera_file::DataSetFiles;
 use crate::views::camera_file::calibration::{Calibration, Lens};
 
-/// A key to a line at the top, and then a frame to a line.
+/// A key to a line at the top, and then a view to a line.
 pub fn write(views: &[Calibration], files: &DataSetFiles) -> Result<String> {
     let Some(first) = views.first() else { return Err(Error::invalid("views", "must hold at least one")) };
     let is_flat = |view: &Calibration| matches!(view.lens, Lens::Orthographic(_));
@@ -25,7 +25,7 @@ pub fn write(views: &[Calibration], files: &DataSetFiles) -> Result<String> {
     }
 
     let is_for_nerf = files.cameras.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"transforms_"));
-    let frame = |(nth, view): (usize, &Calibration)| {
+    let line = |(nth, view): (usize, &Calibration)| {
         let listed = |paths: &[PathBuf]| paths.get(nth).map(|path| path_from(&files.cameras, path)).transpose();
         let picture = listed(&files.pictures)?.unwrap_or_else(|| format!("{}.png", view.name));
         let picture = picture.strip_suffix(".png").filter(|_| is_for_nerf).unwrap_or(&picture);
@@ -35,8 +35,8 @@ pub fn write(views: &[Calibration], files: &DataSetFiles) -> Result<String> {
         entries.push(format!(r#""transform_matrix": {:?}"#, camera_to_world(view)));
         Ok(format!("    {{{}}}", entries.join(", ")))
     };
-    let frames = views.iter().enumerate().map(frame).collect::<Result<Vec<_>>>()?;
-    Ok(format!("{{\n  {},\n  \"frames\": [\n{}\n  ]\n}}\n", top.join(",\n  "), frames.join(",\n")))
+    let lines = views.iter().enumerate().map(line).collect::<Result<Vec<_>>>()?;
+    Ok(format!("{{\n  {},\n  \"frames\": [\n{}\n  ]\n}}\n", top.join(",\n  "), lines.join(",\n")))
 }
 
 fn entry(key: &str, value: impl Into<Value>) -> String {

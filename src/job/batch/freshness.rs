@@ -1,4 +1,4 @@
-//! Which outputs `--skip-existing` may leave: those that are no older than any file that they were made from.
+//! Which outputs `skip_existing` may leave: those that are no older than any file that they were made from.
 //!
 //! Only reading a model tells which files it names, and a batch should resume without reading all that it has done.
 //! So a model is read only if some file in its reach is newer than its outputs.
@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
-use softshade::{MODEL_EXTENSIONS, Reach};
-use walkdir::{DirEntry, WalkDir};
+use softshade_formats::load::{MODEL_EXTENSIONS, Reach};
+use softshade_formats::settings::Settings;
 
-use super::args::Args;
-use super::inputs::Input;
-use crate::cli::output::{has_any_extension, is_standard_stream};
+use super::Batch;
+use crate::job::Input;
+use crate::job::saving::has_extension;
 
 /// To read the model is quicker than to look at more files than this, which are not models, in one folder.
 const MOST_FILES: usize = 50_000;
@@ -30,24 +30,30 @@ pub fn last_written(output: &Path) -> Changed {
     output.metadata().ok().filter(|file| file.is_file() && file.len() > 0)?.modified().ok()
 }
 
-pub struct Freshness<'a> {
-    args: &'a Args,
-    /// Of what all inputs share: the cameras, the template, and the files that it and the options name.
+pub(super) struct Freshness<'a> {
+    batch: &'a Batch,
+    /// Of what all inputs share: the cameras, the template, and the files that it and the settings name.
     shared: Changed,
     /// By folder and whether all of it counts, or only its folders of assets. `None` if it holds too much to look at.
     folders: Mutex<HashMap<(PathBuf, bool), Option<Changed>>>,
 }
 
 impl<'a> Freshness<'a> {
-    pub fn new(args: &'a Args) -> Self {
-        let shared = last_changed(args.scene.shared_files().iter().chain(&args.views.cameras));
-        Self { args, shared, folders: Mutex::default() }
+    pub fn new(batch: &'a Batch) -> Self {
+        // Any fault of the template is left for the inputs to meet.
+        let files_of = |template: &Path| {
+            let loaded = batch.loader.clone().with_settings(Settings::new()).load_bytes("point.obj", "v 0 0 0");
+            loaded.map_or_else(|_| vec![template.into()], |loaded| loaded.files)
+        };
+        let mut shared = batch.loader.template().map(files_of).unwrap_or_default();
+        shared.extend_from_slice(batch.loader.settings().map_or(&[], Settings::files));
+        shared.extend(batch.views.file().map(PathBuf::from));
+        Self { batch, shared: last_changed(shared), folders: Mutex::default() }
     }
 
     /// Without the files that the input names.
     pub fn of(&self, input: &Input) -> Changed {
-        let is_file = !is_standard_stream(&input.path) && self.args.scene.fence().holds(&input.path);
-        self.shared.max(last_changed(is_file.then_some(&input.path)))
+        self.shared.max(last_changed(self.batch.may_look_at(&input.path).then_some(&input.path)))
     }
 
     /// Whether these outputs are there and up to date, as far as can be told without reading the input.
@@ -60,7 +66,7 @@ impl<'a> Freshness<'a> {
         let is_newer =
             |folder: &Path, reach: Option<&Reach>| self.within(folder, reach).is_none_or(|changed| changed > oldest);
         input.may_refer_to_others()
-            && match (self.args.scene.root(), input.reach()) {
+            && match (self.batch.loader.root(), input.reach()) {
                 (Some(root), _) => is_newer(root, None),
                 (None, None) => true,
                 (None, Some(reach)) => {
@@ -70,30 +76,34 @@ impl<'a> Freshness<'a> {
             }
     }
 
-    /// The latest change in a folder, or in its folders of assets if it lies above a model with this reach.
     fn within(&self, folder: &Path, reach: Option<&Reach>) -> Option<Changed> {
-        let counts = |entry: &DirEntry| match (entry.depth(), reach) {
-            (0, _) => true,
-            (1, Some(reach)) => reach.holds_as_assets(entry.path()),
-            _ => !is_an_output(entry),
-        };
-        let look = || {
-            let entries = WalkDir::new(folder).into_iter().filter_entry(counts).flatten();
-            let mut files = entries.filter(|entry| !entry.file_type().is_dir() && !is_a_model(entry));
-            let changed = last_changed(files.by_ref().take(MOST_FILES).map(DirEntry::into_path));
-            files.next().is_none().then_some(changed)
-        };
         let mut folders = self.folders.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        *folders.entry((folder.into(), reach.is_none())).or_insert_with(look)
+        *folders.entry((folder.into(), reach.is_none())).or_insert_with(|| latest_change(folder, reach))
     }
 }
 
-fn is_a_model(entry: &DirEntry) -> bool {
-    has_any_extension(entry.path(), MODEL_EXTENSIONS)
+/// Of the files in a folder that are not models, or in its folders of assets if it lies above a model with this reach.
+fn latest_change(folder: &Path, mut reach: Option<&Reach>) -> Option<Changed> {
+    let (mut waiting, mut files) = (vec![folder.to_owned()], Vec::new());
+    while let Some(folder) = waiting.pop() {
+        let at_top = reach.take();
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let path = entry.path();
+            if !at_top.map_or_else(|| !is_an_output(&path), |reach| reach.holds_as_assets(&path)) {
+                continue;
+            }
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                waiting.push(path);
+            } else if !has_extension(&path, MODEL_EXTENSIONS) {
+                (files.len() < MOST_FILES).then(|| files.push(path))?;
+            }
+        }
+    }
+    Some(last_changed(files))
 }
 
 /// As `{name}` makes them: `chair.obj.png`, or all in a folder `chair.obj`.
-fn is_an_output(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy().to_lowercase();
+fn is_an_output(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     !name.ends_with(".mtl") && name.split('.').skip(1).any(|part| MODEL_EXTENSIONS.contains(&part))
 }
