@@ -168,8 +168,8 @@ fn a_clip_plays_pauses_and_steps_and_keeps_its_place_over_a_reload() {
     let steps = [("", 200), (" ", 200), ("", 1200), (" ", 200), ("..", 200), (" ,", 200)];
     assert_eq!(steps.map(|(keys, milliseconds)| after(keys, milliseconds)), [0.0, 5.0, 10.0, 10.0, 12.0, 11.0]);
     viewer.take_load(animated(&plain));
-    assert_eq!(viewer.describe_clip().unwrap(), "Slide 0.44 of 1.00 s, paused");
-    press(&mut viewer, "a, ");
+    assert_eq!(viewer.describe_clip().unwrap(), "all clips 0.44 of 1.00 s, paused");
+    press(&mut viewer, "aa, ");
     assert_eq!(viewer.describe_clip().unwrap(), "Crane 0.96 of 1.00 s");
     press(&mut viewer, "af");
     assert!(viewer.orbit.camera().target.unwrap()[0] > 10.0);
