@@ -44,8 +44,8 @@ fn cube(keys: &str) -> Scene {
 
 #[test]
 fn a_key_does_what_the_setting_of_its_name_does() {
-    // Those that pose need a rig, and `animation` has their test.
-    for setting in Settings::all().iter().filter(|setting| setting.heading() != "Animation") {
+    // Those that pose need a clip, and `animation` has their test.
+    for setting in Settings::all().iter().filter(|setting| setting.acts_on() != softshade::ActsOn::Pose) {
         let Some((table, key)) = setting.key().and_then(|key| key.split_once('.')) else { continue };
         // A cube has none to choose from. `gltf_variants` has the test.
         if key == "variant" {
@@ -131,4 +131,23 @@ fn an_option_can_turn_a_scene_files_switch_off() {
     assert!(render("s.toml --no-wireframe") == render("wedge.obj"));
     assert!(render("wedge.obj --no-wireframe --wireframe") == render("s.toml"));
     assert!(render("s.toml") != render("wedge.obj"));
+}
+
+#[test]
+fn settings_say_what_they_act_on() {
+    use softshade::ActsOn;
+    let acting_on = |what| Vec::from_iter(Settings::all().iter().filter(|it| it.acts_on() == what).map(|it| it.name()));
+    assert_eq!(acting_on(ActsOn::Pose), ["animation", "time"]);
+    assert_eq!(acting_on(ActsOn::Normals), ["crease_angle", "weighting"]);
+    for setting in Settings::all() {
+        let (name, table) = (setting.name(), setting.key().and_then(|key| key.split('.').next()));
+        let allowed: &[ActsOn] = match table {
+            Some("object") => &[ActsOn::Pose, ActsOn::Normals, ActsOn::Objects],
+            Some("camera") => &[ActsOn::Camera],
+            Some(_) => &[ActsOn::Scene],
+            None if name == "camera" => &[ActsOn::Camera],
+            None => &[ActsOn::Objects, ActsOn::Scene],
+        };
+        assert!(allowed.contains(&setting.acts_on()), "{name}");
+    }
 }

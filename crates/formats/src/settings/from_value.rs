@@ -165,12 +165,11 @@ impl FromValue for Option<Section> {
     }
 }
 
-/// A camera at an OpenCV pose: three or four rows of four, nested or flat.
+/// A camera at OpenCV's `[R | t]`: three or four rows of four, nested or flat.
 #[derive(Clone)]
-#[doc(hidden)]
-pub struct Pose(pub Camera);
+pub struct Extrinsics(pub Camera);
 
-impl FromValue for Pose {
+impl FromValue for Extrinsics {
     const KIND: ValueKind = ValueKind::Numbers;
 
     fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {

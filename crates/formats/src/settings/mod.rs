@@ -14,8 +14,8 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub(crate) use from_value::{FromValue, ReadFile, Word};
-pub use setting::Setting;
-pub(crate) use setting::Target;
+pub(crate) use setting::Edit;
+pub use setting::{ActsOn, Setting};
 pub use style::Style;
 pub use value::{Value, ValueKind};
 
@@ -25,7 +25,7 @@ use softshade_core::names::nearest;
 use softshade_core::scene::{Background, Object, Scene};
 
 use setting::Change;
-use table::{ANIMATION, TABLE};
+use table::TABLE;
 
 /// Changes to a scene, by the names of the command's options.
 ///
@@ -125,20 +125,20 @@ impl Settings {
         self.apply_to(&mut scene.into())
     }
 
-    pub(crate) fn apply_to(&self, target: &mut Target<'_>) -> Result<()> {
-        self.change(target)?;
-        target.scene.validate().map_err(|error| self.blame(error))
+    pub(crate) fn apply_to(&self, edit: &mut Edit<'_>) -> Result<()> {
+        self.change(edit)?;
+        edit.scene.validate().map_err(|error| self.blame(error))
     }
 
     /// Applies without validating the result.
-    pub(crate) fn change(&self, target: &mut Target<'_>) -> Result<()> {
+    pub(crate) fn change(&self, edit: &mut Edit<'_>) -> Result<()> {
         self.check_conflicts()?;
         // The pose comes first, as it moves what the rest may choose or measure.
         let (posing, rest): (Vec<_>, Vec<_>) =
-            self.given.values().partition(|given| given.setting.heading() == ANIMATION);
-        posing.iter().try_for_each(|given| (given.change)(target))?;
-        target.take_pose()?;
-        rest.iter().try_for_each(|given| (given.change)(target))
+            self.given.values().partition(|given| given.setting.acts_on() == ActsOn::Pose);
+        posing.iter().try_for_each(|given| (given.change)(edit))?;
+        edit.take_pose()?;
+        rest.iter().try_for_each(|given| (given.change)(edit))
     }
 
     pub(crate) fn set_with(&mut self, name: &str, value: Value, read: ReadFile<'_>) -> Result<()> {
@@ -161,7 +161,7 @@ impl Settings {
     fn trial(&self, size: [u32; 2]) -> Result<Scene> {
         let mut trial = Scene { size, ..Scene::new([Object::new(Shape::Plane.mesh())]) };
         let mut judged_alone = self.given.values().filter(|given| !given.setting.needs_model);
-        judged_alone.try_for_each(|given| (given.change)(&mut Target::from(&mut trial))).map(|()| trial)
+        judged_alone.try_for_each(|given| (given.change)(&mut Edit::from(&mut trial))).map(|()| trial)
     }
 
     fn check_conflicts(&self) -> Result<()> {

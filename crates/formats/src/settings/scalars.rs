@@ -7,12 +7,12 @@ use softshade_core::scene::{ColorBy, Object};
 
 use super::from_value::{FromValue, ReadFile, must_be, surface_color};
 use super::npy;
-use super::setting::{Setting, Target};
+use super::setting::{ActsOn, Edit, Setting};
 use super::value::{Value, ValueKind};
 
 pub(super) fn rows() -> Vec<Setting> {
     vec![
-        Setting::of_model("color_by", color_by)
+        Setting::of_model("color_by", ActsOn::Objects, color_by)
             .at("object.color_by")
             .about("NAME", "Colour by a scalar: x, y, z, a PLY property, or a .npy with a value per vertex or face")
             .excludes(&["color"], "what colour the objects have"),
@@ -64,9 +64,9 @@ impl FromValue for Source {
 }
 
 /// Colours the objects that it fits, so that a template's floor keeps its own look. It must fit one.
-fn color_by(target: &mut Target<'_>, source: &Source) -> Result<()> {
+fn color_by(edit: &mut Edit<'_>, source: &Source) -> Result<()> {
     let (mut fits_any, mut misfit) = (false, None);
-    for object in &mut target.scene.objects {
+    for object in &mut edit.scene.objects {
         match fitted(source, object) {
             Ok(color_by) => (object.color_by, fits_any) = (Some(color_by), true),
             // The most detailed is the one that was meant.

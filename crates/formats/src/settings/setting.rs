@@ -8,42 +8,63 @@ use softshade_core::scene::{Camera, Light, Object, Scene, Transform};
 
 use super::from_value::{FromValue, ReadFile};
 use super::value::{Value, ValueKind};
-use crate::rig::{PoseChange, Rig, Stage};
+use crate::animation::{Animator, PoseChange, PoseTargets};
 
-/// What a setting works on: a scene, and what its file offers besides.
-pub(crate) struct Target<'a> {
+/// A scene while settings change it, with what its file offers besides.
+pub(crate) struct Edit<'a> {
     pub scene: &'a mut Scene,
     pub cameras: &'a mut [(String, Camera)],
     pub lights: &'a mut [Light],
-    pub rig: Option<&'a mut Rig>,
-    /// What the settings have asked of the rig so far.
+    pub animator: Option<&'a mut Animator>,
+    /// What the settings have asked of the animator so far.
     pub pose: Option<PoseChange>,
     /// How `fit` has moved the scene.
     pub fit: Option<Transform>,
 }
 
-impl<'a> From<&'a mut Scene> for Target<'a> {
+impl<'a> From<&'a mut Scene> for Edit<'a> {
     fn from(scene: &'a mut Scene) -> Self {
-        Self { scene, cameras: &mut [], lights: &mut [], rig: None, pose: None, fit: None }
+        Self { scene, cameras: &mut [], lights: &mut [], animator: None, pose: None, fit: None }
     }
 }
 
-impl Target<'_> {
+impl Edit<'_> {
     pub(super) fn take_pose(&mut self) -> Result<()> {
-        let Self { scene, cameras, lights, rig, pose, .. } = self;
+        let Self { scene, cameras, lights, animator, pose, .. } = self;
         let Some(change) = pose.take() else { return Ok(()) };
-        rig.as_deref_mut().unwrap_or(&mut Rig::default()).pose(&change, &mut Stage { scene, cameras, lights })
+        animator
+            .as_deref_mut()
+            .unwrap_or(&mut Animator::default())
+            .pose(&change, &mut PoseTargets { scene, cameras, lights })
     }
 }
 
 /// A setting with its value read, files and all, so that it costs little on each of many scenes.
-pub(super) type Change = Arc<dyn Fn(&mut Target<'_>) -> Result<()> + Send + Sync>;
+pub(super) type Change = Arc<dyn Fn(&mut Edit<'_>) -> Result<()> + Send + Sync>;
+type Apply<T> = Arc<dyn Fn(&mut Edit<'_>, &T) -> Result<()> + Send + Sync>;
 type Read = Box<dyn Fn(&Value, ReadFile<'_>) -> Result<Change> + Send + Sync>;
+
+/// What a [`Setting`] changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ActsOn {
+    /// The clip and the moment that a model is shown at. These apply first, as they move what the rest may measure.
+    Pose,
+    /// How the objects' normals are made. Like the pose, this changes the geometry, and not only a picture of it.
+    Normals,
+    /// How each object is drawn.
+    Objects,
+    /// The camera, and which way is up for it.
+    Camera,
+    /// The scene as a whole: its picture, its light, or where all of it stands.
+    Scene,
+}
 
 /// Describes one of the [`Settings`](super::Settings), for building a command line or a binding.
 pub struct Setting {
     name: &'static str,
     kind: ValueKind,
+    acts_on: ActsOn,
     heading: &'static str,
     placeholder: &'static str,
     help: &'static str,
@@ -66,6 +87,11 @@ impl Setting {
     /// The sort of value that it takes.
     pub fn kind(&self) -> ValueKind {
         self.kind
+    }
+
+    /// What it changes.
+    pub fn acts_on(&self) -> ActsOn {
+        self.acts_on
     }
 
     /// One line for people, with the default.
@@ -95,45 +121,62 @@ impl Setting {
 }
 
 /// Making rows. Each begins with what it changes, and the type that its function takes says how a value is read.
+/// They take pointers to functions, so that each is compiled once for a type, and not once for a row.
 impl Setting {
+    fn new<T: FromValue + Send + Sync + 'static>(name: &'static str, acts_on: ActsOn, apply: Apply<T>) -> Self {
+        let read: Read = Box::new(move |value, files| {
+            let (value, apply) = (T::from_value(value, files)?, apply.clone());
+            Ok(Arc::new(move |edit| apply(edit, &value)))
+        });
+        let (heading, placeholder, help, key, rivals, implied, needs_model) = Default::default();
+        Self { name, kind: T::KIND, acts_on, heading, placeholder, help, key, rivals, implied, needs_model, read }
+    }
+
+    /// For one that can be judged only on the scene that it is meant for.
     pub(super) fn of_model<T: FromValue + Send + Sync + 'static>(
         name: &'static str,
-        apply: impl Fn(&mut Target<'_>, &T) -> Result<()> + Copy + Send + Sync + 'static,
+        acts_on: ActsOn,
+        apply: fn(&mut Edit<'_>, &T) -> Result<()>,
     ) -> Self {
-        let read: Read = Box::new(move |value, files| {
-            let value = T::from_value(value, files)?;
-            Ok(Arc::new(move |target| apply(target, &value)))
-        });
-        let (heading, placeholder, help) = ("", "", "");
-        let (key, rivals, implied) = (None, Vec::new(), None);
-        Self { name, kind: T::KIND, heading, placeholder, help, key, rivals, implied, needs_model: true, read }
+        Self { needs_model: true, ..Self::new(name, acts_on, Arc::new(apply)) }
     }
 
     pub(super) fn of_scene<T: FromValue + Clone + Send + Sync + 'static>(
         name: &'static str,
-        set: impl Fn(&mut Scene, T) + Copy + Send + Sync + 'static,
+        set: fn(&mut Scene, T),
     ) -> Self {
-        let apply = move |target: &mut Target<'_>, value: &T| {
-            set(target.scene, value.clone());
+        let apply = move |edit: &mut Edit<'_>, value: &T| {
+            set(edit.scene, value.clone());
             Ok(())
         };
-        Self { needs_model: false, ..Self::of_model(name, apply) }
+        Self::new(name, ActsOn::Scene, Arc::new(apply))
     }
 
     pub(super) fn of_camera<T: FromValue + Clone + Send + Sync + 'static>(
         name: &'static str,
         set: fn(&mut Camera, T),
     ) -> Self {
-        Self::of_scene(name, move |scene, value| set(&mut scene.camera, value))
+        let apply = move |edit: &mut Edit<'_>, value: &T| {
+            set(&mut edit.scene.camera, value.clone());
+            Ok(())
+        };
+        Self::new(name, ActsOn::Camera, Arc::new(apply))
     }
 
     pub(super) fn of_objects<T: FromValue + Clone + Send + Sync + 'static>(
         name: &'static str,
         set: fn(&mut Object, T),
     ) -> Self {
-        Self::of_scene(name, move |scene, value: T| {
-            scene.objects.iter_mut().for_each(|object| set(object, value.clone()));
-        })
+        let apply = move |edit: &mut Edit<'_>, value: &T| {
+            edit.scene.objects.iter_mut().for_each(|object| set(object, value.clone()));
+            Ok(())
+        };
+        Self::new(name, ActsOn::Objects, Arc::new(apply))
+    }
+
+    /// Where what its function is handed says too little.
+    pub(super) fn acting_on(self, acts_on: ActsOn) -> Self {
+        Self { acts_on, ..self }
     }
 
     /// A key in `object` applies to that object alone. Any other table is made by naming it here.

@@ -10,17 +10,15 @@ use softshade_core::error::{Error, Result, require};
 use softshade_core::picture::Color;
 use softshade_core::scene::{Background, Camera, Material, Projection, Scene};
 
-use super::from_value::{Axis, FromValue, NameOrNumber, Pose, ReadFile, Size, surface_color};
+use super::from_value::{Axis, Extrinsics, FromValue, NameOrNumber, ReadFile, Size, surface_color};
 use super::pictures::Photograph;
-use super::setting::{Setting, Target};
+use super::setting::{ActsOn, Edit, Setting};
 use super::style::Style;
 use super::value::{Value, ValueKind};
 
-pub(super) const ANIMATION: &str = "Animation";
-
 pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
     let groups = [
-        (ANIMATION, animation()),
+        ("Animation", animation()),
         ("Picture", picture()),
         ("Light", light()),
         ("Scalars", super::scalars::rows()),
@@ -32,14 +30,14 @@ pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
 
 fn animation() -> Vec<Setting> {
     vec![
-        Setting::of_model("animation", |target, NameOrNumber(clip)| {
-            target.pose.get_or_insert_default().clip = Some(clip.as_str().into());
+        Setting::of_model("animation", ActsOn::Pose, |edit, NameOrNumber(clip)| {
+            edit.pose.get_or_insert_default().clip = Some(clip.as_str().into());
             Ok(())
         })
         .at("object.animation")
         .about("CLIP", "Pose by one of the file's clips: its name, its number from 1, or all [default: 1, or all if no two move the same thing]"),
-        Setting::of_model("time", |target, &seconds| {
-            target.pose.get_or_insert_default().seconds = Some(seconds);
+        Setting::of_model("time", ActsOn::Pose, |edit, &seconds| {
+            edit.pose.get_or_insert_default().seconds = Some(seconds);
             Ok(())
         })
         .at("object.time")
@@ -49,7 +47,7 @@ fn animation() -> Vec<Setting> {
 
 fn picture() -> Vec<Setting> {
     vec![
-        Setting::of_model("variant", variant)
+        Setting::of_model("variant", ActsOn::Objects, variant)
             .at("object.variant")
             .about("NAME", "Use one of a glTF's material variants, by its name or its number from 1"),
         Setting::of_scene("style", |scene, style: Style| style.apply(scene))
@@ -80,7 +78,7 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("background", set_background)
             .at("image.background")
             .about("COLOR", "A colour, transparent, or environment [default: #26262e]"),
-        Setting::of_model("file_lights", file_lights).about("", "Use a glTF's own lights"),
+        Setting::of_model("file_lights", ActsOn::Scene, file_lights).about("", "Use a glTF's own lights"),
         Setting::of_scene("key_light", |scene, swing| scene.key_light = swing)
             .at("image.key_light")
             .about("AROUND,UP", "Swing the key light by so many degrees about up, and then upward"),
@@ -123,13 +121,13 @@ fn light() -> Vec<Setting> {
         Setting::of_scene("environment", environment)
             .at("environment.map")
             .about("MAP", "Light from all around: an equirectangular .hdr, .exr or picture, or studio"),
-        Setting::of_model("environment_rotation", |target, &degrees| {
-            environment_of(target, "environment_rotation").map(|environment| environment.rotation = degrees)
+        Setting::of_model("environment_rotation", ActsOn::Scene, |edit, &degrees| {
+            environment_of(edit, "environment_rotation").map(|environment| environment.rotation = degrees)
         })
         .at("environment.rotation")
         .about("DEGREES", "Turn the environment counter-clockwise about up"),
-        Setting::of_model("environment_intensity", |target, &factor| {
-            environment_of(target, "environment_intensity").map(|environment| environment.intensity = factor)
+        Setting::of_model("environment_intensity", ActsOn::Scene, |edit, &factor| {
+            environment_of(edit, "environment_intensity").map(|environment| environment.intensity = factor)
         })
         .at("environment.intensity")
         .about("FACTOR", "Multiply the environment's light [default: 1]"),
@@ -167,18 +165,19 @@ fn camera() -> Vec<Setting> {
     const PLACE: &str = "where the camera is";
     const LENS: &str = "what the lens is";
     vec![
-        Setting::of_model("camera", file_camera)
+        Setting::of_model("camera", ActsOn::Camera, file_camera)
             .about("NAME", "Use a glTF's own camera, by its name or its number from 1"),
         Setting::of_camera("frame", |camera, framing| camera.frame = framing).at("camera.frame").about(
             "WHAT",
             "Fit the view to all, to the subject without far strays and floors, or auto: to that if it is a speck",
         ),
-        // A camera with a pose of its own is only turned.
+        // A camera with an up of its own is only turned.
         Setting::of_scene("up", |scene, Axis(up)| *scene.camera.up.as_mut().unwrap_or(&mut scene.up) = up)
+            .acting_on(ActsOn::Camera)
             .at("camera.up")
             .about("AXIS", "Which way is up: x, y, z, one of those with a minus, or x,y,z"),
         // It goes by `up`, and the places below are in its coordinates.
-        Setting::of_model("fit", fit)
+        Setting::of_model("fit", ActsOn::Scene, fit)
             .about("", "Centre the model, scale it into the unit ball, and stand it with +Y up")
             .under("Picture"),
         Setting::of_scene("section", |scene, section| scene.section = section)
@@ -234,9 +233,11 @@ fn camera() -> Vec<Setting> {
 fn normals() -> Vec<Setting> {
     vec![
         Setting::of_objects("crease_angle", |object, degrees| object.normals.crease_angle = Some(degrees))
+            .acting_on(ActsOn::Normals)
             .at("object.crease_angle")
             .about("DEGREES", "Generate normals, keeping edges sharper than this many degrees"),
         Setting::of_objects("weighting", |object, weighting| object.normals.weighting = Some(weighting))
+            .acting_on(ActsOn::Normals)
             .at("object.weighting")
             .about("WEIGHTING", "Generate normals, weighting faces by: unique, angle or area"),
     ]
@@ -290,40 +291,36 @@ fn environment(scene: &mut Scene, mut new: Environment) {
     scene.environment = Some(new);
 }
 
-fn environment_of<'a>(target: &'a mut Target<'_>, setting: &str) -> Result<&'a mut Environment> {
-    target
-        .scene
-        .environment
-        .as_mut()
-        .ok_or_else(|| Error::invalid(setting, "is given, but there is no environment map"))
+fn environment_of<'a>(edit: &'a mut Edit<'_>, setting: &str) -> Result<&'a mut Environment> {
+    edit.scene.environment.as_mut().ok_or_else(|| Error::invalid(setting, "is given, but there is no environment map"))
 }
 
-fn variant(target: &mut Target<'_>, wanted: &NameOrNumber) -> Result<()> {
-    let known = Vec::from_iter(target.scene.variants().into_iter().map(|name| (name.to_owned(), name.to_owned())));
-    target.scene.set_variant(Some(wanted.among(&known).unwrap_or(&wanted.0)))
+fn variant(edit: &mut Edit<'_>, wanted: &NameOrNumber) -> Result<()> {
+    let known = Vec::from_iter(edit.scene.variants().into_iter().map(|name| (name.to_owned(), name.to_owned())));
+    edit.scene.set_variant(Some(wanted.among(&known).unwrap_or(&wanted.0)))
 }
 
-fn file_lights(target: &mut Target<'_>, &on: &bool) -> Result<()> {
+fn file_lights(edit: &mut Edit<'_>, &on: &bool) -> Result<()> {
     if on {
-        require(!target.lights.is_empty(), "file_lights", "is given, but the file has no lights of its own")?;
-        target.scene.lights = target.lights.to_vec();
+        require(!edit.lights.is_empty(), "file_lights", "is given, but the file has no lights of its own")?;
+        edit.scene.lights = edit.lights.to_vec();
     }
     Ok(())
 }
 
-fn file_camera(target: &mut Target<'_>, wanted: &NameOrNumber) -> Result<()> {
-    let (name, count) = (&wanted.0, target.cameras.len());
+fn file_camera(edit: &mut Edit<'_>, wanted: &NameOrNumber) -> Result<()> {
+    let (name, count) = (&wanted.0, edit.cameras.len());
     let cause =
         format!("is given, but the file has no camera {name:?}; `softshade info` lists the {count} that it has");
-    let chosen = wanted.among(target.cameras).ok_or_else(|| Error::invalid("camera", cause))?;
-    target.scene.camera = Camera { frame: target.scene.camera.frame, ..chosen.clone() };
+    let chosen = wanted.among(edit.cameras).ok_or_else(|| Error::invalid("camera", cause))?;
+    edit.scene.camera = Camera { frame: edit.scene.camera.frame, ..chosen.clone() };
     Ok(())
 }
 
-fn fit(target: &mut Target<'_>, &on: &bool) -> Result<()> {
+fn fit(edit: &mut Edit<'_>, &on: &bool) -> Result<()> {
     if on {
-        target.scene.validate()?;
-        target.fit = Some(target.scene.fit());
+        edit.scene.validate()?;
+        edit.fit = Some(edit.scene.fit());
     }
     Ok(())
 }
@@ -347,6 +344,6 @@ fn intrinsics(camera: &mut Camera, [fx, fy, cx, cy]: [f64; 4]) {
     camera.projection = Projection::Pinhole { fx, fy, cx, cy };
 }
 
-fn world_to_camera(camera: &mut Camera, Pose(Camera { position, target, up, .. }): Pose) {
+fn world_to_camera(camera: &mut Camera, Extrinsics(Camera { position, target, up, .. }): Extrinsics) {
     *camera = Camera { position, target, up, azimuth: None, elevation: None, ..camera.clone() };
 }

@@ -19,7 +19,7 @@ pub enum Value {
     List(Vec<Value>),
     /// A picture that is in memory, in place of its path.
     Texture(Texture),
-    /// An environment's map, likewise.
+    /// An environment that is in memory, in place of its map's path.
     Environment(Environment),
 }
 

@@ -1,0 +1,71 @@
+//! Posing what was loaded.
+
+use softshade_core::error::Result;
+
+use super::Loaded;
+use crate::animation::{Animator, Clip, PoseChange, PoseTargets};
+
+impl Loaded {
+    /// Puts the scene in the pose that a clip has at so many seconds. Before its first key and after its last, it
+    /// holds still. No file is read again.
+    ///
+    /// ```no_run
+    /// let mut fox = softshade::load("fox.glb")?;
+    /// fox.pose("Run", 0.4)?;
+    /// softshade::Renderer::new().render(&fox.scene)?.save("running.png")?;
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    ///
+    /// It changes the objects' transforms and meshes, and moves the file's own [cameras](Self::cameras) and
+    /// [lights](Self::lights), in the scene too if they are in use there. An object that you have moved goes on from
+    /// where you put it, and you may add objects after the loaded ones. Of several models, each that has the clip
+    /// is posed. Channels that cannot be played join the [warnings](Self::warnings).
+    ///
+    /// # Errors
+    /// If no model has the clip, its data is broken or past a [limit](crate::load::Limits), or loaded objects were removed
+    /// or reordered. Nothing has then changed.
+    pub fn pose(&mut self, clip: impl Into<Clip>, seconds: f64) -> Result<()> {
+        self.animate(|animator, targets| {
+            animator.pose(&PoseChange { clip: Some(clip.into()), seconds: Some(seconds) }, targets)
+        })
+    }
+
+    /// Shows the scene so many seconds after its chosen [pose](Self::pose), with each clip going round and round.
+    /// A model that was given no pose plays its first clip from the start, or [all](Clip::All) of them if no two move
+    /// the same thing.
+    ///
+    /// Each call counts from the chosen pose, and not from the call before.
+    ///
+    /// # Errors
+    /// As for `pose`. A scene without animation stays as it is.
+    pub fn play(&mut self, seconds: f64) -> Result<()> {
+        self.animate(|animator, targets| animator.play(seconds, targets))
+    }
+
+    /// The seconds that it takes to [play](Self::play) the longest of the chosen clips, if anything is animated.
+    pub fn duration(&self) -> Option<f64> {
+        self.animator.duration()
+    }
+
+    /// The clip that shows, by its number or as all, and the seconds into it; or `None` in the file's own pose.
+    /// Of several animated models, it is the first one's.
+    pub fn shown_pose(&self) -> Option<(Clip, f64)> {
+        self.animator.shown()
+    }
+
+    fn animate(&mut self, work: impl FnOnce(&mut Animator, &mut PoseTargets<'_>) -> Result<()>) -> Result<()> {
+        let Self { scene, cameras, lights, animator, .. } = self;
+        work(animator, &mut PoseTargets { scene, cameras, lights })?;
+        self.note_skipped_channels();
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    pub fn note_skipped_channels(&mut self) {
+        for warning in self.animator.warnings() {
+            if !self.warnings.contains(warning) {
+                self.warnings.push(warning.clone());
+            }
+        }
+    }
+}

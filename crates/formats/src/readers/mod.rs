@@ -1,0 +1,71 @@
+//! A folder for each format, whose `read` makes an [`Asset`] of a file's bytes. The files here tell a file's
+//! [`format`](mod@format), or serve several readers.
+
+#[cfg(feature = "collada")]
+mod collada;
+#[cfg(feature = "fbx")]
+mod fbx;
+mod foreign;
+mod format;
+#[cfg(feature = "gltf")]
+mod gltf;
+mod obj;
+mod off;
+mod ply;
+mod scalar;
+mod statements;
+mod stl;
+#[cfg(feature = "3mf")]
+mod three_mf;
+mod vertex_colors;
+mod xyz;
+#[cfg(any(feature = "3mf", feature = "collada"))]
+mod zipped;
+
+use std::path::Path;
+
+pub use foreign::UNREAD_MODEL_EXTENSIONS;
+pub(crate) use format::Format;
+pub use format::MODEL_EXTENSIONS;
+use softshade_core::error::{Error, Result};
+use softshade_core::memory;
+
+use crate::asset::Asset;
+use crate::files::Files;
+use crate::loaded::Loaded;
+use crate::text::text;
+
+pub(crate) fn load_model(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
+    files.near(path, |files| read(files, path, bytes)?.flatten(files, path))
+}
+
+fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
+    let format = Format::of(path, &bytes)?;
+    memory::reserve_each(bytes.len(), format.bytes_taken_per_byte(&bytes))?;
+    Ok(match format {
+        Format::Obj => obj::read(files, path, bytes)?,
+        Format::Stl => Asset::of_object(stl::read(files, path, bytes)?).with_z_up(),
+        Format::Ply => ply::read(files, path, bytes)?,
+        #[cfg(feature = "3mf")]
+        Format::ThreeMf => three_mf::read(files, path, &bytes)?.with_z_up(),
+        #[cfg(not(feature = "3mf"))]
+        Format::ThreeMf => return Err(foreign::left_out(path, "is a 3MF file", "3mf")),
+        #[cfg(feature = "gltf")]
+        Format::Gltf => gltf::read(files, path, bytes)?,
+        #[cfg(not(feature = "gltf"))]
+        Format::Gltf => return Err(foreign::left_out(path, "is a glTF file", "gltf")),
+        #[cfg(feature = "fbx")]
+        Format::Fbx => fbx::read(files, path, bytes)?,
+        #[cfg(not(feature = "fbx"))]
+        Format::Fbx => return Err(foreign::left_out(path, "is an FBX file", "fbx")),
+        #[cfg(feature = "collada")]
+        Format::Collada => collada::read(files, path, &bytes)?,
+        #[cfg(not(feature = "collada"))]
+        Format::Collada => return Err(foreign::left_out(path, "is a COLLADA file", "collada")),
+        Format::Off => Asset::of_object(off::read(files, path, &text(&bytes))?).with_z_up(),
+        Format::Xyz => xyz::read(files, path, &text(&bytes))?.with_z_up(),
+        Format::Scene => {
+            return Err(Error::malformed(path, None, "is a scene file, and an object's `mesh` must be a model"));
+        }
+    })
+}
