@@ -80,6 +80,7 @@ pub(crate) struct Channel {
     pub keyframes: Keyframes,
 }
 
+#[derive(Default)]
 pub(crate) struct Hierarchy {
     pub nodes: Vec<Local>,
     pub places: Vec<Place>,

@@ -21,6 +21,7 @@ pub use tree::{Graph, LeftOut, Node, Tree};
 
 use crate::animation::AnimationSource;
 
+#[derive(Default)]
 pub struct Asset {
     pub tree: Tree,
     /// By node.
@@ -32,8 +33,8 @@ pub struct Asset {
     pub lights: Vec<(usize, Light)>,
     /// `None` in a format whose animation is not played.
     pub clips: Option<Clips>,
-    /// Only the camera turns.
-    pub up: [f64; 3],
+    /// If it is not +Y. Only the camera turns.
+    pub up: Option<[f64; 3]>,
     /// A scale that the nodes' transforms lack.
     pub metres_per_unit: Option<f64>,
     /// Whether faces may be there twice, [back to back](back_to_back).
@@ -75,21 +76,7 @@ pub struct Clips {
 
 impl Asset {
     pub fn new(tree: Tree, meshes: Vec<Vec<NodeMesh>>) -> Self {
-        let (materials, cameras, lights, clips, metres_per_unit, properties, unused) = Default::default();
-        let (up, may_double_faces) = ([0.0, 1.0, 0.0], false);
-        Self {
-            tree,
-            meshes,
-            materials,
-            cameras,
-            lights,
-            clips,
-            up,
-            metres_per_unit,
-            may_double_faces,
-            properties,
-            unused,
-        }
+        Self { tree, meshes, ..Self::default() }
     }
 
     /// For a file that holds one mesh.
@@ -99,18 +86,13 @@ impl Asset {
 
     /// As in CAD and 3D printing.
     pub fn with_z_up(self) -> Self {
-        Self { up: [0.0, 0.0, 1.0], ..self }
+        Self { up: Some([0.0, 0.0, 1.0]), ..self }
     }
 }
 
 impl From<Object> for NodeMesh {
     fn from(object: Object) -> Self {
-        Self {
-            object,
-            materials: Vec::new(),
-            anchor: Anchor::Node,
-            offsets: vec![DAffine3::IDENTITY],
-            deformable: None,
-        }
+        let offsets = vec![DAffine3::IDENTITY];
+        Self { object, materials: Vec::new(), anchor: Anchor::Node, offsets, deformable: None }
     }
 }

@@ -41,6 +41,7 @@ pub struct Graph<'a> {
     pub places_per_object: usize,
 }
 
+#[derive(Default)]
 pub struct Tree {
     /// Of every node, in the scene or not: a skin's joints may lie outside it.
     pub hierarchy: Hierarchy,
@@ -136,31 +137,18 @@ impl<'a> Graph<'a> {
         with_mesh().for_each(|(_, place)| parts[place].draws = may_show[place]);
         let helpers = game_helpers::among(&parts);
 
-        let (mut drawn, mut drawn_nodes, mut left_out) = (Vec::new(), Vec::new(), BTreeSet::new());
-        let mut times_drawn = vec![0; nodes.len()];
+        let (world, times_drawn) = (hierarchy.at_rest(), vec![0; nodes.len()]);
+        let mut tree = Tree { hierarchy, world, visible, first_place, was_all_hidden, times_drawn, ..Tree::default() };
         for (node, place) in with_mesh() {
             if may_show[place] && helpers[place].is_none() {
-                drawn.push((node, place));
-                drawn_nodes.extend((times_drawn[node] == 0).then_some(node));
-                times_drawn[node] += 1;
+                tree.drawn.push((node, place));
+                tree.drawn_nodes.extend((!tree.draws(node)).then_some(node));
+                tree.times_drawn[node] += 1;
             } else {
-                left_out.insert(LeftOut { node, is_hidden: !may_show[place], helper: helpers[place] });
+                tree.left_out.insert(LeftOut { node, is_hidden: !may_show[place], helper: helpers[place] });
             }
         }
-        let (world, objects) = (hierarchy.at_rest(), 0);
-        Tree {
-            hierarchy,
-            world,
-            visible,
-            first_place,
-            in_scene,
-            drawn,
-            drawn_nodes,
-            left_out,
-            was_all_hidden,
-            times_drawn,
-            objects,
-        }
+        Tree { in_scene, ..tree }
     }
 }
 

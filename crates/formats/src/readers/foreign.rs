@@ -112,7 +112,6 @@ impl Foreign {
 }
 
 /// The refusal of what this build has no reader for. `what` goes on from the file's name.
-#[allow(dead_code, reason = "a build with every feature refuses nothing so")]
 pub(super) fn left_out(path: &Path, what: &str, feature: &str) -> Error {
     let other = if cfg!(feature = "gltf") { "glb" } else { "obj" };
     let cause =

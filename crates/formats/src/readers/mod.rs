@@ -42,30 +42,28 @@ pub(crate) fn load_model(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Resu
 fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
     let format = Format::of(path, &bytes)?;
     memory::reserve_each(bytes.len(), format.bytes_taken_per_byte(&bytes))?;
-    Ok(match format {
-        Format::Obj => obj::read(files, path, bytes)?,
-        Format::Stl => Asset::of_object(stl::read(files, path, bytes)?).with_z_up(),
-        Format::Ply => ply::read(files, path, bytes)?,
+    match format {
+        Format::Obj => obj::read(files, path, bytes),
+        Format::Stl => stl::read(files, path, bytes).map(Asset::with_z_up),
+        Format::Ply => ply::read(files, path, bytes),
+        Format::Off => off::read(files, path, &text(&bytes)).map(Asset::with_z_up),
+        Format::Xyz => xyz::read(files, path, &text(&bytes)).map(Asset::with_z_up),
         #[cfg(feature = "3mf")]
-        Format::ThreeMf => three_mf::read(files, path, &bytes)?.with_z_up(),
+        Format::ThreeMf => three_mf::read(files, path, &bytes).map(Asset::with_z_up),
         #[cfg(not(feature = "3mf"))]
-        Format::ThreeMf => return Err(foreign::left_out(path, "is a 3MF file", "3mf")),
+        Format::ThreeMf => Err(foreign::left_out(path, "is a 3MF file", "3mf")),
         #[cfg(feature = "gltf")]
-        Format::Gltf => gltf::read(files, path, bytes)?,
+        Format::Gltf => gltf::read(files, path, bytes),
         #[cfg(not(feature = "gltf"))]
-        Format::Gltf => return Err(foreign::left_out(path, "is a glTF file", "gltf")),
+        Format::Gltf => Err(foreign::left_out(path, "is a glTF file", "gltf")),
         #[cfg(feature = "fbx")]
-        Format::Fbx => fbx::read(files, path, bytes)?,
+        Format::Fbx => fbx::read(files, path, bytes),
         #[cfg(not(feature = "fbx"))]
-        Format::Fbx => return Err(foreign::left_out(path, "is an FBX file", "fbx")),
+        Format::Fbx => Err(foreign::left_out(path, "is an FBX file", "fbx")),
         #[cfg(feature = "collada")]
-        Format::Collada => collada::read(files, path, &bytes)?,
+        Format::Collada => collada::read(files, path, &bytes),
         #[cfg(not(feature = "collada"))]
-        Format::Collada => return Err(foreign::left_out(path, "is a COLLADA file", "collada")),
-        Format::Off => Asset::of_object(off::read(files, path, &text(&bytes))?).with_z_up(),
-        Format::Xyz => xyz::read(files, path, &text(&bytes))?.with_z_up(),
-        Format::Scene => {
-            return Err(Error::malformed(path, None, "is a scene file, and an object's `mesh` must be a model"));
-        }
-    })
+        Format::Collada => Err(foreign::left_out(path, "is a COLLADA file", "collada")),
+        Format::Scene => Err(Error::malformed(path, None, "is a scene file, and an object's `mesh` must be a model")),
+    }
 }

@@ -57,9 +57,9 @@ fn read_document(files: &mut Files, path: &Path, text: &str, package: Option<Pac
     let metres = asset("unit").and_then(|unit| decimal(unit.attribute("meter").trim()));
     let metres_per_unit = metres.filter(|metres| metres.is_normal() && *metres > 0.0).or(Some(1.0));
     let up = match asset("up_axis").map_or("", Element::text).to_ascii_uppercase().as_str() {
-        "X_UP" => [1.0, 0.0, 0.0],
-        "Z_UP" => [0.0, 0.0, 1.0],
-        _ => [0.0, 1.0, 0.0],
+        "X_UP" => Some([1.0, 0.0, 0.0]),
+        "Z_UP" => Some([0.0, 0.0, 1.0]),
+        _ => None,
     };
     let unused = unused(root, scene, &layout);
     Ok(Asset { up, metres_per_unit, unused, may_double_faces: true, ..meshes::read(files, root, package, layout)? })

@@ -33,7 +33,7 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Ass
     let is_coarser = nodes::coarser_levels(&file);
     let tree = nodes::tree(files, path, &file, &is_coarser)?;
     let (asset, deformable) = meshes::read(files, path, &file, tree)?;
-    let (up, unused) = (nodes::up(&file).into(), unused(&file, &asset, &is_coarser));
+    let (up, unused) = (Some(nodes::up(&file).into()), unused(&file, &asset, &is_coarser));
     // A pose builds its meshes anew, with all their faces.
     let may_double_faces = file.skin_deformers.is_empty() && file.blend_deformers.is_empty();
 

@@ -11,6 +11,9 @@ mod channels;
 mod document;
 #[cfg(feature = "draco")]
 mod draco;
+#[cfg(not(feature = "draco"))]
+#[path = "no_draco.rs"]
+mod draco;
 mod extensions;
 mod glossiness;
 mod inventory;

@@ -7,12 +7,11 @@ use std::path::Path;
 use glam::{DVec3, Vec2, Vec3};
 use softshade_core::error::{Error, Result};
 use softshade_core::mesh::Faces;
-use softshade_core::scene::Object;
 use softshade_core::simd::Float4;
 
 use super::statements::{Statements, not_a_number, number, without_comment};
 use super::vertex_colors::{color_faces, faces_say_more, into_linear, warn_of_face_colors};
-use crate::asset::RawMesh;
+use crate::asset::{Asset, RawMesh};
 use crate::files::Files;
 use crate::text::beginning;
 
@@ -31,7 +30,7 @@ fn split_keyword(line: &str) -> Option<(&str, &str)> {
     (is_keyword && !rest.starts_with(char::is_alphabetic)).then(|| (letters, without_comment(rest).trim_ascii()))
 }
 
-pub(super) fn read(files: &mut Files, path: &Path, text: &str) -> Result<Object> {
+pub(super) fn read(files: &mut Files, path: &Path, text: &str) -> Result<Asset> {
     let mut numbers = Numbers { lines: Statements::new(text), pending: Vec::new(), taken: 0 };
     let header = Header::read(&mut numbers).map_err(|cause| Error::malformed(path, numbers.lines.lines_read, cause))?;
     let Header { vertices, faces, .. } = header;
@@ -53,7 +52,7 @@ pub(super) fn read(files: &mut Files, path: &Path, text: &str) -> Result<Object>
     files.warn(path, "ignored values of a vertex that its keyword does not announce", parts.long_lines);
     files.warn(path, "ignored a face's place in a colour map", parts.mapped_faces);
     files.warn(path, "skipped a face with no vertices", parts.empty_faces);
-    parts.into_raw_mesh(files, path).into_object(files, path)
+    parts.into_raw_mesh(files, path).into_object(files, path).map(Asset::of_object)
 }
 
 /// With each vertex and face on a line of its own.

@@ -12,14 +12,14 @@ use softshade_core::mesh::{Faces, index_soup};
 use softshade_core::scene::Object;
 
 use super::statements::{Statements, not_a_number, number};
-use crate::asset::RawMesh;
+use crate::asset::{Asset, RawMesh};
 use crate::files::Files;
 use crate::text::{beginning, text};
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
 
-pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Object> {
+pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
     // SolidWorks begins its binary files with `solid` too, so the length decides first.
     let start = text(&bytes[..bytes.len().min(1024)]);
     let is_text = !has_binary_length(&bytes) && !start.trim_end_matches('\0').contains('\0');
@@ -33,7 +33,7 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Obj
     drop(bytes);
     faces.default_crease_angle = Faces::CAD_CREASE_ANGLE;
     let object = RawMesh::new(positions, faces).into_object(files, path)?;
-    Ok(material.into_iter().fold(object, Object::with_material))
+    Ok(Asset::of_object(material.into_iter().fold(object, Object::with_material)))
 }
 
 fn stated_facets(bytes: &[u8]) -> Option<usize> {
