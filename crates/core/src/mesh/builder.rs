@@ -44,12 +44,18 @@ impl MeshBuilder {
     /// The faces. A polygon lists its vertices counter-clockwise from outside, and may be concave.
     /// Two vertices make a line, and one a point.
     pub fn faces<P: AsRef<[u32]>>(self, faces: impl IntoIterator<Item = P>) -> Self {
-        Self { faces: Faces::from_polygons(faces), ..self }
+        Self { faces: Faces { trusts_normals: self.faces.trusts_normals, ..Faces::from_polygons(faces) }, ..self }
     }
 
     /// A normal per vertex, of any length. Faces with a zero or NaN one get generated normals.
     pub fn normals(self, normals: &[[f32; 3]]) -> Self {
         Self { normals: Some(normals.iter().copied().map(Vec3::from).collect()), ..self }
+    }
+
+    /// Keeps normals that point to the back of their faces, as OpenGL does. By default they are turned round.
+    pub fn trust_normals(mut self, trusted: bool) -> Self {
+        self.faces.trusts_normals = trusted;
+        self
     }
 
     /// A tangent per vertex for normal maps, and the sign of its bitangent, as in glTF. They go with the mesh's

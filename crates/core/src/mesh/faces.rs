@@ -58,6 +58,8 @@ pub struct Faces {
     pub starts: Vec<u32>,
     pub vertex_of_corner: Vec<u32>,
     pub normals: CornerAttribute<Vec3>,
+    /// Whether they stand even where they oppose the winding.
+    pub trusts_normals: bool,
     /// With (0, 0) at the bottom left.
     pub uvs: CornerAttribute<Vec2>,
     /// These three are per vertex, and empty if there are none. Colours are linear, with alpha.
@@ -87,6 +89,7 @@ impl Faces {
             starts,
             vertex_of_corner,
             normals: CornerAttribute::default(),
+            trusts_normals: false,
             uvs: CornerAttribute::default(),
             second_uvs: Vec::new(),
             colors: Vec::new(),

@@ -36,7 +36,7 @@ snapshot!(
 );
 snapshot!(struct Faces {
     starts, vertex_of_corner, normals, uvs, second_uvs, colors, tangents, materials, smoothing, default_crease_angle,
-    properties, file_order,
+    properties, file_order, trusts_normals,
 });
 
 impl Snapshot for Mesh {

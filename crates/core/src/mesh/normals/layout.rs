@@ -64,7 +64,7 @@ impl Layout {
             layout.members = layout.find_fans(mesh, &normals, points);
             layout.number_fans();
         }
-        if keeps_any {
+        if keeps_any && !faces.trusts_normals {
             layout.negate_kept(&opposed_corners(mesh, &layout.rules));
         }
         let of_triangle =
