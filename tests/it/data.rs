@@ -38,8 +38,7 @@ fn the_depth_of_a_tilted_plane_matches_the_formula() {
 #[test]
 fn data_is_never_blended_and_is_zero_where_there_is_nothing() {
     let corners = [[-1.3, -2.0, 3.0], [0.2, -2.0, 3.0], [0.2, 2.0, 3.0], [-1.3, 2.0, 3.0]];
-    let mut glass = Material::default();
-    glass.opacity = 0.1;
+    let glass = Material { opacity: 0.1, ..Material::default() };
     let front = Object::new(Mesh::builder(&corners).faces([&[0, 0, 0][..], &[0, 1, 2, 3]]).build().unwrap())
         .with_material(glass);
     let mut scene =

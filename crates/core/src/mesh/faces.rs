@@ -124,6 +124,7 @@ impl Faces {
         attribute.values.len() == vertices && attribute.of_corner == self.vertex_of_corner
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
