@@ -55,7 +55,7 @@ pub use softshade_core::scene::{
     Transform, Transparency, View, Wrap,
 };
 pub use softshade_core::simd::SimdLevel;
-pub use softshade_formats::load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
 pub use softshade_formats::animation::Clip;
+pub use softshade_formats::load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
 pub use softshade_formats::settings::{ActsOn, Setting, Settings, Style, Value, ValueKind};
 pub use views::{CameraFile, CameraFormat, DataSetFiles, Playback, Timing};

@@ -1,7 +1,7 @@
 //! The library's settings as options.
 
 use clap::{Arg, ArgAction, ArgMatches, Command, error::ErrorKind};
-use softshade::{Error, Setting, Settings, ValueKind};
+use softshade::{ActsOn, Error, Setting, Settings, ValueKind};
 
 /// An option for each setting or, for commands that draw nothing, for those of the pose and the normals alone.
 #[derive(Clone)]
@@ -13,7 +13,7 @@ pub struct SettingArgs<const DRAWS: bool> {
 
 impl<const DRAWS: bool> SettingArgs<DRAWS> {
     fn offered() -> impl Iterator<Item = &'static Setting> {
-        Settings::all().iter().filter(|setting| DRAWS || ["Animation", "Normals"].contains(&setting.heading()))
+        Settings::all().iter().filter(|setting| DRAWS || matches!(setting.acts_on(), ActsOn::Pose | ActsOn::Normals))
     }
 
     fn read(matches: &ArgMatches) -> softshade::Result<Self> {

@@ -144,6 +144,7 @@ fn settings_say_what_they_act_on() {
         let allowed: &[ActsOn] = match table {
             Some("object") => &[ActsOn::Pose, ActsOn::Normals, ActsOn::Objects],
             Some("camera") => &[ActsOn::Camera],
+            _ if ["style", "eye_dome"].contains(&name) => &[ActsOn::Objects],
             Some(_) => &[ActsOn::Scene],
             None if name == "camera" => &[ActsOn::Camera],
             None => &[ActsOn::Objects, ActsOn::Scene],

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use softshade::{AnimatedPicture, CameraFile, CameraFormat, Setting, Settings, Timing, Views};
+use softshade::{ActsOn, AnimatedPicture, CameraFile, CameraFormat, Setting, Settings, Timing, Views};
 
 use crate::cli::output::say;
 
@@ -35,7 +35,7 @@ pub struct ViewArgs {
 }
 
 fn set_by_a_camera_file() -> impl Iterator<Item = &'static str> {
-    let camera = Settings::all().iter().filter(|setting| setting.heading() == "Camera").map(Setting::name);
+    let camera = Settings::all().iter().filter(|setting| setting.acts_on() == ActsOn::Camera).map(Setting::name);
     camera.filter(|name| !["up", "near", "far"].contains(name)).chain(["turntable", "sphere"])
 }
 

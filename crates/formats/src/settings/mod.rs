@@ -103,6 +103,11 @@ impl Settings {
         Some(self.trial([0; 2]).ok()?.size).filter(|&size| size != [0; 2])
     }
 
+    /// Whether any reads or changes objects. If none does, they can be applied before the objects are put in.
+    pub fn touch_objects(&self) -> bool {
+        self.given.values().any(|given| !matches!(given.setting.acts_on(), ActsOn::Camera | ActsOn::Scene))
+    }
+
     /// Finds what faults it can before any model is read.
     ///
     /// # Errors

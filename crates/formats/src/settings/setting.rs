@@ -52,11 +52,11 @@ pub enum ActsOn {
     Pose,
     /// How the objects' normals are made. Like the pose, this changes the geometry, and not only a picture of it.
     Normals,
-    /// How each object is drawn.
+    /// How each object is drawn or where it stands, and perhaps the rest of the scene too.
     Objects,
     /// The camera, and which way is up for it.
     Camera,
-    /// The scene as a whole: its picture, its light, or where all of it stands.
+    /// The scene's picture or light, and no object.
     Scene,
 }
 

@@ -51,6 +51,7 @@ fn picture() -> Vec<Setting> {
             .at("object.variant")
             .about("NAME", "Use one of a glTF's material variants, by its name or its number from 1"),
         Setting::of_scene("style", |scene, style: Style| style.apply(scene))
+            .acting_on(ActsOn::Objects)
             .at("image.style")
             .about("STYLE", "product, clay or cad: a finished look, each part of which other options override"),
         Setting::of_scene("backdrop", backdrop)
@@ -147,6 +148,7 @@ fn light() -> Vec<Setting> {
             .at("image.vignette")
             .about("", "Fade that shadow out toward the picture's edges"),
         Setting::of_scene("eye_dome", eye_dome)
+            .acting_on(ActsOn::Objects)
             .at("image.eye_dome")
             .about("", "Shade points that have no normals by their depth: eye-dome lighting"),
         Setting::of_scene("pbr", |scene, on| scene.pbr = on)
@@ -177,7 +179,7 @@ fn camera() -> Vec<Setting> {
             .at("camera.up")
             .about("AXIS", "Which way is up: x, y, z, one of those with a minus, or x,y,z"),
         // It goes by `up`, and the places below are in its coordinates.
-        Setting::of_model("fit", ActsOn::Scene, fit)
+        Setting::of_model("fit", ActsOn::Objects, fit)
             .about("", "Centre the model, scale it into the unit ball, and stand it with +Y up")
             .under("Picture"),
         Setting::of_scene("section", |scene, section| scene.section = section)
