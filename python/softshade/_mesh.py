@@ -16,6 +16,7 @@ from ._arguments import (
     optional,
     read_only,
     rows,
+    switch,
     text,
     whole,
     wrong_shape,
@@ -40,6 +41,7 @@ class Mesh:
         tangents: V×4 for normal maps, as in glTF, to go with `normals`. Without them, MikkTSpace makes them.
         face_colors: A colour for each face, in place of `colors`. Each corner then gets a vertex of its own.
         face_materials: For each face, its place in the object's `materials`.
+        trust_normals: Keeps normals that point to the back of their faces. By default they are turned round.
     """
 
     __slots__ = ("__weakref__", "_has_stale_normals", "_native")
@@ -55,6 +57,7 @@ class Mesh:
         tangents: ArrayLike | None = None,
         face_colors: ArrayLike | None = None,
         face_materials: ArrayLike | None = None,
+        trust_normals: bool = False,
     ) -> None:
         positions = _positions(vertices)
         count = len(positions)
@@ -77,7 +80,8 @@ class Mesh:
 
         per_vertex = [None if array is None else flat(array, np.float32) for array in per_vertex]
         materials = None if materials is None else flat(materials, np.uint16)
-        self._native = _native.build_mesh(flat(positions, float), corners, sides, per_vertex, materials)
+        trusts = switch("trust_normals", trust_normals)
+        self._native = _native.build_mesh(flat(positions, float), corners, sides, per_vertex, materials, trusts)
         self._has_stale_normals = False
 
     @staticmethod

@@ -125,6 +125,12 @@ def test_backs_are_culled_or_else_lit_as_fronts():
         assert max(middle(staged(mesh, (sun(), BEHIND), pose=BEHIND), flags)) < 10
 
 
+def test_a_mesh_without_normals_is_lit_alike_whichever_way_it_faces():
+    from_behind = staged(square(normals=None, indices=np.flip(FACES, 1)), (sun(), BEHIND), pose=BEHIND)
+    assert middle(from_behind) == near(*middle(staged(square(normals=None), sun())))
+    assert min(middle(from_behind)) > 50
+
+
 def test_a_mirror_culls_the_other_side():
     upside_down = pyrender.IntrinsicsCamera(40, -40, 30, 20)
     assert not render(staged(square(), camera=upside_down))[1].any()

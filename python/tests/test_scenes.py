@@ -99,7 +99,7 @@ def test_normals_by_themselves():
 
 
 def test_every_field_of_the_librarys_material_is_an_attribute():
-    source = (ROOT / "src/scene/material.rs").read_text(encoding="utf-8")
+    source = (ROOT / "crates/core/src/scene/material.rs").read_text(encoding="utf-8")
     fields = re.findall(r"pub (\w+):", re.search(r"pub struct Material \{.*?\n\}", source, re.DOTALL)[0])
     assert len(fields) > 40
     material = ss.Material()

@@ -100,6 +100,7 @@ pub fn build_mesh(
     sides: PyReadonlyArray1<'_, u32>,
     per_vertex: [Given<'_, f32>; 4],
     materials: Given<'_, u16>,
+    trust_normals: bool,
 ) -> Result<Mesh> {
     let (py, vertices, mut corners, sides) = (vertices.py(), rows(&vertices)?, slice(&corners)?, slice(&sides)?);
     let [normals, tangents, colors, uv] = &per_vertex;
@@ -108,7 +109,7 @@ pub fn build_mesh(
     let (uv, materials) = (uv.as_ref().map(rows).transpose()?, materials.as_ref().map(slice).transpose()?);
     pool::run(py, || {
         let faces = sides.iter().map(|&count| corners.split_off(..count as usize).unwrap_or_default());
-        let mut builder = softshade::Mesh::builder_f64(vertices).faces(faces);
+        let mut builder = softshade::Mesh::builder_f64(vertices).faces(faces).trust_normals(trust_normals);
         builder = normals.into_iter().fold(builder, softshade::MeshBuilder::normals);
         builder = tangents.into_iter().fold(builder, softshade::MeshBuilder::tangents);
         builder = colors.into_iter().fold(builder, softshade::MeshBuilder::colors);

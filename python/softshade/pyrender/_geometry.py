@@ -87,7 +87,8 @@ class Geometry:
                 # softshade joins faces by where their vertices are, and pyrender by their numbers.
                 if self.generates_normals and _has_twins(self.positions):
                     self._settle_normals()
-                mesh = ss.Mesh(self.positions, self.faces, colors=self._colors(is_srgb), **self.per_vertex)
+                colors = self._colors(is_srgb)
+                mesh = ss.Mesh(self.positions, self.faces, colors=colors, trust_normals=True, **self.per_vertex)
             self._meshes[is_srgb] = mesh
         return self._meshes[is_srgb]
 
@@ -121,7 +122,7 @@ class Geometry:
     @cached_property
     def _with_any_normals(self) -> ss.Mesh:
         per_vertex = self.per_vertex | {"normals": np.ones_like(self.positions)}
-        return ss.Mesh(self.positions, self.faces, colors=self.colors, **per_vertex)
+        return ss.Mesh(self.positions, self.faces, colors=self.colors, trust_normals=True, **per_vertex)
 
     @cached_property
     def _edges(self) -> tuple[Array, Array]:
