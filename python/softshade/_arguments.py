@@ -1,18 +1,33 @@
 """From whatever users pass to plain values and arrays. Each function takes the argument's name, for its errors."""
 
 import os
+import sys
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ._errors import InvalidValueError
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack as Unpack
+elif sys.version_info >= (3, 11):
+    from typing import Unpack as Unpack
+else:
+
+    class Unpack:
+        """Python 3.10 has none, and only type checkers read it."""
+
+        def __class_getitem__(cls, keywords):
+            return Any
+
+
 T = TypeVar("T")
 Array: TypeAlias = NDArray[Any]
 Path: TypeAlias = str | os.PathLike[str]
+Switch: TypeAlias = bool | np.bool_
 Vector: TypeAlias = tuple[float, float, float]
 Converter: TypeAlias = Callable[[str, Any], Any]
 

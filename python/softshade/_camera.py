@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
@@ -9,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import MATRIX_ROUNDING, Path, Vector, affine, numbers, read_only, text, unknown, wrong_shape
+from ._arguments import MATRIX_ROUNDING, Path, Unpack, Vector, affine, numbers, read_only, text, unknown, wrong_shape
 from ._arguments import path as as_path
 from ._errors import Error, InvalidValueError, ModelWarning
+from ._keywords import CameraKeywords, LensKeywords
 from ._options import VIEW_OPTIONS, intrinsics, plain, settings
 from ._part import brief
 
@@ -28,24 +30,40 @@ class Camera:
     with `frame="subject"`, all but its far strays and wide floors.
     """
 
-    __slots__ = ("_is_pose", "_name", "_native", "_size")
+    __slots__ = ("_has_own_up", "_name", "_native", "_size")
     _native: _native.Camera
     _size: Size | None
     _name: str
-    # Whether its up is its own, which tilts with it and says nothing of the world.
-    _is_pose: bool
+    # Such an up tilts with it, and says nothing of the world.
+    _has_own_up: bool
 
-    def __init__(self, *, name: str = "", **options: Any) -> None:
-        made = wrap_camera((_blank(), None, "")).replace(name=name, **options)
-        self._native, self._size, self._name, self._is_pose = made._native, made._size, made._name, made._is_pose
+    def __init__(self, *, name: str = "", **options: Unpack[CameraKeywords]) -> None:
+        made = _default()._with(options, name)
+        self._native, self._size, self._name, self._has_own_up = made._native, made._size, made._name, made._has_own_up
 
     @staticmethod
-    def look_at(position: ArrayLike, target: ArrayLike = (0, 0, 0), up: Any = (0, 1, 0), **options: Any) -> "Camera":
+    def look_at(
+        position: ArrayLike,
+        target: ArrayLike = (0, 0, 0),
+        up: ArrayLike = (0, 1, 0),
+        *,
+        size: ArrayLike | None = None,
+        name: str = "",
+        **options: Unpack[LensKeywords],
+    ) -> "Camera":
         """A camera at `position`, with `target` in the middle of the picture. `up` may be an axis, such as "z"."""
-        return Camera(position=numbers("position", position), target=numbers("target", target), up=up, **options)
+        position, target = numbers("position", position), numbers("target", target)
+        return Camera(name=name, position=position, target=target, up=up, size=size, **options)
 
     @staticmethod
-    def opencv(K: ArrayLike, world_to_camera: ArrayLike | None = None, size: Any = None, **options: Any) -> "Camera":
+    def opencv(
+        K: ArrayLike,
+        world_to_camera: ArrayLike | None = None,
+        size: ArrayLike | None = None,
+        *,
+        name: str = "",
+        **options: Unpack[LensKeywords],
+    ) -> "Camera":
         """A camera as OpenCV has it: X right, Y down and Z forward, and whole numbers at pixels' centres.
 
         Args:
@@ -53,11 +71,22 @@ class Camera:
             world_to_camera: [R | t], as 3×4 or 4×4. Without it, the scene is in the camera's space.
             size: Width and height. Without it, the scene's is used.
         """
-        pose = affine("world_to_camera", np.eye(4) if world_to_camera is None else world_to_camera)
-        return Camera(intrinsics=intrinsics("K", K), world_to_camera=pose, size=size, **options)
+        rows = affine("world_to_camera", np.eye(4) if world_to_camera is None else world_to_camera)
+        if "intrinsics" in options:
+            raise InvalidValueError("K and intrinsics both say what the lens is; keep one")
+        return _default()._with(
+            {**options, "intrinsics": intrinsics("K", K), "world_to_camera": rows, "size": size}, name
+        )
 
     @staticmethod
-    def opengl(pose: ArrayLike, projection: ArrayLike | None = None, size: Any = None, **options: Any) -> "Camera":
+    def opengl(
+        pose: ArrayLike,
+        projection: ArrayLike | None = None,
+        size: ArrayLike | None = None,
+        *,
+        name: str = "",
+        **options: Unpack[LensKeywords],
+    ) -> "Camera":
         """A camera as OpenGL, pyrender, Blender and NeRF have it: X right, Y up, and looking down -Z.
 
         Args:
@@ -67,29 +96,31 @@ class Camera:
             size: Width and height. Without it, the scene's is used.
         """
         right, top, back, position = _axes(pose)
-        is_pair = type(size) is tuple and len(size) == 2 and set(map(type, size)) == {int}
-        camera = _of_size(size) if is_pair else Camera(size=size)
+        camera = _of_size(size)
+        lens: dict[str, Any] = {}
         if projection is not None:
             lens, (across, upward) = _lens(projection, camera.size)
-            options = lens | options
             position = [at + across * x + upward * y for at, x, y in zip(position, right, top, strict=True)]
         # Far enough that adding it to the position loses no precision.
         distance = max(map(abs, position)) or 1
         target = [at - distance * z for at, z in zip(position, back, strict=True)]
-        for name in options.keys() & {"position", "target", "up", "azimuth", "elevation", "world_to_camera"}:
-            raise InvalidValueError(f"pose and {name} both say where the camera is; keep one")
-        placed = camera.replace(position=position, target=target, up=top, **options)
-        placed._is_pose = True
+        for rival in options.keys() & {"position", "target", "up", "azimuth", "elevation", "world_to_camera"}:
+            raise InvalidValueError(f"pose and {rival} both say where the camera is; keep one")
+        placed = camera._with({**lens, **options, "position": position, "target": target, "up": top}, name)
+        placed._has_own_up = True
         return placed
 
-    def replace(self, *, name: str | None = None, **options: Any) -> "Camera":
+    def replace(self, *, name: str | None = None, **options: Unpack[CameraKeywords]) -> "Camera":
         """This camera with other options. A new `size` leaves `intrinsics` as they are; `resized` scales them."""
+        return self._with(options, name)
+
+    def _with(self, options: Mapping[str, Any], name: str | None = None) -> "Camera":
         for option in options.keys() - VIEW_OPTIONS:
             raise TypeError(unknown(option, "an option of a camera", VIEW_OPTIONS))
         given = plain(options)
         native, size = _native.configured_camera(self._native, settings(given), "size" in given)
-        is_pose = "world_to_camera" in given or (self._is_pose and "up" not in given)
-        return wrap_camera((native, size or self._size, self._name if name is None else text("name", name)), is_pose)
+        has_own_up = "world_to_camera" in given or (self._has_own_up and "up" not in given)
+        return wrap_camera((native, size or self._size, self._name if name is None else text("name", name)), has_own_up)
 
     def resized(self, size: Any) -> "Camera":
         """This camera for the same picture at another size, with its `intrinsics` scaled to suit."""
@@ -165,8 +196,8 @@ class Camera:
             raise InvalidValueError("this camera has no size; give it one with replace(size=...)")
         return self._size
 
-    def _view(self, default_size: Size) -> View:
-        return self._native, self._size or default_size, self._name
+    def _view(self) -> View:
+        return self._native, self._size, self._name
 
     def __repr__(self) -> str:
         given = ({"name": self._name} if self._name else {}) | self.options
@@ -184,30 +215,35 @@ def load_cameras(path: Path, size: Any = None) -> list[Camera]:
     return read_cameras(as_path("path", path), size, None)
 
 
-def read_cameras(path: str, size: Any, scene: _native.Scene | None, strict: bool = False) -> list[Camera]:
+def read_cameras(path: str, size: Any, scene: _native.Snapshot | None, strict: bool = False) -> list[Camera]:
     """To be called straight from a public function, whose caller the warnings point to."""
     views, messages = _native.camera_file(path, Camera(size=size).size, scene)
     if strict and messages:
         raise Error(f"{'; '.join(messages)}; strict makes that an error")
     for message in messages:
         warnings.warn(message, ModelWarning, stacklevel=3)
-    return [wrap_camera(view, is_pose=True) for view in views]
+    return [wrap_camera(view, has_own_up=True) for view in views]
 
 
-def wrap_camera(view: View, is_pose: bool = False) -> Camera:
+def wrap_camera(view: View, has_own_up: bool = False) -> Camera:
     camera = object.__new__(Camera)
     camera._native, size, camera._name = view
-    camera._size, camera._is_pose = size and (size[0], size[1]), is_pose
+    camera._size, camera._has_own_up = size and (size[0], size[1]), has_own_up
     return camera
 
 
 @cache
-def _blank() -> _native.Camera:
-    return _native.Camera()
+def _default() -> Camera:
+    return wrap_camera((_native.Camera(), None, ""))
+
+
+def _of_size(size: Any) -> Camera:
+    is_pair = type(size) is tuple and len(size) == 2 and set(map(type, size)) == {int}
+    return _of_pair(size) if is_pair else Camera(size=size)
 
 
 @lru_cache
-def _of_size(size: Size) -> Camera:
+def _of_pair(size: Size) -> Camera:
     return Camera(size=size)
 
 

@@ -1,16 +1,22 @@
 """Colours and pictures as users have them."""
 
 import os
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Array, flat, numbers, path, vector, wrong_shape
+from ._arguments import Array, Path, flat, numbers, path, vector, wrong_shape
 from ._errors import InvalidValueError
 
+
+class PillowImage(Protocol):
+    def getbands(self) -> tuple[str, ...]: ...
+
+
 ColorLike: TypeAlias = str | ArrayLike
+PictureLike: TypeAlias = Path | bytes | PillowImage | ArrayLike
 Image: TypeAlias = tuple[str, tuple[int, int], NDArray[np.uint8]]
 
 LINEAR_OF_LEVEL = np.array(_native.srgb_levels(), np.float32)

@@ -68,7 +68,7 @@ class _Outputs:
     def _chosen(self, output: str | None, error: type[Exception] = InvalidValueError) -> str:
         if output is None:
             return "color" if "color" in self._arrays else next(iter(self._arrays))
-        if _known(output) not in self._arrays:
+        if known_output(output) not in self._arrays:
             raise error(f"{output} was not drawn; ask for it with outputs={[*self._arrays, output]}")
         return output
 
@@ -201,7 +201,7 @@ def make_arrays(outputs: Any, out: Any, views: tuple[int, ...], size: Size) -> d
         raise wrong_type("outputs", "a list of names", outputs)
     arrays: dict[str, Array] = {}
     for name in (*outputs, *given):
-        dtype, channels = _LAYOUTS[_known(name)]
+        dtype, channels = _LAYOUTS[known_output(name)]
         shape = (*views, size[1], size[0], *channels)
         if name not in arrays:
             arrays[name] = _target(name, given[name], dtype, shape, arrays) if name in given else np.empty(shape, dtype)
@@ -220,7 +220,7 @@ def _target(name: str, array: Any, dtype: Any, shape: tuple[int, ...], others: d
     return np.asarray(array)
 
 
-def _known(output: Any) -> str:
+def known_output(output: Any) -> str:
     if text("an output", output) not in OUTPUTS:
         raise InvalidValueError(unknown(output, "one of the outputs", OUTPUTS))
     return str(output)

@@ -1,13 +1,14 @@
 """Lights."""
 
-from typing import Any
+from typing import Any, SupportsFloat
 
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Vector, number, optional, switch, text, vector
+from ._arguments import Switch, Unpack, Vector, number, optional, switch, text, vector
 from ._colors import ColorLike, color
 from ._errors import InvalidValueError
+from ._keywords import LampKeywords, LightKeywords
 from ._part import Field, Part
 
 _LAMP = {"position", "falloff", "range"}
@@ -28,31 +29,35 @@ class Light(Part):
         lambda name, value: vector(name, value, 2), "A spot light's inner and outer half-angle, in degrees."
     )
     color = Field[Vector, ColorLike](color, '"#rrggbb" in sRGB, or three numbers in linear light.')
-    intensity = Field[float, float](number, "Multiplies the colour.")
+    intensity = Field[float, SupportsFloat](number, "Multiplies the colour.")
     falloff = Field[str, str](text, 'With distance: "none", "linear", or "quadratic" like a real lamp.')
-    range = Field[float | None, float | None](optional(number), "The distance at which it has faded out, as in glTF.")
-    shadows = Field[bool, bool](switch, "Whether it casts them.")
+    range = Field[float | None, SupportsFloat | None](
+        optional(number), "The distance at which it has faded out, as in glTF."
+    )
+    shadows = Field[bool, Switch](switch, "Whether it casts them.")
 
     def __init__(self) -> None:
         raise TypeError("make a Light with Light.ambient, Light.directional, Light.point or Light.spot")
 
     @staticmethod
-    def ambient(**fields: Any) -> "Light":
+    def ambient(**fields: Unpack[LightKeywords]) -> "Light":
         """Light that reaches every surface alike."""
-        return _light("ambient", fields)
+        return _light("ambient", {**fields})
 
     @staticmethod
-    def directional(direction: ArrayLike, **fields: Any) -> "Light":
+    def directional(direction: ArrayLike, **fields: Unpack[LightKeywords]) -> "Light":
         """Parallel light, like the sun's, that travels along `direction`."""
         return _light("directional", {"direction": direction, **fields})
 
     @staticmethod
-    def point(position: ArrayLike, **fields: Any) -> "Light":
+    def point(position: ArrayLike, **fields: Unpack[LampKeywords]) -> "Light":
         """A bulb."""
         return _light("point", {"position": position, **fields})
 
     @staticmethod
-    def spot(position: ArrayLike, direction: ArrayLike, cone: ArrayLike = (0, 45), **fields: Any) -> "Light":
+    def spot(
+        position: ArrayLike, direction: ArrayLike, cone: ArrayLike = (0, 45), **fields: Unpack[LampKeywords]
+    ) -> "Light":
         """A cone of light: full within the first half-angle, and gone beyond the second."""
         return _light("spot", {"position": position, "direction": direction, "cone": cone, **fields})
 
@@ -80,6 +85,6 @@ def _check_fields(kind: str, fields: dict[str, Any]) -> None:
 
 
 def wrap_light(native: _native.Light) -> Light:
-    light = object.__new__(Light)
+    light = Light.__new__(Light)
     light._native = native
     return light

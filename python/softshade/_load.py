@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any, BinaryIO
 
 from . import _native
-from ._arguments import Path, optional, path, switch, whole, wrong_type
+from ._arguments import Path, Switch, Unpack, optional, path, switch, whole, wrong_type
 from ._errors import Error, ModelWarning
+from ._keywords import OptionKeywords
 from ._light import wrap_light
 from ._material import wrap_material
 from ._mesh import wrap_mesh
@@ -21,13 +22,26 @@ MODEL_EXTENSIONS = frozenset(f".{extension}" for extension in _native.MODEL_EXTE
 _LIMITS = ("max_triangles", "max_objects", "max_texture_pixels", "max_unpacked_bytes", "max_node_depth")
 
 
-def load(source: Path | bytes | BinaryIO, **options: Any) -> Scene:
+class LoadKeywords(OptionKeywords, total=False):
+    scene: Path | None
+    root: Path | None
+    files: Mapping[Any, str | bytes | bytearray | memoryview] | None
+    strict: Switch
+    max_triangles: int | None
+    max_objects: int | None
+    max_texture_pixels: int | None
+    max_unpacked_bytes: int | None
+    max_node_depth: int | None
+
+
+def load(source: Path | bytes | BinaryIO, *, camera: str | int | None = None, **options: Unpack[LoadKeywords]) -> Scene:
     """Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF or XYZ model.
 
     Repairs are told as `ModelWarning`s.
 
     Args:
         source: A path; or a file's content, as bytes or a binary file object, which may name files only in `root`.
+        camera: The name, or the number from 1, of a glTF's own.
         scene: A scene file to put the model in, as a template.
         root: A folder outside which nothing is read.
         files: A dict of contents by name, to read in place of the disk. `source` is then one of the names.
@@ -35,7 +49,7 @@ def load(source: Path | bytes | BinaryIO, **options: Any) -> Scene:
         max_triangles, max_objects, max_texture_pixels, max_unpacked_bytes, max_node_depth: The limits on a file.
         options: Any of `OPTIONS`. They are applied once, so the objects and the camera have them.
     """
-    return read(source, options)
+    return read(source, {"camera": camera, **options})
 
 
 def is_file(source: Any) -> bool:
@@ -82,7 +96,7 @@ def _content(name: str, value: Any) -> bytes:
 
 def _wrap_scene(loaded: _native.Scene) -> Scene:
     """What the file's objects share, the Python objects share too."""
-    native_meshes, native_materials, objects, lights, rest = loaded.parts()
+    native_meshes, native_materials, objects, lights = loaded.take_parts()
     pictures: dict[int, _native.Texture] = {}
     meshes = [wrap_mesh(mesh) for mesh in native_meshes]
     materials = [wrap_material(material, pictures) for material in native_materials]
@@ -90,5 +104,5 @@ def _wrap_scene(loaded: _native.Scene) -> Scene:
         [wrap_object(native, meshes[mesh], tuple(materials[n] for n in own)) for native, mesh, own in objects],
         lights=map(wrap_light, lights),
     )
-    scene._rest = rest
+    scene._native = loaded
     return scene

@@ -1,15 +1,16 @@
 """How a surface answers light."""
 
-from typing import Any
+from typing import Any, SupportsFloat
 
 from . import _native
-from ._arguments import Vector, number, optional, switch, text
-from ._colors import ColorLike, color, surface_color
+from ._arguments import Switch, Unpack, Vector, number, optional, switch, text
+from ._colors import ColorLike, PictureLike, color, surface_color
+from ._keywords import MaterialKeywords
 from ._part import Field, Part
 from ._texture import Texture, texture, wrap_texture
 
 
-def _number(doc: str) -> Field[float, float]:
+def _number(doc: str) -> Field[float, SupportsFloat]:
     return Field(number, doc)
 
 
@@ -17,7 +18,7 @@ def _color(doc: str) -> Field[Vector, ColorLike]:
     return Field(surface_color, doc)
 
 
-def _map(doc: str) -> Field[Texture | None, Any]:
+def _map(doc: str) -> Field[Texture | None, Texture | PictureLike | None]:
     return Field(texture, doc)
 
 
@@ -73,10 +74,12 @@ class Material(Part):
     reflection = Field[str, str](text, '"blinn-phong", "phong", or "pbr" for the model of glTF.')
     metallic = _number('For "pbr": from 0 to 1 for bare metal.')
     roughness = _number('For "pbr": from 0 for polished to 1.')
-    unlit = Field[bool, bool](switch, "Shows diffuse and emission as they are, whatever the light.")
-    vertex_colors = Field[bool, bool](switch, "Whether a mesh's colours multiply diffuse and ambient.")
+    unlit = Field[bool, Switch](switch, "Shows diffuse and emission as they are, whatever the light.")
+    vertex_colors = Field[bool, Switch](switch, "Whether a mesh's colours multiply diffuse and ambient.")
     opacity = _number("From 0 for invisible to 1.")
-    transparency = Field[str | float, str | float](_transparency, '"blend", "opaque", or a threshold for cutting out.')
+    transparency = Field[str | float, str | SupportsFloat](
+        _transparency, '"blend", "opaque", or a threshold for cutting out.'
+    )
     normal_scale = _number("Multiplies the normal map's tilt.")
     texture = _map("Multiplies diffuse and ambient, and by its alpha the opacity. It is sRGB.")
     specular_map = _map("Multiplies specular. It is sRGB.")
@@ -110,9 +113,11 @@ class Material(Part):
     attenuation_color = _color("What is left of white light after attenuation_distance within.")
     attenuation_distance = _number("In scene units. The default is infinite.")
 
-    def __init__(self, diffuse: ColorLike | None = None, *, cutout: float | None = None, **fields: Any) -> None:
-        fields = {"diffuse": diffuse, "transparency": optional(number)("cutout", cutout), **fields}
-        given = {name: value for name, value in fields.items() if value is not None or name not in self._fields}
+    def __init__(
+        self, diffuse: ColorLike | None = None, *, cutout: float | None = None, **fields: Unpack[MaterialKeywords]
+    ) -> None:
+        named = {"diffuse": diffuse, "transparency": optional(number)("cutout", cutout), **fields}
+        given = {name: value for name, value in named.items() if value is not None or name not in self._fields}
         implied = {field: value for name in given for field, value in _IMPLIED.get(name, {}).items()}
         self._native = _native.default_material(None)
         self._maps: dict[str, Texture | None] = {}
@@ -145,7 +150,7 @@ _MAPS = [name for name, field in Material._fields.items() if field.convert is te
 
 def wrap_material(native: _native.Material, pictures: dict[int, _native.Texture]) -> Material:
     """`pictures` has a texture for each picture that was met so far, by its address."""
-    material = object.__new__(Material)
+    material = Material.__new__(Material)
     maps = {name: found for name in _MAPS if (found := native.get(name))}
     material._native = native
     material._maps = {

@@ -26,7 +26,7 @@ from ._errors import InvalidValueError
 from ._trimesh import is_geometry, mesh_arguments
 
 
-class Mesh:
+class Mesh(_native.Tracked):
     """Faces over shared vertices, prepared for drawing. Any number of objects can share one.
 
     The arrays are copied. Those that it gives back are read-only, so assign to `vertices` to move them.
@@ -134,6 +134,7 @@ class Mesh:
         given = None if normals is None else flat(rows("normals", normals, 3, count), np.float32)
         self._native = self._native.deform(flat(_positions(vertices, count), float), given)
         self._has_stale_normals = given is None and triangles > 0
+        self._changed()
 
     def normals(self, crease_angle: float | None = None, weighting: str | None = None) -> NDArray[np.float32]:
         """The unit normals of smooth shading: T×3×3, for each corner of each of the `triangles`.
@@ -196,7 +197,7 @@ class Mesh:
 
 
 def wrap_mesh(native: _native.Mesh) -> Mesh:
-    mesh = object.__new__(Mesh)
+    mesh = Mesh.__new__(Mesh)
     mesh._native, mesh._has_stale_normals = native, False
     return mesh
 

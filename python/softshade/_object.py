@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal, SupportsFloat
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _trimesh
 from ._arguments import (
+    Switch,
+    Unpack,
     affine,
     flat,
     number,
@@ -22,6 +24,7 @@ from ._arguments import (
     wrong_type,
 )
 from ._errors import InvalidValueError
+from ._keywords import ObjectKeywords
 from ._material import Material, wrap_material
 from ._mesh import Mesh
 from ._part import Field, Part
@@ -55,11 +58,15 @@ class Object(Part):
     transform = Field[NDArray[np.float64], ArrayLike](affine, "4×4, from the mesh's coordinates to the scene's.")
     shading = Field[str, str](text, '"flat", "gouraud", "phong", "derivative", or "normals" as colours.')
     cull = Field[str, str](text, '"none", or "back" to leave out faces that are seen from behind.')
-    crease_angle = Field[float | None, float | None](optional(number), "Has normals generated, as in `Mesh.normals`.")
+    crease_angle = Field[float | None, SupportsFloat | None](
+        optional(number), "Has normals generated, as in `Mesh.normals`."
+    )
     weighting = Field[str | None, str | None](optional(text), "Has normals generated, as in `Mesh.normals`.")
-    line_width = Field[float, float](number, "In pixels. The default is 1.5.")
-    point_size = Field[float | str, float | str](_point_size, 'In pixels, or "auto" to go by their spacing.')
-    round_points = Field[bool, bool](switch, "Draws points as discs.")
+    line_width = Field[float, SupportsFloat](number, "In pixels. The default is 1.5.")
+    point_size = Field[float | str, SupportsFloat | Literal["auto"]](
+        _point_size, 'In pixels, or "auto" to go by their spacing.'
+    )
+    round_points = Field[bool, Switch](switch, "Draws points as discs.")
     color_by = Field[str | NDArray[np.float64] | None, str | ArrayLike | None](
         optional(_scalars), '"x", "y", "z", a PLY property, or a value for each of the mesh\'s vertices or faces.'
     )
@@ -70,7 +77,7 @@ class Object(Part):
         material: Material | Sequence[Material] | None = None,
         *,
         transform: ArrayLike | None = None,
-        **fields: Any,
+        **fields: Unpack[ObjectKeywords],
     ) -> None:
         converted = self._converted(fields if transform is None else {"transform": transform, **fields})
         self.mesh = mesh
@@ -95,17 +102,20 @@ class Object(Part):
         if not isinstance(mesh, Mesh) and not _trimesh.is_geometry(mesh):
             raise wrong_type("mesh", "a softshade.Mesh or a trimesh", mesh)
         self._mesh = mesh if isinstance(mesh, Mesh) else Mesh.from_trimesh(mesh)
+        self._changed()
 
     @property
     def materials(self) -> tuple[Material, ...]:
         """One for each number in the mesh's `face_materials`. The last also serves all higher numbers."""
         if self._materials is None:
             self._materials = (wrap_material(_native.default_material(self._mesh._native), {}),)
+            self._changed()
         return self._materials
 
     @materials.setter
     def materials(self, materials: Sequence[Material]) -> None:
         self._materials = _materials("materials", materials)
+        self._changed()
 
     @property
     def material(self) -> Material:
@@ -116,6 +126,7 @@ class Object(Part):
     @material.setter
     def material(self, material: Material) -> None:
         self._materials = _materials("material", material)
+        self._changed()
 
     def _get(self, name: str) -> Any:
         value = super()._get(name)
@@ -141,7 +152,7 @@ def _materials(name: str, value: Any) -> tuple[Material, ...]:
 
 
 def wrap_object(native: _native.Object, mesh: Mesh, materials: tuple[Material, ...] | None) -> Object:
-    wrapped = object.__new__(Object)
+    wrapped = Object.__new__(Object)
     wrapped._native, wrapped._mesh, wrapped._materials = native, mesh, materials
     return wrapped
 

@@ -19,7 +19,7 @@ OPTIONS: Mapping[str, str] = MappingProxyType({name: help for name, _, help, _ i
 
 # Those that a `Camera` holds. `camera` itself chooses among a file's.
 VIEW_OPTIONS = [name for name, heading, _, _ in _TABLE if name == "size" or (heading == "Camera" and name != "camera")]
-_COLORS = {name for name, _, _, is_color in _TABLE if is_color}
+_COLORS = {name for name, _, _, kind in _TABLE if kind == "Color"}
 
 
 def plain(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
+from . import _native
 from ._arguments import Converter, unknown
 
 Got = TypeVar("Got")
@@ -30,7 +31,7 @@ class Field(Generic[Got, Given]):
         part._set({self.name: self.convert(self.name, value)})
 
 
-class Part:
+class Part(_native.Tracked):
     """Holds a native value that never changes, and swaps it for another when a field is set.
 
     So a bad value changes nothing, and a frame that another thread is drawing is not disturbed.
@@ -45,6 +46,7 @@ class Part:
 
     def _set(self, fields: dict[str, Any]) -> None:
         self._native = self._native.replace(fields)
+        self._changed()
 
     @classmethod
     def _converted(cls, fields: Mapping[str, Any]) -> dict[str, Any]:

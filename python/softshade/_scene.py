@@ -1,21 +1,38 @@
 """Objects, lights and a camera that last from frame to frame."""
 
-import time
+import copy
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias, overload
+from typing import Any, TypeAlias, cast, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Array, Path, Vector, instance, number, optional, several, text, vector, whole, wrong_type
+from ._arguments import (
+    Array,
+    Path,
+    Unpack,
+    Vector,
+    instance,
+    number,
+    optional,
+    several,
+    text,
+    vector,
+    whole,
+    wrong_type,
+)
 from ._arguments import path as as_path
-from ._camera import Camera, Size, View, wrap_camera
+from ._camera import Camera, View, wrap_camera
 from ._errors import InvalidValueError, ModelWarning
 from ._frame import Frame, Frames, make_arrays
+from ._keywords import ObjectKeywords, OptionKeywords
 from ._light import Light, wrap_light
+from ._material import Material
 from ._mesh import wrap_mesh
+from ._native import Settings, Snapshot
 from ._object import Object, objects_of
 from ._options import VIEW_OPTIONS, Options, only_view, plain, settings
 from ._scene_settings import SceneSettings
@@ -23,10 +40,10 @@ from ._scene_settings import SceneSettings
 Outputs: TypeAlias = str | Iterable[str] | None
 OneCamera: TypeAlias = Camera | str | int | None
 
-# Python sees Ctrl-C only between calls, so a list of views is drawn in batches that take up to twice this long.
-_BATCH_SECONDS = 0.1
+# A keyword that asks for several views, such as "turntable" or "fps", and its value.
+Series: TypeAlias = tuple[str, Any]
 
-_POSE_OPTIONS = {"animation", "time"}
+_CLIP_OPTIONS = {"animation", "time"}
 
 
 @dataclass(frozen=True)
@@ -59,12 +76,17 @@ class Scene(SceneSettings):
         options: Any of `OPTIONS`, such as `size`, `background` or `shadows`.
     """
 
-    __slots__ = ("__weakref__", "_lights", "_objects", "_renderer")
+    __slots__ = ("__weakref__", "_lights", "_objects")
 
     def __init__(
-        self, objects: Any = (), *, lights: Light | Iterable[Light] = (), camera: Camera | None = None, **options: Any
+        self,
+        objects: Any = (),
+        *,
+        lights: Light | Iterable[Light] = (),
+        camera: Camera | None = None,
+        **options: Unpack[OptionKeywords],
     ) -> None:
-        self._rest, self._renderer, self._options = _native.Scene(), _native.Renderer(), Options()
+        self._native, self._options = _native.Scene(), Options()
         self.objects, self.lights = objects, lights
         if camera is not None:
             self.camera = camera
@@ -91,14 +113,13 @@ class Scene(SceneSettings):
     @property
     def camera(self) -> Camera:
         """The one for frames that are given none. Setting it drops the camera's options from `options`."""
-        return wrap_camera(self._assemble({}).view())
+        return wrap_camera(self._snapshot().view())
 
     @camera.setter
     def camera(self, camera: Camera) -> None:
-        view = instance("camera", camera, Camera)._view(self._rest.view()[1])
-        if camera._is_pose:
+        if instance("camera", camera, Camera)._has_own_up:
             self.world_up = self.world_up
-        self._rest = self._rest.with_view(view)
+        self._native.set_view(camera._view())
         for name in self._options.keys() & VIEW_OPTIONS:
             if name != "size" or camera.size:
                 del self._options[name]
@@ -106,45 +127,45 @@ class Scene(SceneSettings):
     @property
     def bounds(self) -> Array | None:
         """2×3: the least and greatest corner of the box around the objects, if there are any."""
-        corners = self._assemble({}).bounds()
+        corners = self._snapshot().bounds()
         return None if corners is None else np.array(corners)
 
     @property
     def subject_bounds(self) -> Array | None:
         """The same without the far strays, wide floors and shadow planes that `frame="subject"` leaves out."""
-        corners = self._assemble({}).subject_bounds()
+        corners = self._snapshot().subject_bounds()
         return None if corners is None else np.array(corners)
 
     @property
     def fit_transform(self) -> Array | None:
         """4×4: from the model's own coordinates to those that the option `fit` has given it, if it has."""
-        rows = self._assemble({}).fit()
+        rows = self._snapshot().fit()
         return None if rows is None else np.array([*rows, (0, 0, 0, 1)])
 
     @property
     def file_cameras(self) -> list[Camera]:
         """A glTF's own cameras, with their names."""
-        return [wrap_camera((camera, None, name), is_pose=True) for name, camera in self._rest.offered()[0]]
+        return [wrap_camera((camera, None, name), has_own_up=True) for name, camera in self._native.offered()[0]]
 
     @property
     def file_lights(self) -> list[Light]:
         """A glTF's own lights, to put in `lights` if they are wanted."""
-        return [wrap_light(light) for light in self._rest.offered()[1]]
+        return [wrap_light(light) for light in self._native.offered()[1]]
 
     @property
     def variants(self) -> list[str]:
         """The names of a glTF's material variants, for the option `variant`."""
-        return list(self._assemble({}).get("variants"))
+        return list(self._snapshot().get("variants"))
 
     @property
     def animations(self) -> list[tuple[str, float]]:
         """The file's clips: each one's name, and its length in seconds."""
-        return self._rest.animations()
+        return self._native.animations()
 
     @property
     def duration(self) -> float | None:
         """The seconds that the chosen clip takes, or the longest of several; None if nothing is animated."""
-        return self._assemble({}).duration()
+        return self._snapshot().duration()
 
     def pose(self, animation: str | int | None = None, time: float = 0.0) -> None:
         """Gives the loaded objects the transforms and meshes that they have so many seconds into a clip.
@@ -159,33 +180,42 @@ class Scene(SceneSettings):
         """
         chosen = {"animation": self._options.get("animation") if animation is None else animation, "time": time}
         objects, lights = list(self._objects), list(self._lights)
-        changes, moved_lights, self._rest = self._with_layers([]).posed(settings(plain(chosen)))
+        changes, moved_lights, messages = self._native.go_to_moment(self._snapshot_under([]), settings(plain(chosen)))
         for nth, rows, mesh in changes:
             objects[nth].transform = rows
             if mesh is not None:
                 objects[nth].mesh = wrap_mesh(mesh)
         for light, moved in zip(lights, moved_lights, strict=True):
             light._native = moved
-        for name in self._options.keys() & _POSE_OPTIONS:
+        for name in self._options.keys() & _CLIP_OPTIONS:
             del self._options[name]
-        _warn(self._rest.warnings())
+        _warn(messages, stacklevel=3)
 
-    def add(self, mesh: Any, material: Any = None, **fields: Any) -> Object:
+    def add(
+        self,
+        mesh: Any,
+        material: Material | Sequence[Material] | None = None,
+        *,
+        transform: ArrayLike | None = None,
+        **fields: Unpack[ObjectKeywords],
+    ) -> Object:
         """Adds an `Object`, or makes one of these arguments and adds that; and returns it."""
-        is_made = isinstance(mesh, Object) and material is None and not fields
-        added: Object = mesh if is_made else Object(mesh, material, **fields)
+        is_made = isinstance(mesh, Object) and material is None and transform is None and not fields
+        added: Object = mesh if is_made else Object(mesh, material, transform=transform, **fields)
         self._objects.append(added)
         return added
 
     @overload
     def render(
-        self, camera: OneCamera = None, outputs: Outputs = None, *, out: Any = None, **options: Any
+        self, camera: OneCamera = None, outputs: Outputs = None, *, out: Any = None, **options: Unpack[OptionKeywords]
     ) -> Frame: ...
     @overload
     def render(
-        self, camera: Iterable[Camera], outputs: Outputs = None, *, out: Any = None, **options: Any
+        self, camera: Iterable[Camera], outputs: Outputs = None, *, out: Any = None, **options: Unpack[OptionKeywords]
     ) -> Frames: ...
-    def render(self, camera: Any = None, outputs: Outputs = None, *, out: Any = None, **options: Any) -> Frame | Frames:
+    def render(
+        self, camera: Any = None, outputs: Outputs = None, *, out: Any = None, **options: Unpack[OptionKeywords]
+    ) -> Frame | Frames:
         """Draws a `Frame` or, for a list of cameras of one size, `Frames`. Other threads run meanwhile.
 
         Args:
@@ -194,21 +224,7 @@ class Scene(SceneSettings):
             out: Arrays to draw into, in place of new ones: a dict by output, or an earlier result.
             options: Any of `OPTIONS`, for this call alone. Those of a camera change each camera that is given.
         """
-        scene, views, size = self._stage(camera, options)
-        if _POSE_OPTIONS & {*options, *self._options}:
-            _warn(scene.warnings())
-        is_one = isinstance(camera, OneCamera)
-        arrays = make_arrays(outputs, out, () if is_one else (len(views),), size)
-        if is_one:
-            self._renderer.render(scene, views, [(name, _bytes(array)) for name, array in arrays.items()])
-            return Frame(arrays)
-
-        start, count = 0, 1
-        while start < len(views):
-            began, batch = time.monotonic(), slice(start, start + count)
-            self._renderer.render(scene, views[batch], [(name, _bytes(array[batch])) for name, array in arrays.items()])
-            start, count = batch.stop, 2 * count if time.monotonic() - began < _BATCH_SECONDS else max(1, count // 2)
-        return Frames(arrays)
+        return self._draw(camera, None, outputs, out, options)
 
     def play(
         self,
@@ -218,7 +234,7 @@ class Scene(SceneSettings):
         frames: int | None = None,
         fps: float | None = None,
         out: Any = None,
-        **options: Any,
+        **options: Unpack[OptionKeywords],
     ) -> Frames:
         """Draws a clip as a loop, from its chosen pose on, with one camera that crops no frame. The scene is unchanged.
 
@@ -229,45 +245,37 @@ class Scene(SceneSettings):
         """
         if frames is not None and fps is not None:
             raise InvalidValueError("frames and fps are both given; keep one")
-        scene, count = self._seen_by(camera, options), None if frames is None else whole("frames", frames, 1, 100_000)
-        playback = _native.Playback(scene, count, 25 if fps is None else number("fps", fps))
-        _warn(scene.warnings() + playback.warnings())
-        arrays = make_arrays(outputs, out, (len(playback),), scene.view()[1])
-        for nth in range(len(playback)):
-            frame = playback.scene(nth)
-            self._renderer.render(frame, [frame.view()], [(name, _bytes(array[nth])) for name, array in arrays.items()])
-        return Frames(arrays)
+        series = ("fps", 25 if fps is None else fps) if frames is None else ("frames", frames)
+        return cast(Frames, self._draw(camera, series, outputs, out, options))
 
-    def pick(self, pixel: Sequence[int], camera: OneCamera = None, **options: Any) -> Hit | None:
+    def pick(self, pixel: Sequence[int], camera: OneCamera = None, **options: Unpack[OptionKeywords]) -> Hit | None:
         """What is at a pixel, given as column and row from the top left; or None."""
         x, y = (whole("pixel", part, -(2**31), 2**31) for part in vector("pixel", pixel, 2))
         objects, scene = list(self._objects), self._seen_by(camera, options)
-        found = self._renderer.pick(scene, (x, y)) if min(x, y) >= 0 else None
+        found = scene.pick((x, y)) if min(x, y) >= 0 else None
         if found is None:
             return None
         index, face, triangle, *vectors, back, cap = found
         weights, position, normal = ((x, y, z) for x, y, z in vectors)
         return Hit(objects[index], index, face, triangle, weights, position, normal, back, cap)
 
-    def fitted_camera(self, camera: OneCamera = None, **options: Any) -> Camera:
+    def fitted_camera(self, camera: OneCamera = None, **options: Unpack[OptionKeywords]) -> Camera:
         """The camera that `render` would use, with all worked out: it has its matrices, and stays put."""
         scene = self._seen_by(camera, options)
-        name, is_pose = (camera.name, camera._is_pose) if isinstance(camera, Camera) else ("", camera is not None)
-        return wrap_camera((scene.fitted_camera(), scene.view()[1], name), is_pose)
+        name, own_up = (camera.name, camera._has_own_up) if isinstance(camera, Camera) else ("", camera is not None)
+        return wrap_camera((scene.fitted_camera(), scene.view()[1], name), own_up)
 
-    def turntable(self, count: int, camera: OneCamera = None, **options: Any) -> list[Camera]:
+    def turntable(self, count: int, camera: OneCamera = None, **options: Unpack[OptionKeywords]) -> list[Camera]:
         """So many cameras, evenly spaced about the up axis, from which nothing is cropped on the way round."""
-        views = self._seen_by(camera, options).turntable(whole("count", count, 1, 1_000_000))
-        return [wrap_camera(view) for view in views]
+        return self._around("turntable", whole("count", count, 1, 1_000_000), camera, options)
 
-    def sphere(self, count: int, camera: OneCamera = None, **options: Any) -> list[Camera]:
+    def sphere(self, count: int, camera: OneCamera = None, **options: Unpack[OptionKeywords]) -> list[Camera]:
         """So many cameras, spread evenly over all directions. All scenes with the option `fit` get the same ones."""
-        views = self._seen_by(camera, options).sphere(whole("count", count, 1, 1_000_000))
-        return [wrap_camera(view) for view in views]
+        return self._around("sphere", whole("count", count, 1, 1_000_000), camera, options)
 
     def prepare(self) -> None:
         """Makes the normals, tangents and mipmaps now and not in the first frame, so that forked workers share them."""
-        self._renderer.prepare(self._assemble({}))
+        self._snapshot().prepare()
 
     def save_cameras(
         self,
@@ -287,84 +295,94 @@ class Scene(SceneSettings):
                 after its camera, and lies beside the file.
             depth_scale: The levels to a scene unit, if the depths are 16-bit PNGs.
         """
-        content = self._camera_file(path, cameras, format, pictures, depths, depth_scale)
-        _native.write_file(as_path("path", path), content)
+        views = [camera._view() for camera in several("cameras", cameras, Camera)]
+        file, scale = as_path("path", path), optional(number)("depth_scale", depth_scale)
+        named = file, _paths("pictures", pictures), _paths("depths", depths), scale
+        content = _native.camera_file_text(self._snapshot(), views, text("format", format), named)
+        _native.write_file(file, content.encode())
 
     def save_obj(self, path: Path) -> None:
         """Writes the objects as one OBJ: placed, triangulated, and with the normals that shading uses."""
-        self._assemble({}).save_obj(as_path("path", path))
+        self._snapshot().save_obj(as_path("path", path))
 
-    def _camera_file(self, path: Path, cameras: Any, format: str, pictures: Any, depths: Any, scale: Any) -> bytes:
-        scene = self._assemble({})
-        views = [one._view(scene.view()[1]) for one in several("cameras", cameras, Camera)]
-        files = as_path("path", path), _paths("pictures", pictures), _paths("depths", depths)
-        named = (*files, optional(number)("depth_scale", scale))
-        return _native.camera_file_text(scene, views, text("format", format), named).encode()
-
-    def _assemble(self, options: Mapping[str, Any]) -> _native.Scene:
+    def _snapshot(self, options: Mapping[str, Any] | None = None) -> Snapshot:
         """The scene as it stands, which later changes do not reach."""
         layers = [self._options._native] if self._options else []
-        if options:
-            layers.append(settings(plain(options)))
-        return self._with_layers(layers)
+        return self._snapshot_under([*layers, settings(plain(options))] if options else layers)
 
-    def _with_layers(self, layers: list[_native.Settings]) -> _native.Scene:
-        objects = [
-            (o._native, o._mesh._native, o._mesh._has_stale_normals, o._materials and [m._native for m in o._materials])
-            for o in several("objects", self._objects, Object)
-        ]
+    def _snapshot_under(self, layers: list[Settings]) -> Snapshot:
         lights = [light._native for light in several("lights", self._lights, Light)]
-        return self._rest.assemble(objects, lights, layers)
+        return self._native.snapshot(self._objects, lights, layers)
 
-    def _stage(self, camera: Any, options: dict[str, Any]) -> tuple[_native.Scene, list[View], Size]:
-        """The scene, its views, and the size that they all have."""
+    def _stage(self, camera: Any, options: Mapping[str, Any]) -> tuple[Snapshot, list[View]]:
+        """The scene and its views, each with the options that are for it."""
         if camera is None or isinstance(camera, str | int):
-            scene = self._assemble(options if camera is None else {"camera": camera, **options})
-            view = scene.view()
-            return scene, [view], view[1]
+            scene = self._snapshot(options if camera is None else {"camera": camera, **options})
+            return scene, [scene.view()]
         cameras, for_cameras = several("camera", camera, Camera), only_view(options)
-        # Up is the world's too, and a pose has its own.
-        for_poses = {name: value for name, value in for_cameras.items() if name != "up"}
-        scene = self._assemble({name: value for name, value in options.items() if name not in for_poses})
+        # Up is the world's too, and some cameras have their own.
+        without_up = {name: value for name, value in for_cameras.items() if name != "up"}
+        scene = self._snapshot({name: value for name, value in options.items() if name not in without_up})
         if options.get("fit", self._options.get("fit")):
             # Up is then the model's, and the cameras stand in the fitted coordinates.
-            for_cameras = for_poses
+            for_cameras = without_up
         if for_cameras:
-            cameras = [one.replace(**(for_poses if one._is_pose else for_cameras)) for one in cameras]
-        size = scene.view()[1]
-        views = [one._view(size) for one in cameras]
-        sizes = {tuple(view[1]) for view in views}
-        if len(sizes) > 1:
-            raise InvalidValueError(f"camera must be a list of one size, to fill one array, but has {sorted(sizes)}")
-        return scene, views, views[0][1] if views else size
+            cameras = [one._with(without_up if one._has_own_up else for_cameras) for one in cameras]
+        return scene, [one._view() for one in cameras]
 
-    def _seen_by(self, camera: OneCamera, options: dict[str, Any]) -> _native.Scene:
+    def _seen_by(self, camera: Any, options: Mapping[str, Any]) -> Snapshot:
         if not isinstance(camera, OneCamera):
             instance("camera", camera, Camera)
-        scene, [view], _ = self._stage(camera, options)
-        return scene.with_view(view)
+        scene, [view] = self._stage(camera, options)
+        if isinstance(camera, Camera):
+            scene.set_view(view)
+        return scene
+
+    def _around(self, keyword: str, count: int, camera: OneCamera, options: Mapping[str, Any]) -> list[Camera]:
+        return [
+            wrap_camera(view) for view in _native.Job.series(self._seen_by(camera, options), keyword, count).views()
+        ]
+
+    def _draw(
+        self, camera: Any, series: Series | None, outputs: Outputs, out: Any, options: Mapping[str, Any]
+    ) -> Frame | Frames:
+        """To be called straight from a public function, whose caller the warnings point to."""
+        keyword, value = series or ("", None)
+        plays = keyword in ("frames", "fps")
+        if plays:
+            count = number(keyword, value) if keyword == "fps" else whole(keyword, value, 1, 100_000)
+            job = _native.Job.series(self._seen_by(camera, options), keyword, count)
+        else:
+            if series:
+                camera = self._around(keyword, whole(keyword, value, 1, 1_000_000), camera, options)
+                # The cameras have taken in their options, and up is the world's too.
+                options = {name: given for name, given in options.items() if name not in VIEW_OPTIONS or name == "up"}
+            job = _native.Job(*self._stage(camera, options))
+        if plays or _CLIP_OPTIONS & {*options, *self._options}:
+            _warn(job.warnings(), stacklevel=4)
+        is_one = not plays and isinstance(camera, OneCamera)
+        arrays = make_arrays(outputs, out, () if is_one else (len(job),), job.size())
+        job.render([(name, array.reshape(-1).view(np.uint8)) for name, array in arrays.items()])
+        return Frame(arrays) if is_one else Frames(arrays)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._rest, list(self._objects), list(self._lights), dict(self._options)
+        # Even a shallow copy has a native scene of its own.
+        return copy.deepcopy(self._native), list(self._objects), list(self._lights), dict(self._options)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._rest, self._objects, self._lights, options = state
-        self._renderer, self._options = _native.Renderer(), Options(options)
+        self._native, self._objects, self._lights, options = state
+        self._options = Options(options)
 
     def __repr__(self) -> str:
         return f"<Scene of {len(self._objects)} objects and {len(self._lights)} lights>"
 
 
-def _warn(messages: list[str]) -> None:
+def _warn(messages: list[str], stacklevel: int) -> None:
     for message in messages:
-        warnings.warn(message, ModelWarning, stacklevel=3)
+        warnings.warn(message, ModelWarning, stacklevel=stacklevel)
 
 
 def _paths(name: str, paths: Any) -> list[str]:
     if isinstance(paths, str) or not hasattr(paths, "__iter__"):
         raise wrong_type(name, "a list of paths", paths)
     return [as_path(f"{name}[{nth}]", one) for nth, one in enumerate(paths)]
-
-
-def _bytes(array: Array) -> Array:
-    return array.reshape(-1).view(np.uint8)

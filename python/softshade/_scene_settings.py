@@ -1,6 +1,5 @@
 """The options that a scene also has as attributes, which tell what is in effect."""
 
-from collections.abc import Mapping
 from typing import Any, Generic, TypeVar, overload
 
 from numpy.typing import ArrayLike
@@ -10,6 +9,7 @@ from ._arguments import Vector
 from ._camera import Camera, Size
 from ._colors import ColorLike
 from ._environment import Environment, wrap_environment
+from ._native import Snapshot
 from ._options import OPTIONS, Options
 from ._texture import Texture, wrap_texture
 
@@ -30,7 +30,7 @@ class Setting(Generic[Got, Given]):
     def __get__(self, scene: "SceneSettings | None", owner: type) -> Any:
         if scene is None:
             return self
-        value = scene._assemble({}).get(self.name)
+        value = scene._snapshot().get(self.name)
         if isinstance(value, _native.Environment):
             return wrap_environment(value)
         return wrap_texture(value, value) if isinstance(value, _native.Texture) else value
@@ -38,13 +38,13 @@ class Setting(Generic[Got, Given]):
     def __set__(self, scene: "SceneSettings", value: Given) -> None:
         scene._options[self.name] = value
         if value is None:
-            scene._rest = scene._rest.replace(self.name, None)
+            scene._native.unset(self.name)
 
 
 class SceneSettings:
-    __slots__ = ("_options", "_rest")
+    __slots__ = ("_native", "_options")
     _options: Options
-    _rest: _native.Scene
+    _native: _native.Scene
 
     size = Setting[Size, int | Size]()
     samples = Setting[int, int]()
@@ -86,11 +86,11 @@ class SceneSettings:
     @property
     def world_up(self) -> Vector:
         """Which way is up for the environment, the ground and a fixed rig. By default it follows the option `up`."""
-        return self._assemble({}).get("world_up")  # type: ignore[no-any-return]
+        return self._snapshot().get("world_up")  # type: ignore[no-any-return]
 
     @world_up.setter
     def world_up(self, up: str | ArrayLike | None) -> None:
-        self._rest = self._rest.replace("world_up", None if up is None else Camera(up=up).up)
+        self._native.set_world_up(None if up is None else Camera(up=up).up)
 
-    def _assemble(self, options: Mapping[str, Any]) -> _native.Scene:
+    def _snapshot(self) -> Snapshot:
         raise NotImplementedError

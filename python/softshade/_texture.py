@@ -1,12 +1,12 @@
 """Pictures laid over a surface."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Converter, numbers, optional, read_only, text, unknown, whole, wrong_shape
+from ._arguments import Converter, Unpack, numbers, optional, read_only, text, unknown, whole, wrong_shape
 from ._colors import image, picture
 
 
@@ -28,6 +28,14 @@ _CONVERTERS: dict[str, Converter] = {
     "transform": _transform,
     "uv_set": lambda name, value: whole(name, value, 0, 1),
 }
+
+
+class TextureKeywords(TypedDict, total=False):
+    wrap: str | tuple[str, str]
+    filter: str
+    min_filter: str | None
+    transform: ArrayLike
+    uv_set: int
 
 
 class Texture:
@@ -56,7 +64,7 @@ class Texture:
         self._picture = self._native = _native.texture_of(image("color", picture("pixels", pixels)))
         self._native = self.replace(wrap=wrap, filter=filter, min_filter=min_filter, transform=transform)._native
 
-    def replace(self, **fields: Any) -> "Texture":
+    def replace(self, **fields: Unpack[TextureKeywords]) -> "Texture":
         """A texture that shares this one's picture, with another `wrap`, `filter`, `min_filter` or `transform`."""
         for name in fields.keys() - _CONVERTERS.keys():
             raise TypeError(unknown(name, "a field of Texture", _CONVERTERS))

@@ -24,13 +24,13 @@ def test_threads_share_a_scene(torus):
 
 
 def test_a_frame_is_whole_while_another_thread_changes_the_scene(square):
-    scene, poses = ss.Scene(square), [square.vertices, square.vertices * 0.5]
+    scene, shapes = ss.Scene(square), [square.vertices, square.vertices * 0.5]
     done = threading.Event()
 
     def deform():
         while not done.is_set():
-            for pose in poses:
-                square.vertices = pose
+            for shape in shapes:
+                square.vertices = shape
 
     with ThreadPoolExecutor() as pool:
         changing = pool.submit(deform)
@@ -91,6 +91,7 @@ def draw(nth):
 def keep_busy():
     while not done.is_set():
         draw(0)
+        scene.render(cameras)
 
 done = threading.Event()
 threading.Thread(target=keep_busy).start()
@@ -156,6 +157,29 @@ except KeyboardInterrupt:
     print(depth[-1].any(), np.array_equal(scene.render(cameras[0], "depth").depth, depth[0]))
 """
     assert python(source) == "False True"
+
+
+@on_unix
+def test_ctrl_c_stops_a_data_set_and_leaves_no_listing(tmp_path):
+    source = f"""
+import os, pathlib, signal, threading, time
+import softshade as ss
+
+scene, folder = ss.Scene(ss.Mesh.shape("torus", 256), size=16), pathlib.Path({str(tmp_path)!r})
+
+def interrupt():
+    while not (folder / "images").exists():
+        time.sleep(0.001)
+    os.kill(os.getpid(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=interrupt).start()
+try:
+    ss.save_data_set(scene, folder, scene.sphere(5000))
+except KeyboardInterrupt:
+    print({{file.suffix for file in folder.rglob("*.*")}})
+"""
+    assert python(source) == "{'.png'}"
 
 
 def test_numpy_is_the_only_import():

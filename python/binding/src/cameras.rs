@@ -8,20 +8,30 @@ use softshade::{CameraFile, DataSetFiles, View};
 use crate::error::Result;
 use crate::parts::Camera;
 use crate::pool;
-use crate::scene::Scene;
 use crate::settings::Settings;
+use crate::snapshot::Snapshot;
 
 /// A camera, its picture's size and its name.
-pub type NamedView<C> = (C, [u32; 2], String);
+pub type NamedView = (Camera, [u32; 2], String);
 
-pub fn to_python(View { camera, size, name, .. }: View) -> NamedView<Camera> {
+/// One that may leave its size to the scene.
+pub type GivenView = (Py<Camera>, Option<[u32; 2]>, String);
+
+pub fn to_python(View { camera, size, name }: View) -> NamedView {
     (Camera(camera), size, name)
 }
 
-pub fn from_python((camera, size, name): NamedView<Py<Camera>>) -> View {
-    let mut view = View::new(camera.get().0.clone(), size);
-    view.name = name;
-    view
+pub fn from_python((camera, size, name): GivenView, scene: &softshade::Scene) -> View {
+    View { camera: camera.get().0.clone(), size: size.unwrap_or(scene.size), name }
+}
+
+/// Makes it the scene's own view. Its up becomes the world's, unless that was set apart.
+pub fn look_through(scene: &mut softshade::Scene, view: GivenView) {
+    let View { mut camera, size, .. } = from_python(view, scene);
+    if scene.camera.up.is_none() {
+        scene.up = camera.up.take().unwrap_or(scene.up);
+    }
+    (scene.camera, scene.size) = (camera, size);
 }
 
 fn alone(camera: &Camera, size: Option<[u32; 2]>) -> softshade::Scene {
@@ -54,11 +64,11 @@ pub fn camera_file(
     py: Python<'_>,
     path: PathBuf,
     size: Option<[u32; 2]>,
-    scene: Option<&Scene>,
-) -> Result<(Vec<NamedView<Camera>>, Vec<String>)> {
+    scene: Option<PyRef<'_, Snapshot>>,
+) -> Result<(Vec<NamedView>, Vec<String>)> {
     let open = || size.map_or_else(|| CameraFile::open(&path), |size| CameraFile::open_with_size(&path, size));
     let file = pool::run(py, open)?;
-    let views = scene.map_or_else(|| file.views().to_vec(), |scene| file.views_in(&scene.0.scene));
+    let views = scene.map_or_else(|| file.views().to_vec(), |scene| file.views_in(&scene.loaded.scene));
     Ok((views.into_iter().map(to_python).collect(), file.warnings().iter().map(ToString::to_string).collect()))
 }
 
@@ -66,12 +76,13 @@ pub fn camera_file(
 #[pyfunction]
 pub fn camera_file_text(
     py: Python<'_>,
-    scene: &Scene,
-    views: Vec<NamedView<Py<Camera>>>,
+    scene: &Snapshot,
+    views: Vec<GivenView>,
     format: &str,
     named: (PathBuf, Vec<PathBuf>, Vec<PathBuf>, Option<f64>),
 ) -> Result<String> {
-    let (views, mut files) = (Vec::from_iter(views.into_iter().map(from_python)), DataSetFiles::default());
+    let (scene, mut files) = (&scene.loaded.scene, DataSetFiles::default());
+    let views = Vec::from_iter(views.into_iter().map(|view| from_python(view, scene)));
     (files.cameras, files.pictures, files.depths, files.depth_scale) = named;
-    pool::run(py, || CameraFile::to_text_with_files(&scene.0.scene, &views, format.parse()?, &files))
+    pool::run(py, || CameraFile::to_text_with_files(scene, &views, format.parse()?, &files))
 }

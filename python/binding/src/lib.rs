@@ -1,7 +1,8 @@
 //! The native half of the Python package, `softshade._native`.
 //!
-//! Every class here is a value that never changes, so threads share them without locks. The Python classes hold
-//! them, swap them when a user sets something, and check and convert all arguments first.
+//! Meshes, materials and other parts are values that never change, so threads share them without locks. The Python
+//! classes hold them, swap them when a user sets something, and check and convert all arguments first. A [`scene`]
+//! keeps its [`objects`] in step with Python's, and lends them to a [`snapshot`], of which a [`job`] draws views.
 
 mod cameras;
 mod environment;
@@ -9,14 +10,15 @@ mod error;
 mod field;
 mod framebuffer;
 mod images;
+mod job;
 mod mesh;
 mod model_comparison;
+mod objects;
 mod parts;
-mod playback;
 mod pool;
-mod renderer;
 mod scene;
 mod settings;
+mod snapshot;
 
 #[pyo3::pymodule]
 mod _native {
@@ -36,14 +38,15 @@ mod _native {
             preview, save_depth_png, save_npz, save_output, srgb_levels, texture_of, texture_pixels, without_alpha,
             write_file,
         },
+        job::Job,
         mesh::{Mesh, build_mesh, shape},
         model_comparison::ModelComparison,
+        objects::Tracked,
         parts::{Camera, Light, Material, Object, Texture, default_material, default_object},
-        playback::Playback,
         pool::{set_threads, stop_threads, threads},
-        renderer::Renderer,
         scene::{Scene, load},
         settings::{Settings, setting_table},
+        snapshot::Snapshot,
     };
 
     #[pymodule_export]

@@ -8,7 +8,7 @@ use softshade::Renderer;
 use crate::error::Result;
 use crate::images::{Pixels, pixels};
 use crate::pool;
-use crate::scene::Scene;
+use crate::snapshot::Snapshot;
 
 /// Whether they match, the largest change and its place, the tolerance, whether material was added, removed and
 /// hidden, the best sides, and all that in words.
@@ -20,11 +20,12 @@ pub struct ModelComparison(Arc<softshade::ModelComparison>);
 #[pymethods]
 impl ModelComparison {
     #[new]
-    fn new(py: Python<'_>, old: &Scene, new: &Scene, tolerance: Option<f64>) -> Result<Self> {
-        let [old, new] = [old, new].map(|scene| scene.0.scene.clone());
+    fn new(py: Python<'_>, old: &Snapshot, new: &Snapshot, tolerance: Option<f64>) -> Result<Self> {
+        let [old, new] = [old, new].map(Snapshot::clone);
         pool::run_interruptibly(py, move |interrupt| {
             let mut renderer = Renderer::new().with_interrupt(interrupt);
-            softshade::ModelComparison::new(&mut renderer, &old, &new, tolerance).map(|it| Self(it.into()))
+            let [old, new] = [&old, &new].map(|snapshot| &snapshot.loaded.scene);
+            softshade::ModelComparison::new(&mut renderer, old, new, tolerance).map(|it| Self(it.into()))
         })
     }
 

@@ -15,7 +15,9 @@ use softshade::Interrupt;
 
 use crate::error::Result;
 
-/// Locked only with the GIL held, and so never across a fork.
+/// How long Ctrl-C may go unseen.
+const SIGNAL_WAIT: Duration = Duration::from_millis(50);
+
 static STATE: Mutex<State> = Mutex::new(State { wanted: 0, running: None, abandoned: Vec::new() });
 
 struct State {
@@ -65,8 +67,13 @@ impl Threads {
     }
 }
 
+/// Lock only with the GIL held or within the pool. A fork has the one and waits for the other, so no child finds it locked.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn state(_: Python<'_>) -> MutexGuard<'static, State> {
-    let mut state = STATE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut state = lock(&STATE);
     // After a fork that Python's hooks did not see, there are no threads to end.
     std::mem::forget(state.running.take_if(|running| running.threads.are_inherited()));
     state.abandoned.extract_if(.., |threads| threads.are_inherited()).for_each(std::mem::forget);
@@ -85,26 +92,45 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> softshade::Result<T> 
     Ok(py.detach(move || pool.install(work))?)
 }
 
+/// Like [`run`], and Ctrl-C interrupts the work. It is waited for even then, and so may write to the caller's memory.
+pub fn run_watched<T: Send>(py: Python<'_>, work: impl FnOnce(Interrupt) -> softshade::Result<T> + Send) -> Result<T> {
+    let ((sender, receiver), interrupt, pool) = (mpsc::channel(), Interrupt::default(), pool(py)?);
+    let works_own = interrupt.clone();
+    std::thread::scope(|scope| {
+        // This thread must not hold the pool while it waits for the GIL, as a fork holds that and waits for the pool.
+        let send = move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| pool.install(|| work(works_own)))));
+        let waiter = std::thread::Builder::new().spawn_scoped(scope, send).map_err(PyErr::from)?;
+        let outcome = wait(py, receiver).inspect_err(|_| interrupt.raise());
+        py.detach(|| _ = waiter.join());
+        Ok(outcome??)
+    })
+}
+
 /// Like [`run`], and gives way at once to Ctrl-C. The work then goes on unseen, until it ends or finds itself interrupted, and
 /// so it must change nothing outside itself.
 pub fn run_interruptibly<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(Interrupt) -> softshade::Result<T> + Send + 'static,
 ) -> Result<T> {
-    let ((sender, mut receiver), interrupt) = (mpsc::channel(), Interrupt::default());
+    let ((sender, receiver), interrupt) = (mpsc::channel(), Interrupt::default());
     let works_own = interrupt.clone();
     pool(py)?.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(works_own)))));
+    let outcome = wait(py, receiver).inspect_err(|_| {
+        interrupt.raise();
+        let State { running, abandoned, .. } = &mut *state(py);
+        abandoned.extend(running.take().map(Running::released));
+    });
+    Ok(outcome??)
+}
+
+/// What the work sends, unless a signal's handler raises first.
+fn wait<T: Send>(py: Python<'_>, mut receiver: mpsc::Receiver<std::thread::Result<T>>) -> PyResult<T> {
     loop {
         let waiting = &mut receiver;
-        if let Ok(outcome) = py.detach(move || waiting.recv_timeout(Duration::from_millis(50))) {
-            return Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic))?);
+        if let Ok(outcome) = py.detach(move || waiting.recv_timeout(SIGNAL_WAIT)) {
+            return Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)));
         }
-        if let Err(raised) = py.check_signals() {
-            interrupt.raise();
-            let State { running, abandoned, .. } = &mut *state(py);
-            abandoned.extend(running.take().map(Running::released));
-            return Err(raised.into());
-        }
+        py.check_signals()?;
     }
 }
 

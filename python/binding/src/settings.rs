@@ -54,9 +54,9 @@ fn value(given: &Bound<'_, PyAny>) -> PyResult<Value> {
     }
 }
 
-/// Each setting's name, heading and help, and whether it takes a colour.
+/// Each setting's name, heading and help, and the kind of its value.
 #[pyfunction]
-pub fn setting_table() -> Vec<(&'static str, &'static str, &'static str, bool)> {
+pub fn setting_table() -> Vec<(&'static str, &'static str, &'static str, String)> {
     let rows = softshade::Settings::all().iter();
-    rows.map(|row| (row.name(), row.heading(), row.help(), row.kind() == softshade::ValueKind::Color)).collect()
+    rows.map(|row| (row.name(), row.heading(), row.help(), format!("{:?}", row.kind()))).collect()
 }

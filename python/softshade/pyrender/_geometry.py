@@ -111,7 +111,7 @@ class Geometry:
             is_drawn[edge_of_side[(np.cross(b - a, c - a) * self._toward(eye, a)).sum(axis=1) > 0]] = True
             edges = edges[is_drawn]
         normals = self._smooth_normals if self.generates_normals else self._toward(eye, self.positions)
-        per_vertex = {"normals": normals} | self.per_vertex
+        per_vertex: dict[str, Any] = {"normals": normals} | self.per_vertex
         return ss.Mesh(self.positions, edges, colors=self._colors(is_srgb), **per_vertex) if len(edges) else None
 
     def _with_normals(self, normals: Array) -> ss.Mesh:
