@@ -57,11 +57,7 @@ impl Playback {
         Self::timed(loaded, Timing::Frames(frames), &Interrupt::default())
     }
 
-    /// The times that [`of_frames`](Self::of_frames) takes.
-    ///
-    /// # Errors
-    /// If nothing is animated, or there are not from 1 to 100,000 frames.
-    pub fn times_of_frames(loaded: &Loaded, frames: usize) -> Result<Vec<f64>> {
+    fn times_of_frames(loaded: &Loaded, frames: usize) -> Result<Vec<f64>> {
         let duration = duration_of(loaded, "frames")?;
         check_count(frames)?;
         Ok((0..frames).map(|nth| duration * nth as f64 / frames as f64).collect())
@@ -75,11 +71,7 @@ impl Playback {
         Self::timed(loaded, Timing::Rate(fps), &Interrupt::default())
     }
 
-    /// The times that [`at_rate`](Self::at_rate) takes.
-    ///
-    /// # Errors
-    /// If nothing is animated, or the rate is not over 0 or makes over 100,000 frames.
-    pub fn times_at_rate(loaded: &Loaded, fps: f64) -> Result<Vec<f64>> {
+    fn times_at_rate(loaded: &Loaded, fps: f64) -> Result<Vec<f64>> {
         require(fps > 0.0 && fps.is_finite(), "fps", format_args!("must be a number over 0, not {fps:?}"))?;
         let duration = duration_of(loaded, "fps")?;
         let frames = (duration * fps).round().max(1.0) as usize;
