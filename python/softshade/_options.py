@@ -18,7 +18,7 @@ OPTIONS: Mapping[str, str] = MappingProxyType({name: help for name, _, help, _ i
 """Each option's name, and a line about it."""
 
 # Those that a `Camera` holds. `camera` itself chooses among a file's.
-VIEW_OPTIONS = [name for name, heading, _, _ in _TABLE if name == "size" or (heading == "Camera" and name != "camera")]
+VIEW_OPTIONS = [name for name, acts_on, _, _ in _TABLE if name == "size" or (acts_on == "Camera" and name != "camera")]
 _COLORS = {name for name, _, _, kind in _TABLE if kind == "Color"}
 
 

@@ -21,8 +21,6 @@ OF_THE_SCENE = {
     "environment": "studio",
     "environment_rotation": 30,
     "edges": True,
-    "eye_dome": True,
-    "fit": False,
     "fov": 50,
     "up": "z",
 }

@@ -54,9 +54,9 @@ fn value(given: &Bound<'_, PyAny>) -> PyResult<Value> {
     }
 }
 
-/// Each setting's name, heading and help, and the kind of its value.
+/// Each setting's name, what it acts on, its help, and the kind of its value.
 #[pyfunction]
-pub fn setting_table() -> Vec<(&'static str, &'static str, &'static str, String)> {
+pub fn setting_table() -> Vec<(&'static str, String, &'static str, String)> {
     let rows = softshade::Settings::all().iter();
-    rows.map(|row| (row.name(), row.heading(), row.help(), format!("{:?}", row.kind()))).collect()
+    rows.map(|row| (row.name(), format!("{:?}", row.acts_on()), row.help(), format!("{:?}", row.kind()))).collect()
 }
