@@ -69,6 +69,11 @@ impl Array<'_> {
         }
         file.write_all(archive.finish()?.get_ref())
     }
+
+    #[cfg(not(feature = "npz"))]
+    pub(crate) fn write_npz(_: &[(String, Array<'_>)], _: &mut dyn Write) -> io::Result<()> {
+        super::require_feature("npz")
+    }
 }
 
 /// A pixel's floats, with zero for those that it lacks.

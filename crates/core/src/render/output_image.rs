@@ -84,7 +84,6 @@ impl OutputImage {
             (Some(format), None) => self.clone().into_picture().write(format, writer),
             #[cfg(feature = "exr")]
             (None, _) if extension.eq_ignore_ascii_case("exr") => self.array().write_exr(&mut writer),
-            #[cfg(feature = "npz")]
             (None, _) if extension.eq_ignore_ascii_case("npz") => Array::write_npz(&[self.named_array()], &mut writer),
             (None, _) => self.array().write_npy(&mut writer),
         }
@@ -105,7 +104,6 @@ impl OutputImage {
     ///
     /// # Errors
     /// If an output comes twice, or the file cannot be written.
-    #[cfg(feature = "npz")]
     pub fn save_npz<'a>(path: impl AsRef<Path>, images: impl IntoIterator<Item = &'a Self>) -> Result<()> {
         let arrays = Vec::from_iter(images.into_iter().map(Self::named_array));
         write_whole(path, |file| Array::write_npz(&arrays, file))
@@ -122,7 +120,6 @@ impl OutputImage {
         write_whole(path, |file| self.array().write_depth_png(scale, file))
     }
 
-    #[cfg(feature = "npz")]
     fn named_array(&self) -> (String, Array<'_>) {
         (self.output.to_string().replace('-', "_"), self.array())
     }
