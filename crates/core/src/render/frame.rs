@@ -60,7 +60,7 @@ impl<'a> Frame<'a> {
             || material.textures.vertex_colors
             || material.pbr.is_some()
             || material.mode == ShadingMode::Normals
-            || self.effects.change_color_of(material);
+            || self.effects.changes_color_of(material);
         let plain_light =
             self.lighting.casting().is_empty() && self.tone_mapping.is_none() && !self.has_varying_ambient(material);
         !general && (material.mode == ShadingMode::Unlit || plain_light)

@@ -55,7 +55,7 @@ macro_rules! outputs {
 }
 
 // The variant, its name, its `Buffer`, a pixel, a pixel's numbers, its look in a PNG, and its help.
-// `shade/data.rs` works out the values.
+// `shade/data.rs` works out the values. Their order counts, so a new row goes last.
 outputs! {
     /// The picture: four bytes of sRGB and straight alpha.
     Color "color" color: [u8; 4], U8, None::<Preview>, "The picture, in sRGB with straight alpha";

@@ -21,7 +21,7 @@ use super::frame::Frame;
 use super::geometry::ScreenProjection;
 use super::outputs::OutputSlice;
 use super::setup::Request;
-use super::surface::{MaterialState, SurfacePoint};
+use super::surface::MaterialState;
 use super::workers::Workers;
 use crate::error::Result;
 use crate::scene::Texture;
@@ -75,22 +75,24 @@ pub(super) fn draw(
 }
 
 impl Effects<'_> {
-    /// Whether [`color`](Self::color) can. The fast path does not call it, and leaves such materials to the general one.
-    pub fn change_color_of(&self, material: &MaterialState<'_>) -> bool {
+    /// Such a material must keep off the fast path, which does not call [`color`](Self::color).
+    pub fn changes_color_of(&self, material: &MaterialState<'_>) -> bool {
         self.eye_dome.is_some() && material.takes_eye_dome
     }
 
-    /// What becomes of the linear light that leaves some points, before tone mapping.
+    /// What becomes of the linear light that leaves some points of eye space, before tone mapping. For glass, that is
+    /// its own light, without what shows through.
     #[inline(always)]
     pub fn color<S: Simd>(
         &self,
         simd: S,
         projection: &ScreenProjection,
-        (material, point): (&MaterialState<'_>, &SurfacePoint<S>),
+        material: &MaterialState<'_>,
+        position: Vec3s<S>,
         mut color: Vec3s<S>,
     ) -> Vec3s<S> {
         if let Some(eye_dome) = self.eye_dome.filter(|_| material.takes_eye_dome) {
-            color = color * eye_dome.light(simd, projection, point.position);
+            color = color * eye_dome.light(simd, projection, position);
         }
         color
     }

@@ -92,7 +92,7 @@ fn write_phong_colors<S: Simd>(
     for (nth, handle) in (0..BATCH).zip(handles) {
         let light = material.phong_color(simd, &batch.points[nth], batch.texels.factors(nth));
         let mut color =
-            context.frame.effects.color(simd, &context.pass.projection, (material, &batch.points[nth]), light);
+            context.frame.effects.color(simd, &context.pass.projection, material, batch.points[nth].position, light);
         if let Some(tone_mapping) = tone_mapping {
             color = tone_mapping.apply(simd, color);
         }
@@ -129,7 +129,7 @@ fn write_in_surroundings<S: Simd>(
                 let thickness = texels.get(simd, Slot::Thickness).y;
                 let ray = (point, lighting.to_viewer(simd, point.position), thickness);
                 let behind = volume.seen_through(simd, picture, &context.pass.projection, ray, fetches);
-                let light = frame.effects.color(simd, &context.pass.projection, (material, point), light);
+                let light = frame.effects.color(simd, &context.pass.projection, material, point.position, light);
                 let radiance = Radiance { light, transmittance: transmittance * volume.attenuation(thickness) };
                 write_glass(simd, context, packet, &radiance, behind, film);
                 continue;
@@ -139,7 +139,7 @@ fn write_in_surroundings<S: Simd>(
             let to_viewer = lighting.to_viewer(simd, point.position);
             material.phong_color_in(simd, &lighting.ambience.phong, (point, to_viewer), &occlusions[nth], texels)
         };
-        let light = frame.effects.color(simd, &context.pass.projection, (material, point), light);
+        let light = frame.effects.color(simd, &context.pass.projection, material, point.position, light);
         let color = match frame.tone_mapping {
             Some(tone_mapping) => tone_mapping.apply(simd, light),
             None => light,
