@@ -19,6 +19,7 @@ mod cli;
 #[cfg(feature = "cli")]
 mod cli_compare;
 mod collada;
+mod collada_materials;
 mod compare;
 mod coverage;
 mod data;
