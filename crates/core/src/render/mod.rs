@@ -148,7 +148,7 @@ impl Renderer {
         scene.validate()?;
         let buffers = views::sorted_and_checked(views, buffers.into_iter().collect())?;
         let Some(first) = buffers.first().filter(|_| !views.is_empty()) else { return Ok(()) };
-        let prepared = self.cache.prepare(&mut self.teams, scene, views, first.output <= Output::Linear)?;
+        let prepared = self.cache.prepare(&mut self.teams, scene, views, first.output.is_color())?;
         views::draw(&mut self.teams, &prepared, views, buffers, &self.interrupt)
     }
 

@@ -88,6 +88,11 @@ outputs! {
 }
 
 impl Output {
+    /// Whether it is the picture, in either form, and not data.
+    pub(super) fn is_color(self) -> bool {
+        matches!(self, Self::Color | Self::Linear)
+    }
+
     /// How many numbers a pixel has.
     pub fn channels(self) -> usize {
         self.pixel_bytes() / self.element().bytes()

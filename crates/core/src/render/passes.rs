@@ -30,7 +30,7 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
 fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
     let scene = &*request.prepared.scene;
     // These aids change the geometry, and data must not show them.
-    let colors = targets.partition_point(|target| target.output <= Output::Linear);
+    let colors = targets.partition_point(|target| target.output.is_color());
     if (scene.aids.normals || scene.aids.backfaces) && (1..targets.len()).contains(&colors) {
         let data = targets.split_off(colors);
         return draw_view(workers, request, targets).and_then(|()| draw_view(workers, request, data));

@@ -26,8 +26,7 @@ struct Coverage {
 impl Lines {
     /// Into those of the targets that hold colour, which come first.
     pub fn ink(&self, cpu: Cpu, format: PixelFormat, targets: Vec<OutputSlice<'_>>) {
-        let outputs: Vec<Output> =
-            targets.iter().map(|target| target.output).filter(|&it| it <= Output::Linear).collect();
+        let outputs: Vec<Output> = targets.iter().map(|target| target.output).filter(|it| it.is_color()).collect();
         let attachments = targets.into_iter().take(outputs.len()).map(|OutputSlice { output, bytes, row_bytes }| {
             Attachment { bytes, row_bytes, pixel_bytes: output.pixel_bytes(), clear_value: [0; 4] }
         });
