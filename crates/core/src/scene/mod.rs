@@ -24,15 +24,12 @@ mod view;
 use glam::{DMat3, DVec3, Vec3};
 
 pub use camera::{Camera, Framing, Projection};
-pub use color_by::ColorBy;
-pub use color_by::ScalarField;
+pub use color_by::{ColorBy, ScalarField};
 pub use color_scale::{ColorScale, Colormap};
 pub use framing::FittedCamera;
 pub(crate) use framing::default_view_axes;
-pub use light::Emitter;
-pub use light::{Falloff, Light, LightKind};
-pub use material::Slot;
-pub use material::{Material, Reflection, Transparency};
+pub use light::{Emitter, Falloff, Light, LightKind};
+pub use material::{Material, Reflection, Slot, Transparency};
 pub use object::{Cull, Object, PointSize, Shading};
 pub use orbit::Orbit;
 pub use rig::LightRig;
@@ -41,8 +38,7 @@ pub use subject::Subject;
 pub use texture::{Filter, Filters, Texture, Wrap};
 pub use tone_map::ToneMap;
 pub use transform::Transform;
-pub use variants::Variant;
-pub use variants::Variants;
+pub use variants::{Variant, Variants};
 pub use view::View;
 
 use crate::angle;
