@@ -38,6 +38,8 @@ fn it_reads_as_people_save_it() {
         "P1 1.5 -2 3 kerb\nP2 4 5.25 6\nP3 0 8 1000 wall",
         "[[ 1.5 -2. 3. ]\n [ 4. 5.25 6. ]\n [ 0. 8. 1000. ]]",
         "1.5 -2 3\n4,5.25,6\n0;8;1000",
+        "１．５，－２，３\n4,5.25,6\n０，８，１０００",
+        "１.５\u{3000}-２\u{3000}３\n4 5.25 6\n0 8 1000",
     ] {
         for name in ["m.xyz", "m.txt"] {
             let (mesh, loaded) = cloud(name, text);

@@ -23,19 +23,21 @@ use crate::text::short_name;
 use columns::Layout;
 use fields::{delimiter_of_point, is_blank, is_comment, lines};
 use header::Header;
-use numbers::{is_number, is_whole};
+use numbers::{half_width, is_number, is_whole};
 use preamble::Preamble;
 use rows::{Rows, SPLIT_VALUE};
 use sample::Sample;
 
 /// Whether a file that begins so is mostly rows of three numbers or more, or names its coordinates.
 pub(super) fn looks_like_points(start: &str) -> bool {
-    let rows: Vec<&str> = lines(start).filter(|line| !is_blank(line) && !is_comment(line)).take(64).collect();
+    let start = half_width(start);
+    let rows: Vec<&str> = lines(&start).filter(|line| !is_blank(line) && !is_comment(line)).take(64).collect();
     let points = rows.iter().filter(|line| delimiter_of_point(line, &mut Vec::new()).is_some()).count();
     2 * points >= rows.len().max(1) || rows.iter().take(1 + points).any(|line| Header::of(line).is_some())
 }
 
 pub(super) fn read(files: &mut Files, path: &Path, text: &str) -> Result<Asset> {
+    let text = &*half_width(text);
     if ptx::has_header(text) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ptx")) {
         let object = ptx::read(files, path, text)?.into_raw_mesh().into_object(files, path)?;
         return Ok(Asset { properties: vec!["intensity".into()], ..Asset::of_object(object) });

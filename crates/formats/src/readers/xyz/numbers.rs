@@ -1,5 +1,7 @@
 //! Numbers as people and spreadsheets spell them.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
 use crate::readers::statements::{number, without_comment};
@@ -49,6 +51,16 @@ impl Notation {
             Some(sign * number(&spelt).or_else(|| spelt.replace(['D', 'd'], "e").parse().ok())?)
         })
     }
+}
+
+/// Chinese and Japanese keyboards type digits, and the marks between them, at full width.
+pub(super) fn half_width(text: &str) -> Cow<'_, str> {
+    let narrow = |typed: char| match typed {
+        '０'..='９' | '＋'..='．' | '；' => char::from((u32::from(typed) - 0xfee0) as u8),
+        '\u{3000}' => ' ',
+        _ => typed,
+    };
+    if text.is_ascii() { text.into() } else { text.chars().map(narrow).collect() }
 }
 
 pub(super) fn is_number(field: &str) -> bool {
