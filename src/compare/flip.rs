@@ -7,7 +7,7 @@ use std::f32::consts::{PI, SQRT_2};
 use std::ops::Range;
 
 use glam::{Mat3, Vec2, Vec3};
-use rayon::prelude::*;
+use softshade_core::parallel;
 use softshade_core::picture::{Picture, srgb_to_linear};
 
 /// A 4K screen 0.7 m wide, seen from 0.7 m.
@@ -27,7 +27,7 @@ pub(super) fn errors(expected: &Picture, actual: &Picture) -> Vec<f32> {
     let backdrops = if translucent { &[0.0, 1.0][..] } else { &[0.0] };
 
     let mut errors = vec![0.0f32; expected.pixels().len()];
-    errors.par_chunks_mut(BAND * width).enumerate().for_each(|(band, errors)| {
+    parallel::for_each(errors.chunks_mut(BAND * width).enumerate(), |(band, errors)| {
         let rows = band * BAND..band * BAND + errors.len() / width;
         for &backdrop in backdrops {
             let [ours, theirs] = [expected, actual].map(|picture| eye.see(picture, rows.clone(), backdrop));

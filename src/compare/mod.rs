@@ -9,9 +9,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
 use softshade_core::error::Result;
 use softshade_core::lazy::made_once;
+use softshade_core::parallel;
 use softshade_core::picture::{Decoded, PICTURE_REVISION, Picture};
 
 pub use golden::{assert_golden, assert_golden_within, check_golden};
@@ -86,7 +86,6 @@ impl Comparison {
     fn of_decoded([expected, actual]: [Decoded; 2], tolerance: Tolerance) -> Self {
         let size = [0, 1].map(|axis| expected.picture.size()[axis].max(actual.picture.size()[axis]));
         let mut differences = vec![u8::MAX; size[0] as usize * size[1] as usize];
-        let rows = differences.par_chunks_mut(size[0] as usize).enumerate();
         let count_row = |mut histogram: [u64; 256], (y, row): (usize, &mut [u8])| {
             if compare_row(&expected, &actual, y, row) {
                 histogram[0] += row.len() as u64;
@@ -95,10 +94,12 @@ impl Comparison {
             }
             histogram
         };
-        let histogram = rows
-            .with_min_len(64)
-            .fold(|| [0; 256], count_row)
-            .reduce(|| [0; 256], |a, b| std::array::from_fn(|level| a[level] + b[level]));
+        const BAND: usize = 64;
+        let bands = differences.chunks_mut(BAND * size[0] as usize).enumerate();
+        let histograms = parallel::map(bands, |(band, rows)| {
+            (band * BAND..).zip(rows.chunks_mut(size[0] as usize)).fold([0; 256], count_row)
+        });
+        let histogram = std::array::from_fn(|level| histograms.iter().map(|band| band[level]).sum());
         let revisions = [expected.revision, actual.revision];
         Self {
             pictures: [expected.picture, actual.picture],

@@ -1,6 +1,7 @@
 //! Drawing one group of views while the group before it is encoded.
 
 use super::error::Result;
+use softshade_core::parallel;
 
 /// What a group of small views may take, divided among the inputs in hand.
 const GROUP_BYTES: u64 = 1 << 25;
@@ -16,7 +17,7 @@ pub(super) struct Pipeline {
 impl Pipeline {
     /// For views whose outputs take up to so many bytes each.
     pub fn new(view_bytes: u64, inputs_in_hand: usize) -> Self {
-        let threads = rayon::current_num_threads();
+        let threads = parallel::threads();
         let fitting = (GROUP_BYTES / inputs_in_hand as u64 / view_bytes.max(1)) as usize;
         Self { group: fitting.clamp(1, largest_group()), overlaps: threads > 1 && view_bytes <= LARGEST_OVERLAPPED }
     }
@@ -32,7 +33,7 @@ impl Pipeline {
         for group in groups {
             let mut store_waiting = || waiting.take().map_or(Ok(()), &mut store);
             let drawn = if self.overlaps {
-                let (stored, drawn) = rayon::join(store_waiting, || draw(group));
+                let (stored, drawn) = parallel::join(store_waiting, || draw(group));
                 stored.and(drawn)
             } else {
                 store_waiting().and_then(|()| draw(group))
@@ -45,6 +46,6 @@ impl Pipeline {
 
 /// The renderer draws a group's first view on all threads, and the rest side by side.
 pub(super) fn largest_group() -> usize {
-    let threads = rayon::current_num_threads();
+    let threads = parallel::threads();
     if threads == 1 { 1 } else { 1 + 4 * threads }
 }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rayon::prelude::*;
 use softshade_core::error::require;
 use softshade_core::picture::{AnimatedPicture, Picture};
 use softshade_core::render::{Output, OutputImage, Renderer};
 use softshade_core::scene::{Scene, View};
+use softshade_core::{parallel, sort};
 
 use super::error::{JobError, Result, refuse_unless};
 use super::layout::{Input, Layout, check_names};
@@ -136,14 +136,14 @@ impl<'a> Writer<'a> {
         let store = |group: Vec<Drawn<'_>>| {
             let pictures = || group.iter().filter_map(|drawn| drawn.picture.as_ref());
             pictures().for_each(self.inspect);
-            let saved: Vec<Result<()>> = group.par_iter().map(|drawn| self.write_view(drawn, pipe.is_none())).collect();
+            let saved: Vec<Result<()>> = parallel::map(&group, |drawn| self.write_view(drawn, pipe.is_none()));
             saved.into_iter().collect::<Result<()>>()?;
             if let Some(stream) = &mut stream {
                 let encoded = |drawn: &Drawn<'_>| {
                     let mut file = Vec::new();
                     self.encode(drawn, &mut file).map(|()| file)
                 };
-                stream.add(group.par_iter().map(encoded).collect())?;
+                stream.add(parallel::map(&group, encoded))?;
                 self.wrote.store(true, Relaxed);
             }
             if let Some(animation) = &mut animation {
@@ -161,7 +161,7 @@ impl<'a> Writer<'a> {
         let picture = if format.is_animated() { is_animating } else { wants(&files.picture) };
         let mut data = Vec::from_iter(files.data.iter().filter(|(_, pattern)| wants(pattern)).map(|it| it.0));
         data.extend((picture && format.is_linear()).then_some(Output::Linear));
-        data.sort();
+        sort::by(&mut data, Ord::cmp);
         data.dedup();
         Wanted { picture, data }
     }

@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3};
 use softshade_core::error::Result;
 use softshade_core::mesh::Mesh;
 use softshade_core::scene::Object;
+use softshade_core::sort;
 
 /// A grid that is too full is over 90 columns across, and the next coarser one over 45. So a box is under 2.3% of
 /// the whole in width, and framing is no looser than that.
@@ -55,7 +56,7 @@ impl SweptVolume {
             return Ok(None);
         }
         let mut boxes = Vec::from_iter(self.boxes);
-        boxes.sort_unstable_by_key(|&(column, _)| column);
+        sort::by_key(&mut boxes, |&(column, _)| column);
         let corners_of = |(_, ends): (_, [DVec3; 2])| {
             (0..8).map(move |nth: usize| [0, 1, 2].map(|axis| ends[nth >> axis & 1][axis]))
         };

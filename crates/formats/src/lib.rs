@@ -17,7 +17,6 @@ mod asset;
 mod files;
 pub mod load;
 mod loaded;
-mod parallel;
 mod readers;
 mod save;
 mod scene_file;

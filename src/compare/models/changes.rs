@@ -2,13 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::hausdorff::Findings;
 use super::pair::Pair;
 use super::sides::Side;
 use super::surface::Surface;
 use super::triangle::Triangle;
+use softshade_core::parallel;
 
 /// The changes are thinned to one spot in each cell of a grid, with so many cells along the diagonal of their box.
 const CELLS_ACROSS: f64 = 32.0;
@@ -89,7 +89,7 @@ impl Changes {
                 shown: std::array::from_fn(shown),
             }
         };
-        let spots: Vec<Spot> = seeds.into_par_iter().map(spot).collect();
+        let spots: Vec<Spot> = parallel::map(seeds, spot);
 
         let mut hidden = changed;
         for (model, changed) in hidden.iter_mut().enumerate() {
@@ -104,14 +104,13 @@ impl Changes {
 
     /// A model's hidden triangles that have changed: where material was added, and where it was removed.
     pub fn hidden_triangles(&self, model: usize) -> [Vec<Triangle>; 2] {
-        let sorted = self.hidden[model].par_iter().partition_map(|&(place, point)| {
-            let triangle = self.surfaces[model].triangles[place];
-            match kind_at(&self.surfaces, model, (place, point)) {
-                Kind::Added => rayon::iter::Either::Left(triangle),
-                Kind::Removed => rayon::iter::Either::Right(triangle),
-            }
-        });
-        <(Vec<_>, Vec<_>)>::into(sorted)
+        let hidden = &self.hidden[model];
+        let is_added = parallel::map_slice(hidden, |&witness| kind_at(&self.surfaces, model, witness) == Kind::Added);
+        let mut sorted = [Vec::new(), Vec::new()];
+        for (&(place, _), is_added) in hidden.iter().zip(is_added) {
+            sorted[usize::from(!is_added)].push(self.surfaces[model].triangles[place]);
+        }
+        sorted
     }
 }
 

@@ -14,9 +14,9 @@
 //! 3. Otherwise it is halved. So is one that has been cut often without that, which makes sure of an end.
 
 use glam::DVec3;
-use rayon::prelude::*;
 use softshade_core::error::Result;
 use softshade_core::interrupt::Interrupt;
+use softshade_core::parallel;
 
 use super::polygon::Polygon;
 use super::surface::{Enough, Probe, Surface};
@@ -84,7 +84,7 @@ pub(super) fn measure(surfaces: &[Surface; 2], thresholds: Thresholds, interrupt
         (0..count).step_by(count.div_ceil(SAMPLES)).for_each(|place| search.measure_corners(place));
         search.largest
     };
-    let (of_old, of_new) = rayon::join(|| sample(0), || sample(1));
+    let (of_old, of_new) = parallel::join(|| sample(0), || sample(1));
     let start = of_new.or_larger(of_old);
 
     // No job sees another's bar, so that no result depends on which ran first.
@@ -99,8 +99,8 @@ pub(super) fn measure(surfaces: &[Surface; 2], thresholds: Thresholds, interrupt
             }
             Ok((search.largest, changed))
         };
-        let jobs = (0..count).into_par_iter().step_by(length).with_max_len(1);
-        for (largest, changed) in jobs.map(job).collect::<Result<Vec<_>>>()? {
+        let jobs = parallel::map((0..count).step_by(length.max(1)), job);
+        for (largest, changed) in jobs.into_iter().collect::<Result<Vec<_>>>()? {
             findings.largest = findings.largest.or_larger(largest);
             findings.changed[model].extend(changed);
         }

@@ -21,6 +21,7 @@ use std::fmt;
 
 use softshade_core::error::{Result, require};
 use softshade_core::memory;
+use softshade_core::parallel;
 use softshade_core::picture::text::figure;
 use softshade_core::picture::{Picture, check_size};
 use softshade_core::render::Renderer;
@@ -80,7 +81,7 @@ impl ModelComparison {
         if old == new {
             return Ok(comparison);
         }
-        let surfaces = rayon::join(|| Surface::new(old), || Surface::new(new)).into();
+        let surfaces = parallel::join(|| Surface::new(old), || Surface::new(new)).into();
         let findings = hausdorff::measure(&surfaces, pair.thresholds, renderer.interrupt())?;
         comparison.largest = Some(findings.largest).filter(|largest| largest.distance > pair.thresholds.negligible);
         if findings.largest.distance > pair.thresholds.limit {

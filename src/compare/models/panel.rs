@@ -1,9 +1,9 @@
 //! One side's pictures of the old model, the new one, and their difference.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 use softshade_core::error::Result;
 use softshade_core::mesh::Mesh;
+use softshade_core::parallel;
 use softshade_core::picture::text::Ink;
 use softshade_core::picture::{Color, linear_to_srgb};
 use softshade_core::render::{Buffer, Renderer};
@@ -111,7 +111,8 @@ impl Panel {
                 (sums.map(|sum| encoded(sum / (samples * samples) as f32)), has_changed)
             })
         };
-        let (pixels, changed) = (0..height).into_par_iter().flat_map_iter(draw_row).unzip();
+        let (pixels, changed) =
+            parallel::map(0..height, |row| Vec::from_iter(draw_row(row))).into_iter().flatten().unzip();
         Ok(Self { size, pixels, changed })
     }
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use glam::{DMat3, DVec3};
 
 use super::triangle::Triangle;
+use softshade_core::parallel;
 
 const LEAF_TRIANGLES: usize = 4;
 
@@ -79,7 +80,7 @@ fn build(nodes: &mut [OrientedBox], triangles: &mut [Triangle]) {
     let ((first, second), (first_run, second_run)) =
         (children.split_at_mut(children.len() / 2), triangles.split_at_mut(half));
     if half > 1 << 12 {
-        rayon::join(|| build(first, first_run), || build(second, second_run));
+        parallel::join(|| build(first, first_run), || build(second, second_run));
     } else {
         build(first, first_run);
         build(second, second_run);

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use softshade_core::parallel;
 use softshade_core::render::Renderer;
 
 use super::MemoryBudget;
@@ -45,7 +46,7 @@ fn in_rounds(
 ) -> Result<()> {
     let (simd, interrupt) = (like.simd(), like.interrupt());
     let new_renderer = || Renderer::with_simd(simd).map(|renderer| renderer.with_interrupt(interrupt.clone()));
-    let (mut waiting, mut workers) = (Vec::from_iter(0..items), rayon::current_num_threads());
+    let (mut waiting, mut workers) = (Vec::from_iter(0..items), parallel::threads());
     while !waiting.is_empty() {
         workers = workers.min(waiting.len());
         let (budget, taken) = (MemoryBudget::among(workers), AtomicUsize::new(0));
@@ -92,7 +93,6 @@ fn text_of(panic: &(dyn Any + Send)) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use rayon::prelude::*;
     use softshade_core::interrupt::Interrupt;
 
     use super::*;
@@ -109,7 +109,7 @@ mod tests {
             let spoilt = Renderer::new().with_interrupt(Interrupt::default());
             spoilt.interrupt().raise();
             let sound = std::mem::replace(renderer, spoilt);
-            (0..8).into_par_iter().for_each(|part| assert!(item % 3 != 1 || part != 7, "part {part} broke"));
+            parallel::for_each(0..8, |part| assert!(item % 3 != 1 || part != 7, "part {part} broke"));
             *renderer = sound;
             Ok(item.to_string())
         };

@@ -5,7 +5,6 @@ use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
 use glam::{DVec2, Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::paint::Paint;
 use super::part::{Part, PartKind};
@@ -13,6 +12,7 @@ use super::plane::Plane;
 use super::regions::Region;
 use crate::error::Result;
 use crate::mesh::{Faces, Mesh};
+use crate::parallel;
 use crate::picture::{Color, Picture};
 use crate::scene::{ColorBy, Material, Object, Texture, Transparency};
 
@@ -25,7 +25,7 @@ const DARKEST: f32 = 0.06;
 
 /// One for each object that has most of the rim of any solid.
 pub(super) fn caps(objects: &[Object], plane: &Plane, regions: &[Region]) -> Result<Vec<Part>> {
-    let paints: Vec<Paint<'_>> = regions.par_iter().map(|region| Paint::of(&region.rim, objects)).collect();
+    let paints: Vec<Paint<'_>> = parallel::map(regions, |region| Paint::of(&region.rim, objects));
     let (mut by_object, mut materials) = (BTreeMap::<u32, Vec<Cap<'_>>>::new(), HashMap::default());
     for (nth, (region, paint)) in regions.iter().zip(paints).enumerate() {
         let material = materials.entry(Arc::as_ptr(paint.material)).or_insert_with(|| hatched(paint.material)).clone();
@@ -35,10 +35,11 @@ pub(super) fn caps(objects: &[Object], plane: &Plane, regions: &[Region]) -> Res
         let color = color + (DARKEST - color.max_element()).max(0.0);
         by_object.entry(paint.object).or_default().push(Cap { region, material, color, slant });
     }
-    by_object
-        .into_par_iter()
-        .map(|(source, caps)| join(&objects[source as usize], &caps, plane).map(|kind| Part { source, kind }))
-        .collect()
+    parallel::map(by_object, |(source, caps)| {
+        join(&objects[source as usize], &caps, plane).map(|kind| Part { source, kind })
+    })
+    .into_iter()
+    .collect()
 }
 
 struct Cap<'a> {

@@ -11,12 +11,12 @@ use i_triangle::i_overlay::core::fill_rule::FillRule;
 use i_triangle::i_overlay::core::overlay_rule::OverlayRule;
 use i_triangle::i_overlay::float::simplify::SimplifyShape;
 use i_triangle::i_overlay::float::single::SingleFloatOverlay;
-use rayon::prelude::*;
 
 use super::contours::{Contours, signed_area};
 use super::slice::Rim;
 use super::unions::{Shape, Unions};
 use crate::lazy::made_once;
+use crate::{parallel, sort};
 
 /// A solid that more than this many overlap takes them away as unions. The crossings among them would else be found
 /// again for each, in a time that grows with the cube of their number.
@@ -40,14 +40,14 @@ struct Solid {
 
 /// From the largest to the smallest.
 pub(super) fn fill(rims: Vec<Rim>) -> Vec<Region> {
-    let mut solids: Vec<Solid> = rims.into_par_iter().map(Solid::new).collect();
+    let mut solids: Vec<Solid> = parallel::map(rims, Solid::new);
     solids.retain(|solid| !solid.shapes.is_empty());
-    solids.sort_by(|a, b| b.signed_area.abs().total_cmp(&a.signed_area.abs()));
+    sort::by(&mut solids, |a, b| b.signed_area.abs().total_cmp(&a.signed_area.abs()));
 
     // A cavity is a surface of its own, wound against the one around it.
     let around = |nth: usize| solids[..nth].iter().rposition(|outer| outer.encloses(&solids[nth]));
     let mut is_cavity: Vec<bool> = Vec::new();
-    for (solid, outer) in solids.iter().zip((0..solids.len()).into_par_iter().map(around).collect::<Vec<_>>()) {
+    for (solid, outer) in solids.iter().zip(parallel::map(0..solids.len(), around)) {
         let is_against = |outer: usize| !is_cavity[outer] && solids[outer].signed_area * solid.signed_area < 0.0;
         is_cavity.push(outer.is_some_and(is_against));
     }
@@ -63,9 +63,9 @@ pub(super) fn fill(rims: Vec<Rim>) -> Vec<Region> {
         unions.from(nth + 1).filter(outline_overlaps).cloned().collect()
     };
     let remainder = |nth: usize| if is_cavity[nth] { Vec::new() } else { solids[nth].without(smaller_than(nth)) };
-    let remainders: Vec<Vec<Shape>> = (0..solids.len()).into_par_iter().map(remainder).collect();
-    let regions = solids.into_par_iter().zip(remainders).map(|(solid, shapes)| Region::new(solid.rim, &shapes));
-    regions.filter(|region| !region.triangles.is_empty()).collect()
+    let remainders: Vec<Vec<Shape>> = parallel::map(0..solids.len(), remainder);
+    let regions = parallel::map(solids.into_iter().zip(remainders), |(solid, shapes)| Region::new(solid.rim, &shapes));
+    regions.into_iter().filter(|region| !region.triangles.is_empty()).collect()
 }
 
 impl Solid {

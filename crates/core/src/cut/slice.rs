@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::part::{Part, PartKind};
 use super::plane::Plane;
@@ -12,6 +11,7 @@ use crate::error::{Result, require};
 use crate::memory;
 use crate::mesh::{Clipped, Heights, Solids};
 use crate::scene::{ColorBy, Object, ScalarField};
+use crate::{parallel, sort};
 
 /// Each object that is cut gets a mesh of its own. So many triangles may be copied for those that shared one.
 const MOST_COPIED_TRIANGLES: usize = 1 << 24;
@@ -48,7 +48,7 @@ enum Side {
 
 /// What remains of the objects, in their order, and the rims.
 pub(super) fn slice(objects: &[Object], plane: &Plane) -> Result<(Vec<Part>, Vec<Rim>)> {
-    let sides: Vec<Side> = objects.par_iter().map(|object| side(object, plane)).collect();
+    let sides: Vec<Side> = parallel::map(objects, |object| side(object, plane));
     let mut seen = HashSet::default();
     let again = objects.iter().zip(&sides).filter(|&(object, &side)| side == Side::Both && !seen.insert(&object.mesh));
     let copied: usize = again.map(|(object, _)| object.mesh.0.topology.triangles.len()).sum();
@@ -64,13 +64,13 @@ pub(super) fn slice(objects: &[Object], plane: &Plane) -> Result<(Vec<Part>, Vec
         groups.entry(object.transform.0.to_cols_array().map(|number| (number + 0.0).to_bits())).or_default().push(nth);
     }
     let groups = groups.into_values().filter(|members| members.iter().any(|&nth| sides[nth] == Side::Both));
-    let sliced = Vec::from_iter(groups).into_par_iter().map(|members| slice_group(objects, &sides, &members, plane));
-    let (clipped, rims): (Vec<_>, Vec<_>) = sliced.collect::<Result<_>>()?;
+    let sliced = parallel::map(groups, |members| slice_group(objects, &sides, &members, plane));
+    let (clipped, rims): (Vec<_>, Vec<_>) = sliced.into_iter().collect::<Result<_>>()?;
 
     let whole = (0..).zip(&sides).filter(|&(_, &side)| side == Side::Kept);
     let mut parts = Vec::from_iter(whole.map(|(source, _)| Part { source, kind: PartKind::Whole }));
     parts.extend(clipped.into_iter().flatten());
-    parts.sort_by_key(|part| part.source);
+    sort::by_key(&mut parts, |part| part.source);
     Ok((parts, rims.into_iter().flatten().collect()))
 }
 

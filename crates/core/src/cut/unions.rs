@@ -1,8 +1,8 @@
 //! The area that all solids from any one on cover together, as a few shapes.
 
+use crate::parallel;
 use i_triangle::i_overlay::core::fill_rule::FillRule;
 use i_triangle::i_overlay::float::simplify::SimplifyShape;
-use rayon::prelude::*;
 
 /// A counter-clockwise contour, and then its clockwise holes.
 pub(super) type Shape = Vec<Vec<[f64; 2]>>;
@@ -14,7 +14,7 @@ impl Unions {
     pub fn of(solids: Vec<Vec<Shape>>) -> Self {
         let merged = |level: &Vec<Vec<Shape>>| {
             (level.len() > 1)
-                .then(|| level.par_chunks(2).map(|two| two.concat().simplify_shape(FillRule::NonZero)).collect())
+                .then(|| parallel::map(level.chunks(2), |two| two.concat().simplify_shape(FillRule::NonZero)))
         };
         Self(std::iter::successors(Some(solids), merged).collect())
     }

@@ -3,8 +3,8 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
-use rayon::prelude::*;
 
+use crate::parallel;
 use crate::picture::FloatImage;
 use crate::simd::*;
 
@@ -20,9 +20,10 @@ impl Panorama {
         let (stride, height) = (width + 2, radiance.len() / width);
         let mut texels = vec![[0.0; 4]; stride * (height + 1)];
         // A sun that overflowed its file's numbers was at least as bright as they go.
-        let finite = radiance.as_flattened().par_iter().copied().filter(|part| part.is_finite());
-        let brightest = finite.reduce(|| GREATEST_HALF, f32::max).clamp(GREATEST_HALF, BRIGHTEST);
-        texels.par_chunks_mut(stride).zip(radiance.par_chunks(width)).for_each(|(row, pixels)| {
+        let greatest = |parts: &[f32]| parts.iter().copied().filter(|part| part.is_finite()).fold(0.0, f32::max);
+        let brightest = greatest(&parallel::map(radiance.chunks(width), |row| greatest(row.as_flattened())));
+        let brightest = brightest.clamp(GREATEST_HALF, BRIGHTEST);
+        parallel::for_each(texels.chunks_mut(stride).zip(radiance.chunks(width)), |(row, pixels)| {
             for (texel, pixel) in row[1..].iter_mut().zip(pixels) {
                 let [red, green, blue] = pixel.map(|part| if part > 0.0 { part.min(brightest) } else { 0.0 });
                 *texel = [red, green, blue, 0.0];
@@ -59,7 +60,7 @@ impl Panorama {
             (under.map(|texel| Vec3::from_slice(texel)).sum::<Vec3>() / count).to_array()
         };
         ([new_width, new_height] != [width, height])
-            .then(|| Self::new(new_width, &(0..new_width * new_height).into_par_iter().map(mean).collect::<Vec<_>>()))
+            .then(|| Self::new(new_width, &parallel::from_fn(new_width * new_height, mean)))
     }
 
     /// Directions may have any length.

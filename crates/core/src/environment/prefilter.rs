@@ -5,10 +5,10 @@
 //! sun. At roughness 1 the lobe is the cosine, so the last level is also irradiance over π.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::Panorama;
 use super::octahedral::{self, OctahedralMap, on_octahedron, solid_angle};
+use crate::parallel;
 use crate::picture::FloatImage;
 use crate::simd::*;
 
@@ -33,7 +33,7 @@ impl Prefiltered {
             1 => with_border(&fine.blurred()),
             _ => with_border(&convolve(cpu, &fine.reduced(SIDES[nth]), nth as f32 / LAST as f32)),
         };
-        Self { levels: (0..SIDES.len()).into_par_iter().with_max_len(1).map(level).collect() }
+        Self { levels: parallel::map(0..SIDES.len(), level) }
     }
 
     /// The mean radiance over the lobe about each direction, which may have any length.
@@ -68,12 +68,14 @@ impl Prefiltered {
 /// With four samples to a texel, so that a sun of one pixel keeps its power.
 fn resample(cpu: Cpu, panorama: &Panorama, side: usize) -> OctahedralMap {
     let mut texels = vec![Vec3::ZERO; side * side];
-    texels.par_chunks_mut(LANES).enumerate().with_min_len(64).for_each(|(nth, texels)| {
-        let corner = |lane: usize| (nth * LANES / side * 2 * side + nth * LANES % side + lane) * 2;
-        for offset in [0, 1, 2 * side, 2 * side + 1] {
-            let directions = StoredVec3::from_fn(|lane| on_octahedron(2 * side, corner(lane) + offset));
-            let found: StoredVec3 = dispatch!(cpu, simd => panorama.radiance(simd, directions.load(simd)).into());
-            texels.iter_mut().enumerate().for_each(|(lane, texel)| *texel += 0.25 * found.lane(lane));
+    parallel::for_each(texels.chunks_mut(side).enumerate(), |(y, row)| {
+        for (nth, texels) in row.chunks_mut(LANES).enumerate() {
+            let corner = |lane: usize| (y * 2 * side + nth * LANES + lane) * 2;
+            for offset in [0, 1, 2 * side, 2 * side + 1] {
+                let directions = StoredVec3::from_fn(|lane| on_octahedron(2 * side, corner(lane) + offset));
+                let found: StoredVec3 = dispatch!(cpu, simd => panorama.radiance(simd, directions.load(simd)).into());
+                texels.iter_mut().enumerate().for_each(|(lane, texel)| *texel += 0.25 * found.lane(lane));
+            }
         }
     });
     OctahedralMap { side, texels }
@@ -85,7 +87,7 @@ fn convolve(cpu: Cpu, source: &OctahedralMap, roughness: f32) -> OctahedralMap {
     let lights: Vec<_> =
         (0..side * side).map(|texel| (direction(texel), solid_angle(side, texel), source.texels[texel])).collect();
     let mut texels = vec![Vec3::ZERO; side * side];
-    texels.par_chunks_mut(LANES).enumerate().for_each(|(nth, texels)| {
+    parallel::for_each(texels.chunks_mut(LANES).enumerate(), |(nth, texels)| {
         let axes = StoredVec3::from_fn(|lane| direction(nth * LANES + lane));
         let means = dispatch!(cpu, simd => mean_over_lobe(simd, &axes, roughness, &lights));
         texels.iter_mut().enumerate().for_each(|(lane, texel)| *texel = means.lane(lane));

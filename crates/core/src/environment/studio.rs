@@ -4,10 +4,10 @@
 //! walls. The key is high and to the left, so that the top and the two sides of a box get three tones.
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::Panorama;
 use crate::angle;
+use crate::parallel;
 
 const WIDTH: usize = 512;
 
@@ -41,7 +41,7 @@ pub(super) fn panorama() -> Panorama {
         let boxes = boxes.iter().map(|(axes, light)| light.radiance(Vec3::from(axes.map(|axis| axis.dot(direction)))));
         (Vec3::splat(room(direction.y)) + boxes.sum::<Vec3>()).to_array()
     };
-    Panorama::new(WIDTH, &(0..WIDTH * WIDTH / 2).into_par_iter().map(pixel).collect::<Vec<_>>())
+    Panorama::new(WIDTH, &parallel::from_fn(WIDTH * WIDTH / 2, pixel))
 }
 
 /// By the height of a direction: a lit floor that fades toward the walls, and walls that brighten upward.

@@ -6,14 +6,13 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::bounds::Bounds;
 use super::faces::{Faces, Primitive};
-use super::sort::par_sort;
 use super::spatial_order::{self, Keyed};
 use super::triangulate::FaceTriangle;
 use crate::simd::{Float4, LANES, Triple};
+use crate::{parallel, sort};
 
 /// So that a byte can name a vertex within its cluster.
 const MAX_CLUSTER_VERTICES: usize = 256;
@@ -87,12 +86,10 @@ impl Clusters {
         let centre = |triangle| vertices_of(triangle).map(|vertex| positions[vertex as usize] / 3.0).iter().sum();
 
         // Once for each face, not for each of its triangles: it takes a look at every corner.
-        let keys: Vec<u32> = (0..faces.len()).into_par_iter().map(|face| Submesh::of(faces, face).sort_key()).collect();
-        let mut order: Vec<Keyed> = (0..triangles.len() as u32)
-            .into_par_iter()
-            .map(|nth| spatial_order::keyed(keys[triangles[nth as usize].face as usize], nth))
-            .collect();
-        par_sort(&mut order);
+        let keys = parallel::from_fn(faces.len(), |face| Submesh::of(faces, face).sort_key());
+        let keyed = |nth: usize| spatial_order::keyed(keys[triangles[nth].face as usize], nth as u32);
+        let mut order: Vec<Keyed> = parallel::from_fn(triangles.len(), keyed);
+        sort::in_parallel(&mut order);
         let (mut submeshes, mut lengths, mut submesh_of_group) = (Vec::new(), Vec::new(), Vec::new());
         for same_submesh in order.chunk_by_mut(|&a, &b| spatial_order::key(a) == spatial_order::key(b)) {
             spatial_order::group(same_submesh, MAX_CLUSTER_TRIANGLES, &centre, &mut lengths);
@@ -104,20 +101,17 @@ impl Clusters {
         let mut rest = &source_triangles[..];
         let groups: Vec<(&[u32], usize)> =
             lengths.iter().filter_map(|&length| rest.split_off(..length)).zip(submesh_of_group).collect();
-        let parts: Vec<Self> = groups
-            .par_chunks(64)
-            .map(|groups| {
-                let mut part = Self::default();
-                for &(group, submesh) in groups {
-                    part.push_group(
-                        submesh as u32,
-                        submeshes[submesh].primitive,
-                        group.iter().map(|&nth| vertices_of(nth)),
-                    );
-                }
-                part
-            })
-            .collect();
+        let parts: Vec<Self> = parallel::map(groups.chunks(64), |groups| {
+            let mut part = Self::default();
+            for &(group, submesh) in groups {
+                part.push_group(
+                    submesh as u32,
+                    submeshes[submesh].primitive,
+                    group.iter().map(|&nth| vertices_of(nth)),
+                );
+            }
+            part
+        });
 
         let mut clusters = Self { submeshes, source_triangles, ..Self::default() };
         parts.into_iter().for_each(|part| clusters.append(part));
@@ -212,16 +206,20 @@ pub struct ClusterGeometry {
 
 impl ClusterGeometry {
     pub fn new(clusters: &Clusters, positions: &[Vec3]) -> Self {
-        let used = clusters.source_vertices.par_iter().map(|&vertex| positions[vertex as usize]);
-        let padded = used.chain(rayon::iter::repeat_n(Vec3::ZERO, LANES));
-        let vertices: Vec<Float4> = padded.map(|Vec3 { x, y, z }| [x, y, z, 0.0]).collect();
+        let used =
+            |nth: usize| clusters.source_vertices.get(nth).map_or(Vec3::ZERO, |&vertex| positions[vertex as usize]);
+        let padded = |Vec3 { x, y, z }| [x, y, z, 0.0];
+        let vertices = parallel::from_fn(clusters.source_vertices.len() + LANES, |nth| padded(used(nth)));
         let bound = |cluster: &Cluster| {
             ClusterBounds::new(
                 &vertices[indices(&cluster.vertices)],
                 &clusters.local_vertices[indices(&cluster.triangles)],
             )
         };
-        Self { bounds: clusters.list.par_iter().map(bound).collect(), vertices }
+        Self {
+            bounds: parallel::map(clusters.list.chunks(32), |run| Vec::from_iter(run.iter().map(bound))).concat(),
+            vertices,
+        }
     }
 }
 

@@ -4,10 +4,10 @@
 //! grows from nothing, has all of those wrong. What is suspect is noted once, so that each new shape checks only that.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::points::weld;
 use super::{Bounds, Faces, MeshData, Primitive};
+use crate::parallel;
 
 /// As a share of the mesh's size: far over the rounding of an `f32`, and under a pixel.
 const HAIRLINE: f32 = 1e-4;
@@ -26,7 +26,7 @@ impl Degeneracy {
     pub fn of(rest_pose: &MeshData) -> Self {
         let (faces, positions) = (&rest_pose.topology.faces, &rest_pose.positions[..]);
         let twins = (0..).zip(weld(positions)).filter(|(vertex, first)| vertex != first).map(Into::into).collect();
-        let normals: Vec<_> = (0..faces.len()).into_par_iter().map(|face| normal(faces, face, positions)).collect();
+        let normals: Vec<_> = parallel::from_fn(faces.len(), |face| normal(faces, face, positions));
         let polygons = (0..faces.len()).filter(|&face| faces.primitive(face) == Primitive::Triangle);
         let (slivers, sound): (Vec<_>, Vec<_>) = polygons.partition(|&face| normals[face] == DVec3::ZERO);
 

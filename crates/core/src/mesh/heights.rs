@@ -1,9 +1,9 @@
 //! Where a plane passes through a mesh.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::{FaceTriangle, Mesh, MeshData};
+use crate::parallel;
 
 /// How far each of a mesh's vertices is above a plane. What is above is cut away.
 pub(crate) struct Heights<'a> {
@@ -13,6 +13,7 @@ pub(crate) struct Heights<'a> {
 }
 
 /// Where a triangle, by its number in file order, passes through the plane.
+#[derive(Clone, Copy)]
 pub(crate) struct RimSegment {
     pub triangle: u32,
     /// In the mesh's own positions. Those of a solid run head to tail.
@@ -53,7 +54,7 @@ impl<'a> Heights<'a> {
         let mesh = &*mesh.0;
         let (offset, slack) = (offset + gradient.dot(mesh.origin), mesh.tolerance() * gradient.length());
         let height = |position: &Vec3| Some(gradient.dot(position.as_dvec3()) + offset).filter(|h| h.abs() > slack);
-        let of_vertex = mesh.positions.par_iter().map(|position| height(position).unwrap_or(0.0)).collect();
+        let of_vertex = parallel::map_slice(&mesh.positions, |position| height(position).unwrap_or(0.0));
         Self { mesh, gradient, of_vertex }
     }
 
@@ -74,14 +75,15 @@ impl<'a> Heights<'a> {
         (b - a).cross(c - a).dot(self.gradient) > 0.0
     }
 
-    fn triangles(&self) -> impl ParallelIterator<Item = (u32, &FaceTriangle)> {
-        let triangles = self.mesh.topology.triangles.par_iter().with_min_len(1 << 12).enumerate();
-        triangles.filter(|(_, triangle)| !triangle.is_stroke()).map(|(nth, triangle)| (nth as u32, triangle))
+    /// What `find` gives for each triangle and its number.
+    fn find<T: Copy + Send>(&self, find: impl Fn(u32, &FaceTriangle) -> Option<T> + Sync) -> Vec<T> {
+        let triangles = &self.mesh.topology.triangles;
+        parallel::flat_map(triangles.partition_point(|it| !it.is_stroke()), |nth| find(nth as u32, &triangles[nth]))
     }
 
     /// The cross-section a hair below the plane, which closes whatever lies exactly in it.
     pub fn rim(&self) -> Vec<RimSegment> {
-        let segment = |(nth, triangle)| {
+        self.find(|nth, triangle| {
             let (heights, mut ends) = (self.of(triangle), [None; 2]);
             for side in 0..3 {
                 if let Some(SidePoint { from, to, fraction }) = SidePoint::crossing(heights, side) {
@@ -90,13 +92,12 @@ impl<'a> Heights<'a> {
                 }
             }
             Some(RimSegment { triangle: nth, ends: [ends[0]?, ends[1]?] })
-        };
-        self.triangles().filter_map(segment).collect()
+        })
     }
 
     /// The triangles that lie in the plane and face the side that is cut away.
     pub fn flush_triangles(&self) -> Vec<(u32, [DVec3; 3])> {
-        let flush = self.triangles().filter(|(_, triangle)| self.of(triangle) == [0.0; 3] && self.faces_up(triangle));
-        flush.map(|(nth, triangle)| (nth, self.corners(triangle))).collect()
+        let is_flush = |triangle: &FaceTriangle| self.of(triangle) == [0.0; 3] && self.faces_up(triangle);
+        self.find(|nth, triangle| is_flush(triangle).then(|| (nth, self.corners(triangle))))
     }
 }

@@ -21,7 +21,6 @@ mod scalars;
 mod shapes;
 mod shells;
 mod snapshot;
-mod sort;
 mod spacing;
 mod spatial_order;
 mod tangent_fans;
@@ -34,7 +33,6 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3, Vec3};
-use rayon::prelude::*;
 
 pub use bounds::Bounds;
 pub use builder::MeshBuilder;
@@ -65,6 +63,7 @@ pub use weld::index_soup;
 use crate::error::{Result, require};
 use crate::lazy::made_once;
 use crate::memory;
+use crate::parallel;
 use crate::simd::Float4;
 
 /// Polygons over shared vertices, prepared for drawing.
@@ -105,7 +104,7 @@ impl Topology {
     pub fn uvs(&self) -> &[[Float4; 3]] {
         let both_sets = |corner: u32| bytemuck::cast([0, 1].map(|set| self.faces.uv(set, corner as usize).to_array()));
         let of_triangle = |&nth: &u32| self.triangles[nth as usize].corners.map(both_sets);
-        made_once(&self.uvs, || self.clusters.source_triangles.par_iter().map(of_triangle).collect()).as_slice()
+        made_once(&self.uvs, || parallel::map_slice(&self.clusters.source_triangles, of_triangle)).as_slice()
     }
 }
 
@@ -204,11 +203,8 @@ impl Mesh {
     /// The distance from a point to the farthest drawn vertex, once the mesh is placed.
     pub(crate) fn farthest_from(&self, point: DVec3, placement: &DAffine3) -> f64 {
         let offset = placement.transform_point3(self.0.origin) - point;
-        let squared = self
-            .0
-            .drawn_positions()
-            .map(|position| (placement.matrix3 * position.as_dvec3() + offset).length_squared());
-        squared.reduce(|| 0.0, f64::max).sqrt()
+        let squared = |position: Vec3| (placement.matrix3 * position.as_dvec3() + offset).length_squared();
+        self.0.fold_drawn(0.0, squared, f64::max).sqrt()
     }
 }
 
@@ -244,7 +240,7 @@ impl MeshData {
             point_radii: OnceLock::new(),
             shells: OnceLock::new(),
         };
-        mesh.bounds = mesh.drawn_positions().map(Bounds::point).reduce(|| Bounds::EMPTY, Bounds::union);
+        mesh.bounds = mesh.fold_drawn(Bounds::EMPTY, Bounds::point, Bounds::union);
         mesh
     }
 
@@ -260,10 +256,17 @@ impl MeshData {
         given.unwrap_or(&self.topology.faces.tangents)
     }
 
-    /// With repeats along the borders of clusters.
-    fn drawn_positions(&self) -> impl ParallelIterator<Item = Vec3> {
-        let unpadded = &self.geometry.vertices[..self.topology.clusters.source_vertices.len()];
-        unpadded.par_iter().with_min_len(1 << 14).map(|vertex| Vec3::from_slice(vertex))
+    /// Over the drawn positions, with repeats along the borders of clusters.
+    fn fold_drawn<T: Copy + Send + Sync>(
+        &self,
+        none: T,
+        value: impl Fn(Vec3) -> T + Sync,
+        union: impl Fn(T, T) -> T + Sync,
+    ) -> T {
+        let runs = parallel::map_runs(self.topology.clusters.source_vertices.len(), |run| {
+            self.geometry.vertices[run].iter().map(|vertex| value(Vec3::from_slice(vertex))).fold(none, &union)
+        });
+        runs.into_iter().fold(none, union)
     }
 }
 

@@ -4,6 +4,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use crate::sort;
 use glam::DVec2;
 
 /// Positive for a counter-clockwise triangle.
@@ -21,7 +22,7 @@ pub(super) fn triangulate(outline: &[DVec2]) -> Vec<[u32; 3]> {
     }
     let sweep = Sweep::new(inset(&corners.iter().map(|&nth| outline[nth] - outline[0]).collect::<Vec<_>>()));
     let mut diagonals = sweep.diagonals();
-    diagonals.sort_unstable_by_key(|&[from, to]| (to, to - from));
+    sort::by_key(&mut diagonals, |&[from, to]| (to, to - from));
 
     // Diagonals nest like brackets, and each closes a piece.
     let (mut triangles, mut open, mut diagonals) = (Vec::new(), Vec::new(), diagonals.into_iter().peekable());
@@ -64,7 +65,7 @@ struct Sweep {
 impl Sweep {
     fn new(points: Vec<DVec2>) -> Self {
         let (mut order, mut rank) = (Vec::from_iter(0..points.len()), vec![0; points.len()]);
-        order.sort_by(|&a, &b| points[b].y.total_cmp(&points[a].y).then(points[a].x.total_cmp(&points[b].x)));
+        sort::by(&mut order, |&a, &b| points[b].y.total_cmp(&points[a].y).then(points[a].x.total_cmp(&points[b].x)));
         order.iter().enumerate().for_each(|(place, &corner)| rank[corner] = place);
         Self { points, order, rank }
     }
@@ -104,7 +105,7 @@ impl Sweep {
     fn cut_piece(&self, piece: &[usize], triangles: &mut Vec<[usize; 3]>) {
         let is_on_left = |nth: usize| self.rank[piece[nth]] < self.rank[piece[(nth + 1) % piece.len()]];
         let mut downward: Vec<(usize, bool)> = (0..piece.len()).map(|nth| (piece[nth], is_on_left(nth))).collect();
-        downward.sort_unstable_by_key(|&(corner, _)| self.rank[corner]);
+        sort::by_key(&mut downward, |&(corner, _)| self.rank[corner]);
         // The corners above that still lack triangles. They form a reflex chain along one side.
         let (mut chain, mut chain_on_left) = (Vec::<usize>::new(), false);
         for (nth, &(corner, on_left)) in downward.iter().enumerate() {

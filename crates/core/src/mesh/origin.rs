@@ -1,9 +1,9 @@
 //! Choosing the point that a mesh's `f32` positions are measured from.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::Mesh;
+use crate::parallel;
 
 #[doc(hidden)]
 pub trait Position: Copy + Into<DVec3> + Sync {}
@@ -15,11 +15,14 @@ impl Mesh {
     /// An origin, and the positions relative to it. Those too large for an `f32` become infinite.
     #[doc(hidden)]
     pub fn about_origin(positions: &[impl Position]) -> (DVec3, Vec<Vec3>) {
-        let all = || positions.par_iter().with_min_len(1 << 14).map(|&position| -> DVec3 { position.into() });
-        let usable = all().filter(|position| position.as_vec3().is_finite()).map(|position| [position; 2]);
+        let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
         let union = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        let origin = Self::origin_for(usable.reduce(|| [DVec3::INFINITY, DVec3::NEG_INFINITY], union), positions);
-        (origin, all().map(|position| (position - origin).as_vec3()).collect())
+        let bounds = parallel::map_runs(positions.len(), |run| {
+            let all = positions[run].iter().map(|&position| -> DVec3 { position.into() });
+            all.filter(|position| position.as_vec3().is_finite()).map(|position| [position; 2]).fold(empty, union)
+        });
+        let origin = Self::origin_for(bounds.into_iter().fold(empty, union), positions);
+        (origin, parallel::map_slice(positions, |&position| (position.into() - origin).as_vec3()))
     }
 
     /// The origin for a mesh with this box, and with these positions or a fair sample of them.

@@ -8,6 +8,7 @@ use super::disjoint_sets::DisjointSets;
 use super::faces::Primitive;
 use super::{Mesh, MeshData};
 use crate::lazy::made_once;
+use crate::sort;
 
 /// A mesh of more pieces, such as foliage or a soup of triangles, has its neighbours taken together.
 const MANY: usize = 4096;
@@ -70,7 +71,7 @@ fn find(mesh: &MeshData) -> Vec<Piece> {
 fn compact_size(mesh: &MeshData) -> f32 {
     let sizes = mesh.geometry.bounds.iter().map(|bounds| bounds.half_size.max_element());
     let mut sizes: Vec<f32> = sizes.filter(|&size| size > 0.0).collect();
-    sizes.sort_unstable_by(|a, b| b.total_cmp(a));
+    sort::by(&mut sizes, |a, b| b.total_cmp(a));
     let nth_largest = |nth: usize| sizes.get(nth).copied().unwrap_or(0.0);
     (3.0 * nth_largest(sizes.len() / 2)).max(nth_largest(MOST_SCATTERED_CLUSTERS))
 }

@@ -1,10 +1,10 @@
 //! Welding: all vertices at one position are one point.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::MeshData;
 use super::weld::first_at_position;
+use crate::{parallel, sort};
 
 /// For each vertex, the first vertex at the same position, which stands for the point.
 pub(super) fn weld(positions: &[Vec3]) -> Vec<u32> {
@@ -19,8 +19,8 @@ pub(super) fn count_distinct(mesh: &MeshData, attribute: impl Fn(usize) -> Vec3 
         [point_of_vertex[mesh.topology.faces.vertex_of_corner[corner as usize] as usize], x, y, z]
     };
     let mut pairs: Vec<[u32; 4]> =
-        mesh.topology.triangles.par_iter().flat_map_iter(|triangle| triangle.corners.map(pair)).collect();
-    pairs.par_sort_unstable();
+        parallel::map_slice(&mesh.topology.triangles, |triangle| triangle.corners.map(pair)).into_flattened();
+    sort::in_parallel(&mut pairs);
     pairs.dedup();
     pairs.len()
 }

@@ -4,12 +4,12 @@
 //! within the cluster, whose points are neighbours already, and needs no search tree.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::clusters::{Submesh, indices};
 use super::faces::Primitive;
 use super::{Mesh, MeshData};
 use crate::lazy::made_once;
+use crate::parallel;
 use crate::simd::Float4;
 
 /// A point reaches to this neighbour. The nearest would lie along a scan line, or be a chance twin. The sixth lies
@@ -43,11 +43,10 @@ fn radii(mesh: &MeshData) -> Vec<f32> {
     if clusters.submeshes.iter().all(|submesh| submesh.primitive != Primitive::Point) {
         return Vec::new();
     }
-    let of_cluster = clusters.list.par_iter().map(|cluster| match cluster.primitive {
+    let radii = parallel::map(&clusters.list, |cluster| match cluster.primitive {
         Primitive::Point => spacing(&mesh.geometry.vertices[indices(&cluster.vertices)]),
         _ => None,
     });
-    let radii: Vec<Option<f32>> = of_cluster.collect();
     let largest = (2.0 * f64::from(LARGEST) * mesh.bounds.half_size().as_dvec3().length()) as f32;
     let typical = median(radii.iter().flatten().copied().collect()).unwrap_or(largest);
     radii.into_iter().map(|radius| radius.unwrap_or(typical).min(MOST_SPREAD * typical).min(largest)).collect()

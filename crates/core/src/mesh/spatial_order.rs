@@ -4,10 +4,9 @@
 //! of the largest cell, so that no group straddles a jump in the curve.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::bounds::Bounds;
-use super::sort::par_sort;
+use crate::{parallel, sort};
 
 /// Fewer triangles are not worth another thread.
 const JOB: usize = 1 << 12;
@@ -56,21 +55,23 @@ fn cut(items: &mut [Keyed], most: usize, centre: &(impl Fn(u32) -> Vec3 + Sync),
         return cut(after, most, centre, lengths);
     }
     let mut later = Vec::new();
-    rayon::join(|| cut(before, most, centre, lengths), || cut(after, most, centre, &mut later));
+    parallel::join(|| cut(before, most, centre, lengths), || cut(after, most, centre, &mut later));
     lengths.append(&mut later);
 }
 
 fn sort_along_curve(items: &mut [Keyed], centre: &(impl Fn(u32) -> Vec3 + Sync)) {
     const CELLS: f32 = 1024.0;
     let bounds_of = |items: &[Keyed]| Bounds::around(items.iter().map(|&item| centre(triangle(item))));
-    let bounds = items.par_chunks(JOB).map(bounds_of).reduce(|| Bounds::EMPTY, Bounds::union);
+    let bounds = parallel::map(items.chunks(JOB), bounds_of).into_iter().fold(Bounds::EMPTY, Bounds::union);
     let cells_per_unit = (CELLS - 1.0) / (bounds.max - bounds.min).max_element();
-    items.par_iter_mut().with_min_len(JOB).for_each(|item| {
-        let cell = (centre(triangle(*item)) - bounds.min) * cells_per_unit;
-        let [x, y, z] = cell.to_array().map(|along| spread_bits(along.min(CELLS - 1.0) as u32));
-        *item = keyed(x | y << 1 | z << 2, triangle(*item));
+    parallel::for_each(items.chunks_mut(JOB), |items| {
+        for item in items {
+            let cell = (centre(triangle(*item)) - bounds.min) * cells_per_unit;
+            let [x, y, z] = cell.to_array().map(|along| spread_bits(along.min(CELLS - 1.0) as u32));
+            *item = keyed(x | y << 1 | z << 2, triangle(*item));
+        }
     });
-    par_sort(items);
+    sort::in_parallel(items);
 }
 
 /// Puts two zeros between each of ten bits.

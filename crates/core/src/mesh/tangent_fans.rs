@@ -4,10 +4,10 @@
 //! Each shape then takes only the last step: the sum of its triangles' tangents, weighted by their corners' angles.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::{MeshData, Normals};
 use crate::simd::Float4;
+use crate::{parallel, sort};
 
 /// A corner's number here is three times its triangle's, plus its place in that.
 pub(super) struct TangentFans {
@@ -21,7 +21,8 @@ pub(super) struct TangentFans {
 }
 
 /// Which way round a triangle lies in its texture.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Zeroable)]
+#[repr(u8)]
 enum Winding {
     Mirrored,
     Upright,
@@ -42,8 +43,8 @@ impl TangentFans {
             let values = [position.x, position.y, position.z, normal.x, normal.y, normal.z, u, v];
             (values.map(|value| (value + 0.0).to_bits()), face_tangent(rest_pose, number / 3, uv_set).1, number as u32)
         };
-        let mut keys: Vec<_> = (0..count).into_par_iter().map(key).collect();
-        keys.par_sort_unstable();
+        let mut keys = parallel::from_fn(count, key);
+        sort::in_parallel(&mut keys);
 
         let (mut starts, mut signs, mut fan_of_corner) = (vec![0], Vec::new(), vec![0; count]);
         for fan in keys.chunk_by(|a, b| a.0 == b.0 && (a.1 == b.1 || b.1 == Winding::NoArea)) {
@@ -57,7 +58,7 @@ impl TangentFans {
     /// For each triangle in cluster order, each corner's tangent and the sign of its bitangent.
     pub fn tangents(&self, mesh: &MeshData, normals: &Normals) -> Vec<[Float4; 3]> {
         let count = self.fan_of_corner.len() / 3;
-        let of_face: Vec<Vec3> = (0..count).into_par_iter().map(|nth| face_tangent(mesh, nth, self.uv_set).0).collect();
+        let of_face: Vec<Vec3> = parallel::from_fn(count, |nth| face_tangent(mesh, nth, self.uv_set).0);
         let weighted = |&number: &u32| {
             let (triangle, nth) = (number as usize / 3, number as usize % 3);
             let corner = |step: usize| mesh.topology.triangles[triangle].corners[(nth + step) % 3] as usize;
@@ -67,17 +68,18 @@ impl TangentFans {
                 [1, 2].map(|step| in_plane(position(mesh, corner(step)) - position(mesh, corner(0))));
             in_plane(of_face[triangle]) * libm::acosf(next.dot(previous).clamp(-1.0, 1.0))
         };
-        let sum = |(fan, &sign): (&[u32], &f32)| {
-            let sum: Vec3 = self.corners[fan[0] as usize..fan[1] as usize].iter().map(weighted).sum();
+        let sum = |fan: usize| {
+            let sum: Vec3 =
+                self.corners[self.starts[fan] as usize..self.starts[fan + 1] as usize].iter().map(weighted).sum();
             let Vec3 { x, y, z } = sum.normalize_or(Vec3::X);
-            [x, y, z, sign]
+            [x, y, z, self.signs[fan]]
         };
-        let of_fan: Vec<Float4> = self.starts.par_windows(2).zip(&self.signs).map(sum).collect();
+        let of_fan: Vec<Float4> = parallel::from_fn(self.signs.len(), sum);
         let of_triangle = |&nth: &u32| match self.fan_of_corner.as_chunks::<3>().0.get(nth as usize) {
             Some(fans) => fans.map(|fan| of_fan[fan as usize]),
             None => [[1.0, 0.0, 0.0, 1.0]; 3],
         };
-        mesh.topology.clusters.source_triangles.par_iter().map(of_triangle).collect()
+        parallel::map_slice(&mesh.topology.clusters.source_triangles, of_triangle)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Tangents for normal maps, by MikkTSpace: the convention that such maps are baked in.
 
 use bevy_mikktspace::{Geometry, Ops, TangentSpace};
-use rayon::prelude::*;
 
 use super::{MeshData, Normals};
+use crate::parallel;
 use crate::simd::Float4;
 
 /// Tangents, each with the sign of its bitangent.
@@ -22,7 +22,7 @@ pub(super) fn generate(mesh: &MeshData, normals: &Normals, uv_set: usize) -> Vec
     let mut surface = Surface { mesh, normals, uv_set, tangents };
     // Its error type has no variants.
     _ = bevy_mikktspace::generate_tangents(&mut surface);
-    mesh.topology.clusters.source_triangles.par_iter().map(|&nth| surface.tangents[nth as usize]).collect()
+    parallel::map_slice(&mesh.topology.clusters.source_triangles, |&nth| surface.tangents[nth as usize])
 }
 
 struct Surface<'a> {

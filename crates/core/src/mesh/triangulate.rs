@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use earcut::Earcut;
 use glam::{DVec2, DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::bounds::Bounds;
 use super::faces::Faces;
 use super::monotone::{self, turn};
+use crate::parallel;
 
 /// Ear clipping takes quadratic time, so larger faces are swept.
 const MOST_CLIPPED_CORNERS: usize = 1 << 14;
@@ -16,7 +16,7 @@ const MOST_CLIPPED_CORNERS: usize = 1 << 14;
 const MOST_CROSSED_CORNERS: usize = 1 << 15;
 
 /// A line is kept as its corners a, b, a, and a point as a, a, a.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
 #[doc(hidden)]
 pub struct FaceTriangle {
     pub face: u32,
@@ -31,23 +31,19 @@ impl FaceTriangle {
 
 /// Triangles in file order, and then strokes. Faces with a position that is not finite give none.
 pub(super) fn triangulate(faces: &Faces, positions: &[Vec3]) -> Vec<FaceTriangle> {
-    const FACES_PER_JOB: usize = 1 << 14;
     let only_triangles = faces.starts.iter().enumerate().all(|(face, &start)| start as usize == 3 * face);
     if only_triangles && positions.iter().all(|position| position.is_finite()) {
         let whole = |face: u32| FaceTriangle { face, corners: [0, 1, 2].map(|nth| 3 * face + nth) };
-        return (0..faces.len() as u32).into_par_iter().with_min_len(FACES_PER_JOB).map(whole).collect();
+        return parallel::from_fn(faces.len(), |face| whole(face as u32));
     }
-    let jobs = (0..faces.len()).into_par_iter().step_by(FACES_PER_JOB).map(|first| {
-        let range = first..faces.len().min(first + FACES_PER_JOB);
+    let runs = parallel::map_runs(faces.len(), |range| {
         let mut cutter = Cutter { triangles: Vec::with_capacity(range.len()), ..Cutter::default() };
         range.for_each(|face| cutter.cut(faces, positions, face));
         cutter.triangles
     });
-    let mut triangles = jobs.collect::<Vec<_>>().concat();
-    let is_stroke = |triangle: &FaceTriangle| triangle.is_stroke();
-    if !triangles.is_sorted_by_key(is_stroke) {
-        triangles.par_sort_by_key(is_stroke);
-    }
+    let mut triangles = runs.concat();
+    let mut strokes = Vec::from_iter(triangles.extract_if(.., |triangle| triangle.is_stroke()));
+    triangles.append(&mut strokes);
     triangles
 }
 

@@ -1,10 +1,7 @@
 //! Finding the vertices that lie at one position.
 
+use crate::{parallel, sort};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-use rayon::prelude::*;
-
-use super::sort::par_sort;
 
 /// The bits of three coordinates.
 pub(crate) type PositionBits = [u32; 3];
@@ -14,15 +11,21 @@ pub(crate) type PositionBits = [u32; 3];
 /// Sorting by a hash brings equal positions together. Unlike one large hash table, it uses all cores.
 pub(super) fn first_at_position(count: usize, position: impl Fn(usize) -> PositionBits + Sync) -> Vec<u32> {
     let keyed = |vertex: usize| u64::from(hash(position(vertex))) << 32 | vertex as u64;
-    let mut sorted: Vec<u64> = (0..count).into_par_iter().map(keyed).collect();
-    par_sort(&mut sorted);
+    let mut sorted = parallel::from_fn(count, keyed);
+    sort::in_parallel(&mut sorted);
 
     let position = |keyed: &u64| position(*keyed as u32 as usize);
-    let first: Vec<AtomicU32> = (0..count as u32).into_par_iter().map(AtomicU32::new).collect();
-    sorted.par_chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|alike| alike.len() > 1).for_each(|alike| {
-        alike.sort_by_key(position);
-        for same in alike.chunk_by(|a, b| position(a) == position(b)) {
-            same[1..].iter().for_each(|&keyed| first[keyed as u32 as usize].store(same[0] as u32, Relaxed));
+    let is_alike = |a: &u64, b: &u64| a >> 32 == b >> 32;
+    let first = parallel::from_fn(count, |vertex| AtomicU32::new(vertex as u32));
+    parallel::for_each(parallel::whole_groups(&sorted, is_alike), |run| {
+        let mut by_position = Vec::new();
+        for alike in run.chunk_by(is_alike).filter(|alike| alike.len() > 1) {
+            by_position.clear();
+            by_position.extend(alike.iter().map(|keyed| (position(keyed), *keyed as u32)));
+            by_position.sort_unstable();
+            for same in by_position.chunk_by(|a, b| a.0 == b.0) {
+                same[1..].iter().for_each(|&(_, vertex)| first[vertex as usize].store(same[0].1, Relaxed));
+            }
         }
     });
     first.into_iter().map(AtomicU32::into_inner).collect()
@@ -51,7 +54,7 @@ pub fn index_soup(
         }
         kept.to_vec()
     };
-    let parts: Vec<Vec<PositionBits>> = vertex_of_corner.par_chunks_mut(3 * PART).enumerate().map(thin_out).collect();
+    let parts: Vec<Vec<PositionBits>> = parallel::map(vertex_of_corner.chunks_mut(3 * PART).enumerate(), thin_out);
     let starts: Vec<usize> =
         parts.iter().scan(0, |end, part| Some(std::mem::replace(end, *end + part.len()))).collect();
     let mut positions: Vec<PositionBits> = parts.concat();
@@ -67,7 +70,7 @@ pub fn index_soup(
         }
     }
     positions.truncate(distinct);
-    vertex_of_corner.par_chunks_mut(3 * PART).zip(starts).for_each(|(vertices, start)| {
+    parallel::for_each(vertex_of_corner.chunks_mut(3 * PART).zip(starts), |(vertices, start)| {
         vertices.iter_mut().for_each(|vertex| *vertex = numbers[start + *vertex as usize]);
     });
     (positions, vertex_of_corner)

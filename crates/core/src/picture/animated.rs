@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use color_quant::NeuQuant;
-use rayon::prelude::*;
 
 use super::png::REVISION_KEYWORD;
 use super::{PICTURE_REVISION, Picture};
 use crate::error::{Error, Result, require};
+use crate::parallel;
 
 /// The kinds of [`AnimatedPicture`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,8 +98,7 @@ impl AnimatedPicture {
             }
             Encoder::Gif { encoder, palette, rate } => {
                 let [width, height] = picture.size().map(|side| side as u16);
-                let pixels = picture.pixels().par_iter().with_min_len(1 << 12);
-                let indices: Vec<u8> = pixels.map(|&pixel| palette.index(pixel)).collect();
+                let indices = parallel::map_slice(picture.pixels(), |&pixel| palette.index(pixel));
                 let mut frame = gif::Frame::from_indexed_pixels(width, height, indices, Some(Palette::CLEAR));
                 // A GIF counts in hundredths of a second. Rounding the time, not the delay, keeps the pace.
                 let time = |frames: usize| 100 * frames as u64 * u64::from(rate.seconds) / u64::from(rate.frames);

@@ -4,9 +4,9 @@
 
 use glam::{DMat3, DVec2, DVec3, Mat3, Vec3};
 use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
-use rayon::prelude::*;
 
 use super::color::{linear_to_srgb, srgb_to_linear, unit_range};
+use crate::parallel;
 
 /// The chromaticities of red, green, blue and white.
 pub(super) type Primaries = [[f64; 2]; 4];
@@ -81,10 +81,13 @@ impl ColorSpace {
         let linear = self.curves.each_ref().map(table);
         // The light at which each level gives way to the next.
         let steps = Vec::from_iter((0..white).map(|level| srgb_to_linear(fraction(f32::from(level) + 0.5))));
-        pixels.par_iter_mut().with_min_len(1 << 12).for_each(|pixel| {
-            let light = self.to_srgb * Vec3::from([0, 1, 2].map(|part| linear[part][usize::from(pixel[part].into())]));
-            for (level, light) in pixel.iter_mut().zip(light.to_array()) {
-                *level = T::try_from(steps.partition_point(|&step| step <= light) as u16).unwrap_or(*level);
+        parallel::for_each_run(pixels, |_, pixels| {
+            for pixel in pixels {
+                let light =
+                    self.to_srgb * Vec3::from([0, 1, 2].map(|part| linear[part][usize::from(pixel[part].into())]));
+                for (level, light) in pixel.iter_mut().zip(light.to_array()) {
+                    *level = T::try_from(steps.partition_point(|&step| step <= light) as u16).unwrap_or(*level);
+                }
             }
         });
     }

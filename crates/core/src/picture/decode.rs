@@ -17,6 +17,7 @@ use super::png::REVISION_KEYWORD;
 use super::{Picture, check_size, require_feature};
 use crate::error::{Error, Result};
 use crate::memory;
+use crate::parallel;
 
 /// A picture file's pixels, whatever its colour type.
 #[doc(hidden)]
@@ -39,7 +40,7 @@ impl Decoded {
 
     /// Two to compare. If they have one colour space they stay in it, lest sRGB clip their differences away.
     pub fn open_pair(first: &Path, second: &Path) -> Result<[Self; 2]> {
-        let (first, second) = rayon::join(|| Self::open_unconverted(first), || Self::open_unconverted(second));
+        let (first, second) = parallel::join(|| Self::open_unconverted(first), || Self::open_unconverted(second));
         let pair = [first?, second?];
         Ok(if pair[0].1 == pair[1].1 { pair.map(|(decoded, _)| decoded) } else { pair.map(Self::in_srgb) })
     }

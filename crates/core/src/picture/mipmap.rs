@@ -3,9 +3,8 @@
 //! A texel is three channels of 11, 11 and 10 bits. Colour is kept as the square root of linear
 //! light: that is as fine as 8-bit sRGB everywhere, and one multiplication undoes it.
 
-use rayon::prelude::*;
-
 use super::{Picture, srgb_to_linear};
+use crate::parallel;
 use crate::simd::*;
 
 /// What a picture's channels mean.
@@ -84,8 +83,8 @@ impl Mipmap {
 
         for (nth, level @ &Level { size: [width, height], start }) in levels.iter().enumerate() {
             let ((before, own), stride) = (texels[..level.end()].split_at_mut(start), level.stride());
-            let rows = own[stride..].par_chunks_mut(stride).take(height).enumerate().with_min_len(16);
-            rows.for_each(|(y, row)| {
+            let rows = own[stride..].chunks_mut(stride).take(height).enumerate();
+            parallel::for_each(rows, |(y, row)| {
                 let inner = &mut row[1..=width];
                 if let Some(larger) = nth.checked_sub(1).map(|larger| &levels[larger]) {
                     if larger.size.iter().any(|&side| side > 1 && side % 2 == 1) {

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::mesh::{Faces, Mesh};
 use crate::picture::Color;
 use crate::scene::{Material, Object, Shading};
+use crate::sort;
 
 pub(super) fn normal_lines(objects: &[Object]) -> Result<Vec<Object>> {
     objects.iter().filter(|object| object.mesh.triangle_count() > 0).map(lines_of).collect()
@@ -38,7 +39,7 @@ fn lines_of(object: &Object) -> Result<Object> {
             ));
         }
     }
-    roots.sort_unstable_by_key(|&(key, ..)| key);
+    sort::by_key(&mut roots, |&(key, ..)| key);
     roots.dedup_by_key(|&mut (key, ..)| key);
 
     // About as long as the lines are apart, so that a fine mesh does not turn to fur.

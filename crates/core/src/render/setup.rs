@@ -8,6 +8,7 @@ use super::outputs::OutputSet;
 use super::prepared::Prepared;
 use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates};
 use crate::error::Result;
+use crate::parallel;
 use crate::picture::{Encoding, PixelFormat};
 use crate::scene::{Aids, Background, Cull, Filter, Light, Scene, Texture, View, Wrap};
 
@@ -24,7 +25,7 @@ pub(super) struct Request<'a> {
 impl<'a> Request<'a> {
     /// In RGBA, on all threads.
     pub fn new(prepared: &'a Prepared<'a>, view: &'a View) -> Self {
-        Self { prepared, view, shows_ground: true, format: PixelFormat::Rgba8, threads: rayon::current_num_threads() }
+        Self { prepared, view, shows_ground: true, format: PixelFormat::Rgba8, threads: parallel::threads() }
     }
 }
 

@@ -9,6 +9,7 @@ use super::workers::{self, Workers};
 use crate::error::{Result, require};
 use crate::interrupt::Interrupt;
 use crate::scene::View;
+use crate::{parallel, sort};
 
 /// Up to this many pixels, a frame's serial start and its waits for the last tile outweigh what threads gain by
 /// sharing it.
@@ -24,7 +25,7 @@ pub(super) fn draw(
     mut buffers: Vec<Buffer<'_>>,
     interrupt: &Interrupt,
 ) -> Result<()> {
-    let threads = rayon::current_num_threads();
+    let threads = parallel::threads();
     let draw = |workers: &mut Workers, threads, (view, targets)| {
         interrupt.check()?;
         passes::draw(workers, Request { threads, ..Request::new(prepared, view) }, targets)
@@ -45,7 +46,7 @@ pub(super) fn draw(
 
 /// In the order of their outputs.
 pub(super) fn sorted_and_checked<'a>(views: &[View], mut buffers: Vec<Buffer<'a>>) -> Result<Vec<Buffer<'a>>> {
-    buffers.sort_by_key(|buffer| buffer.output);
+    sort::by_key(&mut buffers, |buffer| buffer.output);
     for (number, view) in (1..).zip(views) {
         view.check().map_err(|error| error.within(format_args!("view.{number}")))?;
     }

@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::prelude::*;
-
 use super::effects::shadows::Page;
 use super::frame::Frame;
 use super::geometry::{self, Bins, Pass, ProjectedCluster};
@@ -15,6 +13,7 @@ use super::strips::{Attachment, Rows, strips_of};
 use super::surface::MaterialStates;
 use super::tile::TileScratch;
 use crate::error::Result;
+use crate::parallel;
 use crate::simd::{Cpu, dispatch, prefetch_all};
 
 /// What a pass does with a tile. It must write all of the rows.
@@ -74,7 +73,7 @@ impl Workers {
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
         let is_empty =
             |tile: usize| empty_tiles == EmptyTiles::Cleared && bins.iter().all(|bins| bins.of_tile(tile).is_empty());
-        self.scratch[..threads].par_iter_mut().with_max_len(1).for_each(|scratch| {
+        parallel::for_each(&mut self.scratch[..threads], |scratch| {
             while let Some(strip) = next_strip() {
                 strip.draw(cpu, is_empty, |rect, attachments| {
                     // The output is far larger than the cache, and can arrive while the tile is drawn.
@@ -120,9 +119,9 @@ pub(super) fn side_by_side<Job>(
     jobs: impl ExactSizeIterator<Item = Job> + Send,
     run: impl Fn(&mut Workers, Job) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (cpu, at_once, jobs) = (teams[0].cpu, rayon::current_num_threads().min(jobs.len()), Mutex::new(jobs));
+    let (cpu, at_once, jobs) = (teams[0].cpu, parallel::threads().min(jobs.len()), Mutex::new(jobs));
     let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
     teams.resize_with(teams.len().max(at_once), || Workers::new(cpu));
-    let teams = teams[..at_once].par_iter_mut().with_max_len(1);
-    teams.try_for_each(|workers| std::iter::from_fn(next_job).try_for_each(|job| run(workers, job)))
+    let work = |workers: &mut Workers| std::iter::from_fn(next_job).try_for_each(|job| run(workers, job));
+    parallel::map(&mut teams[..at_once], work).into_iter().collect()
 }

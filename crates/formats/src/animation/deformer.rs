@@ -1,9 +1,9 @@
 //! From morph weights and joints to a mesh.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 use softshade_core::error::Result;
 use softshade_core::mesh::{Faces, Mesh};
+use softshade_core::parallel;
 use softshade_core::simd::Float4;
 use softshade_core::snapshot::snapshot;
 
@@ -99,8 +99,8 @@ impl Deformer {
         let count = at_rest.positions.len();
         let (mut positions, mut normals, mut tangents) =
             (vec![[0.0; 3]; count], vec![Vec3::ZERO; count], vec![[0.0; 4]; count]);
-        let jobs = (positions.par_chunks_mut(JOB), normals.par_chunks_mut(JOB), tangents.par_chunks_mut(JOB));
-        jobs.into_par_iter().enumerate().for_each(|(job, (positions, normals, tangents))| {
+        let jobs = positions.chunks_mut(JOB).zip(normals.chunks_mut(JOB)).zip(tangents.chunks_mut(JOB));
+        parallel::for_each(jobs.enumerate(), |(job, ((positions, normals), tangents))| {
             for nth in 0..positions.len() {
                 let vertex = pose(job * JOB + nth);
                 positions[nth] = vertex.position.into();

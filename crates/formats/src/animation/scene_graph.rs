@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 use glam::DAffine3;
 use softshade_core::lazy::made_once;
 use softshade_core::mesh::Mesh;
+use softshade_core::parallel;
 
 use super::deformer::Deformer;
 use super::hiding::HIDDEN;
 use super::hierarchy::{Channel, Hierarchy};
 use super::skinning::Skin;
-use crate::parallel;
 
 /// Every index in it is in range.
 pub(crate) struct SceneGraph {

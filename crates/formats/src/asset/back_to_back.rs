@@ -7,8 +7,8 @@ use std::hash::BuildHasher;
 use std::num::Wrapping;
 
 use foldhash::quality::FixedState;
-use rayon::prelude::*;
 use softshade_core::mesh::{Mesh, Primitive};
+use softshade_core::parallel;
 use softshade_core::scene::{Cull, Material, Object, Transparency};
 
 /// Where every face has its double, each shows only its front. Elsewhere, glass loses its doubles.
@@ -39,7 +39,7 @@ fn is_see_through(material: &Material) -> bool {
 /// Zero if every face has its double, and otherwise as good as never.
 fn imbalance(mesh: &Mesh) -> Wrapping<u64> {
     let of_face = |face| fingerprints(mesh, face).map_or(Wrapping(0), |[front, back]| front - back);
-    (0..mesh.0.topology.faces.len()).into_par_iter().with_min_len(1 << 12).map(of_face).sum()
+    parallel::map_runs(mesh.0.topology.faces.len(), |run| run.map(of_face).sum::<Wrapping<u64>>()).into_iter().sum()
 }
 
 /// Hashes of a polygon's positions, in their order and in reverse, whichever corner comes first.

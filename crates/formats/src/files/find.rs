@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use softshade_core::error::{Error, Result};
+use softshade_core::sort;
 
 use super::{Files, InMemory, Reach, Root};
 use crate::text::excerpt;
@@ -152,7 +153,7 @@ impl Files {
             let entries = folder.read_dir().into_iter().flatten().flatten();
             let mut names: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
             // The least wins, because the order of a listing differs between systems.
-            names.sort_unstable();
+            sort::by(&mut names, Ord::cmp);
             names.into_iter().rev().map(|name| (lower(&name), name)).collect()
         });
         listing.get(&lower(name)).cloned()

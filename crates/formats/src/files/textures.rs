@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use softshade_core::error::{Error, Result};
 use softshade_core::picture::{Decoded, Encoded};
 use softshade_core::scene::Texture;
+use softshade_core::{parallel, sort};
 
 use super::Files;
-use crate::parallel;
 
 /// Where a model's picture is.
 pub(crate) enum Image<'a> {
@@ -85,11 +85,11 @@ impl Files {
         }
         // The largest go first, so that none is left to run alone at the end.
         let mut jobs: Vec<_> = headers.into_iter().enumerate().collect();
-        jobs.sort_by_key(|&(nth, _)| Reverse(pictures[nth].1.len()));
+        sort::by_key(&mut jobs, |&(nth, _)| Reverse(pictures[nth].1.len()));
         let decode =
             |encoded: Result<Encoded<'_>>| encoded?.decode().map(|Decoded { picture, .. }| Texture::new(picture));
         let mut done = parallel::map(jobs, |(nth, encoded)| (nth, decode(encoded)));
-        done.sort_by_key(|&(nth, _)| nth);
+        sort::by_key(&mut done, |&(nth, _)| nth);
         self.tally.settle();
         let unless_out_of_memory = |(_, texture)| match texture {
             Err(lack @ Error::OutOfMemory { .. }) => Err(lack),

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use glam::DVec3;
-use rayon::prelude::*;
 use softshade_core::mesh::{Faces, FileOrder};
+use softshade_core::parallel;
 use softshade_core::picture::{srgb_to_linear, unit_range};
 use softshade_core::simd::Float4;
 
@@ -24,9 +24,11 @@ pub(super) fn into_linear(mut colors: Vec<Float4>, in_bytes: bool) -> Vec<Float4
     // Some programs write an alpha of zero, or of one byte-step, on everything.
     let (white, most_opaque) = (whole(greatest(0..3)), greatest(3..4));
     let opaque = if most_opaque <= 1.0 { 1.0 } else { whole(most_opaque) };
-    colors.par_iter_mut().for_each(|color| {
-        color[..3].iter_mut().for_each(|part| *part = srgb_to_linear(unit_range(*part / white)));
-        color[3] = if most_opaque == 0.0 { 1.0 } else { unit_range(color[3] / opaque) };
+    parallel::for_each_run(&mut colors, |_, colors| {
+        for color in colors {
+            color[..3].iter_mut().for_each(|part| *part = srgb_to_linear(unit_range(*part / white)));
+            color[3] = if most_opaque == 0.0 { 1.0 } else { unit_range(color[3] / opaque) };
+        }
     });
     colors
 }

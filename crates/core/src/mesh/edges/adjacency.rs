@@ -6,11 +6,11 @@
 //! triangles on either side of it.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::point_tree::PointTree;
 use crate::mesh::points::weld;
 use crate::mesh::{FaceTriangle, MeshData};
+use crate::{parallel, sort};
 
 /// One triangle's side of an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,10 +73,9 @@ pub(crate) fn half_edges(mesh: &MeshData) -> Vec<HalfEdge> {
                 .between([points[side], points[(side + 1) % 3]])
         })
     };
-    let triangles = (0..mesh.topology.triangles.len()).into_par_iter();
-    let mut all: Vec<HalfEdge> =
-        triangles.filter(|&triangle| !mesh.triangle(triangle).is_stroke()).flat_map_iter(sides).collect();
-    all.par_sort_unstable();
+    let of_surface = |triangle| (!mesh.triangle(triangle).is_stroke()).then(|| sides(triangle)).into_iter().flatten();
+    let mut all = parallel::flat_map(mesh.topology.triangles.len(), of_surface);
+    sort::in_parallel(&mut all);
 
     let (mut paired, mut loose) = (Vec::with_capacity(all.len()), Vec::new());
     for edge in by_edge(&all) {
@@ -86,7 +85,7 @@ pub(crate) fn half_edges(mesh: &MeshData) -> Vec<HalfEdge> {
     if !loose.is_empty() {
         paired.extend(stitch(&loose, |vertex| mesh.position(vertex), tolerance));
         // A stable sort merges the two runs.
-        paired.sort();
+        sort::in_parallel(&mut paired);
     }
     paired
 }
@@ -113,7 +112,7 @@ fn is_sliver([a, b, c]: [DVec3; 3], tolerance: f64) -> bool {
 /// Half-edges that lie along one another become pieces with the same ends. They come sorted.
 pub(crate) fn stitch(loose: &[HalfEdge], position: impl Fn(u32) -> DVec3 + Sync, tolerance: f64) -> Vec<HalfEdge> {
     let mut vertices: Vec<u32> = loose.iter().flat_map(|half| half.ends).collect();
-    vertices.par_sort_unstable();
+    vertices.sort_unstable();
     vertices.dedup();
     let positions: Vec<DVec3> = vertices.iter().map(|&vertex| position(vertex)).collect();
     let welded = PointTree::weld(&positions, tolerance);
@@ -133,14 +132,14 @@ pub(crate) fn stitch(loose: &[HalfEdge], position: impl Fn(u32) -> DVec3 + Sync,
                 stops.push((fraction, point));
             }
         });
-        stops.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        sort::by(&mut stops, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let (half, mut last) = (*half, ends[0]);
         stops.into_iter().map(|(_, point)| point).chain([ends[1]]).filter_map(move |next| {
             let from = std::mem::replace(&mut last, next);
             half.between(if backward { [next, from] } else { [from, next] })
         })
     };
-    let mut stitched: Vec<HalfEdge> = loose.par_iter().flat_map_iter(pieces).collect();
-    stitched.par_sort_unstable();
+    let mut stitched: Vec<HalfEdge> = parallel::flat_map(loose.len(), |nth| pieces(&loose[nth]));
+    sort::in_parallel(&mut stitched);
     stitched
 }

@@ -4,11 +4,10 @@
 //! The gap between those is far too wide to stitch without moving lines off the surface, so both stay where they
 //! are, and only lose their ink.
 
-use rayon::prelude::*;
-
 use super::adjacency::HalfEdge;
 use super::point_tree::PointTree;
 use crate::mesh::MeshData;
+use crate::parallel;
 
 /// The widest crack, as a share of the mesh's size, and of the length of its lip.
 const OF_MESH: f64 = 1.5e-3;
@@ -51,7 +50,7 @@ pub(super) fn other_lips(
         passed
     };
     let mut across = vec![None; count];
-    for (number, lip) in borders.par_iter().flat_map_iter(passed_by).collect::<Vec<_>>() {
+    for (number, lip) in parallel::flat_map(borders.len(), |nth| passed_by(&borders[nth])) {
         across[number] = Some(lip);
     }
     across.chunks(CHECKED.len()).map(|lips| lips[1].filter(|_| lips.iter().all(Option::is_some))).collect()

@@ -11,18 +11,18 @@ mod point_tree;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 pub(crate) use adjacency::HalfEdge;
 use adjacency::{half_edges, is_border, without_slivers};
 pub(crate) use point_tree::PointTree;
 
 use super::{Bounds, MeshData, indices};
+use crate::{parallel, sort};
 
 /// The sine of the angle within which a triangle counts as seen edge on, as a wall is from straight above.
 const EDGE_ON: f32 = 1e-4;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
 struct Edge {
     ends: [u32; 2],
     /// In cluster order. A border has its one triangle twice.
@@ -46,8 +46,10 @@ struct ByCluster {
 }
 
 impl ByCluster {
-    fn new(mesh: &MeshData, mut edges: Vec<Edge>) -> Self {
-        edges.par_sort_by_key(|edge| edge.triangles[0]);
+    fn new(mesh: &MeshData, edges: Vec<Edge>) -> Self {
+        let mut order = parallel::from_fn(edges.len(), |nth| u64::from(edges[nth].triangles[0]) << 32 | nth as u64);
+        sort::in_parallel(&mut order);
+        let edges = parallel::map_slice(&order, |&keyed| edges[keyed as u32 as usize]);
         let firsts = mesh.topology.clusters.list.iter().map(|cluster| cluster.triangles.start).chain([u32::MAX]);
         let starts = firsts.map(|first| edges.partition_point(|edge| edge.triangles[0] < first) as u32).collect();
         Self { edges, starts }
@@ -77,8 +79,10 @@ impl EdgeList {
             }
             found
         };
-        let parts = half_edges.par_chunk_by(|a, b| a.ends == b.ends).fold(Found::default, classify);
-        let Found { mut sharp, mut smooth, borders } = parts.reduce(Found::default, Found::append);
+        let is_same = |a: &HalfEdge, b: &HalfEdge| a.ends == b.ends;
+        let of_run = |run: &[HalfEdge]| run.chunk_by(is_same).fold(Found::default(), classify);
+        let parts = parallel::map(parallel::whole_groups(&half_edges, is_same), of_run);
+        let Found { mut sharp, mut smooth, borders } = parts.into_iter().fold(Found::default(), Found::append);
         for (&border, other_lip) in borders.iter().zip(cracks::other_lips(mesh, &borders, &is_crease)) {
             let list = if other_lip.is_some() { &mut smooth } else { &mut sharp };
             list.push(Edge::between([border, other_lip.unwrap_or(border)]));
@@ -138,7 +142,7 @@ impl Edges {
             let normal = (b - a).cross(c - a).normalize_or_zero();
             (normal.as_vec3(), normal.dot(a) as f32)
         };
-        let planes: Vec<_> = (0..mesh.topology.triangles.len()).into_par_iter().map(plane).collect();
+        let planes: Vec<_> = parallel::from_fn(mesh.topology.triangles.len(), plane);
         let cone = |cluster: usize| {
             let normals = list.smooth.of(cluster).iter().flat_map(|edge| {
                 let [first, second] = edge.triangles.map(|triangle| planes[triangle as usize].0);
@@ -148,7 +152,7 @@ impl Edges {
             let cosine = normals.map(|normal| normal.dot(axis)).fold(1.0, f32::min).max(0.0);
             (axis, (1.0 - cosine * cosine).sqrt())
         };
-        let cones = (0..mesh.topology.clusters.list.len()).into_par_iter().map(cone).collect();
+        let cones = parallel::from_fn(mesh.topology.clusters.list.len(), cone);
         Self { list, planes, cones }
     }
 

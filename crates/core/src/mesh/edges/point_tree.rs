@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use crate::parallel;
 use glam::DVec3;
-use rayon::prelude::*;
 
 const LEAF: usize = 8;
 /// A search gives up after so many nodes, so that a heap of points in one place cannot take quadratic time.
@@ -36,12 +36,12 @@ impl PointTree {
     /// Welding with a tolerance: for each point, the one that stands for it. None moves farther than that.
     pub fn weld(points: &[DVec3], tolerance: f64) -> Vec<u32> {
         let tree = Self::new((0..).zip(points.iter().copied()));
-        let first_nearby = |(own, &point): (usize, &DVec3)| {
+        let first_nearby = |own: usize| {
             let mut first = own as u32;
-            tree.near_segment([point; 2], tolerance, |number, _| first = first.min(number));
+            tree.near_segment([points[own]; 2], tolerance, |number, _| first = first.min(number));
             first
         };
-        let firsts: Vec<u32> = points.par_iter().enumerate().map(first_nearby).collect();
+        let firsts: Vec<u32> = parallel::from_fn(points.len(), first_nearby);
         (0..).zip(&firsts).map(|(own, &first)| if firsts[first as usize] == first { first } else { own }).collect()
     }
 }
@@ -57,7 +57,7 @@ fn split(nodes: &mut [Node]) {
     let (before, middle, after) = nodes.select_nth_unstable_by(nodes.len() / 2, along);
     middle.axis = axis as u8;
     if before.len() > 1 << 12 {
-        rayon::join(|| split(before), || split(after));
+        parallel::join(|| split(before), || split(after));
     } else {
         split(before);
         split(after);

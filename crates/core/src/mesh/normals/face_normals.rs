@@ -1,12 +1,12 @@
 //! The normal and area of each polygon.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::rules::Rule;
 use crate::mesh::MeshData;
+use crate::parallel;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 pub(super) struct FaceNormal {
     /// Zero for a face without area.
     pub unit: Vec3,
@@ -23,10 +23,8 @@ impl FaceNormal {
 /// Faces whose normals are not generated are left at zero.
 pub(super) fn face_normals(mesh: &MeshData, rules: &[Rule]) -> Vec<FaceNormal> {
     let size = f64::from(mesh.bounds.half_size().max_element());
-    let one = |(face, rule): (usize, &Rule)| {
-        if rule.generates() { face_normal(mesh, face, size) } else { FaceNormal::default() }
-    };
-    rules.par_iter().enumerate().map(one).collect()
+    let one = |face: usize| if rules[face].generates() { face_normal(mesh, face, size) } else { FaceNormal::default() };
+    parallel::from_fn(rules.len(), one)
 }
 
 fn face_normal(mesh: &MeshData, face: usize, mesh_size: f64) -> FaceNormal {

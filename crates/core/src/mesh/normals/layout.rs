@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use bytemuck::TransparentWrapper;
 use foldhash::HashMap;
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::face_normals::{FaceNormal, face_normals};
 use super::fans::{FanFinder, Member, Surroundings};
@@ -16,6 +15,7 @@ use super::weighting::{Directions, FanSummer};
 use crate::mesh::points::{CornersByPoint, weld};
 use crate::mesh::tangent_fans::TangentFans;
 use crate::mesh::{Faces, MeshData};
+use crate::parallel;
 use crate::simd::Float4;
 
 /// Normals are numbered: first the file's, then one per fan, then the negations that reversed faces need.
@@ -58,8 +58,8 @@ impl Layout {
         let mut normals = Vec::new();
         if layout.rules.iter().any(|rule| rule.generates()) {
             // Sorting the corners takes one thread, and the others have this to do meanwhile.
-            let meanwhile = || rayon::join(|| face_of_corner(faces), || face_normals(mesh, &layout.rules));
-            let (points, found) = rayon::join(|| layout.corners_by_point(mesh), meanwhile);
+            let meanwhile = || parallel::join(|| face_of_corner(faces), || face_normals(mesh, &layout.rules));
+            let (points, found) = parallel::join(|| layout.corners_by_point(mesh), meanwhile);
             (layout.face_of_corner, normals) = found;
             layout.members = layout.find_fans(mesh, &normals, points);
             layout.number_fans();
@@ -69,7 +69,7 @@ impl Layout {
         }
         let of_triangle =
             |&nth: &u32| mesh.topology.triangles[nth as usize].corners.map(|corner| layout.of_corner[corner as usize]);
-        layout.of_triangle = mesh.topology.clusters.source_triangles.par_iter().map(of_triangle).collect();
+        layout.of_triangle = parallel::map_slice(&mesh.topology.clusters.source_triangles, of_triangle);
         (layout, normals)
     }
 
@@ -107,12 +107,13 @@ impl Layout {
             crease_cosine: Surroundings::crease_cosine(self.options.crease_angle.unwrap_or(faces.default_crease_angle)),
         };
         let mut rest = &mut members[..];
-        let jobs: Vec<(&[u32], &mut [Member])> = (0..mesh.positions.len())
+        let jobs = (0..mesh.positions.len())
             .step_by(POINTS_PER_JOB)
             .map(|first| &starts[first..=mesh.positions.len().min(first + POINTS_PER_JOB)])
-            .filter_map(|starts| Some((starts, rest.split_off_mut(..(starts[starts.len() - 1] - starts[0]) as usize)?)))
-            .collect();
-        jobs.into_par_iter().for_each(|(starts, members)| {
+            .filter_map(|starts| {
+                Some((starts, rest.split_off_mut(..(starts[starts.len() - 1] - starts[0]) as usize)?))
+            });
+        parallel::for_each(jobs, |(starts, members)| {
             let mut finder = FanFinder::default();
             for point in starts.windows(2).filter(|point| point[0] < point[1]) {
                 finder.arrange(&around, &mut members[(point[0] - starts[0]) as usize..(point[1] - starts[0]) as usize]);
@@ -151,23 +152,29 @@ impl Layout {
 
     /// The normals themselves, for the mesh's present positions.
     pub fn values(&self, mesh: &MeshData, face_normals: &[FaceNormal]) -> Vec<Float4> {
-        let kept = mesh.own_normals()[..self.kept_count].par_iter();
-        let kept = kept.map(|normal| {
-            // A unit normal keeps its bits, so that a saved mesh renders exactly like its source.
-            let is_unit = (normal.length_squared() - 1.0).abs() <= 4.0 * f32::EPSILON;
-            if is_unit { *normal } else { normal.as_dvec3().normalize_or(glam::DVec3::Y).as_vec3() }
+        let padded = |Vec3 { x, y, z }| [x, y, z, 0.0];
+        let mut values = vec![[0.0; 4]; self.kept_count + self.fan_starts.len().saturating_sub(1)];
+        let (kept, generated) = values.split_at_mut(self.kept_count);
+        parallel::for_each_run(kept, |first, kept| {
+            for (value, &normal) in kept.iter_mut().zip(&mesh.own_normals()[first..]) {
+                // A unit normal keeps its bits, so that a saved mesh renders exactly like its source.
+                let is_unit = (normal.length_squared() - 1.0).abs() <= 4.0 * f32::EPSILON;
+                *value =
+                    padded(if is_unit { normal } else { normal.as_dvec3().normalize_or(glam::DVec3::Y).as_vec3() });
+            }
         });
-        let summer = || FanSummer {
-            mesh,
-            face_of_corner: &self.face_of_corner,
-            face_normals,
-            weighting: self.options.weighting.unwrap_or_default(),
-            counted: Directions::default(),
-        };
-        let sum =
-            |summer: &mut FanSummer<'_>, fan: &[u32]| summer.normal(&self.members[fan[0] as usize..fan[1] as usize]);
-        let generated = self.fan_starts.par_windows(2).map_init(summer, sum);
-        let mut values: Vec<Float4> = kept.chain(generated).map(|Vec3 { x, y, z }| [x, y, z, 0.0]).collect();
+        parallel::for_each_run(generated, |first, generated| {
+            let mut summer = FanSummer {
+                mesh,
+                face_of_corner: &self.face_of_corner,
+                face_normals,
+                weighting: self.options.weighting.unwrap_or_default(),
+                counted: Directions::default(),
+            };
+            for (value, fan) in generated.iter_mut().zip(self.fan_starts[first..].windows(2)) {
+                *value = padded(summer.normal(&self.members[fan[0] as usize..fan[1] as usize]));
+            }
+        });
         for &number in &self.negated {
             values.push(values[number as usize].map(|part| -part));
         }

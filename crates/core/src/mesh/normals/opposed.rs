@@ -4,10 +4,10 @@
 //! are the wrong way round, it is enough to make the normals agree with the winding.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::rules::Rule;
 use crate::mesh::{Mesh, MeshData, Primitive, Solids};
+use crate::parallel;
 
 /// The cosine of 120°. Up to there, a normal may be meant: smoothed over a thin rim, or bent to soften foliage.
 const CLEARLY_OPPOSED: f64 = -0.5;
@@ -16,9 +16,8 @@ const AT_FAULT: usize = 10;
 
 /// In order, the corners whose own normals are to be negated.
 pub(super) fn opposed_corners(mesh: &MeshData, rules: &[Rule]) -> Vec<u32> {
-    let kept = (0..rules.len()).into_par_iter().with_min_len(1 << 12).filter(|&face| rules[face] == Rule::Keep);
-    let behind = kept.flat_map_iter(|face| cosines(mesh, face).filter(|&(_, cosine)| cosine < 0.0));
-    let behind: Vec<(usize, f64)> = behind.collect();
+    let kept = |face| (rules[face] == Rule::Keep).then(|| cosines(mesh, face)).into_iter().flatten();
+    let behind = parallel::flat_map(rules.len(), |face| kept(face).filter(|&(_, cosine)| cosine < 0.0));
     let clear = behind.iter().filter(|&&(_, cosine)| cosine < CLEARLY_OPPOSED).count();
     let limit = if AT_FAULT * clear >= mesh.topology.faces.vertex_of_corner.len() { 0.0 } else { CLEARLY_OPPOSED };
     behind.into_iter().filter(|&(_, cosine)| cosine < limit).map(|(corner, _)| corner as u32).collect()

@@ -1,9 +1,8 @@
 //! Deciding, face by face, where normals come from.
 
-use rayon::prelude::*;
-
 use super::options::NormalOptions;
 use crate::mesh::{Faces, Primitive, Smoothing};
+use crate::parallel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Rule {
@@ -28,5 +27,5 @@ pub(super) fn rules(faces: &Faces, options: NormalOptions) -> Vec<Rule> {
         (Primitive::Triangle, false) => Rule::Generate(faces.smoothing(face)),
         (Primitive::Line | Primitive::Point, false) => Rule::Unlit,
     };
-    (0..faces.len()).into_par_iter().map(rule).collect()
+    parallel::flat_map(faces.len(), |face| [rule(face)])
 }

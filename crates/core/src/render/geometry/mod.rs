@@ -18,7 +18,6 @@ mod triangles;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::Vec2;
-use rayon::prelude::*;
 
 use assembly::for_each_screen_triangle;
 pub(super) use bins::{Bins, Content, Entry};
@@ -31,6 +30,7 @@ pub(super) use strokes::for_each_stroke_triangle;
 pub(super) use triangles::{PixelBoxes, ProjectedCluster, ScreenTriangles};
 
 use super::screen::{Rect, SUBPIXELS};
+use crate::parallel;
 use crate::simd::*;
 
 /// Fills one set of bins per thread.
@@ -45,7 +45,7 @@ pub(super) fn bin(cpu: Cpu, pass: &Pass<'_>, bins: &mut [Bins], scratch: &mut [P
     let per_job = (total / (16 * bins.len())).clamp(1, 256);
     let taken = AtomicUsize::new(0);
 
-    bins.par_iter_mut().zip(scratch).with_max_len(1).for_each(|(bins, projected)| {
+    parallel::for_each(bins.iter_mut().zip(scratch), |(bins, projected)| {
         bins.clear(pass.grid);
         let jobs = std::iter::repeat_with(|| taken.fetch_add(per_job, Ordering::Relaxed));
         for first in jobs.take_while(|&first| first < total) {

@@ -10,6 +10,7 @@ use crate::mesh::Submesh;
 use crate::picture::Encoding;
 use crate::scene::{Material, Slot, Transparency};
 use crate::simd::*;
+use crate::sort;
 
 /// The maps and vertex attributes that shading reads, as far as a mesh has the coordinates for them.
 pub(crate) struct TextureBindings<'a> {
@@ -41,7 +42,7 @@ impl<'a> TextureBindings<'a> {
         };
         let mut groups: Vec<u32> =
             samplers.iter().flatten().map(|first| slots_where(&|other| other.lies_like(first))).collect();
-        groups.sort_unstable();
+        sort::by(&mut groups, Ord::cmp);
         groups.dedup();
         Self {
             uv_sets: [0, 1].map(|set| samplers.iter().flatten().any(|sampler| sampler.uv_set() == set)),

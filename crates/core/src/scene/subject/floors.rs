@@ -8,6 +8,7 @@ use glam::Vec3Swizzles;
 
 use super::parts::{Aabb, Part, around};
 use super::strays;
+use crate::sort;
 
 /// A part is level if its height is at most this share of its width.
 const LEVEL: f64 = 0.02;
@@ -43,14 +44,14 @@ pub(super) fn left_out(mut parts: Vec<Part>) -> Vec<Part> {
 /// The tops of the widest level parts, from the lowest.
 fn heights(parts: &[Part]) -> Vec<f64> {
     let mut level: Vec<Aabb> = parts.iter().map(|part| part.bounds).filter(|&bounds| is_level(bounds)).collect();
-    level.sort_by(|&a, &b| width(b).total_cmp(&width(a)).then(a.max.y.total_cmp(&b.max.y)));
+    sort::by(&mut level, |&a, &b| width(b).total_cmp(&width(a)).then(a.max.y.total_cmp(&b.max.y)));
     let mut tops = Vec::new();
     for bounds in level {
         if tops.len() < HEIGHTS && !tops.contains(&bounds.max.y) {
             tops.push(bounds.max.y);
         }
     }
-    tops.sort_by(f64::total_cmp);
+    sort::by(&mut tops, f64::total_cmp);
     tops
 }
 

@@ -6,6 +6,7 @@
 use glam::DVec3;
 
 use super::parts::{Aabb, Part};
+use crate::sort;
 
 /// The share of the weight that may lie beyond each side of the core.
 const SLIGHT: f64 = 0.05;
@@ -23,7 +24,7 @@ pub(super) fn left_out(mut parts: Vec<Part>) -> Vec<Part> {
     if parts.iter().all(is_near) {
         return parts;
     }
-    parts.sort_by(|a, b| core.gap(a.bounds).total_cmp(&core.gap(b.bounds)));
+    sort::by(&mut parts, |a, b| core.gap(a.bounds).total_cmp(&core.gap(b.bounds)));
 
     let (mut grown, mut scale, mut kept) = (core, core.longest_side(), 0);
     for (nth, part) in parts.iter().enumerate() {
@@ -43,7 +44,7 @@ fn core(parts: &[Part], slight: f64) -> Aabb {
     let side = |axis: DVec3| {
         let mut ends: Vec<[f64; 2]> = parts.iter().map(|part| [part.bounds.support(axis), part.weight()]).collect();
         // Ties go by weight, so that the sum below has one order.
-        ends.sort_unstable_by(|a, b| b[0].total_cmp(&a[0]).then(a[1].total_cmp(&b[1])));
+        sort::by(&mut ends, |a, b| b[0].total_cmp(&a[0]).then(a[1].total_cmp(&b[1])));
         let mut passed = 0.0;
         let first_heavy = ends.iter().find(|[_, weight]| {
             passed += weight;

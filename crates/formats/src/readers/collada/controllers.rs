@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
 use softshade_core::error::Result;
+use softshade_core::sort;
 
 use super::arrays::Arrays;
 use super::geometry::{self, input};
@@ -71,7 +72,7 @@ impl<'a> Skeletons<'a> {
             for (number, node) in layout.nodes.iter().enumerate().filter(|_| has_skins) {
                 index.entry(node.attribute(key)).or_default().push((node.place, world(number)));
             }
-            index.values_mut().for_each(|namesakes| namesakes.sort_unstable_by_key(|&(place, _)| place));
+            index.values_mut().for_each(|namesakes| sort::by_key(namesakes, |&(place, _)| place));
             index
         };
         Self { nodes: ["sid", "id", "name"].map(by), lost: Vec::new() }
@@ -166,7 +167,7 @@ fn influences(files: &mut Files, skin: Element<'_>, joint_count: u32) -> Result<
         .map(|pair| (pair[joint].min(joint_count), weights.get(pair[weight] as usize).copied().unwrap_or(0.0)));
     let of_vertex = |count: u32| {
         let mut own = Vec::from_iter(pairs.by_ref().take(count as usize).filter(|&(_, weight)| weight > 0.0));
-        own.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort::by(&mut own, |a, b| b.1.total_cmp(&a.1));
         own
     };
     Ok(counts?.into_iter().map(of_vertex).collect())

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec2};
 use softshade_core::error::Result;
 use softshade_core::mesh::{ABSENT, CornerAttribute, Faces};
 use softshade_core::simd::Float4;
+use softshade_core::sort;
 
 use super::arrays::Arrays;
 use super::controllers::Pose;
@@ -102,7 +103,7 @@ pub(super) fn read<'a>(
         RawMesh::new(positions, faces)
     };
     let mut symbols = Vec::from_iter(symbols);
-    symbols.sort_unstable_by_key(|&(_, number)| number);
+    sort::by_key(&mut symbols, |&(_, number)| number);
     let symbols = symbols.into_iter().map(|(symbol, _)| symbol).collect();
     Ok(Geometry { raw_mesh, symbols, triangles })
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use softshade_core::error::Result;
+use softshade_core::parallel;
 use softshade_core::scene::Object;
 
 use super::archive::Package;
@@ -16,7 +17,6 @@ use super::nodes::Layout;
 use super::xml::Element;
 use crate::asset::{Anchor, Asset, NodeMesh};
 use crate::files::Files;
-use crate::parallel;
 use crate::text::excerpt;
 
 pub(super) fn read<'a>(

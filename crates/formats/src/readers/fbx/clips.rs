@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use softshade_core::error::Result;
+use softshade_core::sort;
 
 use super::deformers::{blend_channels, shape_weights};
 use super::meshes::instance;
@@ -120,7 +121,7 @@ fn morph_keyframes(
             times.extend(fractions.filter(|t| (0.0..1.0).contains(t)).map(|t| from.time + t * (to.time - from.time)));
         }
     }
-    times.sort_unstable_by(f64::total_cmp);
+    sort::by(&mut times, f64::total_cmp);
     times.dedup();
     files.unpack(path, (8 * width).saturating_mul(times.len() as u64))?;
     let weights_at = |time: f64| {

@@ -6,6 +6,7 @@ use std::path::Path;
 use glam::DAffine3;
 use softshade_core::error::{Error, Result};
 use softshade_core::mesh::Mesh;
+use softshade_core::parallel;
 use softshade_core::scene::Object;
 
 use super::geometry::{Geometry, triangle_count};
@@ -14,7 +15,6 @@ use super::transforms::geometry_offset;
 use super::{deformers, materials, title};
 use crate::asset::{Anchor, Asset, NodeMesh, Tree};
 use crate::files::Files;
-use crate::parallel;
 use crate::text::short_name;
 
 struct Built {

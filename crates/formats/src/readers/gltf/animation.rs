@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use softshade_core::error::{Error, Result};
+use softshade_core::parallel;
 
 use super::buffers::{Buffers, Storage};
 use super::document::{Checked, Document, pick};
@@ -12,7 +13,6 @@ use super::primitives::{Needs, Posed};
 use super::{accessors, channels, pose, targets};
 use crate::animation::{AnimationSource, Channels, DeformableMesh, Deformers, Hierarchy, Property, Skin};
 use crate::files::{Files, Limits};
-use crate::parallel;
 
 pub(super) struct GltfAnimation {
     pub path: PathBuf,

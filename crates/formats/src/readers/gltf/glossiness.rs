@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
 
-use rayon::prelude::*;
 use softshade_core::error::Result;
+use softshade_core::parallel;
 use softshade_core::picture::Picture;
 use softshade_core::scene::{Material, Texture};
 
@@ -29,7 +29,7 @@ impl RoughnessMaps {
             Entry::Vacant(place) => {
                 files.unpack(path, size_of_val(picture.pixels()) as u64)?;
                 let rough = |pixel: &[u8; 4]| [0, (255.5 - factor * f32::from(pixel[3])) as u8, 0, u8::MAX];
-                let pixels = picture.pixels().par_iter().map(rough).collect();
+                let pixels = parallel::map_slice(picture.pixels(), rough);
                 place.insert(Texture::new(Picture::from_parts(picture.size(), pixels)))
             }
         };

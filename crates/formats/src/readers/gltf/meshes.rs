@@ -5,6 +5,7 @@ use std::path::Path;
 
 use softshade_core::error::{Error, Result};
 use softshade_core::mesh::Mesh;
+use softshade_core::parallel;
 use softshade_core::scene::{Cull, Object};
 
 use super::animation::Deformable;
@@ -18,7 +19,6 @@ use super::{nodes, pose, targets};
 use crate::animation::Property;
 use crate::asset::{Anchor, NodeMesh, Tree};
 use crate::files::Files;
-use crate::parallel;
 use crate::text::short_name;
 
 /// One for each of the plan's distinct primitives; `None` if it has nothing to draw.

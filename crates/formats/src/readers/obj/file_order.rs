@@ -1,8 +1,8 @@
 //! Which `v` line each vertex came from. tobj numbers them as faces first use them, and drops those that none uses.
 
 use glam::Vec3;
-use rayon::prelude::*;
 use softshade_core::mesh::FileOrder;
+use softshade_core::parallel;
 
 use super::filter::Chunk;
 
@@ -58,5 +58,5 @@ pub(super) fn read_vertices(chunks: &[Chunk], mut places: &[u32]) -> Vec<[Vec3; 
         };
         Vec::from_iter(own.iter().map(vertex))
     };
-    jobs.into_par_iter().flat_map_iter(read).collect()
+    parallel::map(jobs, read).concat()
 }

@@ -1,8 +1,8 @@
 //! Joining tobj's meshes into one.
 
 use glam::{Vec2, Vec3};
-use rayon::join;
 use softshade_core::mesh::{ABSENT, CornerAttribute, Faces};
+use softshade_core::parallel::join;
 
 /// Gives the positions too.
 pub(super) fn join_meshes(meshes: &[tobj::Mesh]) -> (Vec<Vec3>, Faces) {

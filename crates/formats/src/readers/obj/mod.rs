@@ -12,16 +12,15 @@ mod strokes;
 
 use std::path::Path;
 
-use glam::{DVec3, Vec3};
-use rayon::prelude::*;
+use glam::DVec3;
 use softshade_core::error::{Error, Result};
 use softshade_core::mesh::{ABSENT, Faces, Mesh, Smoothing};
+use softshade_core::parallel;
 use softshade_core::picture::{srgb_to_linear, unit_range};
 
 use super::statements::Statements;
 use crate::asset::{Asset, NodeMesh, RawMesh};
 use crate::files::Files;
-use crate::parallel;
 use crate::text::{beginning, text};
 use filter::{Chunk, Switch, VertexFormat};
 use materials::MaterialNames;
@@ -39,9 +38,10 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Ass
     faces.file_order = Some(order);
     if let Some(white) = format.white {
         let linear = |part: f32| srgb_to_linear(unit_range(part / white as f32));
-        let used = meshes.par_iter().flat_map(|mesh| mesh.vertex_color.par_chunks(3).map(Vec3::from_slice));
-        let colors = used.chain(unused.par_iter().map(|&[_, color]| color));
-        faces.colors = colors.map(|rgb| rgb.map(linear).extend(1.0).into()).collect();
+        let mut colors = Vec::from_iter(meshes.iter().map(|mesh| mesh.vertex_color.as_chunks::<3>().0)).concat();
+        colors.extend(unused.iter().map(|[_, color]| color.to_array()));
+        faces.colors =
+            parallel::map_slice(&colors, |&[red, green, blue]| [linear(red), linear(green), linear(blue), 1.0]);
     }
     drop(meshes);
     let mut names = apply_notes(&mut faces, &chunks);

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::filter::{Chunk, VertexFormat};
 use super::indexed::Pages;
-use crate::parallel;
+use softshade_core::{parallel, sort};
 
 /// Faces stay in the file's order. A vertex that several jobs use comes once for each, and so the number
 /// of jobs depends on the file alone, and not on the machine.
@@ -37,7 +37,7 @@ pub(super) fn parse(chunks: &[Chunk], format: VertexFormat) -> Result<Vec<tobj::
     };
     // The last job has the most lines to read, so it starts first.
     let mut done = parallel::map(jobs.into_iter().rev(), |own| (own.start, run(own)));
-    done.sort_unstable_by_key(|&(first, _)| first);
+    sort::by_key(&mut done, |&(first, _)| first);
     let models: Vec<Vec<tobj::Model>> = done.into_iter().map(|(_, models)| models).collect::<Result<_, _>>()?;
     Ok(models.into_iter().flatten().map(|model| model.mesh).collect())
 }

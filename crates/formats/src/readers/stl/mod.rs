@@ -6,9 +6,9 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 use softshade_core::error::{Error, Result};
 use softshade_core::mesh::{Faces, index_soup};
+use softshade_core::parallel;
 use softshade_core::scene::Object;
 
 use super::statements::{Statements, not_a_number, number};
@@ -73,10 +73,9 @@ fn binary(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<(Vec<DVec3>, F
 
     let corners_of = |facet: usize| bytemuck::pod_read_unaligned(&facets[facet][12..48]);
     let (positions, vertex_of_corner) = index_soup(count, corners_of);
-    let position = |bits: [u32; 3]| Vec3::from(bits.map(|part| f32::from_bits(u32::from_le(part)))).as_dvec3();
-    let faces =
-        Faces::new((0..count as u32 + 1).into_par_iter().map(|face| face.wrapping_mul(3)).collect(), vertex_of_corner);
-    Ok((positions.into_par_iter().map(position).collect(), faces))
+    let position = |bits: &[u32; 3]| Vec3::from(bits.map(|part| f32::from_bits(u32::from_le(part)))).as_dvec3();
+    let faces = Faces::new(parallel::from_fn(count + 1, |face| (face as u32).wrapping_mul(3)), vertex_of_corner);
+    Ok((parallel::map_slice(&positions, position), faces))
 }
 
 fn ascii(files: &mut Files, path: &Path, text: &str) -> Result<(Vec<DVec3>, Faces)> {

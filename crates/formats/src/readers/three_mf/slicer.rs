@@ -11,6 +11,7 @@ use quick_xml::events::Event;
 
 use super::xml::{Checked, Tag};
 use crate::text::excerpt;
+use softshade_core::sort;
 
 pub(super) const VOLUME_LISTS: [&str; 2] = ["metadata/slic3r_pe_model.config", "metadata/model_settings.config"];
 
@@ -136,7 +137,7 @@ impl Notes {
             |(place, volume): (u32, &Volume)| Some((volume.role(), volume.triangles.clone()?.into_inner(), place));
         let mut ranges: Vec<_> = (0..).zip(&self.volumes).filter_map(ranged).collect();
         // In order, so that ranges which overlap cost no more than the triangles. What is not printed wins.
-        ranges.sort_unstable();
+        sort::by(&mut ranges, Ord::cmp);
         let mut places = vec![self.volumes.len() as u32; count];
         for same_role in ranges.chunk_by(|a, b| a.0 == b.0) {
             let mut done = 0;

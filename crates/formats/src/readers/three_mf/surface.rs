@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use glam::{DVec3, Vec2, Vec3};
 use softshade_core::mesh::{ABSENT, Faces, blend};
 use softshade_core::picture::Color;
+use softshade_core::sort;
 
 use super::layers::Rgba;
 use super::negative::{Carver, Cutter};
@@ -114,7 +115,7 @@ impl Surface {
         let mut carver = Carver { positions, walls: Vec::new(), faults };
         if !cutters.is_empty() {
             let volume = |piece: &Piece| self.triangles[piece.triangle as usize].volume;
-            pieces.sort_by_key(volume);
+            sort::by_key(&mut pieces, volume);
             let parts = pieces.chunk_by(|a, b| volume(a) == volume(b));
             pieces = parts.flat_map(|part| carver.carve(part, cutters)).collect();
         }

@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::fields::first_triple;
 use super::numbers::{is_missing, is_number, is_whole};
 use super::sample::Sample;
+use softshade_core::sort;
 
 /// Without a header, no later column is looked at. A number, a position, a normal, a colour and a few scalars fit.
 const MOST_COLUMNS: usize = 16;
@@ -88,7 +89,7 @@ pub(super) fn numbering(sample: &Sample<'_>, place: usize) -> Option<Numbering> 
     if numbers.iter().any(|number| number.fract() != 0.0 || *number < 0.0) {
         return None;
     }
-    numbers.sort_unstable_by(f64::total_cmp);
+    sort::by(&mut numbers, f64::total_cmp);
     let (is_distinct, are_many) = (numbers.windows(2).all(|pair| pair[0] != pair[1]), numbers.len() > 2);
     // Where files were joined, the count starts again. So does the x of a grid, but there y stands still.
     let counts = are_many && 2 * steps_of_one >= numbers.len() && (is_distinct || sample.change(place + 1) >= 0.5);

@@ -6,10 +6,10 @@
 use std::sync::{Mutex, PoisonError};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 
 use super::Lines;
 use super::spans::Span;
+use crate::parallel;
 use crate::picture::PixelFormat;
 use crate::render::outputs::{Output, OutputSlice};
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, TILE_BLOCKS, TilePlane, column_and_row};
@@ -32,7 +32,7 @@ impl Lines {
         });
         let strips = Mutex::new(strips_of(attachments.collect(), self.grid));
         let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
-        (0..self.grid.threads).into_par_iter().for_each(|_| {
+        parallel::for_each(0..self.grid.threads, |_| {
             let mut coverage = Coverage { blocks: Box::new([Stored::default(); _]), is_inked: [false; _] };
             while let Some(strip) = next_strip() {
                 strip.draw(

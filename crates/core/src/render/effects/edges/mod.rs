@@ -12,12 +12,12 @@ mod probes;
 mod spans;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use spans::{Span, SpanBins, SpanCutter};
 
 use crate::error::Result;
 use crate::mesh::{Eye, Normals};
+use crate::parallel;
 use crate::render::frame::Frame;
 use crate::render::geometry::{ClusterInstance, cluster_in_view};
 use crate::render::screen::{Grid, Rect};
@@ -60,7 +60,7 @@ impl Lines {
             }
             cutter.into_bins()
         };
-        let bins = (0..grid.threads).into_par_iter().map(find_share).collect();
+        let bins = parallel::map(0..grid.threads, find_share);
         Ok(Some(Self { bins, grid, color: scene.edge_color.0.min(Vec3::ONE), width: scene.edge_width }))
     }
 

@@ -3,11 +3,11 @@
 mod lookup;
 
 use glam::{DMat3, Vec3};
-use rayon::prelude::*;
 
 pub(crate) use lookup::{EyeGround, GroundShadow};
 
 use super::sky::{Receiver, SkyMaps};
+use crate::parallel;
 use crate::picture::FloatImage;
 use crate::render::surface::{BATCH, LUMINANCE, Occlusion};
 use crate::scene::Subject;
@@ -32,7 +32,7 @@ pub(crate) fn bake(cpu: Cpu, compass: DMat3, subject: &Subject<'_>, sky: &SkyMap
         ((origin - sky.centre + offset) / sky.texel).as_vec3()
     };
     let mut visibility = vec![0.0; SIDE * SIDE];
-    visibility.par_chunks_mut(BATCH * LANES).enumerate().for_each(|(nth, texels)| {
+    parallel::for_each(visibility.chunks_mut(BATCH * LANES).enumerate(), |(nth, texels)| {
         let positions =
             std::array::from_fn(|vector| StoredVec3::from_fn(|lane| position((nth * BATCH + vector) * LANES + lane)));
         dispatch!(cpu, simd => look_up(simd, sky, &positions, up.as_vec3(), texels));
@@ -73,5 +73,5 @@ fn smoothed(visibility: &[f32], step: usize) -> Vec<f32> {
             .map(|way| visibility[nth - step * way].midpoint(visibility[nth + step * way]) - own);
         own + 0.2 * bends.into_iter().map(|bend| bend / (1.0 + (bend / STREAK) * (bend / STREAK))).sum::<f32>()
     };
-    (0..SIDE * SIDE).into_par_iter().map(texel).collect()
+    parallel::from_fn(SIDE * SIDE, texel)
 }

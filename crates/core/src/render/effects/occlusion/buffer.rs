@@ -4,8 +4,7 @@
 //! à-trous filter (Dammertz et al. 2010) evens them out. The picture need be no finer than the sky's maps, and
 //! shading reads it by joint bilateral upsampling.
 
-use rayon::prelude::*;
-
+use crate::parallel;
 use crate::render::geometry::ScreenProjection;
 use crate::render::screen::SUBPIXELS;
 use crate::simd::*;
@@ -46,7 +45,7 @@ impl OcclusionBuffer {
     pub fn filter(&mut self, cpu: Cpu) {
         let mut filtered = vec![[[0.0; 4]; 2]; self.texels.len()];
         for step in STEPS {
-            filtered.par_chunks_mut(self.stride).enumerate().for_each(|(y, row)| {
+            parallel::for_each(filtered.chunks_mut(self.stride).enumerate(), |(y, row)| {
                 dispatch!(cpu, simd => self.filter_row(simd, y * self.stride, step, row));
             });
             std::mem::swap(&mut self.texels, &mut filtered);

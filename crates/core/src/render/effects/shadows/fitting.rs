@@ -9,6 +9,7 @@ use glam::{DMat3, DVec2, DVec3};
 use crate::angle;
 use crate::render::eye_space::EyeSpace;
 use crate::scene::{Emitter, Object};
+use crate::sort;
 
 /// Texels left around what a map is fitted to, for the filter and its offset.
 const MARGIN: f64 = 8.0;
@@ -72,7 +73,7 @@ pub(super) fn shadow_views(objects: &[Object], emitter: Emitter, side: f64) -> V
 fn groups(objects: &[Object]) -> Vec<Vec<&Object>> {
     let mut objects: Vec<(&Object, [DVec3; 2])> =
         objects.iter().map(|object| (object, object.loose_bounds())).collect();
-    objects.sort_by(|(_, a), (_, b)| a[0].distance(a[1]).total_cmp(&b[0].distance(b[1])));
+    sort::by(&mut objects, |(_, a), (_, b)| a[0].distance(a[1]).total_cmp(&b[0].distance(b[1])));
     // A flat object cannot shade itself, so each shadow on it or from it lies within another's outline.
     objects.pop_if(|(largest, _)| largest.mesh.0.bounds.half_size().min_element() == 0.0);
 

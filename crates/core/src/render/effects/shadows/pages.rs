@@ -5,8 +5,7 @@
 
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
+use crate::parallel;
 use crate::render::screen::TILE;
 use crate::simd::*;
 
@@ -51,7 +50,7 @@ impl<'a> ShadowPages<'a> {
     }
 
     pub fn draw_all(&self) {
-        (0..self.pages.len()).into_par_iter().for_each(|number| _ = self.page(number));
+        parallel::for_each(0..self.pages.len(), |number| _ = self.page(number));
     }
 
     /// For each lane, a bit for each of the 4×4 texels from a column and row on: whether it is nearer the light.
