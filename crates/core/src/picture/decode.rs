@@ -164,7 +164,9 @@ impl<'a> Encoded<'a> {
             #[cfg(feature = "exr")]
             Some(ImageFormat::OpenExr) => exr::radiance(self.bytes),
             Some(ImageFormat::Hdr) => self.decode_hdr(),
-            Some(ImageFormat::Tiff) if has_floats() => self.decode_image(ImageFormat::Tiff).map(floats),
+            Some(ImageFormat::Tiff) if has_floats() => {
+                self.decoder(ImageFormat::Tiff).and_then(|decoder| Ok(floats(DynamicImage::from_decoder(decoder)?)))
+            }
             _ => return self.decode_photograph().map(|photograph| (photograph.picture.size, photograph.radiance())),
         };
         Ok((self.size, radiance.map_err(|cause| unreadable(self.path, cause))?))
@@ -178,7 +180,7 @@ impl<'a> Encoded<'a> {
         Ok(floats(DynamicImage::from_decoder(HdrDecoder::new_nonstrict(self.bytes)?)?))
     }
 
-    fn decode_image(&self, format: ImageFormat) -> std::result::Result<DynamicImage, Fault> {
+    fn decoder(&self, format: ImageFormat) -> std::result::Result<impl ImageDecoder + 'a, Fault> {
         let mut reader = reader(self.bytes, format);
         if format == ImageFormat::Tiff {
             // Its tiles and tables state sizes of their own. This is room for float pixels three times over.
@@ -186,23 +188,24 @@ impl<'a> Encoded<'a> {
             limits.max_alloc = Some(48 * u64::from(self.size[0]) * u64::from(self.size[1]) + (16 << 20));
             reader.limits(limits);
         }
-        Ok(reader.decode()?)
+        Ok(reader.into_decoder()?)
     }
 
     fn decode_with_image_crate(&self, format: ImageFormat) -> std::result::Result<Decoded, Fault> {
-        let mut image = self.decode_image(format)?;
+        let decoder = self.decoder(format)?;
+        if decoder.color_type() == ColorType::Rgb8 {
+            let picture = Picture { size: self.size, pixels: read_rgb(decoder)? };
+            return Ok(Decoded { picture, deep: None, revision: self.revision });
+        }
+        let mut image = DynamicImage::from_decoder(decoder)?;
         if format == ImageFormat::Tga && !tga_has_alpha(self.bytes) {
             image.as_mut_rgba8().into_iter().flat_map(|image| image.pixels_mut()).for_each(|pixel| pixel[3] = u8::MAX);
         }
         let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
         let deep = is_deep.then(|| image.to_rgba16().as_chunks().0.to_vec());
         let size = [image.width(), image.height()];
-        let pixels = match image {
-            // Most textures. The image crate's own conversion takes a third as long as decoding them.
-            DynamicImage::ImageRgb8(rgb) => rgb.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, u8::MAX]).collect(),
-            _ => bytemuck::try_cast_vec(image.into_rgba8().into_raw())
-                .unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec()),
-        };
+        let pixels = bytemuck::try_cast_vec(image.into_rgba8().into_raw())
+            .unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec());
         Ok(Decoded { picture: Picture { size, pixels }, deep, revision: self.revision })
     }
 }
@@ -212,6 +215,24 @@ pub(super) fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[
     // The caller's check on the size bounds the memory.
     reader.no_limits();
     reader
+}
+
+/// Most textures. They are decoded into the memory that they will keep, and spread out there from the end.
+fn read_rgb(decoder: impl ImageDecoder) -> std::result::Result<Vec<[u8; 4]>, Fault> {
+    const RUN: usize = 1 << 10;
+    let count = usize::try_from(decoder.total_bytes())? / 3;
+    let mut pixels = vec![[0; 4]; count];
+    decoder.read_image(&mut pixels.as_flattened_mut()[..3 * count])?;
+    let mut packed = [0; 3 * RUN + 1];
+    for first in (0..count).step_by(RUN).rev() {
+        let length = RUN.min(count - first);
+        packed[..3 * length].copy_from_slice(&pixels.as_flattened()[3 * first..][..3 * length]);
+        for (pixel, bytes) in pixels[first..first + length].iter_mut().zip(packed.windows(4).step_by(3)) {
+            *pixel =
+                (bytemuck::pod_read_unaligned::<u32>(bytes) | u32::from_ne_bytes([0, 0, 0, u8::MAX])).to_ne_bytes();
+        }
+    }
+    Ok(pixels)
 }
 
 fn floats(image: DynamicImage) -> Vec<[f32; 3]> {
