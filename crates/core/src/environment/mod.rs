@@ -5,6 +5,7 @@
 mod octahedral;
 mod panorama;
 mod prefilter;
+mod shared_exponent;
 mod studio;
 
 use std::fmt;

@@ -6,10 +6,10 @@
 
 use glam::Vec3;
 
-use super::Panorama;
 use super::octahedral::{self, OctahedralMap, on_octahedron, solid_angle};
+use super::{Panorama, shared_exponent};
 use crate::parallel;
-use crate::picture::FloatImage;
+use crate::picture::{Cell, QuadPlace, cells_of};
 use crate::simd::*;
 
 /// For roughness 0, 1/8 and so on to 1. A texel is under half as wide as the lobe.
@@ -17,8 +17,12 @@ const SIDES: [usize; 9] = [512, 128, 64, 32, 32, 32, 32, 32, 32];
 const LAST: usize = SIDES.len() - 1;
 
 pub(crate) struct Prefiltered {
-    /// Each with a border of one texel.
-    levels: Vec<FloatImage>,
+    /// Of each level in turn, with a border of one texel.
+    cells: Vec<Cell>,
+    /// Each level's first cell, and its side without the border.
+    starts: Stored<f32>,
+    sides: Stored<f32>,
+    unit: f32,
 }
 
 impl Prefiltered {
@@ -27,42 +31,75 @@ impl Prefiltered {
         let reduced = panorama.reduced(2 * side);
         let mirror = resample(cpu, reduced.as_ref().unwrap_or(panorama), side);
         let fine = mirror.reduced(SIDES[1]);
-        let level = |nth: usize| match nth {
-            0 => with_border(&mirror),
+        let maps = parallel::map(0..SIDES.len(), |nth| match nth {
+            0 => None,
             // This lobe is about as wide as a texel, and would cost more than all the others.
-            1 => with_border(&fine.blurred()),
-            _ => with_border(&convolve(cpu, &fine.reduced(SIDES[nth]), nth as f32 / LAST as f32)),
-        };
-        Self { levels: parallel::map(0..SIDES.len(), level) }
+            1 => Some(fine.blurred()),
+            _ => Some(convolve(cpu, &fine.reduced(SIDES[nth]), nth as f32 / LAST as f32)),
+        });
+        let unit =
+            shared_exponent::unit_for(mirror.texels.iter().fold(0.0, |most, texel| texel.max_element().max(most)));
+        let mut all = Self { cells: Vec::new(), starts: Stored::default(), sides: Stored::default(), unit };
+        for (nth, map) in maps.iter().map(|map| map.as_ref().unwrap_or(&mirror)).enumerate() {
+            let side = map.side + 2;
+            let texel = |nth: usize| shared_exponent::encode(map.with_border(nth % side, nth / side), unit);
+            (all.starts.0[nth], all.sides.0[nth]) = (all.cells.len() as f32, map.side as f32);
+            all.cells.extend(cells_of(side, &parallel::from_fn(side * side, texel)));
+        }
+        all
     }
 
     /// The mean radiance over the lobe about each direction, which may have any length.
     #[simd]
     pub fn radiance<S: Simd>(&self, simd: S, direction: Vec3s<S>, roughness: F32s<S>) -> Vec3s<S> {
-        let (at, level) = (octahedral::encode(direction), roughness.saturate() * LAST as f32);
-        let (first, last) = (level.to_int::<I32s<S>>().reduce_min(), level.ceil().to_int::<I32s<S>>().reduce_max());
-        let mut sum = Vec3s::splat(simd, Vec3::ZERO);
-        for nth in first..last + 1 {
-            let weight = (-(level - nth as f32).abs() + 1.0).at_least(0.0);
-            if weight.simd_gt(0.0).any_true() {
-                sum = self.read(simd, nth as usize, at).fma(weight, sum);
-            }
-        }
-        sum
+        self.mix(simd, &self.around(simd, direction, roughness))
     }
 
     /// Over π, on surfaces with these normals: the colour of a white one.
     #[simd]
     pub fn irradiance<S: Simd>(&self, simd: S, normal: Vec3s<S>) -> Vec3s<S> {
-        self.read(simd, LAST, octahedral::encode(normal))
+        self.mix(simd, &self.above(simd, normal))
+    }
+
+    /// Irradiance and radiance, sooner than one after the other.
+    #[simd]
+    pub fn both<S: Simd>(&self, simd: S, [normal, direction]: &[Vec3s<S>; 2], roughness: F32s<S>) -> [Vec3s<S>; 2] {
+        let (around, above) = (self.around(simd, *direction, roughness), self.above(simd, *normal));
+        [self.mix(simd, &above), self.mix(simd, &around)]
+    }
+
+    /// In two levels, with their weights.
+    #[inline(always)]
+    fn around<S: Simd>(&self, simd: S, direction: Vec3s<S>, roughness: F32s<S>) -> [(QuadPlace<S>, F32s<S>); 2] {
+        let (at, level) = (octahedral::encode(direction), roughness.saturate() * LAST as f32);
+        let sharper = level.floor().at_most(LAST as f32 - 1.0);
+        let [starts, sides] = unrolled!(2, |table| {
+            let (table, nth) = ([&self.starts, &self.sides][table].load(simd), sharper.to_int::<I32s<S>>());
+            [permute(table, nth.bitcast()), permute(table, (nth + 1).bitcast())]
+        });
+        [(place(starts[0], sides[0], at), sharper - level + 1.0), (place(starts[1], sides[1], at), level - sharper)]
     }
 
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, level: usize, [u, v]: [F32s<S>; 2]) -> Vec3s<S> {
-        let image = &self.levels[level];
-        let half = (image.width - 2) as f32 / 2.0;
-        Vec3s::truncate(image.bilinear(simd, u.fma(half, half + 0.5), v.fma(half, half + 0.5)))
+    fn above<S: Simd>(&self, simd: S, normal: Vec3s<S>) -> [(QuadPlace<S>, F32s<S>); 1] {
+        let (start, side) = (F32s::splat(simd, self.starts.0[LAST]), F32s::splat(simd, self.sides.0[LAST]));
+        [(place(start, side, octahedral::encode(normal)), F32s::splat(simd, 1.0))]
     }
+
+    #[simd]
+    fn mix<S: Simd>(&self, simd: S, places: &[(QuadPlace<S>, F32s<S>)]) -> Vec3s<S> {
+        let mut sum = Vec3s::splat(simd, Vec3::ZERO);
+        for (place, weight) in places {
+            sum = shared_exponent::accumulate(&place.load(simd, &self.cells), *weight, sum);
+        }
+        shared_exponent::finish(simd, sum, self.unit)
+    }
+}
+
+#[inline(always)]
+fn place<S: Simd>(start: F32s<S>, side: F32s<S>, [u, v]: [F32s<S>; 2]) -> QuadPlace<S> {
+    let half = side * 0.5;
+    QuadPlace::new(start, side + 1.0, [u.fma(half, half + 0.5), v.fma(half, half + 0.5)])
 }
 
 /// With four samples to a texel, so that a sun of one pixel keeps its power.
@@ -110,15 +147,6 @@ fn mean_over_lobe<S: Simd>(simd: S, axes: &StoredVec3, roughness: f32, lights: &
     (sum * total.recip()).into()
 }
 
-fn with_border(map: &OctahedralMap) -> FloatImage {
-    let width = map.side + 2;
-    let texel = |nth: usize| {
-        let Vec3 { x, y, z } = map.with_border(nth % width, nth / width);
-        [x, y, z, 0.0]
-    };
-    FloatImage { width, texels: (0..width * width).map(texel).collect() }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -127,8 +155,7 @@ mod tests {
     fn every_level_prefilters_to_the_same_bits() {
         let radiance: Vec<[f32; 3]> = (0..8 * 4).map(|nth| [nth as f32, (nth % 3) as f32, 1.0]).collect();
         let panorama = Panorama::new(8, &radiance);
-        let texels =
-            |cpu| Vec::from_iter(Prefiltered::new(cpu, &panorama).levels.into_iter().map(|level| level.texels));
+        let texels = |cpu| bytemuck::cast_vec::<_, [u32; 4]>(Prefiltered::new(cpu, &panorama).cells);
         let widest = texels(Cpu::widest());
         assert!(Cpu::available().all(|cpu| texels(cpu) == widest));
     }

@@ -3,6 +3,7 @@
 mod animated;
 mod array;
 mod canvas;
+mod cell_image;
 mod color;
 mod color_space;
 mod decode;
@@ -28,13 +29,15 @@ pub use animated::{AnimatedFormat, AnimatedPicture};
 pub(crate) use array::Array;
 pub use array::Element;
 pub use canvas::{Canvas, PixelFormat};
+pub(crate) use cell_image::{Cell, CellImage, Quad, QuadPlace, cells_of};
 pub use color::{Color, linear_to_srgb, srgb_to_linear, unit_range};
 pub use decode::{Decoded, Encoded};
 pub use depth_png::check_depth_scale;
 pub(crate) use features::require_feature;
 pub(crate) use float_image::FloatImage;
 pub use format::PictureFormat;
-pub use mipmap::{Encoding, Level, Mipmap};
+pub use mipmap::Encoding;
+pub(crate) use mipmap::{Channel, Level, Mipmap};
 pub(crate) use preview::Preview;
 
 use crate::error::{Error, Result, require};

@@ -20,7 +20,7 @@ pub(super) struct Frame<'a> {
     pub pass: &'a Pass<'a>,
     pub data_pass: &'a Pass<'a>,
     pub parts: &'a [Part],
-    pub materials: &'a MaterialStates<'a>,
+    pub materials: &'a MaterialStates,
     pub color_ramp: Option<&'a ColorRamp>,
     pub lighting: &'a Lighting<'a>,
     pub backdrop: &'a Backdrop,
@@ -55,7 +55,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether a material is one Phong colour, under lights that no shadow breaks and no curve bends.
-    pub fn takes_fast_path(&self, material: &MaterialState<'_>) -> bool {
+    pub fn takes_fast_path(&self, material: &MaterialState) -> bool {
         let general = material.textures.reads_uvs()
             || material.textures.vertex_colors
             || material.pbr.is_some()
@@ -67,7 +67,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether what a material returns of the light from all around depends on the pixel.
-    pub fn has_varying_ambient(&self, material: &MaterialState<'_>) -> bool {
+    pub fn has_varying_ambient(&self, material: &MaterialState) -> bool {
         material.pbr.is_some()
             || material.is_lit() && (self.lighting.ambience.phong.has_map() || self.effects.occlusion.is_some())
     }

@@ -25,7 +25,7 @@ pub(super) fn reserve_memory(scene: &Scene) -> Result<()> {
 }
 
 /// No depth test prunes blended layers, so a small file could ask for hours of them.
-pub(super) fn check_overdraw(cpu: Cpu, pass: &Pass<'_>, materials: &MaterialStates<'_>) -> Result<()> {
+pub(super) fn check_overdraw(cpu: Cpu, pass: &Pass<'_>, materials: &MaterialStates) -> Result<()> {
     if !materials.any_blend() {
         return Ok(());
     }

@@ -6,7 +6,7 @@ use super::eye_space::EyeSpace;
 use super::geometry::{Instance, Pass, PassKind};
 use super::outputs::OutputSet;
 use super::prepared::Prepared;
-use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates};
+use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates, Reading, Sampler};
 use crate::error::Result;
 use crate::parallel;
 use crate::picture::{Encoding, PixelFormat};
@@ -36,7 +36,7 @@ pub(super) struct Setup<'a> {
     /// the same bins serve the data pass.
     pub pass: Pass<'a>,
     pub data_pass: Pass<'a>,
-    pub materials: MaterialStates<'a>,
+    pub materials: MaterialStates,
     /// If any object is coloured by a scalar.
     pub color_ramp: Option<ColorRamp>,
     /// These four are empty without colour.
@@ -93,7 +93,7 @@ pub(super) enum Backdrop {
     /// A colour, or nothing.
     Plain(Option<Vec3>),
     Environment,
-    Photograph(Texture),
+    Photograph(Sampler),
 }
 
 impl Backdrop {
@@ -103,8 +103,12 @@ impl Backdrop {
                 // At its own size, not even rounding may mix in a neighbour.
                 let filter =
                     if photograph.image.picture().size() == size { Filter::Nearest } else { Filter::Trilinear };
-                photograph.image.mipmap(Encoding::Srgb);
-                Self::Photograph(Texture { filter: filter.into(), wrap: [Wrap::Clamp; 2], ..photograph.clone() })
+                let texture = Texture { filter: filter.into(), wrap: [Wrap::Clamp; 2], ..photograph.clone() };
+                Self::Photograph(Sampler::new(&[0, 1, 2].map(|part| Reading {
+                    texture: &texture,
+                    encoding: Encoding::Srgb,
+                    part,
+                })))
             }
             Background::Color(color) => Self::Plain(Some(color.0.min(Vec3::ONE))),
             Background::Transparent => Self::Plain(None),

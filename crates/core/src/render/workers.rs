@@ -87,7 +87,7 @@ impl Workers {
     }
 
     /// Bins the pass, and rasterizes just one tile.
-    pub fn one_tile(&mut self, pass: &Pass<'_>, materials: &MaterialStates<'_>, rect: Rect) -> &VisibilityBuffer {
+    pub fn one_tile(&mut self, pass: &Pass<'_>, materials: &MaterialStates, rect: Rect) -> &VisibilityBuffer {
         let threads = self.bin(pass);
         let (tile, rasterizer) = (BinnedTile { rect, bins: &self.bins[..threads] }, &mut self.scratch[0].rasterizer);
         dispatch!(self.cpu, simd => rasterizer.draw_opaque(simd, pass, materials, tile));

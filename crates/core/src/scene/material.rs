@@ -101,7 +101,7 @@ pub struct Material {
 }
 
 macro_rules! texture_slots {
-    ($($slot:ident: $field:ident, $encoding:ident;)*) => {
+    ($($slot:ident: $field:ident, $encoding:ident, $parts:expr;)*) => {
         /// A place for a texture in a [`Material`].
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[doc(hidden)]
@@ -119,6 +119,11 @@ macro_rules! texture_slots {
 
             pub fn encoding(self) -> Encoding {
                 [$(Encoding::$encoding),*][self as usize]
+            }
+
+            /// Which of red, green and blue are read.
+            pub fn parts(self) -> std::ops::Range<usize> {
+                [$($parts),*][self as usize].clone()
             }
         }
 
@@ -142,22 +147,22 @@ macro_rules! texture_slots {
 
 // A row here has a map checked, bound, interpolated for and sampled. What is left is to use its texel.
 texture_slots! {
-    BaseColor: texture, Srgb;
-    Specular: specular_map, Srgb;
-    Emission: emission_map, Srgb;
-    MetallicRoughness: metallic_roughness_map, Linear;
-    Normal: normal_map, Linear;
-    Opacity: opacity_map, Alpha;
-    Occlusion: occlusion_map, Linear;
-    SpecularWeight: specular_weight_map, Alpha;
-    SpecularTint: specular_tint_map, Srgb;
-    Clearcoat: clearcoat_map, Linear;
-    ClearcoatRoughness: clearcoat_roughness_map, Linear;
-    ClearcoatNormal: clearcoat_normal_map, Linear;
-    Sheen: sheen_map, Srgb;
-    SheenRoughness: sheen_roughness_map, Alpha;
-    Transmission: transmission_map, Linear;
-    Thickness: thickness_map, Linear;
+    BaseColor: texture, Srgb, 0..3;
+    Specular: specular_map, Srgb, 0..3;
+    Emission: emission_map, Srgb, 0..3;
+    MetallicRoughness: metallic_roughness_map, Linear, 1..3;
+    Normal: normal_map, Linear, 0..3;
+    Opacity: opacity_map, Alpha, 0..1;
+    Occlusion: occlusion_map, Linear, 0..1;
+    SpecularWeight: specular_weight_map, Alpha, 0..1;
+    SpecularTint: specular_tint_map, Srgb, 0..3;
+    Clearcoat: clearcoat_map, Linear, 0..1;
+    ClearcoatRoughness: clearcoat_roughness_map, Linear, 1..2;
+    ClearcoatNormal: clearcoat_normal_map, Linear, 0..3;
+    Sheen: sheen_map, Srgb, 0..3;
+    SheenRoughness: sheen_roughness_map, Alpha, 0..1;
+    Transmission: transmission_map, Linear, 0..1;
+    Thickness: thickness_map, Linear, 1..2;
 }
 
 /// What a surface does where its opacity is under 1.

@@ -35,6 +35,7 @@ pub use orbit::Orbit;
 pub use rig::LightRig;
 pub use section::Section;
 pub use subject::Subject;
+pub(crate) use texture::Image;
 pub use texture::{Filter, Filters, Texture, Wrap};
 pub use tone_map::ToneMap;
 pub use transform::Transform;

@@ -2,12 +2,11 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::error::{Result, require};
-use crate::lazy::made_once;
 use crate::names::named;
-use crate::picture::{Encoding, Mipmap, Picture};
+use crate::picture::{Channel, Encoding, Mipmap, Picture};
 
 /// A picture, and how it is laid over a mesh's texture coordinates, whose (0, 0) is its bottom left.
 ///
@@ -114,16 +113,16 @@ impl Texture {
 pub struct Image(Arc<ImageData>);
 
 struct ImageData {
-    picture: Picture,
+    picture: Arc<Picture>,
     translucent: bool,
-    /// One for each [`Encoding`], made when first needed.
-    mipmaps: [OnceLock<Mipmap>; 3],
+    /// Those whose first channel is this picture's, each with the images that it is made of.
+    mipmaps: Mutex<Vec<(Vec<Weak<Self>>, Arc<Mipmap>)>>,
 }
 
 impl Image {
     pub fn new(picture: Picture) -> Self {
         let translucent = !picture.is_opaque();
-        Self(Arc::new(ImageData { picture, translucent, mipmaps: Default::default() }))
+        Self(Arc::new(ImageData { picture: Arc::new(picture), translucent, mipmaps: Mutex::default() }))
     }
 
     pub fn picture(&self) -> &Picture {
@@ -134,8 +133,18 @@ impl Image {
         self.0.translucent
     }
 
-    pub fn mipmap(&self, encoding: Encoding) -> &Mipmap {
-        made_once(&self.0.mipmaps[encoding as usize], || Mipmap::new(&self.0.picture, encoding))
+    /// Of a part of each of some images, which have one size. It is kept for as long as they all are.
+    pub(crate) fn mipmap(parts: &[(&Self, usize, Encoding)]) -> Arc<Mipmap> {
+        let channels = parts.iter().map(|&(image, part, encoding)| Channel::new(&image.0.picture, part, encoding));
+        let channels = Vec::from_iter(channels);
+        let mut kept = parts[0].0.0.mipmaps.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = kept.iter().find(|(_, known)| known.channels == channels) {
+            return known.clone();
+        }
+        kept.retain(|(images, _)| images.iter().all(|image| image.strong_count() > 0));
+        let mipmap = Arc::new(Mipmap::new(channels));
+        kept.push((parts.iter().map(|(image, ..)| Arc::downgrade(&image.0)).collect(), mipmap.clone()));
+        mipmap
     }
 }
 

@@ -20,6 +20,15 @@ pub(crate) fn encode_srgb8<S: Simd>(linear: F32s<S>) -> U32s<S> {
     linear.simd_gt(0.003_130_8).select(curve + ROUNDER, linear.fma(255.0 * 12.92, ROUNDER)).to_bits() & 0xff
 }
 
+/// The linear light of a level over 255. Its square root is right to one part in 12,000, which is all that a texel holds.
+#[inline(always)]
+pub(crate) fn decode_srgb8<S: Simd>(encoded: F32s<S>) -> F32s<S> {
+    // A minimax fit of ((x + 0.055) / 1.055)^1.2.
+    let root =
+        polynomial(encoded, [0.027_983_606, 0.664_053_1, 0.641_074_4, -0.655_082_3, 0.456_489_67, -0.134_518_47]);
+    encoded.simd_gt(0.04045).select(root * root, encoded * (1.0 / 12.92))
+}
+
 /// The linear light of sRGB values in 0..1.
 #[inline(always)]
 pub(crate) fn linear_from_srgb<S: Simd>(encoded: Vec3s<S>) -> Vec3s<S> {

@@ -43,18 +43,18 @@ pub(crate) fn gather_with<'a, S: Simd>(simd: S, float4: impl Fn(usize) -> &'a Fl
     transpose(simd, [row!(0 4 8 12), row!(1 5 9 13), row!(2 6 10 14), row!(3 7 11 15)])
 }
 
-/// [`gather`] for several float4s in a row from each lane's place, which is found only once.
+/// [`gather`] for several float4s from each lane's place, which is found only once.
 #[inline(always)]
 pub(crate) fn gather_several<'a, S: Simd, const N: usize>(
     simd: S,
     gathered: &mut [[F32s<S>; 4]; N],
-    float4s: impl Fn(usize) -> &'a [Float4; N],
+    float4s: impl Fn(usize) -> [&'a Float4; N],
 ) {
     macro_rules! row {
         ($($row:literal)*) => {$(
             let [a, b, c, d] = [float4s($row), float4s($row + 4), float4s($row + 8), float4s($row + 12)];
             for (nth, rows) in gathered.iter_mut().enumerate() {
-                rows[$row] = join(simd, [&a[nth], &b[nth], &c[nth], &d[nth]]);
+                rows[$row] = join(simd, [a[nth], b[nth], c[nth], d[nth]]);
             }
         )*};
     }

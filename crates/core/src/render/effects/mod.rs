@@ -21,10 +21,9 @@ use super::frame::Frame;
 use super::geometry::ScreenProjection;
 use super::outputs::OutputSlice;
 use super::setup::Request;
-use super::surface::MaterialState;
+use super::surface::{MaterialState, Sampler};
 use super::workers::Workers;
 use crate::error::Result;
-use crate::scene::Texture;
 use crate::simd::*;
 
 /// What a frame's effects have made. Each is `None` where it is off, and then costs nothing.
@@ -34,7 +33,7 @@ pub(super) struct Effects<'a> {
     pub ground: Option<&'a EyeGround<'a>>,
     eye_dome: Option<&'a EyeDome>,
     /// The picture that glass refracts, with premultiplied alpha.
-    pub behind_glass: Option<&'a Texture>,
+    pub behind_glass: Option<&'a Sampler>,
     /// Those that the tiles are to find the hidden parts of.
     pub lines: Option<&'a Lines>,
 }
@@ -76,7 +75,7 @@ pub(super) fn draw(
 
 impl Effects<'_> {
     /// Such a material must keep off the fast path, which does not call [`color`](Self::color).
-    pub fn changes_color_of(&self, material: &MaterialState<'_>) -> bool {
+    pub fn changes_color_of(&self, material: &MaterialState) -> bool {
         self.eye_dome.is_some() && material.takes_eye_dome
     }
 
@@ -87,7 +86,7 @@ impl Effects<'_> {
         &self,
         simd: S,
         projection: &ScreenProjection,
-        material: &MaterialState<'_>,
+        material: &MaterialState,
         position: Vec3s<S>,
         mut color: Vec3s<S>,
     ) -> Vec3s<S> {

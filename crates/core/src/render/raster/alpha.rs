@@ -6,7 +6,8 @@
 use super::target::RenderTarget;
 use crate::render::geometry::Pass;
 use crate::render::surface::{
-    AlphaMode, AlphaSources, BATCH, Corners, FetchScratch, Footprint, Interpolator, MaterialState, Plane, plane_origin,
+    AlphaMode, AlphaSources, BATCH, Corners, FetchScratch, Footprint, Interpolator, MaterialState, Plane, TexelRow,
+    plane_origin,
 };
 use crate::simd::*;
 
@@ -20,7 +21,7 @@ pub(super) struct AlphaScratch {
     alphas: Vec<f32>,
     masks_taken: usize,
     alphas_taken: usize,
-    texels: [StoredVec3; BATCH],
+    texels: [TexelRow; 3],
     fetches: FetchScratch,
 }
 
@@ -29,7 +30,7 @@ pub(super) struct AlphaPlanes<'a, S: Simd> {
     pub mode: AlphaMode,
     /// Whether only what lies behind the peeled depth is drawn.
     pub peeled: bool,
-    sources: &'a AlphaSources<'a>,
+    sources: &'a AlphaSources,
     /// Absent where alpha is the same all over.
     varying: Option<Varying<S>>,
     scratch: &'a mut AlphaScratch,
@@ -48,7 +49,7 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
     pub fn new(
         simd: S,
         pass: &Pass<'_>,
-        material: &'a MaterialState<'a>,
+        material: &'a MaterialState,
         target: &RenderTarget<'_>,
         (first_id, present): (usize, Bits),
         scratch: &'a mut AlphaScratch,
@@ -122,8 +123,8 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
                     *footprint = interpolator.footprint(&[u.of_triangles(triangles), v.of_triangles(triangles)]);
                 }
                 sampler.sample(simd, footprints, texels, fetches);
-                for (product, texel) in products[..alphas.len()].iter_mut().zip(&*texels) {
-                    *product *= texel.0[0].load(simd);
+                for (product, texel) in products[..alphas.len()].iter_mut().zip(&texels[0]) {
+                    *product *= texel.load(simd);
                 }
             }
             for (alphas, &product) in alphas.iter_mut().zip(&products) {

@@ -68,7 +68,7 @@ pub(super) fn draw<S: Simd>(
     simd: S,
     pass: &Pass<'_>,
     discs: &[Disc],
-    with_alpha: Option<&MaterialState<'_>>,
+    with_alpha: Option<&MaterialState>,
     visibility: &mut VisibilityBuffer,
     alphas: &mut AlphaScratch,
 ) {

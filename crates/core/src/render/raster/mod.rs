@@ -88,7 +88,7 @@ enum Entries {
 
 impl Entries {
     #[inline(always)]
-    fn include(self, pass: &Pass<'_>, material: &MaterialState<'_>) -> bool {
+    fn include(self, pass: &Pass<'_>, material: &MaterialState) -> bool {
         match self {
             Self::Glass => material.is_glass(),
             _ if pass.glass == Glass::Hidden && material.is_glass() => false,
@@ -99,13 +99,7 @@ impl Entries {
 
 impl Rasterizer {
     /// Steps 1 and 2.
-    pub fn draw_opaque<S: Simd>(
-        &mut self,
-        simd: S,
-        pass: &Pass<'_>,
-        materials: &MaterialStates<'_>,
-        tile: BinnedTile<'_>,
-    ) {
+    pub fn draw_opaque<S: Simd>(&mut self, simd: S, pass: &Pass<'_>, materials: &MaterialStates, tile: BinnedTile<'_>) {
         let used = self.sort_entries(pass, tile);
         self.visibility.peeled.clear();
         if let Glass::Peeled(layers) = pass.glass {
@@ -120,7 +114,7 @@ impl Rasterizer {
         &mut self,
         simd: S,
         pass: &Pass<'_>,
-        materials: &MaterialStates<'_>,
+        materials: &MaterialStates,
         tile: BinnedTile<'_>,
         most: usize,
     ) -> usize {
@@ -134,7 +128,7 @@ impl Rasterizer {
         &mut self,
         simd: S,
         pass: &Pass<'_>,
-        materials: &MaterialStates<'_>,
+        materials: &MaterialStates,
         tile: BinnedTile<'_>,
         used: Rect,
         rounds: usize,
@@ -170,7 +164,7 @@ impl Rasterizer {
         &mut self,
         simd: S,
         pass: &Pass<'_>,
-        materials: &MaterialStates<'_>,
+        materials: &MaterialStates,
         tile: BinnedTile<'_>,
         used: Rect,
         entries: Entries,
@@ -186,7 +180,7 @@ impl Rasterizer {
         &mut self,
         simd: S,
         pass: &Pass<'_>,
-        materials: &MaterialStates<'_>,
+        materials: &MaterialStates,
         tile: BinnedTile<'_>,
         region: Rect,
     ) -> bool {
@@ -201,7 +195,7 @@ impl Rasterizer {
         &mut self,
         simd: S,
         pass: &Pass<'_>,
-        materials: &MaterialStates<'_>,
+        materials: &MaterialStates,
         bins: &[Bins],
         entries: Entries,
         scissor: Rect,

@@ -29,7 +29,7 @@ pub(super) struct TriangleQueue<'a> {
     /// The part of the tile that is drawn, on the screen. Blocks that it touches are drawn whole.
     pub scissor: Rect,
     /// Set if the triangles are not opaque. They are then all of the latest range.
-    with_alpha: Option<&'a MaterialState<'a>>,
+    with_alpha: Option<&'a MaterialState>,
 }
 
 impl<'a> TriangleQueue<'a> {
@@ -49,7 +49,7 @@ impl<'a> TriangleQueue<'a> {
         simd: S,
         item: ClusterInstance,
         material_number: u32,
-        material: &'a MaterialState<'a>,
+        material: &'a MaterialState,
     ) {
         if material.alpha_mode_in(self.pass) != AlphaMode::Opaque {
             self.flush(simd);

@@ -97,7 +97,7 @@ fn refer_to_sources(frame: &Frame<'_>, triangles: &VisibleTriangles, tables: &mu
 fn for_color<S: Simd>(
     simd: S,
     frame: &Frame<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     corners: &Corners<'_, S>,
     origin: [f32; 2],
     first: usize,
@@ -151,7 +151,7 @@ fn for_color<S: Simd>(
 fn for_data<S: Simd>(
     simd: S,
     frame: &Frame<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     corners: &Corners<'_, S>,
     origin: [f32; 2],
     first: usize,
@@ -186,7 +186,7 @@ fn for_data<S: Simd>(
 #[inline(always)]
 fn for_textures<S: Simd>(
     simd: S,
-    textures: &TextureBindings<'_>,
+    textures: &TextureBindings,
     corners: &Corners<'_, S>,
     barycentrics: &Barycentrics<S>,
     first: usize,
@@ -199,8 +199,8 @@ fn for_textures<S: Simd>(
         let colors = if textures.scalars { corners.scalars(simd) } else { corners.colors(simd) };
         store(simd, &mut tables.colors, first, barycentrics, &colors);
     }
-    if let Some(map) = textures.tangent_map() {
-        store(simd, &mut tables.tangents, first, barycentrics, &corners.tangents(simd, map.uv_set()));
+    if let Some(uv_set) = textures.tangent_uv_set {
+        store(simd, &mut tables.tangents, first, barycentrics, &corners.tangents(simd, uv_set));
     }
 }
 
@@ -209,7 +209,7 @@ fn for_textures<S: Simd>(
 fn light_by_group<S: Simd>(
     simd: S,
     frame: &Frame<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     corners: &Corners<'_, S>,
     barycentrics: &Barycentrics<S>,
     tables: &mut Vec<[PlaneTable; 3]>,
@@ -232,9 +232,9 @@ fn light_by_group<S: Simd>(
 
 /// Each corner for Gouraud shading, and for flat shading the centroid three times. The fourth fills an interleaved group.
 #[simd]
-fn points_to_light<S: Simd>(simd: S, material: &MaterialState<'_>, corners: &Corners<'_, S>) -> [SurfacePoint<S>; 4] {
+fn points_to_light<S: Simd>(simd: S, material: &MaterialState, corners: &Corners<'_, S>) -> [SurfacePoint<S>; 4] {
     // A corner has no texel of its own, and takes the mean of the map.
-    let mean_texel = material.textures.get(Slot::MetallicRoughness).map_or(1.0, |map| map.mean().y);
+    let mean_texel = material.textures.mean(Slot::MetallicRoughness, 1);
     let roughness = material.pbr.as_ref().map_or(0.0, |pbr| pbr.roughness * mean_texel);
     let ([a, b, c], dark) =
         (corners.positions, SurfacePoint { roughness: F32s::splat(simd, roughness), ..SurfacePoint::dark(simd) });

@@ -3,12 +3,11 @@
 use glam::Vec3;
 
 use super::film::{Film, FilmBlock, encode_straight, in_format, straight};
-use crate::picture::Encoding;
 use crate::render::frame::Frame;
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, column_and_row};
 use crate::render::setup::Backdrop;
 use crate::render::strips::Rows;
-use crate::render::surface::{FetchScratch, Footprint, Sampler};
+use crate::render::surface::{FetchScratch, Footprint};
 use crate::simd::*;
 
 /// Writes all of the tile's rows, and leaves the film blank.
@@ -59,13 +58,11 @@ fn background<S: Simd>(simd: S, frame: &Frame<'_>, [x, y]: [F32s<S>; 2], fetches
             let direction = if projection.perspective { through } else { Vec3s::splat(simd, Vec3::NEG_Z) };
             (frame.lighting.ambience.phong.panorama(simd, direction).saturate(), one)
         }
-        Backdrop::Photograph(texture) => {
+        Backdrop::Photograph(sampler) => {
             let [across, down] = frame.eye.size.map(|side| 1.0 / side as f32);
             let footprint =
                 Footprint { uv: [x * across, y.fma(-down, 1.0)], ddx: [one * across, zero], ddy: [zero, one * down] };
-            let mut texels = [StoredVec3::default()];
-            Sampler::new(texture, Encoding::Srgb).sample(simd, &[footprint], &mut texels, fetches);
-            (texels[0].load(simd), one)
+            (Vec3s::truncate(sampler.mean_of_taps(simd, &[footprint], fetches)), one)
         }
     };
     let Some(ground) = frame.effects.ground else { return color.extend(alpha) };

@@ -40,14 +40,14 @@ impl<'a, S: Simd> Batch<'a, S> {
         &mut self,
         simd: S,
         context: &Context<'_>,
-        textures: &TextureBindings<'_>,
+        textures: &TextureBindings,
         derivative: bool,
         handles: &[PacketHandle],
         fetches: &mut FetchScratch,
     ) {
         self.interpolate(simd, context, textures.uv_sets, derivative, handles);
         textures.sample(simd, self.footprints.each_ref().map(|set| &set[..handles.len()]), self.texels, fetches);
-        if textures.vertex_colors || textures.tangent_map().is_some() {
+        if textures.vertex_colors || textures.tangent_uv_set.is_some() {
             self.apply_vertex_colors_and_normal_map(simd, context, textures, handles);
         }
     }
@@ -97,9 +97,10 @@ impl<'a, S: Simd> Batch<'a, S> {
         &mut self,
         simd: S,
         context: &Context<'_>,
-        textures: &TextureBindings<'_>,
+        textures: &TextureBindings,
         handles: &[PacketHandle],
     ) {
+        let mut tints = [Vec3s::splat(simd, glam::Vec3::ONE); BATCH];
         for (nth, handle) in (0..BATCH).zip(handles) {
             let (packet, interpolator) = (&context.fragments.packet(handle), &self.interpolator(context, nth));
             if textures.vertex_colors {
@@ -107,19 +108,15 @@ impl<'a, S: Simd> Batch<'a, S> {
                 if let Some(ramp) = context.frame.color_ramp.filter(|_| textures.scalars) {
                     color = ramp.look_up(simd, color.x, color.y);
                 }
-                let texel = self.texels.factors(nth).get(simd, Slot::BaseColor);
-                self.texels.set_base_color(
-                    nth,
-                    if textures.get(Slot::BaseColor).is_some() { texel * color } else { color }.into(),
-                );
+                tints[nth] = color;
             }
-            if textures.tangent_map().is_some() {
+            if textures.tangent_uv_set.is_some() {
                 let tangents = context.tables.tangents.four_planes(simd, packet);
                 self.coat_normals[nth] = self.points[nth].normal;
                 for (slot, normal) in
                     [(Slot::Normal, &mut self.points[nth].normal), (Slot::ClearcoatNormal, &mut self.coat_normals[nth])]
                 {
-                    if textures.get(slot).is_some() {
+                    if textures.has(slot) {
                         *normal = textures.apply_normal_map(
                             interpolator,
                             (self.texels.factors(nth), slot),
@@ -129,6 +126,9 @@ impl<'a, S: Simd> Batch<'a, S> {
                     }
                 }
             }
+        }
+        if textures.vertex_colors {
+            self.texels.tint_base_color(simd, &tints[..handles.len()]);
         }
     }
 }

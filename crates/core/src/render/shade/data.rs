@@ -19,7 +19,7 @@ use crate::simd::*;
 pub(super) fn write<S: Simd>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     handles: &[PacketHandle],
     (texels, fetches): (&mut TexelBatch, &mut FetchScratch),
     attachments: &mut [Rows<'_>],
@@ -79,7 +79,7 @@ pub(crate) type ValuesAt<'a, S, T> = &'a dyn Fn(&[SurfacePoint<S>], &[Vec3s<S>],
 pub(super) fn write_points<S: Simd, T: Pod>(
     simd: S,
     context: &Context<'_>,
-    (material, handles): (&MaterialState<'_>, &[PacketHandle]),
+    (material, handles): (&MaterialState, &[PacketHandle]),
     texels: &mut TexelBatch,
     rows: &mut Rows<'_>,
     values_at: ValuesAt<'_, S, T>,

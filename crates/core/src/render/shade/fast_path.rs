@@ -10,7 +10,7 @@ use crate::simd::*;
 pub(super) fn shade<S: Simd>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     handles: &[PacketHandle],
     film: &mut Film,
 ) {
@@ -26,7 +26,7 @@ pub(super) fn shade<S: Simd>(
 fn interpolate_colors<S: Simd>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     handles: &[PacketHandle],
     film: &mut Film,
 ) {
@@ -52,7 +52,7 @@ fn interpolate_colors<S: Simd>(
 fn light_each_pixel<S: Simd>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     handles: &[PacketHandle],
     film: &mut Film,
 ) {

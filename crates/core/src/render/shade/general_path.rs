@@ -19,7 +19,7 @@ use crate::simd::*;
 pub(super) fn shade<S: Simd>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     handles: &[PacketHandle],
     (texels, fetches): (&mut TexelBatch, &mut FetchScratch),
     film: &mut Film,
@@ -57,7 +57,7 @@ pub(super) fn shade<S: Simd>(
 fn interpolate_light<S: Simd>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     handles: &[PacketHandle],
     batch: &mut Batch<'_, S>,
 ) {
@@ -83,7 +83,7 @@ fn interpolate_light<S: Simd>(
 fn write_phong_colors<S: Simd>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     handles: &[PacketHandle],
     batch: &Batch<'_, S>,
     film: &mut Film,
@@ -105,7 +105,7 @@ fn write_phong_colors<S: Simd>(
 fn write_in_surroundings<S: Simd>(
     simd: S,
     context: &Context<'_>,
-    material: &MaterialState<'_>,
+    material: &MaterialState,
     handles: &[PacketHandle],
     batch: &Batch<'_, S>,
     fetches: &mut FetchScratch,
@@ -121,7 +121,7 @@ fn write_in_surroundings<S: Simd>(
             (&context.fragments.packet(handle), &batch.points[nth], batch.texels.factors(nth));
         let light = if let Some(pbr) = &material.pbr {
             let coat_normal =
-                if material.textures.tangent_map().is_some() { batch.coat_normals[nth] } else { point.normal };
+                if material.textures.tangent_uv_set.is_some() { batch.coat_normals[nth] } else { point.normal };
             let face_normal = context.needs_face_normals.then_some(&batch.face_normals[nth]);
             let at = PbrPoint { point, coat_normal, face_normal, occlusion: occlusions[nth], texels };
             let Radiance { light, transmittance } = pbr.shade(simd, lighting, &at);

@@ -100,6 +100,16 @@ impl AmbientLight {
         mapped.fma(F32s::splat(simd, environment.intensity), constant)
     }
 
+    /// Irradiance on a normal, and radiance about a direction.
+    #[inline(always)]
+    pub fn both<S: Simd>(&self, simd: S, directions: [Vec3s<S>; 2], roughness: F32s<S>) -> [Vec3s<S>; 2] {
+        let constant = Vec3s::splat(simd, self.constant);
+        let Some((environment, to_map)) = &self.environment else { return [constant; 2] };
+        let directions = unrolled!(2, |nth| directions[nth].transform(to_map, Vec3::ZERO));
+        let mapped = environment.prefiltered().both(simd, &directions, roughness);
+        unrolled!(2, |nth| mapped[nth].fma(F32s::splat(simd, environment.intensity), constant))
+    }
+
     /// The map alone, at its full resolution.
     #[inline(always)]
     pub fn panorama<S: Simd>(&self, simd: S, direction: Vec3s<S>) -> Vec3s<S> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
-use crate::picture::FloatImage;
+use crate::picture::CellImage;
 use crate::simd::*;
 
 const SIDE: usize = 32;
@@ -13,33 +13,51 @@ const SIDE: usize = 32;
 const RINGS: usize = 24;
 const STEPS: usize = 4;
 
+/// Scale and bias, in 16 bits each.
+static GGX: LazyLock<CellImage> = LazyLock::new(|| {
+    table(ggx_half_vectors, |view, roughness, half_vectors| {
+        let [scale, bias] =
+            ggx_albedo(view, roughness, half_vectors).to_array().map(|part| (part * 65535.0 + 0.5) as u32);
+        scale | bias << 16
+    })
+});
+
+static SHEEN: LazyLock<CellImage> =
+    LazyLock::new(|| table(charlie_half_vectors, |view, _, half_vectors| charlie_albedo(view, half_vectors).to_bits()));
+
 /// Across is √(n·v), which keeps detail at grazing angles, and down is roughness.
-static TABLE: LazyLock<FloatImage> = LazyLock::new(|| {
+fn table(half_vectors: fn(f32) -> Vec<Vec3>, texel: fn(Vec3, f32, &[Vec3]) -> u32) -> CellImage {
     let texels = (0..SIDE).flat_map(|row| {
         let roughness = row as f32 / (SIDE - 1) as f32;
-        let (ggx, charlie) = (ggx_half_vectors(roughness), charlie_half_vectors(roughness));
+        let half_vectors = half_vectors(roughness);
         (0..SIDE).map(move |column| {
             let root = (column as f32 / (SIDE - 1) as f32).max(0.02);
-            let view = Vec3::new((1.0 - root * root * root * root).sqrt(), 0.0, root * root);
-            let Vec2 { x: scale, y: bias } = ggx_albedo(view, roughness, &ggx);
-            [scale, bias, charlie_albedo(view, &charlie), 0.0]
+            texel(Vec3::new((1.0 - root * root * root * root).sqrt(), 0.0, root * root), roughness, &half_vectors)
         })
     });
-    FloatImage { width: SIDE, texels: texels.collect() }
-});
+    CellImage::new(SIDE, &Vec::from_iter(texels))
+}
 
 /// GGX returns F₀ × `scale` + F₉₀ × `bias`.
 pub(super) struct Albedo<S: Simd> {
     pub scale: F32s<S>,
     pub bias: F32s<S>,
-    pub sheen: F32s<S>,
 }
 
 #[inline(always)]
 pub(super) fn albedo<S: Simd>(simd: S, n_dot_v: F32s<S>, roughness: F32s<S>) -> Albedo<S> {
-    let last = (SIDE - 1) as f32;
-    let [scale, bias, sheen, _] = TABLE.bilinear(simd, n_dot_v.sqrt() * last, roughness * last);
-    Albedo { scale, bias, sheen }
+    let quad = GGX.quad(simd, [n_dot_v.sqrt(), roughness]);
+    let [scale, bias] = unrolled!(2, |half| {
+        let bits =
+            unrolled!(4, |corner| if half == 0 { quad.texels[corner] & 0xffff } else { quad.texels[corner] >> 16 });
+        quad.mix(unrolled!(4, |corner| bits[corner].bitcast::<I32s<S>>().to_float())) * (1.0 / 65535.0)
+    });
+    Albedo { scale, bias }
+}
+
+#[inline(always)]
+pub(super) fn sheen_albedo<S: Simd>(simd: S, n_dot_v: F32s<S>, roughness: F32s<S>) -> F32s<S> {
+    SHEEN.quad(simd, [n_dot_v.sqrt(), roughness]).float()
 }
 
 /// From each ring's cosine, by the ring's place in 0..1.

@@ -135,7 +135,7 @@ impl LightGroup<'_> {
     pub fn illuminate<S: Simd>(
         &self,
         simd: S,
-        material: &MaterialState<'_>,
+        material: &MaterialState,
         points: &mut [SurfacePoint<S>],
         count: usize,
         face_normals: &[Vec3s<S>],
@@ -156,7 +156,7 @@ impl LightGroup<'_> {
     fn sum<S: Simd, const N: usize, const EXTRAS: bool>(
         &self,
         simd: S,
-        material: &MaterialState<'_>,
+        material: &MaterialState,
         points: &mut [SurfacePoint<S>],
         face_normals: &[Vec3s<S>],
     ) {

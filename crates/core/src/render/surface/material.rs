@@ -8,7 +8,7 @@ use super::ambient::{AmbientLight, Occlusion};
 use super::pbr_material::PbrParameters;
 use super::phong::Highlight;
 use super::point::SurfacePoint;
-use super::sampler::Sampler;
+use super::sampler::{Reading, Sampler};
 use super::textures::{AlphaSources, TexelFactors, TextureBindings};
 use crate::mesh::{Primitive, Submesh};
 use crate::render::effects::glass::Volume;
@@ -49,15 +49,15 @@ pub(crate) enum AlphaMode {
 }
 
 /// Fragments with the same material state are shaded together, whichever objects they belong to.
-pub(crate) struct MaterialState<'a> {
+pub(crate) struct MaterialState {
     pub mode: ShadingMode,
     pub primitive: Primitive,
     /// Whether vertex normals are interpolated, where the mode leaves that open.
     pub smooth: bool,
-    pub textures: TextureBindings<'a>,
+    pub textures: TextureBindings,
     /// Those that the frame's data outputs read.
-    pub data_textures: TextureBindings<'a>,
-    pub alpha: AlphaSources<'a>,
+    pub data_textures: TextureBindings,
+    pub alpha: AlphaSources,
     pub(super) alpha_mode: AlphaMode,
     /// The fraction of the light that its shadow takes, where it is whole.
     shadow_density: f32,
@@ -76,10 +76,10 @@ pub(crate) struct MaterialState<'a> {
     pub takes_eye_dome: bool,
 }
 
-impl<'a> MaterialState<'a> {
+impl MaterialState {
     /// `scale` is the object's.
     pub(super) fn new(
-        source: &'a Material,
+        source: &Material,
         shading: Shading,
         submesh: &Submesh,
         scale: f64,
@@ -150,12 +150,7 @@ impl<'a> MaterialState<'a> {
     }
 
     /// For an object that is coloured by a scalar: a white satin surface, with the material's own alpha.
-    pub(super) fn of_scalars(
-        own: &'a Material,
-        shading: Shading,
-        submesh: &Submesh,
-        settings: &MaterialSettings,
-    ) -> Self {
+    pub(super) fn of_scalars(own: &Material, shading: Shading, submesh: &Submesh, settings: &MaterialSettings) -> Self {
         static WHITE: LazyLock<[Material; 2]> =
             LazyLock::new(|| [false, true].map(|unlit| Material { unlit, ..Material::studio_for(true) }));
         let Self { alpha, alpha_mode, .. } = Self::new(own, shading, submesh, 1.0, settings);
@@ -244,9 +239,11 @@ impl<'a> MaterialState<'a> {
 
 /// Even clear glass bends a part of the light away. Maps count by their mean.
 fn glass_shadow_density(material: &Material) -> f32 {
-    let mean = |slot: Slot| material.map(slot).map_or(Vec3::ONE, |map| Sampler::new(map, slot.encoding()).mean());
-    let clear = material.transmission
-        * mean(Slot::Transmission).x
-        * (1.0 - material.metallic * mean(Slot::MetallicRoughness).z);
+    let mean = |slot: Slot, part| {
+        let reading = |texture| Reading { texture, encoding: slot.encoding(), part };
+        material.map(slot).map_or(1.0, |texture| Sampler::new(&[reading(texture)]).mean(0))
+    };
+    let metallic = material.metallic * mean(Slot::MetallicRoughness, 2);
+    let clear = material.transmission * mean(Slot::Transmission, 0) * (1.0 - metallic);
     1.0 - 0.75 * clear * material.diffuse.0.max_element().min(1.0)
 }

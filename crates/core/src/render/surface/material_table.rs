@@ -11,8 +11,8 @@ use crate::scene::{Object, Shading};
 
 /// A frame's distinct material states.
 #[derive(Default)]
-pub(crate) struct MaterialStates<'a> {
-    list: Vec<MaterialState<'a>>,
+pub(crate) struct MaterialStates {
+    list: Vec<MaterialState>,
     /// For each object in turn, the material state of each of its mesh's submeshes.
     of_submesh: Vec<u32>,
     /// Where each object starts in that list.
@@ -23,16 +23,16 @@ pub(crate) struct MaterialStates<'a> {
     any_blend: bool,
 }
 
-impl<'a> MaterialStates<'a> {
+impl MaterialStates {
     /// With no more than decides where they block light.
-    pub fn for_shadows(objects: &'a [Object], all_pbr: bool) -> Self {
+    pub fn for_shadows(objects: &[Object], all_pbr: bool) -> Self {
         let (mut states, settings) = (Self::default(), MaterialSettings { all_pbr, unit: 1.0, ..Default::default() });
         objects.iter().for_each(|object| _ = states.add(object, None, &settings));
         states
     }
 
     /// Gives the instance's `first_material`. Makes now what the mesh will need, so that no tile has to.
-    pub fn add(&mut self, object: &'a Object, normals: Option<&Normals>, settings: &MaterialSettings) -> usize {
+    pub fn add(&mut self, object: &Object, normals: Option<&Normals>, settings: &MaterialSettings) -> usize {
         let (first, mesh) = (self.of_submesh.len(), &*object.mesh.0);
         for submesh in &mesh.topology.clusters.submeshes {
             let source = object.material(submesh.material);
@@ -65,8 +65,8 @@ impl<'a> MaterialStates<'a> {
             if textures.reads_uvs() || data_textures.reads_uvs() || alpha.reads_uvs() {
                 mesh.topology.uvs();
             }
-            if let Some((map, normals)) = textures.tangent_map().or(data_textures.tangent_map()).zip(normals) {
-                normals.tangents(mesh, map.uv_set());
+            if let Some((uv_set, normals)) = textures.tangent_uv_set.or(data_textures.tangent_uv_set).zip(normals) {
+                normals.tangents(mesh, uv_set);
             }
         }
         self.first_of_objects.push(first);
@@ -83,7 +83,7 @@ impl<'a> MaterialStates<'a> {
         self.of_submesh[instance.first_material + cluster.submesh as usize]
     }
 
-    pub fn get(&self, number: u32) -> &MaterialState<'a> {
+    pub fn get(&self, number: u32) -> &MaterialState {
         &self.list[number as usize]
     }
 

@@ -28,6 +28,6 @@ pub(super) use material_table::MaterialStates;
 pub(super) use pbr_material::{PbrPoint, Radiance};
 pub(super) use planes::{Barycentrics, Plane, plane_origin};
 pub(super) use point::{BATCH, SurfacePoint};
-pub(super) use sampler::{FetchScratch, Sampler};
+pub(super) use sampler::{FetchScratch, Reading, Sampler, TexelRow};
 pub(super) use textures::{AlphaSources, TexelBatch, TextureBindings};
 pub(super) use tone_mapping::ToneMapping;

@@ -103,11 +103,10 @@ impl PbrParameters {
         };
 
         // The light from all around.
-        let irradiance = ambient.irradiance(simd, normal) * occlusion.diffuse;
-        let mirrored = ambient.radiance(simd, to_viewer.mirrored_about(normal), roughness) * occlusion.specular;
+        let [irradiance, mirrored] = ambient.both(simd, [normal, to_viewer.mirrored_about(normal)], roughness);
+        let (irradiance, mirrored) = (irradiance * occlusion.diffuse, mirrored * occlusion.specular);
         let (albedo, grazing) = (dfg::albedo(simd, n_dot_v, roughness), fifth_power(-n_dot_v + 1.0));
         let fresnel = multiple_scattering(f0, weight, roughness, grazing, &albedo);
-        let metal_fresnel = multiple_scattering(base.saturate(), white.x, roughness, grazing, &albedo);
 
         // The base, under both kinds of light.
         let gain = F32s::splat(simd, lighting.ambience.pbr_gain);
@@ -115,11 +114,15 @@ impl PbrParameters {
             + irradiance * Vec3s::splat(simd, self.ambient_color) * tint * (white - fresnel);
         let highlight = point.specular_light.mul_add(f0, point.grazing_light) * (weight * gain);
         let dielectric = scattered.fma(-transmission + 1.0, mirrored.mul_add(fresnel, highlight));
-        let metal = mirrored.mul_add(metal_fresnel, point.specular_light.mul_add(base, point.grazing_light) * gain);
         let mut radiance = Radiance {
-            light: dielectric.lerp(metal, metallic),
+            light: dielectric,
             transmittance: base.saturate() * (white - fresnel) * transmission.fma(-metallic, transmission),
         };
+        if self.metallic > 0.0 {
+            let fresnel = multiple_scattering(base.saturate(), white.x, roughness, grazing, &albedo);
+            let metal = mirrored.mul_add(fresnel, point.specular_light.mul_add(base, point.grazing_light) * gain);
+            radiance.light = dielectric.lerp(metal, metallic);
+        }
 
         if self.sheen != Vec3::ZERO {
             self.add_sheen(simd, lighting, at, (n_dot_v, irradiance), &mut radiance);
@@ -143,7 +146,7 @@ impl PbrParameters {
     ) {
         let color = (Vec3s::splat(simd, self.sheen) * at.texels.get(simd, Slot::Sheen)).saturate();
         let roughness = at.texels.get(simd, Slot::SheenRoughness).x * self.sheen_roughness;
-        let albedo = dfg::albedo(simd, n_dot_v, roughness).sheen;
+        let albedo = dfg::sheen_albedo(simd, n_dot_v, roughness);
         let direct = lighting.on_layer(simd, Layer::Sheen, &SurfacePoint { roughness, ..*at.point }, at.face_normal);
         let below = color.max_element().fma(-albedo, 1.0);
         radiance.light = radiance.light.fma(below, irradiance.fma(albedo, direct) * color);

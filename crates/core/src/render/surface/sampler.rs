@@ -1,14 +1,15 @@
 //! Trilinear texture filtering, sixteen points to a vector.
 //!
 //! 1. `locate`: find each point's level of detail, and list a bilinear fetch for each mip level that it needs.
-//! 2. `fetch`: load the texels. All of a batch's loads come close together, and wait for memory side by side.
-//! 3. `mix`: interpolate within each level, and then between levels.
+//! 2. `prefetch`: ask for the texels, so that all of a batch's loads wait for memory side by side.
+//! 3. `mix`: gather them, and interpolate within each level, and then between levels.
 
-use glam::Vec3;
+use std::sync::Arc;
 
 use super::interpolator::Footprint;
+use super::point::BATCH;
 use crate::picture::{Encoding, Level, Mipmap};
-use crate::scene::{Filter, Filters, Texture, Wrap};
+use crate::scene::{Filter, Filters, Image, Texture, Wrap};
 use crate::simd::*;
 
 /// Memory for [`Sampler::sample`].
@@ -16,7 +17,7 @@ use crate::simd::*;
 pub(crate) struct FetchScratch {
     lods: Vec<LevelOfDetail>,
     list: Vec<BilinearFetch>,
-    texels: Vec<Texels>,
+    rows: Option<Box<[TexelRow; 6]>>,
 }
 
 /// Where a vector of points lies in the mipmap.
@@ -32,109 +33,131 @@ struct LevelOfDetail {
 
 /// One vector of points at one level.
 struct BilinearFetch {
-    /// Of the upper left of the four texels.
+    pages: Stored<u32>,
+    is_one_page: bool,
+    /// Of the first word of the upper left texel, within its page.
     places: Stored<u32>,
     right_weight: Stored<f32>,
     lower_weight: Stored<f32>,
     /// How far the colour so far moves toward this level's.
     level_weight: Stored<f32>,
+    /// Whether there is no colour so far.
+    is_first: bool,
+    /// From one row to the next, in words.
     stride: usize,
     vector: usize,
 }
 
-/// The upper and the lower pairs of a [`BilinearFetch`], left and right side by side.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Texels([[[u32; 2]; LANES]; 2]);
-
-pub(crate) struct Sampler<'a> {
-    texture: &'a Texture,
-    mipmap: &'a Mipmap,
-    /// Whether green and blue are left out.
-    red_only: bool,
+/// How a texture lies on a mesh. Maps that lie alike have the same texels under any point.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Placement {
+    size: [u32; 2],
+    uv_set: usize,
+    transform: [[f32; 3]; 2],
+    wrap: [Wrap; 2],
+    filter: Filters,
 }
 
-impl<'a> Sampler<'a> {
-    pub fn new(texture: &'a Texture, encoding: Encoding) -> Self {
-        Self { texture, mipmap: texture.image.mipmap(encoding), red_only: encoding == Encoding::Alpha }
+impl Placement {
+    pub fn of(texture: &Texture) -> Self {
+        let &Texture { uv_set, transform, wrap, filter, .. } = texture;
+        Self { size: texture.picture().size(), uv_set, transform, wrap, filter }
+    }
+}
+
+/// Red, green or blue of a texture.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'a> {
+    pub texture: &'a Texture,
+    pub encoding: Encoding,
+    pub part: usize,
+}
+
+/// What one channel shows at a batch of points.
+pub(crate) type TexelRow = [Stored<f32>; BATCH];
+
+pub(crate) struct Sampler {
+    placement: Placement,
+    mipmap: Arc<Mipmap>,
+}
+
+impl Sampler {
+    /// The textures must lie alike, and colours must come first. Their pages are made as they are read.
+    pub fn lazy(readings: &[Reading<'_>]) -> Self {
+        let parts = readings.iter().map(|reading| (&reading.texture.image, reading.part, reading.encoding));
+        Self { placement: Placement::of(readings[0].texture), mipmap: Image::mipmap(&Vec::from_iter(parts)) }
     }
 
-    pub fn red_only(self) -> Self {
-        Self { red_only: true, ..self }
+    /// For a mesh, which will read the small levels.
+    pub fn new(readings: &[Reading<'_>]) -> Self {
+        let sampler = Self::lazy(readings);
+        if sampler.placement.filter.minified == Filter::Trilinear {
+            sampler.mipmap.make_small_levels();
+        }
+        sampler
     }
 
-    /// Whether the two have the same texels under any point.
-    pub fn lies_like(&self, other: &Self) -> bool {
-        let placement = |&Self { texture, mipmap, .. }: &Self| {
-            (mipmap.levels[0].size, texture.uv_set, texture.transform, texture.wrap, texture.filter)
-        };
-        placement(self) == placement(other)
+    /// Colour, and then alpha if it has any.
+    pub fn of_picture(texture: &Texture) -> Self {
+        let color = [0, 1, 2].map(|part| Reading { texture, encoding: Encoding::Srgb, part });
+        let alpha = Reading { texture, encoding: Encoding::Alpha, part: 0 };
+        Self::lazy(&Vec::from_iter(color.into_iter().chain(texture.image.is_translucent().then_some(alpha))))
     }
 
     pub fn uv_set(&self) -> usize {
-        self.texture.uv_set
+        self.placement.uv_set
     }
 
-    /// Of a map of plain numbers. Its last level is one texel.
-    pub fn mean(&self) -> Vec3 {
-        let texel = self.mipmap.texels[self.mipmap.texels.len() - 1];
-        Mipmap::CHANNELS.map(|(shift, most)| (texel >> shift & most) as f32 / most as f32).into()
+    /// How many [`sample`](Self::sample) fills: one for each reading, and up to a multiple of three.
+    pub fn row_count(&self) -> usize {
+        3 * self.mipmap.words
     }
 
-    /// Gives linear values.
+    /// Of a reading of plain numbers.
+    pub fn mean(&self, reading: usize) -> f32 {
+        self.mipmap.mean(reading)
+    }
+
+    /// Gives linear values, for up to a batch of points.
     #[inline(always)]
     pub fn sample<S: Simd>(
         &self,
         simd: S,
         footprints: &[Footprint<S>],
-        colors: &mut [StoredVec3],
+        rows: &mut [TexelRow],
         fetches: &mut FetchScratch,
     ) {
         self.locate(simd, footprints, fetches);
-        self.prefetch(simd, fetches);
-        self.read(simd, fetches, &mut colors[..footprints.len()]);
+        let rows = &mut rows.as_chunks_mut().0[..self.mipmap.words];
+        // One float4 holds the left and the right texel if they are up to two words each.
+        let mix = if self.mipmap.words <= 2 { Self::mix::<S, 2> } else { Self::mix::<S, 4> };
+        mix(self, simd, &fetches.list, rows);
     }
 
-    /// Steps 2 and 3, at the points that were located in this map or in one that [lies like it](Self::lies_like).
-    #[inline(always)]
-    pub(super) fn read<S: Simd>(&self, simd: S, fetches: &mut FetchScratch, colors: &mut [StoredVec3]) {
-        self.fetch(fetches);
-        match (self.mipmap.squared, self.red_only) {
-            (true, _) => mix::<S, 3, true>(simd, fetches, colors),
-            (false, false) => mix::<S, 3, false>(simd, fetches, colors),
-            (false, true) => mix::<S, 1, false>(simd, fetches, colors),
+    /// Colour and alpha of a [whole picture](Self::of_picture). The number of taps must be a power of two.
+    #[simd]
+    pub fn mean_of_taps<S: Simd>(&self, simd: S, taps: &[Footprint<S>], fetches: &mut FetchScratch) -> [F32s<S>; 4] {
+        let mut rows = fetches.rows.take().unwrap_or_default();
+        self.sample(simd, taps, &mut rows[..], fetches);
+        let mut sum = [F32s::splat(simd, 0.0); 4];
+        for tap in 0..taps.len().min(BATCH) {
+            sum = unrolled!(4, |part| rows[part][tap].load(simd).fma((taps.len() as f32).recip(), sum[part]));
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch<S: Simd>(&self, simd: S, fetches: &FetchScratch) {
-        /// A smaller map stays in the cache.
-        const CACHED_TEXELS: usize = 1 << 17;
-        let texels = &self.mipmap.texels[..];
-        if texels.len() <= CACHED_TEXELS {
-            return;
-        }
-        for fetch in &fetches.list {
-            // A block's diagonals cross most of the cache lines that it reads, however the texture lies.
-            for lane in [0, 3, 5, 6, 9, 10, 12, 15] {
-                let place = fetch.places.0[lane];
-                prefetch_at(simd, texels, place as usize);
-                prefetch_at(simd, texels, place as usize + fetch.stride);
-            }
-        }
+        fetches.rows = Some(rows);
+        Vec3s::truncate(sum).extend(if self.mipmap.words > 1 { sum[3] } else { F32s::splat(simd, 1.0) })
     }
 
     #[simd]
-    pub(super) fn locate<S: Simd>(
+    fn locate<S: Simd>(
         &self,
         simd: S,
         footprints: &[Footprint<S>],
         FetchScratch { lods, list, .. }: &mut FetchScratch,
     ) {
         lods.resize(footprints.len(), LevelOfDetail::default());
-        let (levels, wrap) = (&self.mipmap.levels[..], self.texture.wrap);
-        let transformed = self.texture.transform != Texture::UNTRANSFORMED;
-        let Filters { magnified, minified } = self.texture.filter;
+        let (levels, wrap) = (&self.mipmap.levels[..], self.placement.wrap);
+        let transformed = self.placement.transform != Texture::UNTRANSFORMED;
+        let Filters { magnified, minified } = self.placement.filter;
         // The isotropic scale factor ρ, as in OpenGL: the longer of a pixel's two steps, in texels.
         for (lod, footprint) in lods.iter_mut().zip(footprints) {
             let Footprint { uv, ddx, ddy } = if transformed { self.transformed(footprint) } else { *footprint };
@@ -162,6 +185,7 @@ impl<'a> Sampler<'a> {
 
         // One bilinear fetch for each level that a vector touches.
         list.clear();
+        let mut begun = [false; BATCH];
         let (finest, coarsest) = (finest.to_int::<I32s<S>>(), coarsest.ceil().to_int::<I32s<S>>());
         for number in finest.reduce_min()..coarsest.reduce_max() + 1 {
             for (vector, lod) in lods.iter().enumerate() {
@@ -169,15 +193,24 @@ impl<'a> Sampler<'a> {
                 let weight = lod.level.load(simd) - (number - 1) as f32;
                 let wanted = weight.simd_gt(0.0) & weight.simd_lt(2.0);
                 if wanted.any_true() {
-                    let level @ Level { size: [width, height], start } = levels[number as usize];
+                    let level @ Level { size: [width, height], first_page } = levels[number as usize];
                     let (column, right_weight) = split(lod.at[0].load(simd), width as f32, wrap[0], lod.nearest);
                     let (row, lower_weight) = split(lod.at[1].load(simd), height as f32, wrap[1], lod.nearest);
-                    let stride = level.stride();
+                    let ([left, column], [top, row]) = (page_and_rest(column), page_and_rest(row));
+                    let (words, stride) = (self.mipmap.words, level.page_width() * self.mipmap.words);
+                    let pages: I32s<S> = top.fma(level.pages()[0] as f32, left).to_int::<I32s<S>>() + first_page as i32;
+                    // The other lanes must not ask for pages of their own.
+                    let first_wanted = I32s::splat(simd, pages[wanted.bits().trailing_zeros() as usize % LANES]);
+                    let pages = wanted.select(pages, first_wanted);
+                    let places: I32s<S> = row.fma(stride as f32, column * words as f32).only(wanted).to_int();
                     list.push(BilinearFetch {
-                        places: ((row * stride as u32 + column).only(wanted) + start as u32).into(),
+                        pages: pages.bitcast::<U32s<S>>().into(),
+                        is_one_page: pages.simd_eq(first_wanted).all_true(),
+                        places: places.bitcast::<U32s<S>>().into(),
                         right_weight: right_weight.into(),
                         lower_weight: lower_weight.into(),
                         level_weight: weight.at_most(1.0).only(wanted).into(),
+                        is_first: !std::mem::replace(&mut begun[vector], true),
                         stride,
                         vector,
                     });
@@ -187,8 +220,27 @@ impl<'a> Sampler<'a> {
     }
 
     #[inline(always)]
+    fn prefetch<S: Simd>(&self, simd: S, fetches: &[BilinearFetch]) {
+        /// A smaller map stays in the cache.
+        const CACHED_WORDS: usize = 1 << 19;
+        if self.mipmap.levels[0].size.iter().product::<usize>() * self.mipmap.words <= CACHED_WORDS {
+            return;
+        }
+        for fetch in fetches {
+            let first_page = self.mipmap.page(fetch.pages.0[0] as usize);
+            // A block's diagonals cross most of the cache lines that it reads, however the texture lies.
+            for lane in [0, 3, 5, 6, 9, 10, 12, 15] {
+                let page = if fetch.is_one_page { first_page } else { self.mipmap.page(fetch.pages.0[lane] as usize) };
+                let place = fetch.places.0[lane] as usize + self.mipmap.words;
+                prefetch_at(simd, page, place);
+                prefetch_at(simd, page, place + fetch.stride);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn transformed<S: Simd>(&self, footprint: &Footprint<S>) -> Footprint<S> {
-        let rows @ [first, second] = &self.texture.transform;
+        let rows @ [first, second] = &self.placement.transform;
         let at = transform_vector(rows, footprint.uv);
         Footprint {
             uv: [at[0] + first[2], at[1] + second[2]],
@@ -197,60 +249,90 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    #[inline(never)]
-    fn fetch(&self, FetchScratch { list, texels, .. }: &mut FetchScratch) {
-        texels.resize(texels.len().max(list.len()), Texels::default());
-        let all = &self.mipmap.texels[..];
-        for (fetch, Texels([upper_pairs, lower_pairs])) in list.iter().zip(texels) {
+    /// `N` float4s hold the four texels.
+    #[simd]
+    fn mix<S: Simd, const N: usize>(&self, simd: S, fetches: &[BilinearFetch], rows: &mut [[TexelRow; 3]]) {
+        self.prefetch(simd, fetches);
+        let (mipmap, words) = (&*self.mipmap, self.mipmap.words);
+        let (mut gathered, mut copies) = ([[F32s::splat(simd, 0.0); 4]; N], [[[0.0; 4]; N]; LANES]);
+        for fetch in fetches {
+            let copied_places;
+            let (page, places, stride) = if fetch.is_one_page {
+                (mipmap.page(fetch.pages.0[0] as usize), &fetch.places, fetch.stride)
+            } else {
+                copy_from_pages(mipmap, fetch, &mut copies);
+                copied_places = Stored(unrolled!(LANES, |lane| (lane * 4 * N) as u32));
+                (copies.as_flattened().as_flattened(), &copied_places, 2 * N)
+            };
             // Of equal length, so that one bounds check serves both.
-            let (upper, lower) = (&all[..all.len() - fetch.stride], &all[fetch.stride..]);
-            for (lane, &place) in fetch.places.0.iter().enumerate() {
-                let pair = place as usize..place as usize + 2;
-                upper_pairs[lane].copy_from_slice(&upper[pair.clone()]);
-                lower_pairs[lane].copy_from_slice(&lower[pair]);
+            let pairs = [&page[..page.len() - stride], &page[stride..]];
+            gather_several(
+                simd,
+                &mut gathered,
+                #[inline(always)]
+                |lane| {
+                    let place = places.0[lane] as usize;
+                    unrolled!(N, |nth| &pairs[2 * nth / N][place..place + 2 * N].as_chunks().0[nth % (N / 2)])
+                },
+            );
+            let (upper, lower) = gathered.as_flattened().split_at(2 * N);
+            for (word, rows) in rows.iter_mut().enumerate().take(N) {
+                let right = (words + word) % (2 * N);
+                let texels = [&upper[word], &upper[right], &lower[word], &lower[right]];
+                match mipmap.channels[3 * word].is_srgb {
+                    true => mix_word::<S, true>(simd, texels, fetch, rows),
+                    false => mix_word::<S, false>(simd, texels, fetch, rows),
+                }
             }
         }
     }
 }
 
-#[simd]
-fn mix<S: Simd, const CHANNELS: usize, const SQUARED: bool>(
-    simd: S,
-    fetches: &FetchScratch,
-    colors: &mut [StoredVec3],
-) {
-    // The middle channel is masked but not shifted.
-    let [(_, red), (shift, green), (_, blue)] = Mipmap::CHANNELS;
-    let unit = Vec3::new(red as f32, (green << shift) as f32, blue as f32).recip();
-    let unit = if SQUARED { unit * unit } else { unit };
-    colors.iter_mut().for_each(|color| color.0[..CHANNELS].fill(Stored::default()));
-    for (fetch, Texels(rows)) in fetches.list.iter().zip(&fetches.texels) {
-        let color = &mut colors[fetch.vector].0;
-        let rows = unrolled!(2, |row| {
-            let (low, high) = rows[row].as_flattened().split_at(LANES);
-            U32s::from_slice(simd, low).deinterleave(U32s::from_slice(simd, high))
-        });
-        for channel in 0..CHANNELS {
-            let [upper, lower] = unrolled!(2, |row| {
-                let (left, right) = rows[row];
-                unpack(left, channel, SQUARED).lerp(unpack(right, channel, SQUARED), fetch.right_weight.load(simd))
-            });
-            let (value, so_far) = (upper.lerp(lower, fetch.lower_weight.load(simd)), color[channel].load(simd));
-            color[channel] = value.fma(unit[channel], -so_far).fma(fetch.level_weight.load(simd), so_far).into();
-        }
+/// Brings each lane's upper and lower pair of texels together.
+#[inline(never)]
+fn copy_from_pages<const N: usize>(mipmap: &Mipmap, fetch: &BilinearFetch, copies: &mut [[Float4; N]; LANES]) {
+    for ((copy, &page), &place) in copies.iter_mut().zip(&fetch.pages.0).zip(&fetch.places.0) {
+        let (page, (upper, lower)) = (mipmap.page(page as usize), copy.as_flattened_mut().split_at_mut(2 * N));
+        upper.copy_from_slice(&page[place as usize..][..2 * N]);
+        lower.copy_from_slice(&page[place as usize + fetch.stride..][..2 * N]);
     }
 }
 
 #[inline(always)]
-fn unpack<S: Simd>(texel: U32s<S>, channel: usize, squared: bool) -> F32s<S> {
-    let (shift, most) = Mipmap::CHANNELS[channel];
-    let value = to_float(if channel == 2 { texel >> shift } else { texel & (most << shift) });
-    if squared { value * value } else { value }
+fn mix_word<S: Simd, const SRGB: bool>(
+    simd: S,
+    texels: [&F32s<S>; 4],
+    fetch: &BilinearFetch,
+    rows: &mut [TexelRow; 3],
+) {
+    // The middle channel is masked but not shifted.
+    const UNITS: [f32; 3] = [1.0 / 2047.0, 1.0 / (2047 << 11) as f32, 1.0 / 1023.0];
+    let (right_weight, lower_weight) = (fetch.right_weight.load(simd), fetch.lower_weight.load(simd));
+    for (field, (row, (shift, most))) in rows.iter_mut().zip(Mipmap::FIELDS).enumerate() {
+        let [a, b, c, d] = unrolled!(4, |corner| {
+            let bits = texels[corner].to_bits();
+            let value = to_float(if field == 2 { bits >> shift } else { bits & (most << shift) });
+            if SRGB { value * value } else { value }
+        });
+        let value = a.lerp(b, right_weight).lerp(c.lerp(d, right_weight), lower_weight);
+        let (unit, color) =
+            (if SRGB { UNITS[field] * UNITS[field] } else { UNITS[field] }, &mut row[fetch.vector % BATCH]);
+        let so_far = if fetch.is_first { F32s::splat(simd, 0.0) } else { color.load(simd) };
+        *color = value.fma(unit, -so_far).fma(fetch.level_weight.load(simd), so_far).into();
+    }
+}
+
+/// Along one axis, the page that holds a texel and the next, and the texel's place in it.
+#[inline(always)]
+fn page_and_rest<S: Simd>(texel: F32s<S>) -> [F32s<S>; 2] {
+    const STEP: f32 = Level::PAGE_STEP as f32;
+    let page = texel.fma(1.0 / STEP, 0.5 / STEP).floor();
+    [page, page.fma(-STEP, texel)]
 }
 
 /// The texel before a place along one axis, with the border as 0, and the weight of the one after.
 #[inline(always)]
-fn split<S: Simd>(at: F32s<S>, texels: f32, wrap: Wrap, nearest: Bits) -> (U32s<S>, F32s<S>) {
+fn split<S: Simd>(at: F32s<S>, texels: f32, wrap: Wrap, nearest: Bits) -> (F32s<S>, F32s<S>) {
     let mut place = at.fma(texels, 0.5);
     if wrap != Wrap::Repeat {
         place = place.at_least(1.0).at_most(texels);
@@ -259,7 +341,7 @@ fn split<S: Simd>(at: F32s<S>, texels: f32, wrap: Wrap, nearest: Bits) -> (U32s<
         let whole = (at * texels).floor().at_most(texels - 1.0) + 1.0;
         place = Mask::from_bitmask(at.token(), nearest.into()).select(whole, place);
     }
-    (place.to_int::<I32s<S>>().bitcast(), place - place.floor())
+    (place.floor(), place - place.floor())
 }
 
 /// Through the signed type, for which every level has one instruction.

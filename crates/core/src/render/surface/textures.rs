@@ -5,20 +5,27 @@ use glam::Vec3;
 use super::interpolator::{Footprint, Interpolator};
 use super::planes::Plane;
 use super::point::BATCH;
-use super::sampler::{FetchScratch, Sampler};
+use super::sampler::{FetchScratch, Placement, Reading, Sampler, TexelRow};
 use crate::mesh::Submesh;
-use crate::picture::Encoding;
+use crate::picture::{Encoding, Mipmap};
 use crate::scene::{Material, Slot, Transparency};
 use crate::simd::*;
-use crate::sort;
+
+/// For each slot, where its red lies among a [`TexelBatch`]'s rows, or would if it were read.
+type SlotRows = [u8; Slot::ALL.len()];
+
+/// The first three rows are white, and the next three are for the base colour under vertex colours.
+const WHITE: u8 = 0;
+const TINTED: u8 = 3;
+const SAMPLED: usize = 6;
 
 /// The maps and vertex attributes that shading reads, as far as a mesh has the coordinates for them.
-pub(crate) struct TextureBindings<'a> {
-    samplers: [Option<Sampler<'a>>; Slot::ALL.len()],
-    /// A bit for each of those that is there.
-    bound: u32,
-    /// The same bits in groups, whose maps have the same texels under any point.
-    groups: Vec<u32>,
+pub(crate) struct TextureBindings {
+    /// One for each group of maps that lie alike.
+    samplers: Vec<Sampler>,
+    rows: SlotRows,
+    /// The set of texture coordinates that the tangents follow, if there is a normal map.
+    pub tangent_uv_set: Option<usize>,
     /// Which sets of texture coordinates are interpolated.
     pub uv_sets: [bool; 2],
     pub vertex_colors: bool,
@@ -28,26 +35,32 @@ pub(crate) struct TextureBindings<'a> {
     clearcoat_normal_scale: f32,
 }
 
-impl<'a> TextureBindings<'a> {
+impl TextureBindings {
     /// Vertex colours go with the base colour. Alpha is the rasterizer's matter.
-    pub fn new(material: &'a Material, submesh: &Submesh, wanted: impl Fn(Slot) -> bool) -> Self {
-        let bind = |slot: Slot| {
-            let texture = material.map(slot).filter(|_| submesh.has_uvs && slot != Slot::Opacity && wanted(slot));
-            let sampler = Sampler::new(texture?, slot.encoding());
-            Some(if slot == Slot::Occlusion { sampler.red_only() } else { sampler })
-        };
-        let samplers = Slot::ALL.map(bind);
-        let slots_where = |holds: &dyn Fn(&Sampler<'a>) -> bool| {
-            samplers.iter().rev().fold(0, |bits, sampler| bits << 1 | u32::from(sampler.as_ref().is_some_and(holds)))
-        };
-        let mut groups: Vec<u32> =
-            samplers.iter().flatten().map(|first| slots_where(&|other| other.lies_like(first))).collect();
-        sort::by(&mut groups, Ord::cmp);
-        groups.dedup();
+    pub fn new(material: &Material, submesh: &Submesh, wanted: impl Fn(Slot) -> bool) -> Self {
+        let map = |slot: Slot| material.map(slot).filter(|_| submesh.has_uvs && slot != Slot::Opacity && wanted(slot));
+        let colors = Slot::ALL.into_iter().filter(|slot| slot.encoding() == Encoding::Srgb);
+        let slots = colors.chain(Slot::ALL.into_iter().filter(|slot| slot.encoding() != Encoding::Srgb));
+        let (mut groups, mut places) = (Vec::<Vec<Reading<'_>>>::new(), Vec::new());
+        for (slot, texture) in slots.filter_map(|slot| Some((slot, map(slot)?))) {
+            let has_room = |group: &Vec<Reading<'_>>| {
+                Placement::of(group[0].texture) == Placement::of(texture)
+                    && group.len() + slot.parts().len() <= Mipmap::MOST_CHANNELS
+            };
+            let group = groups.iter().position(has_room).unwrap_or(groups.len());
+            groups.resize(groups.len().max(group + 1), Vec::new());
+            places.push((slot, group, groups[group].len()));
+            groups[group].extend(slot.parts().map(|part| Reading { texture, encoding: slot.encoding(), part }));
+        }
+        let (samplers, mut rows) = (Vec::from_iter(groups.iter().map(|group| Sampler::new(group))), [WHITE; _]);
+        for (slot, group, reading) in places {
+            let before: usize = samplers[..group].iter().map(Sampler::row_count).sum();
+            rows[slot as usize] = (SAMPLED + before + reading - slot.parts().start) as u8;
+        }
         Self {
-            uv_sets: [0, 1].map(|set| samplers.iter().flatten().any(|sampler| sampler.uv_set() == set)),
-            bound: slots_where(&|_| true),
-            groups,
+            uv_sets: [0, 1].map(|set| samplers.iter().any(|sampler| sampler.uv_set() == set)),
+            tangent_uv_set: map(Slot::Normal).or(map(Slot::ClearcoatNormal)).map(|texture| texture.uv_set),
+            rows,
             samplers,
             vertex_colors: material.vertex_colors && submesh.has_colors && wanted(Slot::BaseColor),
             scalars: false,
@@ -57,8 +70,15 @@ impl<'a> TextureBindings<'a> {
     }
 
     #[inline(always)]
-    pub fn get(&self, slot: Slot) -> Option<&Sampler<'a>> {
-        self.samplers[slot as usize].as_ref()
+    pub fn has(&self, slot: Slot) -> bool {
+        self.rows[slot as usize] != WHITE
+    }
+
+    /// Of red, green or blue in a map of plain numbers; 1 if there is none.
+    pub fn mean(&self, slot: Slot, part: usize) -> f32 {
+        let rows = self.samplers.iter().flat_map(|sampler| (0..sampler.row_count()).map(move |row| (sampler, row)));
+        let found = (SAMPLED..).zip(rows).find(|&(row, _)| row == usize::from(self.rows[slot as usize]) + part);
+        found.map_or(1.0, |(_, (sampler, reading))| sampler.mean(reading))
     }
 
     pub fn reads_uvs(&self) -> bool {
@@ -73,24 +93,12 @@ impl<'a> TextureBindings<'a> {
         texels: &mut TexelBatch,
         fetches: &mut FetchScratch,
     ) {
-        texels.filled = self.bound;
-        for &group in &self.groups {
-            let slots =
-                || (0..Slot::ALL.len()).take_while(|slot| group >> slot != 0).filter(|slot| group >> slot & 1 == 1);
-            let members = || slots().filter_map(|slot| Some((slot, self.samplers[slot].as_ref()?)));
-            let Some((_, first)) = members().next() else { continue };
-            let footprints = footprints[first.uv_set()];
-            first.locate(simd, footprints, fetches);
-            members().for_each(|(_, sampler)| sampler.prefetch(simd, fetches));
-            for (slot, sampler) in members() {
-                sampler.read(simd, fetches, &mut texels.texels[slot][..footprints.len()]);
-            }
+        texels.slots = self.rows;
+        let mut first = SAMPLED;
+        for sampler in &self.samplers {
+            sampler.sample(simd, footprints[sampler.uv_set()], &mut texels.rows[first..], fetches);
+            first += sampler.row_count();
         }
-    }
-
-    /// The normal map whose texture coordinates the tangents follow.
-    pub fn tangent_map(&self) -> Option<&Sampler<'a>> {
-        self.get(Slot::Normal).or(self.get(Slot::ClearcoatNormal))
     }
 
     /// Tangent-space normal mapping. As MikkTSpace asks, the normal and tangent are used as interpolated,
@@ -114,11 +122,16 @@ impl<'a> TextureBindings<'a> {
 }
 
 /// What each slot's map shows at a batch of points.
-#[derive(Default)]
 pub(crate) struct TexelBatch {
-    texels: Box<[[StoredVec3; BATCH]; Slot::ALL.len()]>,
-    /// A bit for each slot that was filled. The others are white.
-    filled: u32,
+    /// So many that each slot could have three.
+    rows: Box<[TexelRow; 64 + 2]>,
+    slots: SlotRows,
+}
+
+impl Default for TexelBatch {
+    fn default() -> Self {
+        Self { rows: Box::new([[Stored([1.0; LANES]); BATCH]; _]), slots: [WHITE; _] }
+    }
 }
 
 impl TexelBatch {
@@ -127,11 +140,14 @@ impl TexelBatch {
         TexelFactors(Some((self, nth)))
     }
 
-    /// The base colour's slot must then be set for every vector.
+    /// Multiplies the base colour of the first so many vectors.
     #[inline(always)]
-    pub fn set_base_color(&mut self, nth: usize, color: StoredVec3) {
-        self.texels[Slot::BaseColor as usize][nth] = color;
-        self.filled |= 1 << Slot::BaseColor as u32;
+    pub fn tint_base_color<S: Simd>(&mut self, simd: S, tints: &[Vec3s<S>]) {
+        for (nth, &tint) in (0..BATCH).zip(tints) {
+            let StoredVec3(color) = (self.factors(nth).get(simd, Slot::BaseColor) * tint).into();
+            self.rows[TINTED.into()..].iter_mut().zip(color).for_each(|(row, part)| row[nth] = part);
+        }
+        self.slots[Slot::BaseColor as usize] = TINTED;
     }
 }
 
@@ -145,29 +161,32 @@ impl TexelFactors<'_> {
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S, slot: Slot) -> Vec3s<S> {
         match self.0 {
-            Some((batch, nth)) if batch.filled >> slot as u32 & 1 == 1 => batch.texels[slot as usize][nth].load(simd),
-            _ => Vec3s::splat(simd, Vec3::ONE),
+            Some((batch, nth)) => {
+                let first = usize::from(batch.slots[slot as usize] % 64);
+                let [x, y, z] = unrolled!(3, |part| batch.rows[first + part][nth % BATCH].load(simd));
+                Vec3s::new(x, y, z)
+            }
+            None => Vec3s::splat(simd, Vec3::ONE),
         }
     }
 }
 
 /// The factors of a material's alpha.
-pub(crate) struct AlphaSources<'a> {
+pub(crate) struct AlphaSources {
     pub opacity: f32,
     /// The base colour's alpha, and the opacity map.
-    pub maps: [Option<Sampler<'a>>; 2],
+    pub maps: [Option<Sampler>; 2],
     pub vertex_alpha: bool,
 }
 
-impl<'a> AlphaSources<'a> {
-    pub fn new(material: &'a Material, submesh: &Submesh) -> Self {
+impl AlphaSources {
+    pub fn new(material: &Material, submesh: &Submesh) -> Self {
         let counts = material.transparency != Transparency::Opaque;
         let bind = |slot: Slot| {
             let texture = material.map(slot).filter(|_| counts && submesh.has_uvs)?;
-            match texture.image.is_translucent() {
-                true => Some(Sampler::new(texture, Encoding::Alpha)),
-                false => (slot == Slot::Opacity).then(|| Sampler::new(texture, Encoding::Linear).red_only()),
-            }
+            let encoding = if texture.image.is_translucent() { Encoding::Alpha } else { Encoding::Linear };
+            let has_alpha = encoding == Encoding::Alpha || slot == Slot::Opacity;
+            has_alpha.then(|| Sampler::new(&[Reading { texture, encoding, part: 0 }]))
         };
         Self {
             opacity: material.opacity,

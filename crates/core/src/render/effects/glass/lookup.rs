@@ -3,10 +3,9 @@
 
 use glam::Vec3;
 
-use crate::picture::Encoding;
 use crate::render::geometry::ScreenProjection;
 use crate::render::surface::{FetchScratch, Footprint, Sampler, SurfacePoint};
-use crate::scene::{Material, Texture};
+use crate::scene::Material;
 use crate::simd::*;
 
 /// Glass's inside, in eye space.
@@ -44,7 +43,7 @@ impl Volume {
     pub fn seen_through<S: Simd>(
         &self,
         simd: S,
-        behind: &Texture,
+        behind: &Sampler,
         projection: &ScreenProjection,
         (point, to_viewer, thickness): (&SurfacePoint<S>, Vec3s<S>, F32s<S>),
         fetches: &mut FetchScratch,
@@ -68,23 +67,6 @@ impl Volume {
             ddx: [across, zero],
             ddy: [zero, down],
         });
-        let color = mean_of_taps(simd, &Sampler::new(behind, Encoding::Srgb), &taps, fetches);
-        if !behind.image.is_translucent() {
-            return color.extend(F32s::splat(simd, 1.0));
-        }
-        color.extend(mean_of_taps(simd, &Sampler::new(behind, Encoding::Alpha), &taps, fetches).x)
+        behind.mean_of_taps(simd, &taps, fetches)
     }
-}
-
-#[inline(always)]
-fn mean_of_taps<S: Simd>(
-    simd: S,
-    sampler: &Sampler<'_>,
-    taps: &[Footprint<S>; 4],
-    fetches: &mut FetchScratch,
-) -> Vec3s<S> {
-    let mut texels = [StoredVec3::default(); 4];
-    sampler.sample(simd, taps, &mut texels, fetches);
-    let [a, b, c, d] = &texels;
-    ((a.load(simd) + b.load(simd)) + (c.load(simd) + d.load(simd))) * F32s::splat(simd, 0.25)
 }

@@ -13,11 +13,12 @@ pub(crate) use lookup::Volume;
 use super::Effects;
 use crate::error::Result;
 use crate::memory;
-use crate::picture::{Encoding, Picture, PixelFormat, linear_to_srgb, srgb_to_linear};
+use crate::picture::{Picture, PixelFormat, linear_to_srgb, srgb_to_linear};
 use crate::render::frame::Frame;
 use crate::render::geometry::{Glass, Pass};
 use crate::render::outputs::{Output, OutputSet, OutputSlice};
 use crate::render::setup::Backdrop;
+use crate::render::surface::Sampler;
 use crate::render::workers::{EmptyTiles, Workers};
 use crate::scene::{Texture, Wrap};
 use crate::simd::dispatch;
@@ -26,7 +27,7 @@ use crate::simd::dispatch;
 const MOST_LAYERS: usize = 4;
 
 /// Gives the picture behind the nearest layer, if any glass is seen.
-pub(super) fn draw(workers: &mut Workers, frame: Frame<'_>) -> Result<Option<Texture>> {
+pub(super) fn draw(workers: &mut Workers, frame: Frame<'_>) -> Result<Option<Sampler>> {
     if !frame.materials.any_glass() {
         return Ok(None);
     }
@@ -58,16 +59,11 @@ fn count_layers(workers: &mut Workers, frame: &Frame<'_>) -> usize {
     most.into_inner()
 }
 
-/// Premultiplied, so that filtering does not mix in the colour of what is not there. The mipmaps are made now.
-fn to_texture(mut picture: Picture) -> Texture {
+/// Premultiplied, so that filtering does not mix in the colour of what is not there.
+fn to_texture(mut picture: Picture) -> Sampler {
     for [color @ .., alpha] in picture.pixels_mut().iter_mut().filter(|[.., alpha]| (1..u8::MAX).contains(alpha)) {
         let linear = color.map(|level| srgb_to_linear(f32::from(level) / 255.0) * f32::from(*alpha) / 255.0);
         *color = linear.map(|part| (255.0 * linear_to_srgb(part) + 0.5) as u8);
     }
-    let texture = Texture { wrap: [Wrap::Clamp; 2], ..Texture::new(picture) };
-    texture.image.mipmap(Encoding::Srgb);
-    if texture.image.is_translucent() {
-        texture.image.mipmap(Encoding::Alpha);
-    }
-    texture
+    Sampler::of_picture(&Texture { wrap: [Wrap::Clamp; 2], ..Texture::new(picture) })
 }

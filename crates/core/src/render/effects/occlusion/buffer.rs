@@ -109,7 +109,7 @@ impl OcclusionBuffer {
                 simd,
                 &mut texel,
                 #[inline(always)]
-                |lane| &texels[first.0[lane] as u32 as usize],
+                |lane| texels[first.0[lane] as u32 as usize].each_ref(),
             );
             let ([parts, surface], column, row) = (texel, left + (corner % 2) as f32, top + (corner / 2) as f32);
             let there = self.projection.unproject((column + 0.5) * TEXEL, (row + 0.5) * TEXEL, surface[3]);

@@ -37,7 +37,7 @@ thread_local! {
 #[derive(Clone, Copy)]
 pub(crate) struct Casters<'a> {
     pub objects: &'a [Object],
-    pub materials: &'a MaterialStates<'a>,
+    pub materials: &'a MaterialStates,
 }
 
 impl<'a> Casters<'a> {
