@@ -54,7 +54,12 @@ impl RawMesh {
     }
 
     /// The one object of a file that holds one mesh.
-    pub fn into_object(mut self, files: &mut Files, path: &Path) -> Result<Object> {
+    pub fn into_object(self, files: &mut Files, path: &Path) -> Result<Object> {
+        self.checked(files, path)?.into_named_object(path)
+    }
+
+    /// Counts it against the limits, and warns of what will be left out.
+    pub fn checked(mut self, files: &mut Files, path: &Path) -> Result<Self> {
         let primitives =
             (0..self.faces.len()).map(|face| self.faces.corners(face).len().saturating_sub(2).max(1) as u64);
         files.count_triangles(path, primitives.sum())?;
@@ -64,6 +69,11 @@ impl RawMesh {
         } else {
             files.warn_of_unusable_faces(path, self.unusable_faces());
         }
+        Ok(self)
+    }
+
+    /// Once it is checked.
+    pub fn into_named_object(self, path: &Path) -> Result<Object> {
         let mesh = self.build()?.ok_or_else(|| nothing_to_draw(path))?;
         Ok(Object { name: path.file_name().unwrap_or_default().to_string_lossy().into(), ..Object::new(mesh) })
     }

@@ -1,22 +1,22 @@
-//! Cleaning a chunk of OBJ text for tobj, and noting what tobj would lose or get wrong.
-//!
-//! tobj is handed only sound `v`, `vt`, `vn` and `f` lines. Its faces then come in the file's
-//! order, and no group, however small, has its vertices copied.
+//! Reading a chunk of OBJ text. Its faces' corners are taken here, where each can be checked and blamed on its line.
+//! Its [`vertices`] go to tobj, cleaned of what that would get wrong.
 
 use std::fmt::Write;
 
 use glam::DVec3;
 use softshade_core::mesh::Smoothing;
 
-use super::file_order::NamedVertices;
 use super::groups::Group;
 use super::indexed::Indexed;
+use super::vertices::{self, Vertices};
 use crate::readers::statements::{Statements, not_a_number, number, without_comment};
 use crate::text::excerpt;
 
-/// How to rewrite `v` lines. Only a look at the whole file can tell.
+/// How to treat the lines of vertices. Only a look at the whole file can tell.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct VertexFormat {
+    /// Whether every number is read here first. Otherwise lines of the usual shape go to tobj unseen.
+    pub checks_all: bool,
     pub origin: DVec3,
     /// Set if some have a colour: the value of white, 1 or 255. tobj needs a colour on all or none.
     pub white: Option<f64>,
@@ -24,6 +24,7 @@ pub(super) struct VertexFormat {
 
 #[derive(Clone, Copy)]
 pub(super) struct FaceNote {
+    pub corners: u32,
     pub has_uvs: bool,
     pub has_normals: bool,
     /// Whether all corners name the same `vn`.
@@ -49,25 +50,28 @@ pub(super) struct Stroke {
 
 /// Lines and faces count from the start of the chunk.
 #[derive(Default)]
-pub(super) struct Chunk<'a> {
-    pub clean: String,
-    /// Stands for `clean` where the text was so already, as nearly all of a large file is.
-    pub unchanged: Option<&'a str>,
+pub(super) struct Chunk {
+    /// What tobj is to read.
+    clean: String,
+    pub vertices: Vertices,
+    /// Set if tobj could not read them.
+    pub is_unread: bool,
     pub lines: usize,
     pub fault: Option<(usize, String)>,
     pub indexed: [Indexed; 3],
     pub faces: Vec<FaceNote>,
-    pub named: NamedVertices,
+    pub corners: usize,
     pub switches: Vec<(usize, Switch)>,
     pub groups: Vec<Group>,
     pub libraries: Vec<String>,
+    /// Of the positions that were read here.
     pub bounds: Option<[DVec3; 2]>,
     /// The first few positions, and then one in so many.
     pub sample: Vec<DVec3>,
     /// The greatest part of any vertex's colour, and how many vertices have one.
     pub brightest: f64,
     pub colored: usize,
-    /// tobj would fill an `l` line, so these are handed over after the faces.
+    /// These come after all faces.
     pub strokes: Vec<Stroke>,
     pub free_form: usize,
     pub unknown: usize,
@@ -78,9 +82,9 @@ const SAMPLE_STEP: usize = 31;
 
 type Checked = Result<(), String>;
 
-impl<'a> Chunk<'a> {
-    pub fn new(text: &'a str, format: VertexFormat) -> Self {
-        let mut chunk = Self { clean: String::with_capacity(text.len() + 1), ..Self::default() };
+impl Chunk {
+    pub fn new(text: &str, format: VertexFormat) -> Self {
+        let mut chunk = Self::default();
         let mut statements = Statements::new(text);
         for statement in &mut statements {
             let (keyword, rest) = statement.split();
@@ -89,21 +93,29 @@ impl<'a> Chunk<'a> {
                 break;
             }
         }
-        if chunk.clean == text {
-            (chunk.clean, chunk.unchanged) = (String::new(), Some(text));
+        // Colours that were not expected mean another round.
+        let clean = std::mem::take(&mut chunk.clean);
+        if chunk.fault.is_none() && (chunk.colored == 0 || format.white.is_some()) {
+            let vertices = vertices::parse(clean, chunk.indexed.each_ref().map(|indexed| indexed.count));
+            (chunk.is_unread, chunk.vertices) = (vertices.is_none(), vertices.unwrap_or_default());
         }
         Self { lines: statements.lines_read, ..chunk }
     }
 
-    pub fn clean_text(&self) -> &str {
-        self.unchanged.unwrap_or(&self.clean)
+    /// Adds a corner, as it is written, to the face that is being read.
+    #[inline]
+    pub fn push_corner(&mut self, corner: [i64; 3], line: usize) {
+        for (indexed, written) in self.indexed.iter_mut().zip(corner) {
+            indexed.push(self.corners, written, line);
+        }
+        self.corners += 1;
     }
 
     fn take(&mut self, keyword: &str, rest: &str, line: usize, format: VertexFormat) -> Checked {
         match keyword {
             "v" => self.position(without_comment(rest), format)?,
-            "vt" => self.attribute(1, "vt", without_comment(rest))?,
-            "vn" => self.attribute(2, "vn", without_comment(rest))?,
+            "vt" => self.attribute(1, "vt", without_comment(rest), format)?,
+            "vn" => self.attribute(2, "vn", without_comment(rest), format)?,
             "f" | "fo" => self.face(without_comment(rest), line)?,
             "l" | "p" => self.strokes(keyword == "p", without_comment(rest), line)?,
             "s" => self.switches.push((self.faces.len(), smoothing(without_comment(rest)))),
@@ -123,6 +135,12 @@ impl<'a> Chunk<'a> {
     }
 
     fn position(&mut self, data: &str, format: VertexFormat) -> Checked {
+        let is_sampled = self.indexed[0].count < SAMPLE_STEP || self.indexed[0].count.is_multiple_of(SAMPLE_STEP);
+        if !is_sampled && format == VertexFormat::default() && has_words(data, 3) {
+            self.indexed[0].count += 1;
+            self.clean.extend(["v ", data, "\n"]);
+            return Ok(());
+        }
         let Numbers { values: [x, y, z, red, green, blue, _], count, plain } = Numbers::read(data)?;
         if count < 3 {
             return Err(format!("a vertex needs three coordinates, and this has {count}"));
@@ -131,7 +149,7 @@ impl<'a> Chunk<'a> {
         if position.is_finite() {
             self.bounds = Some(self.bounds.map_or([position; 2], |[min, max]| [min.min(position), max.max(position)]));
         }
-        if self.indexed[0].count < SAMPLE_STEP || self.indexed[0].count.is_multiple_of(SAMPLE_STEP) {
+        if is_sampled {
             self.sample.push(position);
         }
         self.indexed[0].count += 1;
@@ -157,7 +175,7 @@ impl<'a> Chunk<'a> {
     fn strokes(&mut self, are_points: bool, data: &str, line: usize) -> Checked {
         let mut previous = None;
         for word in data.split_ascii_whitespace() {
-            let (written, _) = corner(word)?;
+            let written = corner(word)?;
             let end = [0, 2].map(|kind| {
                 let (indexed, written) = (&mut self.indexed[kind], written[kind]);
                 indexed.note(written, line);
@@ -170,9 +188,13 @@ impl<'a> Chunk<'a> {
         Ok(())
     }
 
-    fn attribute(&mut self, kind: usize, keyword: &str, data: &str) -> Checked {
-        let Numbers { values: [x, y, z, ..], count, plain } = Numbers::read(data)?;
+    fn attribute(&mut self, kind: usize, keyword: &str, data: &str, format: VertexFormat) -> Checked {
         self.indexed[kind].count += 1;
+        if !format.checks_all && has_words(data, kind + 1) {
+            self.clean.extend([keyword, " ", data, "\n"]);
+            return Ok(());
+        }
+        let Numbers { values: [x, y, z, ..], count, plain } = Numbers::read(data)?;
         match (keyword, count) {
             ("vt", 2) | ("vn", 3) if plain => self.clean.extend([keyword, " ", data, "\n"]),
             ("vt", _) => _ = writeln!(self.clean, "vt {x:e} {y:e}"),
@@ -183,52 +205,44 @@ impl<'a> Chunk<'a> {
     }
 
     fn face(&mut self, data: &str, line: usize) -> Checked {
-        let mut note = FaceNote { has_uvs: true, has_normals: true, one_normal: true };
-        let (mut first_normal, mut plain, mut corners) = (None, true, 0);
+        let mut note = FaceNote { corners: 0, has_uvs: true, has_normals: true, one_normal: true };
+        let mut first_normal = None;
         for word in data.split_ascii_whitespace() {
-            let (corner, writes_zero) = corner(word)?;
-            self.indexed.iter_mut().zip(corner).for_each(|(indexed, written)| indexed.note(written, line));
-            self.named.push(corner[0], self.indexed[0].count);
+            let corner = corner(word)?;
+            self.push_corner(corner, line);
             note.has_uvs &= corner[1] != 0;
             note.has_normals &= corner[2] != 0;
             note.one_normal &= *first_normal.get_or_insert(corner[2]) == corner[2];
-            plain &= !writes_zero;
-            corners += 1;
+            note.corners += 1;
         }
-        self.short_faces += usize::from(corners < 3);
-        if corners == 0 {
+        self.short_faces += usize::from(note.corners < 3);
+        if note.corners == 0 {
             return Err("a face has no vertices".into());
         }
         self.faces.push(note);
-        if plain {
-            self.clean.extend(["f ", data, "\n"]);
-            return Ok(());
-        }
-        // Some exporters write 0 for an absent `vt` or `vn`.
-        self.clean.push('f');
-        for word in data.split_ascii_whitespace() {
-            let [vertex, uv, normal] =
-                corner(word)?.0.map(|index| if index == 0 { String::new() } else { index.to_string() });
-            _ = write!(self.clean, " {vertex}/{uv}/{normal}");
-        }
-        self.clean.push('\n');
         Ok(())
     }
 }
 
-/// The indices of `v/vt/vn`, with 0 for those that are absent, and whether one of those is written as 0.
+/// Whether there are so many at most, by any idea of white space. If there are fewer, tobj will say so.
+#[inline]
+fn has_words(data: &str, count: usize) -> bool {
+    data.is_ascii() && data.bytes().map(|byte| usize::from(byte <= b' ')).sum::<usize>() == count - 1
+}
+
+/// The indices of `v/vt/vn`, with 0 for those that are absent, as some exporters write them too.
 #[inline(always)]
-fn corner(word: &str) -> Result<([i64; 3], bool), String> {
-    let (mut indices, mut writes_zero, mut rest) = ([0; 3], false, word.as_bytes());
+fn corner(word: &str) -> Result<[i64; 3], String> {
+    let (mut indices, mut rest) = ([0; 3], word.as_bytes());
     for index in &mut indices {
         let (value, length) = leading_integer(rest);
         if i32::try_from(value).is_err() {
             break;
         }
-        (*index, writes_zero) = (value, writes_zero | (length > 0 && value == 0));
+        *index = value;
         match &rest[length..] {
             [b'/', more @ ..] => rest = more,
-            [] if indices[0] != 0 => return Ok((indices, writes_zero)),
+            [] if indices[0] != 0 => return Ok(indices),
             [] => return Err(format!("{} names no vertex: OBJ counts from 1", excerpt(word))),
             _ => break,
         }

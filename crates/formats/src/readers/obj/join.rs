@@ -1,44 +1,54 @@
-//! Joining tobj's meshes into one.
+//! Joining the chunks into one mesh, in the file's order.
 
-use glam::{Vec2, Vec3};
-use softshade_core::mesh::{ABSENT, CornerAttribute, Faces};
-use softshade_core::parallel::join;
+use bytemuck::Zeroable;
+use glam::Vec3;
+use softshade_core::mesh::{CornerAttribute, Faces};
+use softshade_core::parallel;
 
-/// Gives the positions too.
-pub(super) fn join_meshes(meshes: &[tobj::Mesh]) -> (Vec<Vec3>, Faces) {
-    let positions = || attribute::<Vec3, 3>(meshes, |mesh| (&mesh.positions, &mesh.indices));
-    let normals = || attribute::<Vec3, 3>(meshes, |mesh| (&mesh.normals, &mesh.normal_indices));
-    let uvs = || attribute::<Vec2, 2>(meshes, |mesh| (&mesh.texcoords, &mesh.texcoord_indices));
-    let ((positions, starts), (normals, uvs)) = join(|| join(positions, || starts(meshes)), || join(normals, uvs));
-    (positions.values, Faces { normals, uvs, ..Faces::new(starts, positions.of_corner) })
-}
+use super::filter::Chunk;
+use super::vertices::Vertices;
 
-fn attribute<T: From<[f32; N]>, const N: usize>(
-    meshes: &[tobj::Mesh],
-    values_and_indices: fn(&tobj::Mesh) -> (&[f32], &[u32]),
-) -> CornerAttribute<T> {
-    let count = meshes.iter().map(|mesh| values_and_indices(mesh).0.len() / N).sum();
-    let corners = if count == 0 { 0 } else { meshes.iter().map(|mesh| mesh.indices.len()).sum() };
-    let mut joined = CornerAttribute { values: Vec::with_capacity(count), of_corner: Vec::with_capacity(corners) };
-    for mesh in meshes.iter().filter(|_| count > 0) {
-        let ((values, indices), earlier) = (values_and_indices(mesh), joined.values.len() as u32);
-        let end = joined.of_corner.len() + mesh.indices.len();
-        joined.of_corner.extend(indices.iter().map(|index| earlier + index));
-        joined.of_corner.resize(end, ABSENT);
-        joined.values.extend(values.as_chunks().0.iter().copied().map(T::from));
-    }
-    joined
-}
-
-fn starts(meshes: &[tobj::Mesh]) -> Vec<u32> {
-    let arities = meshes.iter().flat_map(|mesh| {
-        // tobj lists none if all are triangles.
-        let triangles = if mesh.face_arities.is_empty() { mesh.indices.len() / 3 } else { 0 };
-        mesh.face_arities.iter().copied().chain(std::iter::repeat_n(3, triangles))
-    });
-    let ends = arities.scan(0, |end, arity| {
-        *end += arity;
+/// Gives the positions and their colours too.
+pub(super) fn join_chunks(chunks: &mut [Chunk]) -> (Vec<Vec3>, Vec<Vec3>, Faces) {
+    let CornerAttribute { values: positions, of_corner } =
+        attribute(chunks, 0, |all| std::mem::take(&mut all.positions));
+    let (uvs, normals) = (
+        attribute(chunks, 1, |all| std::mem::take(&mut all.uvs)),
+        attribute(chunks, 2, |all| std::mem::take(&mut all.normals)),
+    );
+    let colors = concat(chunks, |all| std::mem::take(&mut all.colors));
+    let ends = chunks.iter().flat_map(|chunk| &chunk.faces).scan(0, |end, face| {
+        *end += face.corners;
         Some(*end)
     });
-    std::iter::once(0).chain(ends).collect()
+    let mut starts = Vec::with_capacity(1 + chunks.iter().map(|chunk| chunk.faces.len()).sum::<usize>());
+    starts.extend(std::iter::once(0).chain(ends));
+    (positions, colors, Faces { normals, uvs, ..Faces::new(starts, of_corner) })
+}
+
+fn attribute<T: Copy + Send + Zeroable>(
+    chunks: &mut [Chunk],
+    kind: usize,
+    take: fn(&mut Vertices) -> Vec<T>,
+) -> CornerAttribute<T> {
+    let values = concat(chunks, take);
+    let mut of_corner = vec![0; if values.is_empty() { 0 } else { chunks.iter().map(|chunk| chunk.corners).sum() }];
+    let (mut rest, mut earlier) = (&mut of_corner[..], 0);
+    let jobs = chunks.iter_mut().filter(|_| !values.is_empty()).filter_map(|chunk| {
+        let indexed = std::mem::take(&mut chunk.indexed[kind]);
+        let first = std::mem::replace(&mut earlier, 0);
+        earlier = first + indexed.count;
+        Some((indexed, first, rest.split_off_mut(..chunk.corners)?))
+    });
+    parallel::for_each(jobs, |(indexed, earlier, of_corner)| indexed.resolve(earlier, of_corner));
+    CornerAttribute { values, of_corner }
+}
+
+fn concat<T: Copy + Send + Zeroable>(chunks: &mut [Chunk], take: fn(&mut Vertices) -> Vec<T>) -> Vec<T> {
+    let parts = Vec::from_iter(chunks.iter_mut().map(|chunk| take(&mut chunk.vertices)));
+    let mut all = bytemuck::zeroed_vec(parts.iter().map(Vec::len).sum());
+    let mut rest = &mut all[..];
+    let jobs = parts.into_iter().filter_map(|part| Some((rest.split_off_mut(..part.len())?, part)));
+    parallel::for_each(jobs, |(place, part)| place.copy_from_slice(&part));
+    all
 }

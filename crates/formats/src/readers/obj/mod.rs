@@ -1,14 +1,13 @@
-//! Wavefront OBJ, parsed by tobj behind a line filter.
+//! Wavefront OBJ, in chunks on all cores: a line [`filter`] takes the faces, and tobj the [`vertices`].
 
-mod file_order;
 mod filter;
 mod groups;
 mod indexed;
 mod join;
 mod materials;
 mod mtl;
-mod parse;
 mod strokes;
+mod vertices;
 
 use std::path::Path;
 
@@ -26,24 +25,15 @@ use filter::{Chunk, Switch, VertexFormat};
 use materials::MaterialNames;
 
 pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
-    let text = text(&bytes);
-    let (mut chunks, format) = clean(path, &text)?;
+    let (mut chunks, format) = read_chunks(path, &text(&bytes))?;
+    drop(bytes);
     files.admit_triangles(path, chunks.iter().map(|chunk| chunk.faces.len() as u64).sum())?;
     strokes::append(&mut chunks);
-    let meshes = parse::parse(&chunks, format).map_err(|cause| Error::malformed(path, None, cause))?;
-    let (mut positions, mut faces) = join::join_meshes(&meshes);
-    let order = file_order::file_order(&mut chunks, &faces.vertex_of_corner, positions.len());
-    let unused = file_order::read_vertices(&chunks, &order.places()[positions.len()..]);
-    positions.extend(unused.iter().map(|[position, _]| position));
-    faces.file_order = Some(order);
+    let (positions, colors, mut faces) = join::join_chunks(&mut chunks);
     if let Some(white) = format.white {
         let linear = |part: f32| srgb_to_linear(unit_range(part / white as f32));
-        let mut colors = Vec::from_iter(meshes.iter().map(|mesh| mesh.vertex_color.as_chunks::<3>().0)).concat();
-        colors.extend(unused.iter().map(|[_, color]| color.to_array()));
-        faces.colors =
-            parallel::map_slice(&colors, |&[red, green, blue]| [linear(red), linear(green), linear(blue), 1.0]);
+        faces.colors = parallel::map_slice(&colors, |rgb| [linear(rgb.x), linear(rgb.y), linear(rgb.z), 1.0]);
     }
-    drop(meshes);
     let mut names = apply_notes(&mut faces, &chunks);
     let helpers = groups::leave_out_helpers(&mut faces, &chunks);
     names.keep_used(&mut faces.materials);
@@ -53,20 +43,28 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Ass
     files.warn(path, "skipped a line that is no OBJ statement", total(|chunk| chunk.unknown));
     files.warn(path, "drew a face with fewer than three corners as a line or point", total(|chunk| chunk.short_faces));
     let libraries: Vec<String> = chunks.into_iter().flat_map(|chunk| chunk.libraries).collect();
-    drop(text);
-    drop(bytes);
-    let object = RawMesh { origin: format.origin, positions, faces }.into_object(files, path)?;
-    let materials = names.resolve(files, path, libraries.iter(), format.white.is_some())?;
+
+    let raw_mesh = RawMesh { origin: format.origin, positions, faces }.checked(files, path)?;
+    let find_materials = || names.resolve(files, path, libraries.iter(), format.white.is_some());
+    let (object, materials) = parallel::join(|| raw_mesh.into_named_object(path), find_materials);
+    let (object, materials) = (object?, materials?);
     let mesh = NodeMesh { materials: (0..materials.len()).map(Some).collect(), ..object.into() };
     // Faces are doubled to give each side a material, so a file with none has nothing to mend.
     Ok(Asset { may_double_faces: materials.len() > 1, materials, unused: helpers, ..Asset::of_object(mesh) })
 }
 
-/// Filters the text on all cores, and checks what no single chunk can.
-fn clean<'a>(path: &Path, text: &'a str) -> Result<(Vec<Chunk<'a>>, VertexFormat)> {
+/// Also checks what no single chunk can.
+fn read_chunks(path: &Path, text: &str) -> Result<(Vec<Chunk>, VertexFormat)> {
     let pieces = pieces(text);
-    let filter = |format| parallel::map(&pieces, |piece| Chunk::new(piece, format));
-    let chunks = filter(VertexFormat::default());
+    let read = |format| parallel::map(&pieces, |piece| Chunk::new(piece, format));
+    let mut chunks = read(VertexFormat::default());
+    // Blaming a line, mending a number and moving a far origin all take a look at every number.
+    let checks_all =
+        chunks.iter().any(|chunk| chunk.is_unread || chunk.fault.is_some()) || origin_of(&chunks) != DVec3::ZERO;
+    if checks_all {
+        drop(chunks);
+        chunks = read(VertexFormat { checks_all, ..VertexFormat::default() });
+    }
     check(path, &chunks)?;
     let any = |test: fn(&Chunk) -> bool| chunks.iter().any(test);
     let only_free_form = any(|chunk| chunk.free_form > 0) && !any(|chunk| !chunk.faces.is_empty());
@@ -82,18 +80,25 @@ fn clean<'a>(path: &Path, text: &'a str) -> Result<(Vec<Chunk<'a>>, VertexFormat
         return Err(Error::malformed(path, None, cause));
     }
 
+    // A little over 1 is rounding, or light, and not yet a scale to 255.
+    let white = any(|chunk| chunk.colored > 0).then(|| if any(|chunk| chunk.brightest >= 2.0) { 255.0 } else { 1.0 });
+    let format = VertexFormat { checks_all, origin: origin_of(&chunks), white };
+    if white.is_some() || format.origin != DVec3::ZERO {
+        drop(chunks);
+        chunks = read(VertexFormat { checks_all: true, ..format });
+        check(path, &chunks)?;
+    }
+    match chunks.iter().any(|chunk| chunk.is_unread) {
+        true => Err(Error::malformed(path, None, "has vertices that cannot be read")),
+        false => Ok((chunks, format)),
+    }
+}
+
+fn origin_of(chunks: &[Chunk]) -> DVec3 {
     let corners = chunks.iter().flat_map(|chunk| chunk.bounds).flatten();
     let (min, max) =
         corners.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), corner| (min.min(corner), max.max(corner)));
-    // A little over 1 is rounding, or light, and not yet a scale to 255.
-    let white = any(|chunk| chunk.colored > 0).then(|| if any(|chunk| chunk.brightest >= 2.0) { 255.0 } else { 1.0 });
-    let sample = Vec::from_iter(chunks.iter().flat_map(|chunk| &chunk.sample).copied());
-    let format = VertexFormat { origin: Mesh::origin_for([min, max], &sample), white };
-    if format == VertexFormat::default() {
-        return Ok((chunks, format));
-    }
-    drop(chunks);
-    Ok((filter(format), format))
+    Mesh::origin_for([min, max], &Vec::from_iter(chunks.iter().flat_map(|chunk| &chunk.sample).copied()))
 }
 
 /// Cuts the text between statements.
@@ -128,7 +133,7 @@ fn check(path: &Path, chunks: &[Chunk]) -> Result<()> {
         }
         let mut earlier = 0;
         for (before, chunk) in first_lines() {
-            let indexed = chunk.indexed[kind];
+            let indexed = &chunk.indexed[kind];
             for (extreme, available, limit) in [
                 (indexed.forward, total, format!("the file has {total}")),
                 (indexed.backward, earlier, "fewer come before it".into()),
@@ -147,7 +152,7 @@ fn check(path: &Path, chunks: &[Chunk]) -> Result<()> {
     Ok(())
 }
 
-/// Adds what the filter noted and tobj would lose.
+/// Adds each face's material and smoothing.
 fn apply_notes(faces: &mut Faces, chunks: &[Chunk]) -> MaterialNames {
     let mut names = MaterialNames::default();
     let (mut material, mut smoothing, mut by_word_on) = (0, Smoothing::Unspecified, false);
@@ -165,7 +170,7 @@ fn apply_notes(faces: &mut Faces, chunks: &[Chunk]) -> MaterialNames {
             let corners = faces.corners(faces.materials.len());
             // `s on` over one normal per face is how people switch smoothing on by hand in a faceted export.
             let keeps_normals = note.has_normals && !(by_word_on && note.one_normal);
-            // tobj invents the indices that a face lacks.
+            // What one corner lacks, the whole face does.
             for (indices, present) in
                 [(&mut faces.uvs.of_corner, note.has_uvs), (&mut faces.normals.of_corner, keeps_normals)]
             {

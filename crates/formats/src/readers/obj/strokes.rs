@@ -1,7 +1,5 @@
 //! An OBJ's lines and points, as faces of two corners and of one.
 
-use std::fmt::Write;
-
 use super::filter::{Chunk, FaceNote, Switch};
 
 /// Adds a last chunk that holds them all, so that the file's faces keep their numbers. A file with
@@ -12,18 +10,8 @@ pub(super) fn append(chunks: &mut Vec<Chunk>) {
         [0, 1, 2].map(|kind| chunks.iter().map(|chunk| chunk.indexed[kind].count).sum::<usize>());
     if chunks.iter().all(|chunk| chunk.faces.is_empty() && chunk.strokes.is_empty()) {
         let has_normals = normals == vertices;
-        for vertex in 1..=vertices {
-            last.named.push(vertex as i64, 0);
-            _ = if has_normals {
-                writeln!(last.clean, "f {vertex}//{vertex}")
-            } else {
-                writeln!(last.clean, "f {vertex}")
-            };
-        }
-        for indexed in [0, 2].into_iter().take(1 + usize::from(has_normals)) {
-            (1..=vertices as i64).for_each(|vertex| last.indexed[indexed].note(vertex, 0));
-        }
-        last.faces = vec![FaceNote { has_uvs: false, has_normals, one_normal: false }; vertices];
+        (1..=vertices as i64).for_each(|vertex| last.push_corner([vertex, 0, if has_normals { vertex } else { 0 }], 0));
+        last.faces = vec![FaceNote { corners: 1, has_uvs: false, has_normals, one_normal: false }; vertices];
     }
 
     let (mut earlier, mut material, mut written_material) = ([0; 2], "", None);
@@ -42,20 +30,12 @@ pub(super) fn append(chunks: &mut Vec<Chunk>) {
                 last.switches.push((last.faces.len(), Switch::Material(material.into())));
             }
             let has_normals = normals > 0 && stroke.ends.iter().all(|[_, normal]| *normal != (0, false));
-            last.clean.push('f');
             for end in &stroke.ends[usize::from(stroke.is_point)..] {
                 let [vertex, normal] = [0, 1].map(|kind| end[kind].0 + if end[kind].1 { earlier[kind] } else { 0 });
-                last.named.push(vertex, 0);
-                last.indexed[0].note(vertex, 0);
-                last.indexed[2].note(normal, 0);
-                _ = if has_normals {
-                    write!(last.clean, " {vertex}//{normal}")
-                } else {
-                    write!(last.clean, " {vertex}")
-                };
+                last.push_corner([vertex, 0, if has_normals { normal } else { 0 }], 0);
             }
-            last.clean.push('\n');
-            last.faces.push(FaceNote { has_uvs: false, has_normals, one_normal: false });
+            let corners = if stroke.is_point { 1 } else { 2 };
+            last.faces.push(FaceNote { corners, has_uvs: false, has_normals, one_normal: false });
         }
         earlier = [earlier[0] + chunk.indexed[0].count as i64, earlier[1] + chunk.indexed[2].count as i64];
     }
