@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -10,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use softshade_core::error::{Error, Result};
 use softshade_core::sort;
 
-use super::{Files, InMemory, Reach, Root};
+use super::{Files, InMemory, Reach, Root, whole};
 use crate::text::excerpt;
 
 /// Where files may be read from.
@@ -110,7 +109,7 @@ impl Files {
         let missing = || io::Error::new(io::ErrorKind::NotFound, "it is not among the files given");
         match &self.scope {
             Scope::InMemory(files) => files.get(path).map(|(_, bytes)| bytes.into()).ok_or_else(missing),
-            _ => fs::read(path),
+            _ => whole::read(path),
         }
         .map_err(|cause| Error::read(path, cause))
     }

@@ -10,6 +10,7 @@ mod number_maps;
 mod reach;
 mod root;
 mod textures;
+mod whole;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

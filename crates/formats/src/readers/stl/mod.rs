@@ -26,9 +26,9 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Ass
     let (mut positions, mut faces) =
         if is_text { ascii(files, path, &text(&bytes))? } else { binary(files, path, &bytes)? };
     let material = bytes.split_at_checked(HEADER).filter(|_| !is_text).and_then(|(header, body)| {
-        let facets = body.as_chunks::<FACET>().0[..faces.len()].iter();
-        let codes = facets.map(|&[.., low, high]| u16::from_le_bytes([low, high]));
-        colors::apply(&header[..HEADER - 4], codes, &mut positions, &mut faces)
+        let facets = &body.as_chunks::<FACET>().0[..faces.len()];
+        let codes = parallel::map_slice(facets, |&[.., low, high]| u16::from_le_bytes([low, high]));
+        colors::apply(&header[..HEADER - 4], codes.iter().copied(), &mut positions, &mut faces)
     });
     drop(bytes);
     faces.default_crease_angle = Faces::CAD_CREASE_ANGLE;
