@@ -44,6 +44,22 @@ impl Scalar {
         })
     }
 
+    /// From the start of each of `rows`, which must be long enough.
+    pub fn read_each(self, rows: std::slice::Chunks<'_, u8>, big_endian: bool, values: &mut [f64], step: usize) {
+        macro_rules! each {
+            ($($kind:ident)*) => {
+                match self {
+                    $(Self::$kind => {
+                        for (value, bytes) in values.iter_mut().step_by(step).zip(rows) {
+                            *value = Self::$kind.read(bytes, big_endian).unwrap_or_default();
+                        }
+                    })*
+                }
+            };
+        }
+        each!(I8 U8 I16 U16 I32 U32 I64 F32 F64);
+    }
+
     /// The value that stands for 1 where small integers are fractions.
     pub fn whole(self) -> Option<f64> {
         match self {

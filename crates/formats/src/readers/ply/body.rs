@@ -6,7 +6,7 @@ use std::path::Path;
 
 use softshade_core::error::{Error, Result};
 
-use super::header::{Element, Header, Layout};
+use super::header::{Element, Header, Layout, Property};
 use crate::readers::scalar::Scalar;
 use crate::readers::statements::{not_a_number, number};
 
@@ -27,11 +27,13 @@ pub(super) struct Row {
     numbers: Vec<f64>,
     /// Each property's place in `numbers`.
     spans: Vec<Range<usize>>,
+    /// Added to those, where `numbers` holds several rows.
+    first: usize,
 }
 
 impl Row {
     pub fn list(&self, property: usize) -> &[f64] {
-        &self.numbers[self.spans[property].clone()]
+        &self.numbers[self.first..][self.spans[property].clone()]
     }
 
     pub fn get(&self, property: usize) -> f64 {
@@ -55,23 +57,69 @@ impl<'a> Body<'a> {
         element: &Element,
         mut take: impl FnMut(&Row) -> std::result::Result<(), String>,
     ) -> Result<()> {
-        let mut row = Row::default();
-        for nth in (0..element.count).take_while(|_| !element.properties.is_empty()) {
-            self.row(element, &mut row).and_then(|()| take(&row)).map_err(|cause| {
+        let (mut row, mut nth, mut like_the_last) = (Row::default(), 0, 0);
+        while nth < element.count && !element.properties.is_empty() {
+            let taken = self.row(element, &mut row).and_then(|()| take(&row)).and_then(|()| {
+                let width = row.numbers.len();
+                // Where rows keep changing, as with mixed triangles and quads, short runs waste little.
+                like_the_last =
+                    self.rows_like(element, &mut row, (2 * like_the_last).clamp(1, 256).min(element.count - nth - 1));
+                (0..like_the_last).try_for_each(|step| {
+                    (nth, row.first) = (nth + 1, step * width);
+                    take(&row)
+                })
+            });
+            nth += 1;
+            taken.map_err(|cause| {
                 let line = (self.layout == Layout::Ascii).then_some(self.line);
-                Error::malformed(
-                    self.path,
-                    line,
-                    format_args!("{cause}, at {} {} of {}", element.name.escape_debug(), nth + 1, element.count),
-                )
+                let name = element.name.escape_debug();
+                Error::malformed(self.path, line, format_args!("{cause}, at {name} {nth} of {}", element.count))
             })?;
         }
         Ok(())
     }
 
+    /// Reads the binary rows that follow with lists as long as this one's, up to so many, and counts them. They have a
+    /// fixed stride, and so go column by column, with one choice of type for each.
+    fn rows_like(&mut self, element: &Element, row: &mut Row, most: usize) -> usize {
+        let (is_big_endian, width) = (self.layout == Layout::BigEndian, row.numbers.len());
+        if self.layout == Layout::Ascii || width == 0 || width > 256 {
+            return 0;
+        }
+        let properties = || element.properties.iter().zip(&row.spans);
+        let prefix = |property: &Property| property.length.map_or(0, Scalar::size);
+        let size =
+            |(property, span): (&Property, &Range<usize>)| prefix(property) + span.len() * property.scalar.size();
+        let stride: usize = properties().map(size).sum();
+        let (mut count, mut offset) = (most.min(self.rest.len() / stride), 0);
+        for (property, span) in properties() {
+            if let Some(length) = property.length {
+                let is_alike = |row: &&[u8]| length.read(&row[offset..], is_big_endian) == Some(span.len() as f64);
+                count = self.rest.chunks(stride).take(count).take_while(is_alike).count();
+            }
+            offset += size((property, span));
+        }
+        row.numbers.resize(count.max(1) * width, 0.0);
+        let (block, mut offset) = (self.rest.split_off(..count * stride).unwrap_or_default(), 0);
+        for (property, span) in properties().filter(|_| count > 0) {
+            offset += prefix(property);
+            for column in span.clone() {
+                property.scalar.read_each(
+                    block[offset..].chunks(stride),
+                    is_big_endian,
+                    &mut row.numbers[column..],
+                    width,
+                );
+                offset += property.scalar.size();
+            }
+        }
+        count
+    }
+
     fn row(&mut self, element: &Element, row: &mut Row) -> std::result::Result<(), String> {
         row.numbers.clear();
         row.spans.clear();
+        row.first = 0;
         if self.layout == Layout::Ascii {
             self.skip_space()?;
         }
