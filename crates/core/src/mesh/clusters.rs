@@ -80,10 +80,16 @@ pub struct Clusters {
 
 impl Clusters {
     pub fn build(faces: &Faces, triangles: &[FaceTriangle], positions: &[Vec3]) -> Self {
-        let vertices_of =
-            |triangle: u32| triangles[triangle as usize].corners.map(|corner| faces.vertex_of_corner[corner as usize]);
+        let vertices_of = |triangle: u32| {
+            let ([a, b, c], vertices) = (triangles[triangle as usize].corners, &faces.vertex_of_corner);
+            [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
+        };
         let submesh_of = |triangle: u32| Submesh::of(faces, triangles[triangle as usize].face as usize);
-        let centre = |triangle| vertices_of(triangle).map(|vertex| positions[vertex as usize] / 3.0).iter().sum();
+        // Three quarters of it, which cannot overflow.
+        let centre = |triangle| {
+            let [a, b, c] = vertices_of(triangle);
+            positions[a as usize] * 0.25 + positions[b as usize] * 0.25 + positions[c as usize] * 0.25
+        };
 
         // Once for each face, not for each of its triangles: it takes a look at every corner.
         let keys = parallel::from_fn(faces.len(), |face| Submesh::of(faces, face).sort_key());
@@ -104,11 +110,10 @@ impl Clusters {
         let parts: Vec<Self> = parallel::map(groups.chunks(64), |groups| {
             let mut part = Self::default();
             for &(group, submesh) in groups {
-                part.push_group(
-                    submesh as u32,
-                    submeshes[submesh].primitive,
-                    group.iter().map(|&nth| vertices_of(nth)),
-                );
+                // Loaded ahead, their cache misses overlap.
+                let mut vertices = [[0; 3]; MAX_CLUSTER_TRIANGLES];
+                vertices.iter_mut().zip(group).for_each(|(vertices, &nth)| *vertices = vertices_of(nth));
+                part.push_group(submesh as u32, submeshes[submesh].primitive, vertices[..group.len()].iter().copied());
             }
             part
         });
@@ -128,7 +133,7 @@ impl Clusters {
     ) {
         while triangles.len() > 0 {
             let (first_triangle, first_vertex) = (self.local_vertices.len(), self.source_vertices.len());
-            let mut numbering = LocalNumbering::default();
+            let mut numbering = LocalNumbering { slots: [0; _], first: first_vertex };
             while self.source_vertices.len() - first_vertex + 3 <= MAX_CLUSTER_VERTICES
                 && let Some(triangle) = triangles.next()
             {
@@ -156,30 +161,27 @@ impl Clusters {
     }
 }
 
-/// Numbers a cluster's vertices in order of first use: a hash table that is never over half full.
+/// Numbers a cluster's vertices in order of first use: a hash table that is so empty that few collide.
 struct LocalNumbering {
-    slots: [Option<(u32, u8)>; 2 * MAX_CLUSTER_VERTICES],
-    count: usize,
-}
-
-impl Default for LocalNumbering {
-    fn default() -> Self {
-        Self { slots: [None; _], count: 0 }
-    }
+    /// One more than a vertex's number, or zero.
+    slots: [u16; 8 * MAX_CLUSTER_VERTICES],
+    /// Where the cluster's vertices begin in the list.
+    first: usize,
 }
 
 impl LocalNumbering {
+    #[inline]
     fn number(&mut self, vertex: u32, numbered: &mut Vec<u32>) -> u8 {
-        let mut slot = (vertex.wrapping_mul(0x9e37_79b9) >> 16) as usize;
+        let mut slot = (vertex.wrapping_mul(0x9e37_79b9) >> 21) as usize;
         loop {
             slot = (slot + 1) % self.slots.len();
-            let (found, number) = *self.slots[slot].get_or_insert_with(|| {
+            if self.slots[slot] == 0 {
                 numbered.push(vertex);
-                self.count += 1;
-                (vertex, (self.count - 1) as u8)
-            });
-            if found == vertex {
-                return number;
+                self.slots[slot] = (numbered.len() - self.first) as u16;
+            }
+            let number = usize::from(self.slots[slot]) - 1;
+            if numbered[self.first + number] == vertex {
+                return number as u8;
             }
         }
     }

@@ -129,14 +129,17 @@ impl Faces {
         self.starts.len() - 1
     }
 
+    #[inline]
     pub fn corners(&self, face: usize) -> Range<usize> {
         self.starts[face] as usize..self.starts[face + 1] as usize
     }
 
+    #[inline]
     pub fn vertices(&self, face: usize) -> &[u32] {
         &self.vertex_of_corner[self.corners(face)]
     }
 
+    #[inline]
     pub fn primitive(&self, face: usize) -> Primitive {
         match self.corners(face).len() {
             1 => Primitive::Point,
@@ -145,6 +148,7 @@ impl Faces {
         }
     }
 
+    #[inline]
     pub fn has_usable_normals(&self, face: usize) -> bool {
         self.corners(face)
             .all(|corner| self.normals.get(corner).is_some_and(|normal| normal.is_finite() && normal != Vec3::ZERO))
@@ -179,6 +183,7 @@ impl Faces {
     }
 
     /// The face's normal, twice as long as its area. It does not depend on any triangulation.
+    #[inline]
     pub fn area_vector(&self, face: usize, positions: &[Vec3]) -> DVec3 {
         let vertices = self.vertices(face);
         let from_first =

@@ -77,6 +77,7 @@ pub fn index_soup(
 }
 
 /// Fibonacci hashing. Positions that collide are only sorted a second time, so no file can make it slow.
+#[inline]
 fn hash(position: PositionBits) -> u32 {
     let mix = |hash: u64, bits: u32| (hash.rotate_left(32) ^ u64::from(bits)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (position.into_iter().fold(0, mix) >> 32) as u32
