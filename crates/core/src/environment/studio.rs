@@ -60,6 +60,9 @@ impl SoftBox {
     /// In a direction given along its axes. It is brightest in the middle, as a real one is.
     fn radiance(&self, direction: Vec3) -> Vec3 {
         const EDGE: f32 = 0.03;
+        if (direction.truncate().abs() - (Vec2::from(self.half_size) + 2.0 * EDGE) * direction.z).max_element() > 0.0 {
+            return Vec3::ZERO;
+        }
         let (on_panel, half_size) = (direction.truncate().abs() / direction.z.max(1e-3), Vec2::from(self.half_size));
         let inside = (half_size - on_panel).to_array().map(|margin| smoothstep(-EDGE, EDGE, margin));
         let hot_spot = (1.15 - 0.22 * (on_panel / half_size).length_squared()).max(0.0);
