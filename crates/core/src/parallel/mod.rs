@@ -3,6 +3,8 @@
 
 #![doc(hidden)]
 
+mod trace;
+
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -10,9 +12,11 @@ use std::sync::{Mutex, PoisonError};
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
+pub use trace::Trace;
+
 /// The size of the pool that the caller runs in.
 pub fn threads() -> usize {
-    rayon::current_num_threads()
+    trace::threads().unwrap_or_else(rayon::current_num_threads)
 }
 
 /// The jobs are begun in their order, so the longest should come first.
@@ -31,6 +35,23 @@ pub fn for_each<Job: Send>(jobs: impl IntoIterator<Item = Job>, run: impl Fn(Job
     run_numbered(slots.len(), &|nth| {
         if let Some(job) = slots[nth].lock().unwrap_or_else(PoisonError::into_inner).take() {
             run(job);
+        }
+    });
+}
+
+/// The numbers of the jobs that one worker gets.
+pub type Jobs<'a> = &'a mut dyn Iterator<Item = usize>;
+
+/// For jobs that need a worker's memory. Each worker is called once, and takes the next job until there are none.
+pub fn share_out<Worker: Send>(
+    workers: impl IntoIterator<Item = Worker>,
+    jobs: usize,
+    work: impl Fn(Worker, Jobs<'_>) + Sync,
+) {
+    let slots = Vec::from_iter(workers.into_iter().map(|worker| Mutex::new(Some(worker))));
+    run_shares(slots.len(), jobs, &|nth, share| {
+        if let Some(worker) = slots[nth].lock().unwrap_or_else(PoisonError::into_inner).take() {
+            work(worker, share);
         }
     });
 }
@@ -101,9 +122,40 @@ fn run_both(jobs: [&mut (dyn FnMut() + Send); 2]) {
     for_each(jobs, |job| job());
 }
 
+fn run_shares(workers: usize, jobs: usize, work: &(dyn Fn(usize, Jobs<'_>) + Sync)) {
+    if workers > 1 && trace::threads().is_some() {
+        // What a worker does after its last job counts as one more.
+        let mut traces = Vec::from_iter((0..jobs + 2 * workers).map(|_| Trace::default()));
+        for worker in 0..workers {
+            let (mut own, mut place) = ((worker..jobs).step_by(workers), worker);
+            trace::begin_job();
+            let mut next = || {
+                let job = own.next();
+                traces[std::mem::replace(&mut place, workers + job.unwrap_or(jobs + worker))] = trace::end_job();
+                trace::begin_job();
+                job
+            };
+            work(worker, &mut std::iter::from_fn(&mut next));
+            traces[place] = trace::end_job();
+        }
+        return trace::add_fork(traces);
+    }
+    let next = AtomicUsize::new(0);
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&job| job < jobs);
+    run_numbered(workers, &|worker| work(worker, &mut std::iter::from_fn(take)));
+}
+
 fn run_numbered(count: usize, run: &(dyn Fn(usize) + Sync)) {
     if count == 1 {
         return run(0);
+    }
+    if count > 0 && trace::threads().is_some() {
+        let traced = |nth| {
+            trace::begin_job();
+            run(nth);
+            trace::end_job()
+        };
+        return trace::add_fork((0..count).map(traced).collect());
     }
     let next = AtomicUsize::new(0);
     (0..count).into_par_iter().with_max_len(1).for_each(|_| run(next.fetch_add(1, Ordering::Relaxed)));
