@@ -44,8 +44,8 @@ impl Pipeline {
     }
 }
 
-/// The renderer draws a group's first view on all threads, and the rest side by side.
+/// The renderer draws a group's views side by side.
 pub(super) fn largest_group() -> usize {
     let threads = parallel::threads();
-    if threads == 1 { 1 } else { 1 + 4 * threads }
+    if threads == 1 { 1 } else { 4 * threads }
 }

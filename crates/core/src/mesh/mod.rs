@@ -163,11 +163,16 @@ impl Mesh {
     /// If the crease angle is outside 0 to 180.
     pub fn normals(&self, options: NormalOptions) -> Result<Normals> {
         options.check()?;
-        if !self.0.normal_cache.holds(options) {
+        if !self.has_normals(options) {
             // With the tangents or the edges that may be made of them.
             memory::reserve_each(self.0.topology.faces.vertex_of_corner.len(), 32)?;
         }
         Ok(self.0.normal_cache.get(&self.0, options))
+    }
+
+    /// Whether they are made already.
+    pub(crate) fn has_normals(&self, options: NormalOptions) -> bool {
+        self.0.normal_cache.holds(options)
     }
 
     /// The number of distinct materials that faces use.

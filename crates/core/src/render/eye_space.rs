@@ -50,10 +50,9 @@ impl EyeSpace {
         }
     }
 
-    /// The same view, in pixels so many times as wide.
-    pub fn coarser(&self, times: u32) -> Self {
-        let (size, scale) = (self.size.map(|side| side.div_ceil(times)), f64::from(times));
-        Self { size, focal: self.focal / scale, centre: self.centre / scale, ..*self }
+    /// In scene units, at so many of those from the eye.
+    pub fn pixel_size(&self, distance: f64) -> f64 {
+        (if self.perspective { distance } else { self.unit }) / self.focal.x.max(-self.focal.y)
     }
 
     pub fn point_to_eye(&self, point: DVec3) -> DVec3 {

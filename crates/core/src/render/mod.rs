@@ -30,6 +30,7 @@ mod strips;
 mod surface;
 mod tile;
 mod views;
+mod warm_up;
 mod workers;
 
 use std::fmt;
@@ -39,7 +40,7 @@ pub use outputs::{Buffer, Output};
 use outputs::{OutputSet, OutputSlice};
 pub use pick::Hit;
 use prepared::Cache;
-use setup::{Request, Setup};
+use setup::Request;
 use workers::Workers;
 
 use crate::error::Result;
@@ -116,7 +117,7 @@ impl Renderer {
         scene.validate()?;
         let Canvas { bytes, size, row_bytes, format } = canvas;
         let views = [View::new(scene.camera.clone(), size)];
-        let prepared = self.cache.prepare(&mut self.teams, scene, &views, true)?;
+        let prepared = self.cache.prepare(&self.teams[0], scene, &views, true)?;
         let request = Request { format, ..Request::new(&prepared, &views[0]) };
         passes::draw(&mut self.teams[0], request, vec![OutputSlice { output: Output::Color, bytes, row_bytes }])
     }
@@ -148,7 +149,7 @@ impl Renderer {
         scene.validate()?;
         let buffers = views::sorted_and_checked(views, buffers.into_iter().collect())?;
         let Some(first) = buffers.first().filter(|_| !views.is_empty()) else { return Ok(()) };
-        let prepared = self.cache.prepare(&mut self.teams, scene, views, first.output.is_color())?;
+        let prepared = self.cache.prepare(&self.teams[0], scene, views, first.output.is_color())?;
         views::draw(&mut self.teams, &prepared, views, buffers, &self.interrupt)
     }
 
@@ -161,9 +162,8 @@ impl Renderer {
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         scene.validate()?;
         let views = [scene.view()];
-        let prepared = self.cache.prepare(&mut self.teams, scene, &views, true)?;
-        effects::edges::Lines::prepare(&prepared.scene)?;
-        Setup::new(Request::new(&prepared, &views[0]), OutputSet::COLOR).map(drop)
+        let prepared = self.cache.prepare(&self.teams[0], scene, &views, true)?;
+        passes::prepare(&self.teams[0], Request::new(&prepared, &views[0]), OutputSet::COLOR).map(drop)
     }
 
     /// All about one pixel, counted from the top left. Outside the picture there is nothing.
@@ -173,7 +173,7 @@ impl Renderer {
     pub fn pick(&mut self, scene: &Scene, pixel: [u32; 2]) -> Result<Option<Hit>> {
         scene.validate()?;
         let views = [scene.view()];
-        let prepared = self.cache.prepare(&mut self.teams, scene, &views, false)?;
+        let prepared = self.cache.prepare(&self.teams[0], scene, &views, false)?;
         let pick = if scene.sheet { finish::sheet::pick } else { pick::pick };
         pick(&mut self.teams[0], Request::new(&prepared, &views[0]), pixel)
     }

@@ -1,9 +1,10 @@
 //! One picture, from a prepared scene to the caller's memory. This is the place to start following a frame.
 
+use super::effects::edges::Lines;
 use super::effects::shadows::{Casters, ShadowMaps};
 use super::finish::{colorbar, sheet};
 use super::frame::Frame;
-use super::outputs::{Output, OutputSlice};
+use super::outputs::{Output, OutputSet, OutputSlice};
 use super::setup::{Request, Setup};
 use super::surface::Lighting;
 use super::workers::Workers;
@@ -26,6 +27,22 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
     Ok(())
 }
 
+/// Makes what a view will share with others like it, on all threads. Gives the texels of its own shadow maps.
+pub(super) fn prepare(workers: &Workers, request: Request<'_>, outputs: OutputSet) -> Result<u64> {
+    let (scene, Setup { eye, lights, .. }) = (&*request.prepared.scene, Setup::new(request, outputs)?);
+    if !outputs.has_color() {
+        return Ok(0);
+    }
+    Lines::prepare(scene)?;
+    // A sheet's panels see less detail than this view would.
+    if let Some(baked) = request.prepared.baked.filter(|_| !scene.sheet) {
+        baked.ground(&eye, false);
+        baked.occlusion(&eye)?;
+    }
+    let lights = if request.prepared.shadows.is_some() { Vec::new() } else { Scene::shadow_lights(&lights) };
+    Ok(ShadowMaps::fit(workers, &scene.objects, &lights, &eye)?.texels)
+}
+
 /// No target is touched if this fails.
 fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
     let scene = &*request.prepared.scene;
@@ -40,9 +57,9 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
     let setup = Setup::new(request, targets.iter().map(|target| target.output).collect())?;
     limits::check_overdraw(workers.cpu, &setup.pass, &setup.materials)?;
 
-    let shadow_maps = match request.prepared.shadows.filter(|kept| colors > 0 && kept.suit(request.view.size)) {
-        Some(kept) => kept.clone(),
-        None => ShadowMaps::fit(workers, &scene.objects, &Scene::shadow_lights(&setup.lights), request.view.size)?,
+    let shadow_maps = match request.prepared.shadows.filter(|_| colors > 0) {
+        Some(kept) => kept.get(workers, &scene.objects, &setup.eye)?,
+        None => ShadowMaps::fit(workers, &scene.objects, &Scene::shadow_lights(&setup.lights), &setup.eye)?,
     };
     let casters = Casters { objects: &scene.objects, materials: &setup.materials };
     let shadows = shadow_maps.seen_from(&setup.eye, workers, casters, request.threads);

@@ -7,10 +7,11 @@ use super::geometry::{Instance, Pass, PassKind};
 use super::outputs::OutputSet;
 use super::prepared::Prepared;
 use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates, Reading, Sampler};
+use super::warm_up::warm_up;
 use crate::error::Result;
 use crate::parallel;
 use crate::picture::{Encoding, PixelFormat};
-use crate::scene::{Aids, Background, Cull, Filter, Light, Scene, Texture, View, Wrap};
+use crate::scene::{Aids, Background, Cull, Filter, Light, Object, Scene, Texture, View, Wrap};
 
 /// What is to be drawn. The view must be valid.
 #[derive(Clone, Copy)]
@@ -64,17 +65,28 @@ impl<'a> Setup<'a> {
             unit: eye.unit,
         };
         let color_ramp = whole.scalar_summary()?.map(|values| ColorRamp::new(&scene.color_scale, values));
-        let mut materials = MaterialStates::default();
-        let mut instances = Vec::with_capacity(scene.objects.len() + extras.len());
-        for object in scene.objects.iter().chain(extras) {
-            let normals = if has_color || outputs.has_normals() { object.vertex_normals()? } else { None };
-            let first_material = materials.add(object, normals.as_ref(), &settings);
+        let reads_normals = has_color || outputs.has_normals();
+        if reads_normals {
+            warm_up(scene, &settings);
+        }
+        let object = |nth: usize| scene.objects.get(nth).unwrap_or_else(|| &extras[nth - scene.objects.len()]);
+        let place = |object: &'a Object| {
+            let normals = if reads_normals { object.vertex_normals()? } else { None };
             let cull = if aids.backfaces { Cull::None } else { object.cull };
-            let mut instance = Instance::new(object, normals, &eye, cull, first_material);
+            let mut instance = Instance::new(object, normals, &eye, cull, 0);
             if let Some((color_by, ramp)) = object.color_by.as_ref().zip(color_ramp.as_ref()) {
                 instance.scalars = Some(Box::new((color_by.field(object)?, ramp.range)));
             }
-            instances.push(instance);
+            Ok(instance)
+        };
+        let count = scene.objects.len() + extras.len();
+        let runs = parallel::map_runs(count, |run| run.map(object).map(place).collect::<Result<Vec<_>>>());
+        let (mut materials, mut instances) = (MaterialStates::default(), Vec::with_capacity(count));
+        for run in runs {
+            instances.append(&mut run?);
+        }
+        for (nth, instance) in instances.iter_mut().enumerate() {
+            instance.first_material = materials.add(object(nth), instance.normals.as_ref(), &settings);
         }
 
         let data_pass = Pass::new(PassKind::Data, &eye, instances, threads);

@@ -1,6 +1,7 @@
 //! Handing each job its own part of the outputs.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 
@@ -117,24 +118,59 @@ impl<'a> Strip<'a> {
     }
 }
 
-/// Strips grow shorter toward the end, so that all threads finish together.
-pub(super) fn strips_of(mut attachments: Vec<Attachment<'_>>, grid: Grid) -> impl Iterator<Item = Strip<'_>> {
-    (0..grid.rows).flat_map(move |row| {
-        let band = attachments.iter_mut().map(|attachment| next_rows(attachment, grid)).collect();
-        let mut rest = Strip { grid, row, columns: 0..grid.columns, attachments: band };
-        let length = ((grid.rows - 1 - row) * grid.columns / (16 * grid.threads)).clamp(1, 8);
-        std::iter::from_fn(move || {
-            let mut attachments = Vec::with_capacity(rest.attachments.len());
-            let columns = rest.take(length, &mut attachments)?;
-            Some(Strip { grid, row, columns, attachments })
-        })
-    })
+/// A pass's jobs. Each row of tiles has a lock of its own, so that many threads do not queue for one.
+pub(super) struct Strips<'a> {
+    grid: Grid,
+    bands: Vec<Mutex<Band<'a>>>,
+    /// The number of jobs up to the end of each row.
+    ends: Vec<usize>,
 }
 
-/// Splits off one row of tiles.
-fn next_rows<'a>(attachment: &mut Attachment<'a>, grid: Grid) -> Rows<'a> {
-    let &mut Attachment { ref mut bytes, row_bytes, pixel_bytes, clear_value } = attachment;
-    let band = bytes.split_off_mut(..bytes.len().min(row_bytes.saturating_mul(grid.tile_side()))).unwrap_or_default();
-    let mut rows = band.chunks_mut(row_bytes).map(|row| &mut row[..grid.picture.width() * pixel_bytes]);
+/// One row of tiles. It is cut into rows of pixels by the first job that wants it.
+struct Band<'a> {
+    whole: Vec<Attachment<'a>>,
+    rest: Option<Strip<'a>>,
+}
+
+impl<'a> Strips<'a> {
+    pub fn new(mut attachments: Vec<Attachment<'a>>, grid: Grid) -> Self {
+        let split_off = |attachment: &mut Attachment<'a>| {
+            let length = attachment.bytes.len().min(attachment.row_bytes.saturating_mul(grid.tile_side()));
+            Attachment { bytes: attachment.bytes.split_off_mut(..length).unwrap_or_default(), ..*attachment }
+        };
+        let band = |_| Mutex::new(Band { whole: attachments.iter_mut().map(split_off).collect(), rest: None });
+        let mut end = 0;
+        let count = |row| {
+            end += grid.columns.div_ceil(strip_length(grid, row));
+            end
+        };
+        Self { grid, bands: (0..grid.rows).map(band).collect(), ends: (0..grid.rows).map(count).collect() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.ends[self.ends.len() - 1]
+    }
+
+    /// Each job's, once.
+    pub fn take(&self, job: usize) -> Option<Strip<'a>> {
+        let (grid, row) = (self.grid, self.ends.partition_point(|&end| end <= job));
+        let Band { whole, rest } = &mut *self.bands[row].lock().unwrap_or_else(PoisonError::into_inner);
+        let rest = rest.get_or_insert_with(|| {
+            let attachments = whole.drain(..).map(|band| rows_of(band, grid.picture.width())).collect();
+            Strip { grid, row, columns: 0..grid.columns, attachments }
+        });
+        let mut attachments = Vec::with_capacity(rest.attachments.len());
+        let columns = rest.take(strip_length(grid, row), &mut attachments)?;
+        Some(Strip { grid, row, columns, attachments })
+    }
+}
+
+/// Strips grow shorter toward the end, so that all threads finish together.
+fn strip_length(grid: Grid, row: usize) -> usize {
+    ((grid.rows - 1 - row) * grid.columns / (16 * grid.threads)).clamp(1, 8)
+}
+
+fn rows_of(Attachment { bytes, row_bytes, pixel_bytes, clear_value }: Attachment<'_>, width: usize) -> Rows<'_> {
+    let mut rows = bytes.chunks_mut(row_bytes).map(|row| &mut row[..width * pixel_bytes]);
     Rows { rows: std::array::from_fn(|_| rows.next().unwrap_or_default()), pixel_bytes, clear_value }
 }

@@ -1,16 +1,15 @@
 //! One tile, from its bins to its pixels. This is the place to start following a pixel.
 
-use bytemuck::Pod;
-
 use super::frame::Frame;
 use super::raster::{BinnedTile, Rasterizer};
 use super::screen::Rect;
-use super::shade::{ShadingScratch, ValuesAt};
+use super::shade::ShadingScratch;
 use super::strips::Rows;
 use crate::simd::Simd;
 
 /// One thread's memory for one tile after another.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct TileScratch {
     pub rasterizer: Rasterizer,
     shading: ShadingScratch,
@@ -19,6 +18,9 @@ pub(super) struct TileScratch {
 impl TileScratch {
     /// `attachments` holds the tile's rows of each of the frame's outputs, colour first.
     pub fn draw<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>, attachments: &mut [Rows<'_>]) {
+        if frame.effects.bare_tiles.is_some_and(|bare| bare.copy(tile.rect, frame.format, &mut attachments[0])) {
+            return;
+        }
         let (color, data) = attachments.split_at_mut(attachments.len() - frame.outputs.data().iter().count());
         if !color.is_empty() {
             self.rasterizer.draw_opaque(simd, frame.pass, frame.materials, tile);
@@ -36,21 +38,6 @@ impl TileScratch {
             }
             self.shading.write_data(simd, frame, tile.rect, data);
         }
-    }
-
-    /// Writes a value for each pixel whose nearest opaque surface is lit. The frame's pass must have one sample.
-    pub fn draw_lit_points<S: Simd, T: Pod>(
-        &mut self,
-        simd: S,
-        frame: &Frame<'_>,
-        tile: BinnedTile<'_>,
-        rows: &mut Rows<'_>,
-        values_at: ValuesAt<'_, S, T>,
-    ) {
-        self.rasterizer.draw_opaque(simd, frame.pass, frame.materials, tile);
-        let visibility = &self.rasterizer.visibility;
-        self.shading.find_fragments(simd, frame.pass, visibility, visibility.used);
-        self.shading.write_lit_points(simd, frame, tile.rect, rows, values_at);
     }
 
     /// Adds a region of the tile to the film. If its blended layers are too many to hold, takes it in quarters.

@@ -1,6 +1,5 @@
 //! A list of views: large ones in turn on all threads, and small ones side by side.
 
-use super::effects::shadows;
 use super::outputs::{Buffer, OutputSlice};
 use super::passes;
 use super::prepared::Prepared;
@@ -15,7 +14,7 @@ use crate::{parallel, sort};
 /// sharing it.
 const SMALL_VIEW: usize = 640 * 480;
 /// Views side by side each have shadow maps of their own: up to this many texels in all.
-const SIDE_BY_SIDE_SHADOW_TEXELS: usize = 1 << 26;
+const SIDE_BY_SIDE_SHADOW_TEXELS: u64 = 1 << 27;
 
 /// `teams` holds the workers that use all threads, and then as many more as there have been views side by side.
 pub(super) fn draw(
@@ -30,14 +29,14 @@ pub(super) fn draw(
         interrupt.check()?;
         passes::draw(workers, Request { threads, ..Request::new(prepared, view) }, targets)
     };
+    let (outputs, at_once) = (buffers.iter().map(|buffer| buffer.output).collect(), threads.min(views.len()));
     let mut jobs = views.iter().map(|view| (view, buffers.iter_mut().map(|buffer| split_off(buffer, view)).collect()));
-
-    // The first makes the normals, mipmaps and shared shadow maps, which takes all threads.
-    jobs.next().map_or(Ok(()), |job| draw(&mut teams[0], threads, job))?;
-    let at_once = threads.min(jobs.len());
-    let side_by_side = 2 * at_once > threads
+    // Otherwise each thread would make the normals and the occlusion for itself.
+    let shadow_texels = || passes::prepare(&teams[0], Request::new(prepared, &views[0]), outputs);
+    let side_by_side = at_once > 1
+        && 2 * at_once > threads
         && views.iter().all(|view| view.pixel_count() <= SMALL_VIEW)
-        && at_once * shadows::texels_drawn(&teams[0]) <= SIDE_BY_SIDE_SHADOW_TEXELS;
+        && at_once as u64 * shadow_texels()? <= SIDE_BY_SIDE_SHADOW_TEXELS;
     if !side_by_side {
         return jobs.try_for_each(|job| draw(&mut teams[0], threads, job));
     }

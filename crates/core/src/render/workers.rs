@@ -9,7 +9,7 @@ use super::outputs::{Output, OutputSlice};
 use super::raster::{BinnedTile, MOST_BINS, VisibilityBuffer};
 use super::screen::Rect;
 use super::shade::background_pixel;
-use super::strips::{Attachment, Rows, strips_of};
+use super::strips::{Attachment, Rows, Strips};
 use super::surface::MaterialStates;
 use super::tile::TileScratch;
 use crate::error::Result;
@@ -69,12 +69,11 @@ impl Workers {
     ) {
         let threads = self.bin(pass);
         let (cpu, bins) = (self.cpu, &self.bins[..threads]);
-        let strips = Mutex::new(strips_of(attachments, pass.grid));
-        let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let strips = Strips::new(attachments, pass.grid);
         let is_empty =
             |tile: usize| empty_tiles == EmptyTiles::Cleared && bins.iter().all(|bins| bins.of_tile(tile).is_empty());
-        parallel::for_each(&mut self.scratch[..threads], |scratch| {
-            while let Some(strip) = next_strip() {
+        parallel::share_out(&mut self.scratch[..threads], strips.count(), |scratch, jobs| {
+            for strip in jobs.filter_map(|job| strips.take(job)) {
                 strip.draw(cpu, is_empty, |rect, attachments| {
                     // The output is far larger than the cache, and can arrive while the tile is drawn.
                     for row in attachments.iter().take(1).flat_map(|first| &first.rows) {
@@ -114,14 +113,18 @@ impl Workers {
 }
 
 /// Runs whole passes side by side, each on one thread with workers of its own, which are added to `teams`.
-pub(super) fn side_by_side<Job>(
+pub(super) fn side_by_side<Job: Send>(
     teams: &mut Vec<Workers>,
-    jobs: impl ExactSizeIterator<Item = Job> + Send,
+    jobs: impl ExactSizeIterator<Item = Job>,
     run: impl Fn(&mut Workers, Job) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (cpu, at_once, jobs) = (teams[0].cpu, parallel::threads().min(jobs.len()), Mutex::new(jobs));
-    let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let (cpu, at_once) = (teams[0].cpu, parallel::threads().min(jobs.len()));
     teams.resize_with(teams.len().max(at_once), || Workers::new(cpu));
-    let work = |workers: &mut Workers| std::iter::from_fn(next_job).try_for_each(|job| run(workers, job));
-    parallel::map(&mut teams[..at_once], work).into_iter().collect()
+    let (jobs, mut results) = (Vec::from_iter(jobs.map(|job| Mutex::new(Some(job)))), Vec::new());
+    results.resize_with(at_once, || Ok(()));
+    parallel::share_out(teams.iter_mut().zip(&mut results), jobs.len(), |(workers, result), numbers| {
+        let mut own = numbers.filter_map(|nth| jobs[nth].lock().unwrap_or_else(PoisonError::into_inner).take());
+        *result = own.try_for_each(|job| run(workers, job));
+    });
+    results.into_iter().collect()
 }

@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use fearless_simd::prelude::*;
 use glam::{Mat3, Vec3};
 
-use super::lanes::{F32s, Floats, Mask, Stored};
+use super::lanes::{F32s, Floats, LANES, Mask, Stored};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Vec3s<S: Simd> {
@@ -139,11 +139,12 @@ pub(crate) struct StoredVec3(pub [Stored<f32>; 3]);
 impl StoredVec3 {
     pub fn from_fn(mut vector: impl FnMut(usize) -> Vec3) -> Self {
         let mut stored = Self::default();
-        let [x, y, z] = &mut stored.0;
-        for lane in 0..x.0.len() {
-            [x.0[lane], y.0[lane], z.0[lane]] = vector(lane).to_array();
-        }
+        (0..LANES).for_each(|lane| stored.set_lane(lane, vector(lane)));
         stored
+    }
+
+    pub fn set_lane(&mut self, lane: usize, vector: Vec3) {
+        self.0.iter_mut().zip(vector.to_array()).for_each(|(stored, part)| stored.0[lane] = part);
     }
 
     pub fn lane(&self, lane: usize) -> Vec3 {

@@ -4,16 +4,18 @@
 //! This file lists them: [`draw`] runs the passes, and shading calls the methods of [`Effects`]. Shadows are looked up
 //! light by light, so they come with the frame's lighting.
 
+pub(super) mod baked;
 pub(super) mod edges;
 mod eye_dome;
 pub(super) mod glass;
-pub(super) mod ground;
+mod ground;
 mod occlusion;
 pub(super) mod shadows;
-pub(super) mod sky;
+mod sky;
 
 use edges::Lines;
 use eye_dome::EyeDome;
+use glass::BareTiles;
 use ground::EyeGround;
 use occlusion::EyeOcclusion;
 
@@ -34,6 +36,8 @@ pub(super) struct Effects<'a> {
     eye_dome: Option<&'a EyeDome>,
     /// The picture that glass refracts, with premultiplied alpha.
     pub behind_glass: Option<&'a Sampler>,
+    /// Tiles that need only be copied.
+    pub bare_tiles: Option<BareTiles<'a>>,
     /// Those that the tiles are to find the hidden parts of.
     pub lines: Option<&'a Lines>,
 }
@@ -50,22 +54,24 @@ pub(super) fn draw(
         return Ok(());
     }
     let (prepared, scene) = (request.prepared, &*request.prepared.scene);
-    let occlusion = prepared.occlusion.and_then(|sky| occlusion::draw(workers, sky, plain));
-    let ground = prepared.ground.filter(|_| request.shows_ground);
-    let ground = ground.map(|shadow| EyeGround::new(shadow, plain.eye, scene.vignette));
+    let occlusion = prepared.baked.map(|baked| baked.occlusion(plain.eye)).transpose()?.flatten();
+    let ground = prepared.baked.filter(|_| request.shows_ground).and_then(|it| it.ground(plain.eye, scene.vignette));
     let eye_dome = eye_dome::draw(workers, request, plain)?;
     let effects = Effects {
         occlusion: occlusion.as_ref(),
         ground: ground.as_ref(),
         eye_dome: eye_dome.as_ref(),
-        behind_glass: None,
-        lines: None,
+        ..Effects::default()
     };
 
     // All of the above show through glass.
     let behind_glass = glass::draw(workers, Frame { effects, ..plain })?;
     let lines = Lines::find(scene, &plain)?;
-    let effects = Effects { behind_glass: behind_glass.as_ref(), lines: lines.as_ref(), ..effects };
+    let mut effects = Effects { lines: lines.as_ref(), ..effects };
+    if let Some(behind) = &behind_glass {
+        let bare_tiles = behind.bare_tiles(&Frame { effects, ..plain });
+        effects = Effects { behind_glass: Some(&behind.refracted), bare_tiles, ..effects };
+    }
     workers.draw_frame(&Frame { effects, ..plain }, targets.iter_mut().map(OutputSlice::reborrow).collect());
     if let Some(lines) = lines {
         lines.ink(workers.cpu, plain.format, targets);

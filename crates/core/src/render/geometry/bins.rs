@@ -26,6 +26,8 @@ pub(crate) enum Content {
 
 /// All tiles' lists share a few vectors, so a frame after the first allocates nothing.
 #[derive(Clone, Default)]
+// Threads' lists must not share a pair of cache lines.
+#[repr(align(128))]
 pub(crate) struct Bins {
     pub entries: Vec<Entry>,
     /// A tile, and an entry that may touch it.

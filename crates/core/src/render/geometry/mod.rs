@@ -15,8 +15,6 @@ mod stroke_size;
 mod strokes;
 mod triangles;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use glam::Vec2;
 
 use assembly::for_each_screen_triangle;
@@ -43,12 +41,10 @@ pub(super) fn bin(cpu: Cpu, pass: &Pass<'_>, bins: &mut [Bins], scratch: &mut [P
     };
     let ends: Vec<usize> = pass.instances.iter().map(count).collect();
     let per_job = (total / (16 * bins.len())).clamp(1, 256);
-    let taken = AtomicUsize::new(0);
 
-    parallel::for_each(bins.iter_mut().zip(scratch), |(bins, projected)| {
+    parallel::share_out(bins.iter_mut().zip(scratch), total.div_ceil(per_job), |(bins, projected), jobs| {
         bins.clear(pass.grid);
-        let jobs = std::iter::repeat_with(|| taken.fetch_add(per_job, Ordering::Relaxed));
-        for first in jobs.take_while(|&first| first < total) {
+        for first in jobs.map(|job| job * per_job) {
             let mut instance = ends.partition_point(|&end| end <= first);
             for number in first..total.min(first + per_job) {
                 while ends[instance] <= number {

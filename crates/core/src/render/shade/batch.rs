@@ -54,7 +54,7 @@ impl<'a, S: Simd> Batch<'a, S> {
 
     /// Without the maps.
     #[simd]
-    pub fn interpolate(
+    fn interpolate(
         &mut self,
         simd: S,
         context: &Context<'_>,

@@ -1,4 +1,4 @@
-//! The data outputs, and effects' buffers. A pixel has one fragment, at its centre, so values go straight to their rows.
+//! The data outputs. A pixel has one fragment, at its centre, so values go straight to their rows.
 
 use bytemuck::Pod;
 use glam::Vec3;
@@ -10,7 +10,7 @@ use crate::mesh::Primitive;
 use crate::render::outputs::Output;
 use crate::render::screen::column_and_row;
 use crate::render::strips::Rows;
-use crate::render::surface::{BATCH, FetchScratch, MaterialState, Plane, ShadingMode, SurfacePoint, TexelBatch};
+use crate::render::surface::{BATCH, FetchScratch, MaterialState, Plane, TexelBatch};
 use crate::scene::Slot;
 use crate::simd::*;
 
@@ -68,28 +68,6 @@ pub(super) fn write<S: Simd>(
                 let Vec3s { x, y, z } = vector + Vec3s::splat(simd, Vec3::ZERO);
                 store(rows, packet, &interleave([x.to_array(), y.to_array(), z.to_array()]));
             }
-        }
-    }
-}
-
-/// Fills in a value for each of a batch of points, from them and their faces' normals.
-pub(crate) type ValuesAt<'a, S, T> = &'a dyn Fn(&[SurfacePoint<S>], &[Vec3s<S>], &mut [[T; LANES]]);
-
-#[simd]
-pub(super) fn write_points<S: Simd, T: Pod>(
-    simd: S,
-    context: &Context<'_>,
-    (material, handles): (&MaterialState, &[PacketHandle]),
-    texels: &mut TexelBatch,
-    rows: &mut Rows<'_>,
-    values_at: ValuesAt<'_, S, T>,
-) {
-    let (mut batch, mut values) = (Batch::new(simd, texels), [[T::zeroed(); LANES]; BATCH]);
-    for handles in handles.chunks(BATCH) {
-        batch.interpolate(simd, context, [false; 2], material.mode == ShadingMode::Derivative, handles);
-        values_at(&batch.points[..handles.len()], &batch.face_normals, &mut values);
-        for (handle, values) in handles.iter().zip(&values) {
-            store(rows, &context.fragments.packet(handle), values);
         }
     }
 }

@@ -8,6 +8,7 @@ use super::film::Film;
 use super::fragments::PacketHandle;
 use super::output_merger::{write_color, write_glass};
 use super::shading_point::Context;
+use crate::mesh::Primitive;
 use crate::render::surface::{
     BATCH, FetchScratch, MaterialState, Occlusion, PbrPoint, Radiance, ShadingMode, TexelBatch,
 };
@@ -112,18 +113,20 @@ fn write_in_surroundings<S: Simd>(
     film: &mut Film,
 ) {
     let (frame, lighting) = (context.frame, context.frame.lighting);
-    let mut occlusions = [Occlusion::none(simd); BATCH];
-    if let Some(occlusion) = frame.effects.occlusion {
-        occlusion.find(simd, &batch.points[..handles.len()], &batch.face_normals, &mut occlusions);
-    }
     for (nth, handle) in (0..BATCH).zip(handles) {
         let (packet, point, texels) =
             (&context.fragments.packet(handle), &batch.points[nth], batch.texels.factors(nth));
+        // A stroke's plane is the screen's.
+        let facing = if material.primitive == Primitive::Triangle { &batch.face_normals[nth] } else { &point.normal };
+        let occlusion = match frame.effects.occlusion {
+            Some(occlusion) => occlusion.find(simd, point, facing),
+            None => Occlusion::none(simd),
+        };
         let light = if let Some(pbr) = &material.pbr {
             let coat_normal =
                 if material.textures.tangent_uv_set.is_some() { batch.coat_normals[nth] } else { point.normal };
             let face_normal = context.needs_face_normals.then_some(&batch.face_normals[nth]);
-            let at = PbrPoint { point, coat_normal, face_normal, occlusion: occlusions[nth], texels };
+            let at = PbrPoint { point, coat_normal, face_normal, occlusion, texels };
             let Radiance { light, transmittance } = pbr.shade(simd, lighting, &at);
             if let Some((volume, picture)) = material.volume.as_ref().zip(frame.effects.behind_glass) {
                 let thickness = texels.get(simd, Slot::Thickness).y;
@@ -137,7 +140,7 @@ fn write_in_surroundings<S: Simd>(
             light
         } else {
             let to_viewer = lighting.to_viewer(simd, point.position);
-            material.phong_color_in(simd, &lighting.ambience.phong, (point, to_viewer), &occlusions[nth], texels)
+            material.phong_color_in(simd, &lighting.ambience.phong, (point, to_viewer), &occlusion, texels)
         };
         let light = frame.effects.color(simd, &context.pass.projection, material, point.position, light);
         let color = match frame.tone_mapping {

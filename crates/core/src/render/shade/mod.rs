@@ -26,8 +26,6 @@ mod tables;
 mod visible_triangles;
 
 use blend::Compositor;
-use bytemuck::Pod;
-pub(super) use data::ValuesAt;
 use film::Film;
 pub(super) use film::{background_pixel, encode_straight, straight};
 use fragments::Fragments;
@@ -100,27 +98,6 @@ impl ShadingScratch {
             &mut self.fetches,
             [color.first_mut(), linear.first_mut()],
         );
-    }
-
-    /// Writes a value for each fragment that was found of a lit surface, and zero elsewhere.
-    pub fn write_lit_points<S: Simd, T: Pod>(
-        &mut self,
-        simd: S,
-        frame: &Frame<'_>,
-        tile: Rect,
-        rows: &mut Rows<'_>,
-        values_at: ValuesAt<'_, S, T>,
-    ) {
-        let Self { fragments, triangles, tables, texels, .. } = self;
-        rows.clear(simd);
-        attributes::set_up(simd, frame, frame.pass, tile, triangles, tables);
-        let context = Context::new(frame, frame.pass, tables, fragments, tile);
-        for (material, handles) in fragments.by_material() {
-            let material = frame.materials.get(material);
-            if material.is_lit() {
-                data::write_points(simd, &context, (material, handles), texels, rows, values_at);
-            }
-        }
     }
 
     /// Writes all of a tile's data, from the fragments that were found.

@@ -22,11 +22,21 @@ impl Ambience {
         Scene::ambient_light(lights).min(Vec3::splat(BRIGHTEST))
     }
 
+    /// Makes now the maps that [`new`](Self::new) will want.
+    pub fn prefilter(scene: &Scene, any_pbr: bool) {
+        let studio = Self::adds_studio(scene, any_pbr).then(Environment::studio);
+        scene.environment.iter().chain(&studio).for_each(|environment| _ = environment.prefiltered());
+    }
+
+    fn adds_studio(scene: &Scene, any_pbr: bool) -> bool {
+        any_pbr && scene.has_rig() && scene.rig == LightRig::Studio
+    }
+
     pub fn new(scene: &Scene, fitted: &FittedCamera, constant: Vec3, any_pbr: bool) -> Self {
         let phong =
             AmbientLight::new(constant, scene.environment.clone(), scene.scene_to_map() * fitted.eye_to_scene());
         let has_rig = scene.has_rig();
-        if !(any_pbr && has_rig && scene.rig == LightRig::Studio) {
+        if !Self::adds_studio(scene, any_pbr) {
             return Self { pbr: phong.clone(), phong, pbr_gain: 1.0, has_rig };
         }
         // Metal needs something to mirror, so it also gets the studio environment, which moves with the rig. Both are
@@ -55,11 +65,6 @@ impl<S: Simd> Occlusion<S> {
     #[inline(always)]
     pub fn from_parts(parts: [F32s<S>; 4]) -> Self {
         Self { diffuse: Vec3s::truncate(parts), specular: parts[3] }
-    }
-
-    #[inline(always)]
-    pub fn parts(self) -> [F32s<S>; 4] {
-        self.diffuse.extend(self.specular)
     }
 }
 

@@ -3,8 +3,6 @@
 //! A pixel's coverage is the greatest that any line gives it, so joints and doubled lines are no darker than the
 //! rest, and the order of lines cannot matter.
 
-use std::sync::{Mutex, PoisonError};
-
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Lines;
@@ -14,7 +12,7 @@ use crate::picture::PixelFormat;
 use crate::render::outputs::{Output, OutputSlice};
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, TILE_BLOCKS, TilePlane, column_and_row};
 use crate::render::shade::{encode_straight, straight};
-use crate::render::strips::{Attachment, Rows, strips_of};
+use crate::render::strips::{Attachment, Rows, Strips};
 use crate::simd::*;
 
 /// How much ink each pixel of a tile takes. All zero between tiles.
@@ -30,11 +28,10 @@ impl Lines {
         let attachments = targets.into_iter().take(outputs.len()).map(|OutputSlice { output, bytes, row_bytes }| {
             Attachment { bytes, row_bytes, pixel_bytes: output.pixel_bytes(), clear_value: [0; 4] }
         });
-        let strips = Mutex::new(strips_of(attachments.collect(), self.grid));
-        let next_strip = || strips.lock().unwrap_or_else(PoisonError::into_inner).next();
-        parallel::for_each(0..self.grid.threads, |_| {
+        let strips = Strips::new(attachments.collect(), self.grid);
+        parallel::share_out(0..self.grid.threads, strips.count(), |_, jobs| {
             let mut coverage = Coverage { blocks: Box::new([Stored::default(); _]), is_inked: [false; _] };
-            while let Some(strip) = next_strip() {
+            for strip in jobs.filter_map(|job| strips.take(job)) {
                 strip.draw(
                     cpu,
                     |_| false,

@@ -4,28 +4,28 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use crate::picture::FloatImage;
+use crate::picture::CellImage;
+use crate::render::effects::sky::{Lattice, SkySpace};
 use crate::render::eye_space::EyeSpace;
 use crate::render::surface::Lighting;
 use crate::simd::*;
 
-/// How much of the sky's light reaches each point of the ground.
 pub(crate) struct GroundShadow {
-    /// The columns are right, up and front.
-    pub compass: DMat3,
-    /// On the ground, under the middle of the objects.
-    pub origin: DVec3,
-    pub radius: f64,
-    /// The whole plane, squeezed into a square: d radii from the origin lie at d / √(d² + 1) from its middle.
-    pub visibility: FloatImage,
+    pub(super) space: SkySpace,
+    pub(super) lattice: Lattice,
+    /// In sky space.
+    pub(super) height: f64,
+    /// At each of the lattice's upright columns, the fraction of the sky's light that is taken.
+    pub(super) shadow: CellImage,
 }
 
 /// The ground in eye space.
 pub(crate) struct EyeGround<'a> {
-    visibility: &'a FloatImage,
+    baked: &'a GroundShadow,
+    /// Under the middle of the subject.
     origin: Vec3,
     up: Vec3,
-    /// Right and front, scaled to count in radii.
+    /// Right and front, scaled to count in sky space's unit.
     axes: [Vec3; 2],
     perspective: bool,
     /// The picture's size, if the shadow fades toward its edges.
@@ -33,13 +33,14 @@ pub(crate) struct EyeGround<'a> {
 }
 
 impl<'a> EyeGround<'a> {
-    pub fn new(shadow: &'a GroundShadow, eye: &EyeSpace, vignette: bool) -> Self {
-        let DMat3 { x_axis: right, y_axis: up, z_axis: front } = eye.rotation * shadow.compass;
+    pub fn new(baked: &'a GroundShadow, eye: &EyeSpace, vignette: bool) -> Self {
+        let SkySpace { rotation, centre, texel, .. } = baked.space;
+        let DMat3 { x_axis: right, y_axis: up, z_axis: front } = eye.rotation * rotation.transpose();
         Self {
-            visibility: &shadow.visibility,
-            origin: eye.point_to_eye(shadow.origin).as_vec3(),
+            baked,
+            origin: eye.point_to_eye(centre + rotation.transpose() * DVec3::Y * baked.height * texel).as_vec3(),
             up: up.as_vec3(),
-            axes: [right, front].map(|axis| (axis * (eye.unit / shadow.radius)).as_vec3()),
+            axes: [right, front].map(|axis| (axis * (eye.unit / texel)).as_vec3()),
             perspective: eye.perspective,
             vignette: vignette.then_some(eye.size.map(|side| side as f32)),
         }
@@ -74,12 +75,12 @@ impl<'a> EyeGround<'a> {
         }
         let position = direction.fma((height / descent).only(hits), through);
 
-        let half = (self.visibility.width - 1) as f32 / 2.0;
-        let [x, y] = unrolled!(2, |axis| {
-            let radii = (position - origin).dot(Vec3s::splat(simd, self.axes[axis])).at_least(-1e6).at_most(1e6);
-            (radii / radii.fma(radii, 1.0).sqrt()).fma(half, half)
+        let GroundShadow { lattice, shadow, .. } = self.baked;
+        let at = unrolled!(2, |nth| {
+            let texels = (position - origin).dot(Vec3s::splat(simd, self.axes[nth]));
+            lattice.coordinates(2 * nth, texels) * ((lattice.side - 1) as f32).recip()
         });
-        let [sky_visibility, ..] = self.visibility.bilinear(simd, x, y);
+        let sky_visibility = -shadow.quad(simd, at).float() + 1.0;
         (-lighting.fraction_reaching(simd, position, up, sky_visibility) + 1.0).saturate().only(hits)
     }
 }

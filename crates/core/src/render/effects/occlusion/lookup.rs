@@ -1,97 +1,140 @@
-//! Occlusion as one view sees it: from its buffer where that knows the surface, and else from the sky's maps.
+//! Occlusion as one view sees it.
 
+use fearless_simd::f32x8;
 use glam::{Mat3, Vec3};
 
-use super::buffer::OcclusionBuffer;
-use crate::render::effects::sky::{Receiver, SkyMaps};
+use super::columns::column_numbers;
+use crate::render::effects::sky::{Lattice, Links, SideLight, SkyMaps};
 use crate::render::eye_space::EyeSpace;
-use crate::render::surface::{BATCH, Occlusion, SurfacePoint};
+use crate::render::surface::{Occlusion, SurfacePoint};
 use crate::simd::*;
 
+pub(crate) struct Surfels {
+    pub(super) lattice: Lattice,
+    /// Where each column's begin in the other lists, and then their number.
+    pub(super) starts: Vec<u32>,
+    /// Rising within a column.
+    pub(super) heights: Vec<f32>,
+    pub(super) links: Vec<Links>,
+    /// On the side that faces up the column, and on the other.
+    pub(super) lights: Vec<[SideLight; 2]>,
+}
+
 pub(crate) struct EyeOcclusion<'a> {
-    sky: &'a SkyMaps,
+    surfels: &'a Surfels,
     /// From eye space to sky space.
     rotation: Mat3,
     scale: f32,
     offset: Vec3,
     perspective: bool,
     strength: f32,
-    buffer: Option<OcclusionBuffer>,
 }
 
 impl<'a> EyeOcclusion<'a> {
     /// No light gets into a closed room, and there are no bounces to spread what gets into a nearly closed one. So
     /// as the eye loses sight of the sky, occlusion fades out, until there is `None`.
-    pub fn new(cpu: Cpu, sky: &'a SkyMaps, eye: &EyeSpace) -> Option<Self> {
-        let (offset, perspective) = (((eye.position - sky.centre) / sky.texel).as_vec3(), eye.perspective);
-        let openness = if perspective { dispatch!(cpu, simd => sky.openness(simd, offset)) } else { 1.0 };
-        let strength = ((openness - 0.05) / 0.2).min(1.0);
-        let (rotation, scale) = (eye.rotation.transpose().as_mat3(), (eye.unit / sky.texel) as f32);
-        (strength > 0.0).then_some(Self { sky, rotation, scale, offset, perspective, strength, buffer: None })
+    pub(in crate::render) fn strength(sky: &SkyMaps, eye: &EyeSpace) -> Option<f32> {
+        let openness = if eye.perspective { sky.openness(sky.space.point(eye.position).as_vec3()) } else { 1.0 };
+        Some(((openness - 0.05) / 0.2).min(1.0)).filter(|&strength| strength > 0.0)
     }
 
-    pub fn with_buffer(self, buffer: OcclusionBuffer) -> Self {
-        Self { buffer: Some(buffer), ..self }
+    pub(in crate::render) fn new(surfels: &'a Surfels, sky: &SkyMaps, eye: &EyeSpace, strength: f32) -> Self {
+        Self {
+            surfels,
+            rotation: (sky.space.rotation * eye.rotation.transpose()).as_mat3(),
+            scale: (eye.unit / sky.space.texel) as f32,
+            offset: sky.space.point(eye.position).as_vec3(),
+            perspective: eye.perspective,
+            strength,
+        }
     }
 
-    /// The width of a texel of the sky's maps, in eye space.
-    pub fn texel(&self) -> f32 {
-        self.scale.recip()
-    }
-
-    /// That on the screen, in the middle of the maps.
-    pub fn pixels_per_texel(&self, eye: &EyeSpace) -> f64 {
-        eye.focal.x / f64::from(if self.perspective { self.offset.length() } else { self.scale })
-    }
-
-    /// For shading up to a batch of points.
     #[simd]
-    pub fn find<S: Simd>(
-        &self,
-        simd: S,
-        points: &[SurfacePoint<S>],
-        face_normals: &[Vec3s<S>],
-        occlusions: &mut [Occlusion<S>; BATCH],
-    ) {
-        let strength = F32s::splat(simd, self.strength);
-        for (nth, occlusion) in occlusions[..points.len()].iter_mut().enumerate() {
-            let (mut parts, found) = match &self.buffer {
-                Some(buffer) => buffer.look_up(simd, points[nth].position, face_normals[nth]),
-                None => (occlusion.parts(), Mask::splat(simd, false)),
-            };
-            if !found.all_true() {
-                self.trace(simd, &points[nth..=nth], &face_normals[nth..], std::slice::from_mut(occlusion));
-                parts = unrolled!(4, |part| found.select(parts[part], occlusion.parts()[part]));
+    pub fn find<S: Simd>(&self, simd: S, point: &SurfacePoint<S>, face_normal: &Vec3s<S>) -> Occlusion<S> {
+        let position = point.position.transform(&(self.rotation * self.scale), self.offset);
+        let [parts, slope] = self.surfels.mix(simd, position, face_normal.transform(&self.rotation, Vec3::ZERO));
+        let to_viewer = if self.perspective { -point.position.normalize() } else { Vec3s::splat(simd, Vec3::Z) };
+        let mirror_direction = to_viewer.mirrored_about(point.normal.normalize()).transform(&self.rotation, Vec3::ZERO);
+        let diffuse = Vec3s::truncate(parts).saturate();
+        // Where the sky is blocked, a mirror shows what blocks it, which is no hole. Take it for a mid grey
+        // that is lit as this point is.
+        let specular = (Vec3s::truncate(slope).dot(mirror_direction) + parts[3]).saturate();
+        let taken = diffuse.extend(specular * diffuse.max_element().fma(0.5, 0.5));
+        Occlusion::from_parts(unrolled!(4, |part| taken[part].fma(-self.strength, 1.0)))
+    }
+}
+
+impl Surfels {
+    /// At points of sky space, on the side that their normals point to. Nothing is taken where no surfel is near.
+    #[inline(always)]
+    fn mix<S: Simd>(&self, simd: S, position: Vec3s<S>, normal: Vec3s<S>) -> [[F32s<S>; 4]; 2] {
+        let at = unrolled!(3, |axis| self.lattice.coordinates(axis, [position.x, position.y, position.z][axis]));
+        let normal = [normal.x, normal.y, normal.z];
+        let (x, y, z) = (normal[0].abs(), normal[1].abs(), normal[2].abs());
+        let axes = unrolled!(3, |axis| I32s::splat(simd, axis as i32));
+        let mut axis = x.simd_ge(y.at_least(z)).select(axes[0], y.simd_ge(z).select(axes[1], axes[2]));
+        let (mut mixed, mut missing) = ([SideLight::default(); LANES], lanes_of(LANES));
+        // A sliver's normal may be far off, and then its surfels lie along another axis.
+        for _ in 0..3 {
+            let is = [axis.simd_eq(0), axis.simd_eq(1)];
+            // Along the column, and then across it both ways.
+            let [[height, across, down], [up, per_across, per_down]] = unrolled!(2, |nth| {
+                let parts = [at, normal][nth];
+                unrolled!(3, |way| is[0].select(parts[way], is[1].select(parts[(way + 1) % 3], parts[(way + 2) % 3])))
+            });
+            let place = [across.round_ties_even(), down.round_ties_even()];
+            let way = [across - place[0], down - place[1]];
+            let rise = (per_across.fma(way[0], per_down * way[1]) / up).at_least(-1.5).at_most(1.5);
+            let columns = column_numbers(self.lattice.side, axis, [place[0].to_int(), place[1].to_int()]);
+            let [side, right, lower] = unrolled!(3, |nth| [up, -way[0], -way[1]][nth].to_bits() >> 31);
+            let (columns, heights) = (Stored::from(columns), Stored::from(height + rise));
+            let (bits, weights) = (Stored::from(side | right << 1 | lower << 2), [way[0].abs(), way[1].abs()]);
+            // In two rounds, so that the lanes' cache misses overlap.
+            let (mut nearest, mut found) = ([0; LANES], 0);
+            for lane in set_bits(missing) {
+                let own = self.nearest(columns.0[lane] as usize, heights.0[lane]);
+                nearest[lane] = own.unwrap_or_default();
+                found |= Bits::from(own.is_some()) << lane;
+                prefetch_at(simd, &self.links, nearest[lane]);
+                prefetch_at(simd, &self.lights, nearest[lane]);
             }
-            // Where the sky is blocked, a mirror shows what blocks it, which is no hole. Take it for a mid grey
-            // that is lit as this point is.
-            parts[3] = (-parts[3] + 1.0).fma(Vec3s::truncate(parts).min_element() * 0.5, parts[3]);
-            *occlusion = Occlusion::from_parts(unrolled!(4, |part| (parts[part] - 1.0).fma(strength, 1.0)));
+            let weights = [Stored::from(weights[0]), Stored::from(weights[1])];
+            for lane in set_bits(found) {
+                let weights = [weights[0].0[lane], weights[1].0[lane]];
+                mixed[lane] = self.mix_one(simd, nearest[lane], bits.0[lane] as usize, weights);
+            }
+            missing &= !found;
+            if missing == 0 {
+                break;
+            }
+            axis = axis.simd_eq(2).select(axes[0], axis + 1);
         }
+        unrolled!(2, |half| gather!(simd, |lane| &mixed[lane].as_chunks().0[half]))
     }
 
-    /// Straight from the maps, for up to a batch of points.
-    #[simd]
-    pub fn trace<S: Simd>(
-        &self,
-        simd: S,
-        points: &[SurfacePoint<S>],
-        face_normals: &[Vec3s<S>],
-        occlusions: &mut [Occlusion<S>],
-    ) {
-        let (zero, to_sky) = (Vec3s::splat(simd, Vec3::ZERO), self.rotation * self.scale);
-        let mut receivers =
-            [Receiver { position: zero, normal: zero, face_normal: zero, mirror_direction: zero }; BATCH];
-        for ((receiver, point), face_normal) in receivers.iter_mut().zip(points).zip(face_normals) {
-            let to_viewer = if self.perspective { -point.position.normalize() } else { Vec3s::splat(simd, Vec3::Z) };
-            let normal = point.normal.normalize();
-            *receiver = Receiver {
-                position: point.position.transform(&to_sky, self.offset),
-                normal: normal.transform(&self.rotation, Vec3::ZERO),
-                face_normal: face_normal.transform(&self.rotation, Vec3::ZERO),
-                mirror_direction: to_viewer.mirrored_about(normal).transform(&self.rotation, Vec3::ZERO),
-            };
+    #[inline(always)]
+    fn nearest(&self, column: usize, height: f32) -> Option<usize> {
+        const FARTHEST: f32 = 4.0;
+        let (start, end) = (self.starts[column] as usize, self.starts[column + 1] as usize);
+        let (heights, mut nth) = (&self.heights[start..end], 0);
+        // A binary search for the last that is nearer than the one before it.
+        let mut count = heights.len();
+        while count > 1 {
+            let probe = nth + count / 2;
+            nth = std::hint::select_unpredictable(heights[probe - 1] + heights[probe] < 2.0 * height, probe, nth);
+            count -= count / 2;
         }
-        self.sky.occlusion(simd, &receivers[..points.len()], occlusions);
+        ((heights.get(nth)? - height).abs() < FARTHEST).then_some(start + nth)
+    }
+
+    /// `bits` tells the side, and whether the point lies after the surfel along each axis.
+    #[inline(always)]
+    fn mix_one<S: Simd>(&self, simd: S, own: usize, bits: usize, [across, down]: [f32; 2]) -> SideLight {
+        let (side, sideways, downward) = (bits & 1, bits >> 1 & 1, 2 + (bits >> 2 & 1));
+        let beside = self.links[own][sideways] as usize;
+        let corners = [own, beside, self.links[own][downward] as usize, self.links[beside][downward] as usize];
+        let [a, b, c, d] = unrolled!(4, |nth| f32x8::load_array_ref(simd, &self.lights[corners[nth]][side]));
+        let (near, far) = (a + (b - a) * across, c + (d - c) * across);
+        (near + (far - near) * down).to_array()
     }
 }

@@ -4,6 +4,8 @@
 //! first, and each group that is much smaller than the next gets a map to itself. Every map is drawn
 //! with all objects, and a point uses the finest that holds it.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use glam::{DMat3, DVec2, DVec3};
 
 use crate::angle;
@@ -16,19 +18,57 @@ const MARGIN: f64 = 8.0;
 /// A perspective map wider than this slope has too uneven texels, and gives way to a cube of six.
 const WIDEST: f64 = 1.5;
 
-/// The most texels along a map's side, for a picture of this size.
-pub(super) fn longest_side(picture: [u32; 2]) -> u32 {
-    (2 * picture[0].max(picture[1])).clamp(512, 4096)
+/// A map has at least so many texels along its longer side: in a small picture, the bias would show.
+const LEAST_SIDE: f64 = 192.0;
+
+/// How fine a view's maps are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Resolution {
+    /// The most texels along a map's side.
+    side: f64,
+    /// In scene units. The view cannot resolve a finer one.
+    texel: f64,
+}
+
+impl Resolution {
+    /// It goes by the middle of each group, so that it stays the same as a camera orbits, and in steps, so that it
+    /// stays the same for views that are much alike.
+    pub fn of(groups: &Groups, eye: &EyeSpace) -> Self {
+        let nearest = |&(centre, radius): &(DVec3, f64)| (eye.position.distance(centre) - 0.5 * radius).max(0.0);
+        let pixel = eye.pixel_size(groups.balls.iter().map(nearest).fold(f64::MAX, f64::min));
+        let (fraction, exponent) = libm::frexp(pixel);
+        let step = [0.5, FRAC_1_SQRT_2].into_iter().rfind(|&step| step <= fraction).unwrap_or(0.0);
+        Self { side: (2 * eye.size[0].max(eye.size[1])).clamp(512, 4096).into(), texel: libm::ldexp(step, exponent) }
+    }
+
+    fn halved(self) -> Self {
+        Self { side: self.side / 2.0, ..self }
+    }
+}
+
+/// Up to three groups of objects, each holding the one before.
+pub(super) struct Groups {
+    /// The objects' numbers, smallest first.
+    order: Vec<usize>,
+    counts: Vec<usize>,
+    /// Around each group's loose box.
+    balls: Vec<(DVec3, f64)>,
 }
 
 /// Finest first. `emitter` is in the scene's space.
-pub(super) fn shadow_views(objects: &[Object], emitter: Emitter, side: f64) -> Vec<EyeSpace> {
+pub(super) fn shadow_views(
+    objects: &[Object],
+    groups: &Groups,
+    emitter: Emitter,
+    resolution: Resolution,
+) -> Vec<EyeSpace> {
     let mut views = Vec::new();
-    for group in groups(objects) {
+    for &count in &groups.counts {
+        let group = Vec::from_iter(groups.order[..count].iter().map(|&nth| &objects[nth]));
         let (position, spot) = match emitter {
             Emitter::Ambient => break,
             Emitter::Directional { direction } => {
-                views.push(parallel_view(&group, direction, side));
+                views.push(parallel_view(&group, direction, resolution));
                 continue;
             }
             Emitter::Point { position } => (position, None),
@@ -43,7 +83,7 @@ pub(super) fn shadow_views(objects: &[Object], emitter: Emitter, side: f64) -> V
             slopes(&group, position, toward).filter(|[least, most]| least.abs().max(most.abs()).max_element() < WIDEST);
         match (fitted, spot.filter(|&(_, slope)| slope < WIDEST)) {
             (Some([least, most]), spot) if spot.is_none_or(|(_, slope)| (most - least).max_element() < 2.0 * slope) => {
-                views.push(view(position, toward, around, true, [least, most], side));
+                views.push(view(position, toward, around, true, [least, most], resolution));
             }
             // These hold all that the light reaches, so no coarser map is needed.
             (_, Some((direction, slope))) => {
@@ -53,14 +93,14 @@ pub(super) fn shadow_views(objects: &[Object], emitter: Emitter, side: f64) -> V
                     around,
                     true,
                     [DVec2::splat(-slope), DVec2::splat(slope)],
-                    side,
+                    resolution,
                 ));
                 break;
             }
             _ => {
                 let faces = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
                 views.extend(faces.map(|axis| {
-                    view(position, looking_along(axis), around, true, [DVec2::NEG_ONE, DVec2::ONE], side / 2.0)
+                    view(position, looking_along(axis), around, true, [DVec2::NEG_ONE, DVec2::ONE], resolution.halved())
                 }));
                 break;
             }
@@ -69,27 +109,23 @@ pub(super) fn shadow_views(objects: &[Object], emitter: Emitter, side: f64) -> V
     views
 }
 
-/// Up to three groups, each holding the one before.
-fn groups(objects: &[Object]) -> Vec<Vec<&Object>> {
-    let mut objects: Vec<(&Object, [DVec3; 2])> =
-        objects.iter().map(|object| (object, object.loose_bounds())).collect();
-    sort::by(&mut objects, |(_, a), (_, b)| a[0].distance(a[1]).total_cmp(&b[0].distance(b[1])));
-    // A flat object cannot shade itself, so each shadow on it or from it lies within another's outline.
-    objects.pop_if(|(largest, _)| largest.mesh.0.bounds.half_size().min_element() == 0.0);
-
-    let mut bounds = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-    let size_so_far = |(_, [min, max]): &(&Object, [DVec3; 2])| {
-        bounds = [bounds[0].min(*min), bounds[1].max(*max)];
-        bounds[0].distance(bounds[1])
-    };
-    let sizes: Vec<f64> = objects.iter().map(size_so_far).collect();
-    let dwarfed =
-        |&count: &usize| objects.get(count).is_none_or(|(_, [min, max])| min.distance(*max) > 2.0 * sizes[count - 1]);
-    let counts: Vec<usize> = (1..=objects.len()).filter(dwarfed).collect();
-    counts[counts.len().saturating_sub(3)..]
-        .iter()
-        .map(|&count| objects[..count].iter().map(|(object, _)| *object).collect())
-        .collect()
+impl Groups {
+    pub fn of(objects: &[Object]) -> Self {
+        let boxes = Vec::from_iter(objects.iter().map(Object::loose_bounds));
+        let (size, mut order) = (|nth: usize| boxes[nth][0].distance(boxes[nth][1]), Vec::from_iter(0..objects.len()));
+        sort::by(&mut order, |&a, &b| size(a).total_cmp(&size(b)));
+        // A flat object cannot shade itself, so each shadow on it or from it lies within another's outline.
+        order.pop_if(|&mut largest| objects[largest].mesh.0.bounds.half_size().min_element() == 0.0);
+        let [mut min, mut max] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+        let mut groups = Vec::new();
+        for (count, &nth) in (1..).zip(&order) {
+            (min, max) = (min.min(boxes[nth][0]), max.max(boxes[nth][1]));
+            let is_dwarfed = order.get(count).is_none_or(|&next| size(next) > 2.0 * min.distance(max));
+            groups.extend(is_dwarfed.then(|| (count, (min.midpoint(max), min.distance(max) / 2.0))));
+        }
+        let (counts, balls) = groups.split_off(groups.len().saturating_sub(3)).into_iter().unzip();
+        Self { order, counts, balls }
+    }
 }
 
 fn ball(group: &[&Object]) -> (DVec3, f64) {
@@ -111,10 +147,17 @@ fn looking_along(direction: DVec3) -> DMat3 {
     DMat3::from_cols(right, top, back).transpose()
 }
 
-fn parallel_view(group: &[&Object], direction: DVec3, side: f64) -> EyeSpace {
+fn parallel_view(group: &[&Object], direction: DVec3, resolution: Resolution) -> EyeSpace {
     let ((centre, radius), rotation) = (ball(group), looking_along(direction));
     let unit = radius.max(f64::MIN_POSITIVE);
-    view(centre, rotation, unit, false, extent(group, rotation, centre).map(|corner| corner.truncate() / unit), side)
+    view(
+        centre,
+        rotation,
+        unit,
+        false,
+        extent(group, rotation, centre).map(|corner| corner.truncate() / unit),
+        resolution,
+    )
 }
 
 /// The least and greatest x and y over depth, unless the group reaches behind the light.
@@ -132,9 +175,12 @@ fn view(
     unit: f64,
     perspective: bool,
     [least, most]: [DVec2; 2],
-    side: f64,
+    Resolution { side, texel }: Resolution,
 ) -> EyeSpace {
-    let focal = (side - 2.0 * MARGIN) / (most - least).max_element().max(1e-6);
+    // The unit is the greatest depth under perspective, where texels are largest.
+    let [finest, coarsest] =
+        [side, LEAST_SIDE].map(|side| (side - 2.0 * MARGIN) / (most - least).max_element().max(1e-6));
+    let focal = (unit / texel).max(coarsest).min(finest);
     EyeSpace {
         size: ((most - least) * focal + 2.0 * MARGIN)
             .to_array()

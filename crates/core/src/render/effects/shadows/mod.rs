@@ -8,8 +8,9 @@ mod lookup;
 mod pages;
 
 use std::cell::RefCell;
-use std::sync::{Arc, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use fitting::{Groups, Resolution};
 pub(crate) use lookup::{ShadowMap, shadow_visibility};
 pub(crate) use pages::Page;
 use pages::{PageTable, ShadowPages};
@@ -52,7 +53,8 @@ impl<'a> Casters<'a> {
 /// The maps of some lights, for any frames that have the same objects.
 pub(crate) struct ShadowMaps {
     of_lights: Vec<Vec<DepthMap>>,
-    side: u32,
+    resolution: Resolution,
+    pub texels: u64,
     spare: SparePages,
 }
 
@@ -63,17 +65,59 @@ struct DepthMap {
     table: PageTable,
 }
 
+/// The maps of lights that no camera moves.
+pub(crate) struct KeptShadows {
+    lights: Vec<Emitter>,
+    groups: Groups,
+    /// At the last two resolutions that were asked for: a sheet has two, and a camera may waver between them.
+    latest: Mutex<Vec<Arc<ShadowMaps>>>,
+}
+
+impl KeptShadows {
+    pub fn new(objects: &[Object], lights: &[Emitter]) -> Self {
+        Self { lights: lights.to_vec(), groups: Groups::of(objects), latest: Mutex::default() }
+    }
+
+    /// The objects must be those that it was made for.
+    pub(in crate::render) fn get(
+        &self,
+        workers: &Workers,
+        objects: &[Object],
+        eye: &EyeSpace,
+    ) -> Result<Arc<ShadowMaps>> {
+        let resolution = Resolution::of(&self.groups, eye);
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let maps = match latest.iter().position(|maps| maps.resolution == resolution) {
+            Some(known) => latest.remove(known),
+            None => ShadowMaps::fit_at(workers, (objects, &self.groups), &self.lights, resolution)?,
+        };
+        latest.truncate(1);
+        latest.insert(0, maps.clone());
+        Ok(maps)
+    }
+}
+
 impl ShadowMaps {
     /// Draws nothing, so too many texels are refused at once.
     pub(in crate::render) fn fit(
         workers: &Workers,
         objects: &[Object],
         lights: &[Emitter],
-        picture: [u32; 2],
+        eye: &EyeSpace,
     ) -> Result<Arc<Self>> {
-        let (side, mut of_lights, mut texels) = (fitting::longest_side(picture), Vec::new(), 0);
+        let groups = Groups::of(if lights.is_empty() { &[] } else { objects });
+        Self::fit_at(workers, (objects, &groups), lights, Resolution::of(&groups, eye))
+    }
+
+    fn fit_at(
+        workers: &Workers,
+        (objects, groups): (&[Object], &Groups),
+        lights: &[Emitter],
+        resolution: Resolution,
+    ) -> Result<Arc<Self>> {
+        let (mut of_lights, mut texels) = (Vec::new(), 0);
         for &light in lights {
-            let views = fitting::shadow_views(objects, light, side.into());
+            let views = fitting::shadow_views(objects, groups, light, resolution);
             texels += views.iter().map(|view| u64::from(view.size[0]) * u64::from(view.size[1])).sum::<u64>();
             require(
                 texels <= MOST_TEXELS,
@@ -88,12 +132,7 @@ impl ShadowMaps {
             let blank = |light: EyeSpace| DepthMap { table: PageTable::new(light.size), bins: OnceLock::new(), light };
             of_lights.push(views.into_iter().map(blank).collect());
         }
-        Ok(Arc::new(Self { of_lights, side, spare: workers.spare_pages.clone() }))
-    }
-
-    /// Whether a picture of this size would get the same.
-    pub fn suit(&self, picture: [u32; 2]) -> bool {
-        self.side == fitting::longest_side(picture)
+        Ok(Arc::new(Self { of_lights, resolution, texels, spare: workers.spare_pages.clone() }))
     }
 
     /// Each light's lookups.
@@ -113,13 +152,11 @@ impl ShadowMaps {
 /// Keeps the pages' memory for the next frame, which most likely wants about as many.
 impl Drop for ShadowMaps {
     fn drop(&mut self) {
-        *lock(&self.spare) = self.of_lights.drain(..).flatten().flat_map(|map| map.table.into_drawn()).collect();
+        let drawn = Vec::from_iter(self.of_lights.drain(..).flatten().flat_map(|map| map.table.into_drawn()));
+        if !drawn.is_empty() {
+            *lock(&self.spare) = drawn;
+        }
     }
-}
-
-/// How many the last frame drew for itself.
-pub(in crate::render) fn texels_drawn(workers: &Workers) -> usize {
-    lock(&workers.spare_pages).len() * TILE * TILE
 }
 
 fn lock(spare: &SparePages) -> MutexGuard<'_, Vec<Box<Page>>> {

@@ -63,6 +63,13 @@ impl<'a> ShadowPages<'a> {
         let across_seam = left.at_least(top).simd_gt((TILE - WINDOW) as u32).bits();
 
         let (inverse_depth, mut blockers) = (Stored::from(inverse_depth), Stored::<u32>::default());
+        if across_seam == 0 && pages.load(simd).simd_eq(pages.0[0]).all_true() {
+            let page = self.page(pages.0[0] as usize);
+            for lane in 0..LANES {
+                blockers.0[lane] = window(simd, page, places.0[lane] as usize).simd_gt(inverse_depth.0[lane]).bits();
+            }
+            return blockers.load(simd);
+        }
         for lane in set_bits(lanes_of(LANES) & !across_seam) {
             let window = window(simd, self.page(pages.0[lane] as usize), places.0[lane] as usize);
             blockers.0[lane] = window.simd_gt(inverse_depth.0[lane]).bits();

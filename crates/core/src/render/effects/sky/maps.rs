@@ -1,0 +1,156 @@
+//! What blocks the light from all around: a depth map along each direction of the sky.
+
+use std::f32::consts::SQRT_2;
+
+use glam::{DMat3, DVec2, DVec3, Vec3};
+
+use super::directions::SkyLight;
+use super::space::SkySpace;
+use crate::parallel;
+use crate::render::effects::shadows::Casters;
+use crate::render::eye_space::EyeSpace;
+use crate::render::raster::VisibilityBuffer;
+use crate::render::strips::{Attachment, Rows};
+use crate::render::workers::{EmptyTiles, Workers};
+use crate::scene::Object;
+use crate::simd::*;
+
+pub(crate) struct SkyMaps {
+    pub(super) cpu: Cpu,
+    pub space: SkySpace,
+    pub(super) maps: Vec<SkyMap>,
+}
+
+/// An orthographic view along one direction of the sky.
+pub(super) struct SkyMap {
+    /// In sky space: along its rows, down its columns, and toward the light.
+    axes: [Vec3; 3],
+    /// The light that this direction stands for.
+    pub power: Vec3,
+    size: [u32; 2],
+    /// For each texel, the highest surface as an [`encode_height`], in two bytes with the low one first. Zero for none.
+    heights: Vec<u8>,
+}
+
+/// Each map draws every triangle, so heavy scenes get fewer.
+pub(crate) fn map_count(objects: &[Object]) -> usize {
+    match objects.iter().map(|object| object.mesh.triangle_count()).sum::<usize>() {
+        ..1_000_000 => 144,
+        1_000_000..8_000_000 => 89,
+        _ => 55,
+    }
+}
+
+impl SkyMaps {
+    /// The maps are fitted to the space's box, and all objects are drawn into them.
+    pub(in crate::render) fn draw(cpu: Cpu, casters: Casters<'_>, space: SkySpace, lights: &[SkyLight]) -> Self {
+        // Each job has its own workers, and so is long enough to pay for them.
+        let per_job = lights.len().div_ceil(8 * parallel::threads()).max(1);
+        let runs = parallel::map(lights.chunks(per_job).enumerate(), |(job, lights)| {
+            let mut workers = Workers::new(cpu);
+            // Stochastic transparency: a surface that takes a part of the light is drawn into that part of the maps.
+            let thresholds = (job * per_job..).map(|nth| (nth as f32 * SQRT_2 + 0.5).fract());
+            let draw = |(light, threshold)| SkyMap::draw(&mut workers, casters, &space, light, threshold);
+            Vec::from_iter(lights.iter().zip(thresholds).map(draw))
+        });
+        Self { cpu, space, maps: runs.into_iter().flatten().collect() }
+    }
+
+    /// The fraction of all directions in which a point of sky space sees the sky.
+    pub fn openness(&self, point: Vec3) -> f32 {
+        let blocked = |map: &SkyMap| dispatch!(self.cpu, simd => map.blocked(simd, Vec3s::splat(simd, point))[0]);
+        1.0 - self.maps.iter().map(blocked).sum::<f32>() / self.maps.len() as f32
+    }
+}
+
+impl SkyMap {
+    fn draw(workers: &mut Workers, casters: Casters<'_>, space: &SkySpace, light: &SkyLight, threshold: f32) -> Self {
+        let (cpu, view) = (workers.cpu, view_along(light.direction, space));
+        let (pass, row_bytes) = (casters.pass(&view, threshold, 1), 2 * view.size[0] as usize);
+        let mut heights = vec![0; row_bytes * view.size[1] as usize];
+        let attachment = Attachment { bytes: &mut heights, row_bytes, pixel_bytes: 2, clear_value: [0; 4] };
+        workers.run(&pass, vec![attachment], EmptyTiles::Cleared, &|scratch, tile, attachments| {
+            dispatch!(cpu, simd => {
+                scratch.rasterizer.draw_opaque(simd, &pass, casters.materials, tile);
+                store_heights(simd, &scratch.rasterizer.visibility, &mut attachments[0]);
+            });
+        });
+        let axes = [view.rotation.row(0), -view.rotation.row(1), view.rotation.row(2)];
+        Self { axes: axes.map(|axis| (space.rotation * axis).as_vec3()), power: light.power, size: view.size, heights }
+    }
+
+    #[inline(always)]
+    pub fn to_light(&self) -> Vec3 {
+        self.axes[2]
+    }
+
+    /// Percentage-closer filtering of four texels. Outside the map, nothing blocks.
+    #[simd]
+    pub fn blocked<S: Simd>(&self, simd: S, point: Vec3s<S>) -> F32s<S> {
+        let [width, height] = self.size.map(|side| side as f32);
+        let x = point.dot(Vec3s::splat(simd, self.axes[0])) + (width - 1.0) / 2.0;
+        let y = point.dot(Vec3s::splat(simd, self.axes[1])) + (height - 1.0) / 2.0;
+        let inside = x.simd_ge(0.0) & x.simd_lt(width - 1.0) & y.simd_ge(0.0) & y.simd_lt(height - 1.0);
+        if !inside.any_true() {
+            return F32s::splat(simd, 0.0);
+        }
+        let (left, top) = (x.floor(), y.floor());
+        let places = Stored::from((top.fma(width, left) * 2.0).only(inside).to_int::<I32s<S>>());
+        // Of equal length, so that one bounds check serves both.
+        let stride = 2 * self.size[0] as usize;
+        let (upper_bytes, lower_bytes) = (&self.heights[..self.heights.len() - stride], &self.heights[stride..]);
+        let pairs = unrolled!(2, |row| {
+            let word = |place: i32| {
+                [upper_bytes, lower_bytes][row][place as u32 as usize..place as u32 as usize + 4].try_into()
+            };
+            U32s::load_array(
+                simd,
+                unrolled!(LANES, |lane| u32::from_le_bytes(word(places.0[lane]).expect("four were taken"))),
+            )
+        });
+        let own = encode_height(point.dot(Vec3s::splat(simd, self.axes[2]))).to_int::<I32s<S>>();
+        let [upper, lower] = unrolled!(2, |row| {
+            let (pair, right_weight) = (pairs[row], x - left);
+            (-right_weight + 1.0).only((pair & 0xffff).bitcast::<I32s<S>>().simd_gt(own))
+                + right_weight.only((pair >> 16).bitcast::<I32s<S>>().simd_gt(own))
+        });
+        upper.lerp(lower, y - top).only(inside)
+    }
+}
+
+/// Texels toward the light, in 1/128ths from 1 to 65535. What lies beyond keeps its side of all that lies within.
+#[inline(always)]
+fn encode_height<S: Simd>(height: F32s<S>) -> F32s<S> {
+    height.fma(128.0, 32768.0).at_least(1.0).at_most(65535.0)
+}
+
+/// From the light, just around the box. Its unit is a texel, so inverse depth is height.
+fn view_along(to_light: DVec3, space: &SkySpace) -> EyeSpace {
+    const MARGIN: f64 = 4.0;
+    let (right, top) = to_light.any_orthonormal_pair();
+    let size = [right, top].map(|axis| (2.0 * (space.rotation * axis).abs().dot(space.half_size) + MARGIN).ceil());
+    EyeSpace {
+        size: size.map(|side| side as u32),
+        position: space.centre,
+        rotation: DMat3::from_cols(right, top, to_light).transpose(),
+        unit: space.texel,
+        perspective: false,
+        focal: DVec2::new(1.0, -1.0),
+        centre: DVec2::from(size) / 2.0,
+        near: -1e30,
+        far: f64::INFINITY,
+    }
+}
+
+/// The rows are zero to begin with.
+#[simd]
+fn store_heights<S: Simd>(simd: S, visibility: &VisibilityBuffer, rows: &mut Rows<'_>) {
+    for block in visibility.used.block_rows().flatten() {
+        let samples = &visibility.block(block)[0];
+        let drawn = samples.inverse_depth.load(simd).simd_gt(f32::NEG_INFINITY);
+        if drawn.any_true() {
+            let heights = encode_height(samples.inverse_depth.load(simd)).only(drawn).to_int::<I32s<S>>().to_array();
+            rows.store_block(block, &unrolled!(LANES, |lane| heights[lane] as u16));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! *Sky space* has the compass's axes, its origin in the middle of the subject, and a texel of the maps as its unit.
+
+use glam::{DMat3, DVec3};
+
+use crate::render::eye_space::EyeSpace;
+use crate::simd::*;
+
+#[derive(Clone, Copy)]
+pub(crate) struct SkySpace {
+    /// From the scene's directions.
+    pub rotation: DMat3,
+    /// The origin and the unit, in the scene.
+    pub centre: DVec3,
+    pub texel: f64,
+    /// Of the subject's box.
+    pub half_size: DVec3,
+}
+
+impl SkySpace {
+    /// Texels across the box's diagonal, for views of more and more detail.
+    pub const TEXELS: [f64; 6] = [56.0, 80.0, 112.0, 160.0, 224.0, 316.0];
+
+    /// `detail` is a place in [`Self::TEXELS`].
+    pub fn new(compass: DMat3, [min, max]: [DVec3; 2], detail: usize) -> Self {
+        let (rotation, texel) = (compass.transpose(), (min.distance(max) / Self::TEXELS[detail]).max(1e-60));
+        Self { rotation, centre: min.midpoint(max), texel, half_size: rotation.abs() * (max - min) / (2.0 * texel) }
+    }
+
+    /// The least at which a texel is no wider than two and a half pixels.
+    pub fn detail_for([min, max]: [DVec3; 2], eye: &EyeSpace) -> usize {
+        let pixels = min.distance(max) / eye.pixel_size(eye.position.distance(min.midpoint(max)));
+        let pixels = pixels.min(3.0 * f64::from(eye.size[0].max(eye.size[1])));
+        Self::TEXELS.partition_point(|&texels| 2.5 * texels < pixels).min(Self::TEXELS.len() - 1)
+    }
+
+    pub fn point(&self, in_scene: DVec3) -> DVec3 {
+        self.rotation * (in_scene - self.centre) / self.texel
+    }
+}
+
+/// Whole coordinates from 0 to `side - 1` cover all of sky space. They are evenly spaced within the subject's box, and
+/// ever farther apart outside it, where shadows grow soft.
+#[derive(Clone, Copy)]
+pub(crate) struct Lattice {
+    pub side: usize,
+    /// In texels, within the box.
+    pub step: f64,
+    half_size: DVec3,
+    /// All that lies beyond the box is squeezed into so many texels.
+    margin: f64,
+}
+
+impl Lattice {
+    /// The maps are filtered, and hold nothing finer.
+    pub const FINEST_STEP: f64 = 1.0;
+
+    pub fn new(space: &SkySpace, step: f64) -> Self {
+        let (half_size, margin) = (space.half_size + 1.0, 0.5 * space.half_size.length() + 1.0);
+        Self { side: 2 * ((half_size.max_element() + margin) / step).ceil() as usize + 2, step, half_size, margin }
+    }
+
+    fn middle(&self) -> f64 {
+        (self.side - 1) as f64 / 2.0
+    }
+
+    /// From sky space, along one axis.
+    #[inline]
+    pub fn coordinate(&self, axis: usize, at: f64) -> f64 {
+        let beyond = at.abs() - self.half_size[axis];
+        let squeezed = || (self.half_size[axis] + self.margin * beyond / (beyond + self.margin)).copysign(at);
+        (if beyond > 0.0 { squeezed() } else { at }) * self.step.recip() + self.middle()
+    }
+
+    /// The inverse. Coordinates past the margin lie far off.
+    #[inline]
+    pub fn position(&self, axis: usize, coordinate: f64) -> f64 {
+        let at = (coordinate - self.middle()) * self.step;
+        let squeezed = (at.abs() - self.half_size[axis]).min(0.999 * self.margin);
+        let beyond = || (self.half_size[axis] + self.margin * squeezed / (self.margin - squeezed)).copysign(at);
+        if squeezed > 0.0 { beyond() } else { at }
+    }
+
+    /// [`coordinate`](Self::coordinate) for sixteen points. Even for NaN, it is from 0 to `side - 1`.
+    #[inline(always)]
+    pub fn coordinates<S: Simd>(&self, axis: usize, at: F32s<S>) -> F32s<S> {
+        let (half, margin) = (self.half_size[axis] as f32, self.margin as f32);
+        let beyond = (at.abs() - half).at_least(0.0).at_most(1e9);
+        let squeezed = (beyond / (beyond + margin)).fma(margin, at.abs().at_most(half));
+        squeezed.copysign(at).fma(self.step.recip() as f32, self.middle() as f32)
+    }
+}
