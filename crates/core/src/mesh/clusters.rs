@@ -231,7 +231,8 @@ impl ClusterBounds {
         let mut normals = [Vec3::ZERO; MAX_CLUSTER_TRIANGLES];
         let mut count = 0;
         for &[a, b, c, _] in triangles {
-            let [a, b, c] = [a, b, c].map(|vertex| Vec3::from_slice(&vertices[usize::from(vertex)]).as_dvec3());
+            let position = |vertex: u8| Vec3::from_slice(&vertices[usize::from(vertex)]).as_dvec3();
+            let (a, b, c) = (position(a), position(b), position(c));
             if let Some(normal) = (b - a).cross(c - a).try_normalize() {
                 normals[count] = normal.as_vec3();
                 count += 1;

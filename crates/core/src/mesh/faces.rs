@@ -129,6 +129,10 @@ impl Faces {
         self.starts.len() - 1
     }
 
+    pub(super) fn are_all_triangles(&self) -> bool {
+        self.starts.iter().enumerate().all(|(face, &start)| start as usize == 3 * face)
+    }
+
     #[inline]
     pub fn corners(&self, face: usize) -> Range<usize> {
         self.starts[face] as usize..self.starts[face + 1] as usize

@@ -31,8 +31,7 @@ impl FaceTriangle {
 
 /// Triangles in file order, and then strokes. Faces with a position that is not finite give none.
 pub(super) fn triangulate(faces: &Faces, positions: &[Vec3]) -> Vec<FaceTriangle> {
-    let only_triangles = faces.starts.iter().enumerate().all(|(face, &start)| start as usize == 3 * face);
-    if only_triangles && positions.iter().all(|position| position.is_finite()) {
+    if faces.are_all_triangles() && positions.iter().all(|position| position.is_finite()) {
         let whole = |face: u32| FaceTriangle { face, corners: [0, 1, 2].map(|nth| 3 * face + nth) };
         return parallel::from_fn(faces.len(), |face| whole(face as u32));
     }

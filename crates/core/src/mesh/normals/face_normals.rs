@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::rules::Rule;
+use super::rules::Rules;
 use crate::mesh::MeshData;
 use crate::parallel;
 
@@ -21,10 +21,10 @@ impl FaceNormal {
 }
 
 /// Faces whose normals are not generated are left at zero.
-pub(super) fn face_normals(mesh: &MeshData, rules: &[Rule]) -> Vec<FaceNormal> {
+pub(super) fn face_normals(mesh: &MeshData, rules: &Rules) -> Vec<FaceNormal> {
     let size = f64::from(mesh.bounds.half_size().max_element());
     let one = |face: usize| if rules[face].generates() { face_normal(mesh, face, size) } else { FaceNormal::default() };
-    parallel::from_fn(rules.len(), one)
+    parallel::from_fn(mesh.topology.faces.len(), one)
 }
 
 fn face_normal(mesh: &MeshData, face: usize, mesh_size: f64) -> FaceNormal {

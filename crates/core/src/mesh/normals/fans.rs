@@ -7,7 +7,7 @@
 use glam::Vec3;
 
 use super::face_normals::FaceNormal;
-use super::rules::Rule;
+use super::rules::{Rule, Rules};
 use crate::angle;
 use crate::mesh::{Faces, Mesh, Smoothing};
 
@@ -35,14 +35,34 @@ impl Member {
     }
 }
 
+/// Empty if all faces are triangles.
+#[derive(Default)]
+pub(super) struct FaceOfCorner(Vec<u32>);
+
+impl FaceOfCorner {
+    pub fn new(faces: &Faces) -> Self {
+        if faces.are_all_triangles() {
+            return Self::default();
+        }
+        let mut of_corner = vec![0; faces.vertex_of_corner.len()];
+        (0..faces.len()).for_each(|face| of_corner[faces.corners(face)].fill(face as u32));
+        Self(of_corner)
+    }
+
+    #[inline]
+    pub fn get(&self, corner: usize) -> usize {
+        self.0.get(corner).map_or(corner / 3, |&face| face as usize)
+    }
+}
+
 /// What all points share.
 pub(super) struct Surroundings<'a> {
     pub faces: &'a Faces,
     pub positions: &'a [Vec3],
     pub point_of_vertex: &'a [u32],
-    pub face_of_corner: &'a [u32],
+    pub face_of_corner: &'a FaceOfCorner,
     pub face_normals: &'a [FaceNormal],
-    pub rules: &'a [Rule],
+    pub rules: &'a Rules,
     pub crease_cosine: f32,
 }
 
@@ -133,7 +153,7 @@ impl FanFinder {
         self.spokes.clear();
         for (side, &member) in (0..).zip(members) {
             let corner = member.corner();
-            let face = around.face_of_corner[corner] as usize;
+            let face = around.face_of_corner.get(corner);
             let normal = around.face_normals[face];
             self.sides.push(Side {
                 member,
@@ -174,7 +194,7 @@ fn is_one_smooth_ring(around: &Surroundings<'_>, members: &[Member]) -> bool {
     let (mut behind, mut ahead) = ([here; MOST_FACES], [here; MOST_FACES]);
     let mut facing = [(Vec3::ZERO, Rule::Keep); MOST_FACES];
     for (side, member) in members.iter().enumerate() {
-        let face = around.face_of_corner[member.corner()] as usize;
+        let face = around.face_of_corner.get(member.corner());
         let [previous, next] = neighbours(around.faces, face, member.corner());
         (behind[side], ahead[side]) = (around.point(previous), around.point(next));
         facing[side] = (around.face_normals[face].unit, around.rules[face]);

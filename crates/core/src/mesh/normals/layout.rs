@@ -7,28 +7,28 @@ use foldhash::HashMap;
 use glam::Vec3;
 
 use super::face_normals::{FaceNormal, face_normals};
-use super::fans::{FanFinder, Member, Surroundings};
+use super::fans::{FaceOfCorner, FanFinder, Member, Surroundings};
 use super::opposed::opposed_corners;
 use super::options::NormalOptions;
-use super::rules::{Rule, rules};
+use super::rules::{Rule, Rules, rules};
 use super::weighting::{Directions, FanSummer};
+use crate::mesh::MeshData;
 use crate::mesh::points::{CornersByPoint, weld};
 use crate::mesh::tangent_fans::TangentFans;
-use crate::mesh::{Faces, MeshData};
 use crate::parallel;
 use crate::simd::Float4;
 
 /// Normals are numbered: first the file's, then one per fan, then the negations that reversed faces need.
 pub(super) struct Layout {
     pub options: NormalOptions,
-    pub rules: Vec<Rule>,
+    pub rules: Rules,
     pub of_corner: Vec<u32>,
     /// `of_corner` for each triangle in cluster order, which is how the renderer reads it.
     pub of_triangle: Vec<[u32; 3]>,
     /// For each set of texture coordinates, once the mesh is deformed.
     pub tangent_fans: [OnceLock<TangentFans>; 2],
     kept_count: usize,
-    face_of_corner: Vec<u32>,
+    face_of_corner: FaceOfCorner,
     members: Vec<Member>,
     /// Where each fan begins in `members`, and then their number.
     fan_starts: Vec<u32>,
@@ -41,14 +41,14 @@ impl Layout {
     pub fn new(mesh: &MeshData, options: NormalOptions) -> (Self, Vec<FaceNormal>) {
         let faces = &mesh.topology.faces;
         let rules = rules(faces, options);
-        let keeps_any = rules.contains(&Rule::Keep);
+        let keeps_any = rules.any(|rule| rule == Rule::Keep);
         let mut layout = Self {
             options,
             of_corner: if keeps_any { faces.normals.of_corner.clone() } else { vec![0; faces.vertex_of_corner.len()] },
             of_triangle: Vec::new(),
             tangent_fans: Default::default(),
             kept_count: if keeps_any { faces.normals.values.len() } else { 0 },
-            face_of_corner: Vec::new(),
+            face_of_corner: FaceOfCorner::default(),
             members: Vec::new(),
             fan_starts: Vec::new(),
             negated: Vec::new(),
@@ -56,9 +56,9 @@ impl Layout {
         };
         layout.of_corner.resize(faces.vertex_of_corner.len(), 0);
         let mut normals = Vec::new();
-        if layout.rules.iter().any(|rule| rule.generates()) {
+        if layout.rules.any(Rule::generates) {
             // Sorting the corners takes one thread, and the others have this to do meanwhile.
-            let meanwhile = || parallel::join(|| face_of_corner(faces), || face_normals(mesh, &layout.rules));
+            let meanwhile = || parallel::join(|| FaceOfCorner::new(faces), || face_normals(mesh, &layout.rules));
             let (points, found) = parallel::join(|| layout.corners_by_point(mesh), meanwhile);
             (layout.face_of_corner, normals) = found;
             layout.members = layout.find_fans(mesh, &normals, points);
@@ -67,8 +67,10 @@ impl Layout {
         if keeps_any && !faces.trusts_normals {
             layout.negate_kept(&opposed_corners(mesh, &layout.rules));
         }
-        let of_triangle =
-            |&nth: &u32| mesh.topology.triangles[nth as usize].corners.map(|corner| layout.of_corner[corner as usize]);
+        let of_triangle = |&nth: &u32| {
+            let ([a, b, c], numbers) = (mesh.topology.triangles[nth as usize].corners, &layout.of_corner);
+            [numbers[a as usize], numbers[b as usize], numbers[c as usize]]
+        };
         layout.of_triangle = parallel::map_slice(&mesh.topology.clusters.source_triangles, of_triangle);
         (layout, normals)
     }
@@ -81,10 +83,14 @@ impl Layout {
     /// Of the faces whose normals are generated. Also gives each vertex's point.
     fn corners_by_point(&self, mesh: &MeshData) -> (CornersByPoint, Vec<u32>) {
         let (faces, point_of_vertex) = (&mesh.topology.faces, weld(&mesh.positions));
-        let generated =
-            (0..faces.len()).filter(|&face| self.rules[face].generates()).flat_map(|face| faces.corners(face));
-        let with_points = generated.map(|corner| (corner, point_of_vertex[faces.vertex_of_corner[corner] as usize]));
-        (CornersByPoint::new(mesh.positions.len(), with_points), point_of_vertex)
+        let with_point = |corner: usize| (corner, point_of_vertex[faces.vertex_of_corner[corner] as usize]);
+        let by_point = if self.rules.any(|rule| !rule.generates()) {
+            let generated = (0..faces.len()).filter(|&face| self.rules[face].generates());
+            CornersByPoint::new(mesh.positions.len(), generated.flat_map(|face| faces.corners(face)).map(with_point))
+        } else {
+            CornersByPoint::new(mesh.positions.len(), (0..faces.vertex_of_corner.len()).map(with_point))
+        };
+        (by_point, point_of_vertex)
     }
 
     fn find_fans(
@@ -180,10 +186,4 @@ impl Layout {
         }
         values
     }
-}
-
-fn face_of_corner(faces: &Faces) -> Vec<u32> {
-    let mut face_of_corner = vec![0; faces.vertex_of_corner.len()];
-    (0..faces.len()).for_each(|face| face_of_corner[faces.corners(face)].fill(face as u32));
-    face_of_corner
 }

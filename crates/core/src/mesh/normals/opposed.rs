@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::rules::Rule;
+use super::rules::{Rule, Rules};
 use crate::mesh::{Mesh, MeshData, Primitive, Solids};
 use crate::parallel;
 
@@ -15,9 +15,9 @@ const CLEARLY_OPPOSED: f64 = -0.5;
 const AT_FAULT: usize = 10;
 
 /// In order, the corners whose own normals are to be negated.
-pub(super) fn opposed_corners(mesh: &MeshData, rules: &[Rule]) -> Vec<u32> {
+pub(super) fn opposed_corners(mesh: &MeshData, rules: &Rules) -> Vec<u32> {
     let kept = |face| (rules[face] == Rule::Keep).then(|| cosines(mesh, face)).into_iter().flatten();
-    let behind = parallel::flat_map(rules.len(), |face| kept(face).filter(|&(_, cosine)| cosine < 0.0));
+    let behind = parallel::flat_map(mesh.topology.faces.len(), |face| kept(face).filter(|&(_, cosine)| cosine < 0.0));
     let clear = behind.iter().filter(|&&(_, cosine)| cosine < CLEARLY_OPPOSED).count();
     let limit = if AT_FAULT * clear >= mesh.topology.faces.vertex_of_corner.len() { 0.0 } else { CLEARLY_OPPOSED };
     behind.into_iter().filter(|&(_, cosine)| cosine < limit).map(|(corner, _)| corner as u32).collect()

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 
 use super::face_normals::FaceNormal;
-use super::fans::{Member, neighbours};
+use super::fans::{FaceOfCorner, Member, neighbours};
 use super::options::Weighting;
 use crate::angle;
 use crate::mesh::MeshData;
@@ -13,7 +13,7 @@ use crate::mesh::MeshData;
 /// Sums one fan after another.
 pub(super) struct FanSummer<'a> {
     pub mesh: &'a MeshData,
-    pub face_of_corner: &'a [u32],
+    pub face_of_corner: &'a FaceOfCorner,
     pub face_normals: &'a [FaceNormal],
     pub weighting: Weighting,
     pub counted: Directions,
@@ -25,7 +25,7 @@ impl FanSummer<'_> {
         self.counted.clear();
         let (mut sum, mut total_weight, mut first) = (DVec3::ZERO, 0.0, None);
         for member in fan {
-            let face = self.face_of_corner[member.corner()] as usize;
+            let face = self.face_of_corner.get(member.corner());
             let normal = self.face_normals[face];
             if !normal.exists() {
                 continue;
