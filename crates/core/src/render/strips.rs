@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 
-use super::screen::{BLOCK, Grid, Rect, TILE, column_and_row};
+use super::screen::{BLOCK, BLOCKS_ACROSS, Grid, Rect, TILE, TILE_BLOCKS, column_and_row};
 use crate::simd::*;
 
 /// An image that a pass draws into.
@@ -57,6 +57,19 @@ impl<'a> Rows<'a> {
             }
         }
         values
+    }
+
+    /// In each row of blocks, from the first to the last that will not be filled.
+    pub fn zero_besides(&mut self, filled: &[bool; TILE_BLOCKS]) {
+        let block_bytes = BLOCK * self.pixel_bytes;
+        for (rows, filled) in self.rows.chunks_mut(BLOCK).zip(filled.chunks(BLOCKS_ACROSS)) {
+            let (first, last) = (filled.iter().position(|filled| !filled), filled.iter().rposition(|filled| !filled));
+            let Some((first, last)) = first.zip(last) else { continue };
+            for row in rows {
+                let [start, end] = [first, last + 1].map(|block| row.len().min(block * block_bytes));
+                row[start..end].fill(0);
+            }
+        }
     }
 
     /// Wide stores keep more cache misses under way at once.

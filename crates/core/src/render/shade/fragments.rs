@@ -1,7 +1,7 @@
 //! From samples to packets of fragments.
 
 use crate::render::raster::{EMPTY, SampleBlock, VisibilityBuffer};
-use crate::render::screen::{LANE_NUMBER, Rect};
+use crate::render::screen::{LANE_NUMBER, Rect, TILE_BLOCKS};
 use crate::simd::*;
 
 /// A block with fewer fragments than this gives them up, to be packed with others.
@@ -284,6 +284,15 @@ impl Fragments {
                 _ => nth += 1,
             }
         }
+    }
+
+    /// The blocks that one packet fills.
+    pub fn filled_blocks(&self) -> [bool; TILE_BLOCKS] {
+        let mut filled = [false; _];
+        for packet in self.handles.iter().map(|handle| self.packet(handle)).filter(|packet| packet.coverage.is_none()) {
+            filled[usize::from(packet.block.unwrap_or_default())] = true;
+        }
+        filled
     }
 
     pub fn by_material(&self) -> impl Iterator<Item = (u32, &[PacketHandle])> {

@@ -103,7 +103,8 @@ impl ShadingScratch {
     /// Writes all of a tile's data, from the fragments that were found.
     pub fn write_data<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, attachments: &mut [Rows<'_>]) {
         let Self { fragments, triangles, tables, texels, fetches, .. } = self;
-        attachments.iter_mut().for_each(|rows| rows.clear(simd));
+        let filled = fragments.filled_blocks();
+        attachments.iter_mut().for_each(|rows| rows.zero_besides(&filled));
         attributes::set_up(simd, frame, frame.data_pass, tile, triangles, tables);
         attributes::list_numbers(frame, triangles, tables);
         let context = Context::new(frame, frame.data_pass, tables, fragments, tile);
