@@ -36,9 +36,7 @@ impl Reference {
                 Estimate::Darkest => ball().any(is_solid),
             }
         };
-        // Flat and Gouraud shading spill a spot's light outside its cone, where it has no rays to block.
-        let is_excused = estimate == Estimate::Brightest && lamp.light_at(point) == DVec3::ZERO;
-        lamp.shadows && !is_excused && self.triangles.iter().any(blocks)
+        lamp.shadows && self.triangles.iter().any(blocks)
     }
 }
 

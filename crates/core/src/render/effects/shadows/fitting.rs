@@ -10,7 +10,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use crate::angle;
 use crate::render::eye_space::EyeSpace;
-use crate::scene::{Emitter, Object};
+use crate::scene::{Emitter, Object, Shading};
 use crate::sort;
 
 /// Texels left around what a map is fitted to, for the filter and its offset.
@@ -53,6 +53,8 @@ pub(super) struct Groups {
     counts: Vec<usize>,
     /// Around each group's loose box.
     balls: Vec<(DVec3, f64)>,
+    /// Flat and Gouraud shading spread a spot's light past its cone, so its maps must reach there too.
+    spill_light: bool,
 }
 
 /// Finest first. `emitter` is in the scene's space.
@@ -73,7 +75,7 @@ pub(super) fn shadow_views(
             }
             Emitter::Point { position } => (position, None),
             Emitter::Spot { position, direction, cone } => {
-                (position, (cone[1] < 90.0).then(|| (direction, angle::tan(cone[1]))))
+                (position, (cone[1] < 90.0 && !groups.spill_light).then(|| (direction, angle::tan(cone[1]))))
             }
         };
         let (centre, radius) = ball(&group);
@@ -124,7 +126,8 @@ impl Groups {
             groups.extend(is_dwarfed.then(|| (count, (min.midpoint(max), min.distance(max) / 2.0))));
         }
         let (counts, balls) = groups.split_off(groups.len().saturating_sub(3)).into_iter().unzip();
-        Self { order, counts, balls }
+        let spill_light = objects.iter().any(|object| matches!(object.shading, Shading::Flat | Shading::Gouraud));
+        Self { order, counts, balls, spill_light }
     }
 }
 
