@@ -43,7 +43,7 @@ pub fn shadows(seed: u64) -> Stage {
         let shadows = nth == 0 || dice.0.bool();
         stage.add_lamp(dice, position, shadows);
     }
-    let surface = |dice: &mut Dice| if dice.0.u8(..4) == 0 { pbr_for_lamps(dice) } else { dice.phong_surface() };
+    let surface = |dice: &mut Dice| if dice.0.u8(..4) == 0 { dice.pbr_surface() } else { dice.phong_surface() };
     for _ in 0..3 {
         let bare = surface(dice);
         let caster = if dice.0.bool() { dice.dress(bare, &[[1, 1], [2, 1], [2, 2]]) } else { bare };
@@ -62,7 +62,7 @@ pub fn shadows(seed: u64) -> Stage {
 }
 
 pub fn pbr_under_lamps(seed: u64) -> Stage {
-    pbr(seed, [48, 32], pbr_for_lamps, add_lamps)
+    pbr(seed, [48, 32], Dice::pbr_surface, add_lamps)
 }
 
 pub fn pbr_under_ambient_light(seed: u64) -> Stage {
@@ -85,16 +85,6 @@ fn pbr(seed: u64, size: [u32; 2], surface: fn(&mut Dice) -> Surface, light: fn(&
         stage.add_scattered(dice, surface, &[(2.0, 2)]);
     }
     stage
-}
-
-/// A known fault is kept out of view: under a lamp, the renderer takes Fresnel's grazing share from the diffuse term in
-/// full, where glTF scales it by the specular weight. So a surface with such a weight gets no diffuse term.
-fn pbr_for_lamps(dice: &mut Dice) -> Surface {
-    let mut surface = dice.pbr_surface();
-    if surface.material.specular_weight < 1.0 || surface.specular_weight_map.is_some() {
-        surface.material.diffuse = Color::BLACK;
-    }
-    surface
 }
 
 /// From above, with about 2 units in view each way from the origin.

@@ -23,9 +23,11 @@ pub(crate) struct Lighting<'a> {
     pub ambience: &'a Ambience,
 }
 
-/// One that lies over a metallic-roughness base.
+/// What only some metallic-roughness materials have, and the lights are gone through again for.
 #[derive(Clone, Copy)]
 pub(super) enum Layer {
+    /// The diffuse light that Fresnel's term takes at a slant, of which a weakened mirror leaves a part.
+    GrazingDiffuse,
     Sheen,
     Clearcoat,
 }
@@ -78,6 +80,7 @@ impl<'a> Lighting<'a> {
             let light = source.sample(simd, &at);
             let cosines = pbr::Cosines::new(&light, &at);
             let lobe = match layer {
+                Layer::GrazingDiffuse => cosines.grazing(),
                 Layer::Sheen => cosines.charlie(roughness),
                 Layer::Clearcoat => cosines.ggx(roughness.at_least(pbr::LEAST_ROUGHNESS)),
             };

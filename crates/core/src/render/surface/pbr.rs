@@ -27,7 +27,7 @@ pub(super) fn reflect<S: Simd, const N: usize>(
     points: &mut LightAccumulator<S, N>,
 ) {
     let cosines = Cosines::new(light, points);
-    let (lobe, grazing) = (cosines.ggx(roughness), fifth_power(-cosines.v_dot_h_squared.sqrt() + 1.0));
+    let (lobe, grazing) = (cosines.ggx(roughness), cosines.grazing());
     let head_on = light.irradiance.fma(-grazing, light.irradiance);
     points.diffuse_light = light.color.fma(head_on, points.diffuse_light);
     points.specular_light = light.color.fma(head_on * lobe, points.specular_light);
@@ -51,6 +51,12 @@ impl<S: Simd, const N: usize> Cosines<S, N> {
         let sum = (n_dot_l + points.n_dot_v).at_least(0.0);
         let n_dot_h_squared = (sum * sum / (v_dot_h_squared * 4.0)).at_most(1.0);
         Self { n_dot_l, n_dot_v, v_dot_h_squared, n_dot_h_squared }
+    }
+
+    /// Schlick's weight.
+    #[inline(always)]
+    pub fn grazing(&self) -> Interleaved<S, N> {
+        fifth_power(-self.v_dot_h_squared.sqrt() + 1.0)
     }
 
     /// π D V.

@@ -24,6 +24,10 @@ pub(crate) struct PbrParameters {
     /// Of a non-metal.
     f0: Vec3,
     specular_weight: f32,
+    /// Whether that or its map may be under 1.
+    has_weak_mirror: bool,
+    /// Whether `f0` has three equal parts, and no map.
+    has_grey_mirror: bool,
     occlusion_strength: f32,
     pub clearcoat: f32,
     clearcoat_roughness: f32,
@@ -64,15 +68,17 @@ impl PbrParameters {
             };
             return Self::new(&plain);
         }
-        let reflectance = (material.ior - 1.0) / (material.ior + 1.0);
+        let (reflectance, tint) = ((material.ior - 1.0) / (material.ior + 1.0), material.specular_tint.0);
         Self {
             base_color: material.diffuse.0,
             ambient_color: material.ambient.unwrap_or(material.diffuse).0,
             emission: material.emission.0,
             metallic: material.metallic,
             roughness: material.roughness,
-            f0: reflectance * reflectance * material.specular_tint.0,
+            f0: reflectance * reflectance * tint,
             specular_weight: material.specular_weight,
+            has_weak_mirror: material.specular_weight < 1.0 || material.specular_weight_map.is_some(),
+            has_grey_mirror: tint.min_element() == tint.max_element() && material.specular_tint_map.is_none(),
             occlusion_strength: material.occlusion_strength,
             clearcoat: material.clearcoat,
             clearcoat_roughness: material.clearcoat_roughness,
@@ -106,20 +112,31 @@ impl PbrParameters {
         let [irradiance, mirrored] = ambient.both(simd, [normal, to_viewer.mirrored_about(normal)], roughness);
         let (irradiance, mirrored) = (irradiance * occlusion.diffuse, mirrored * occlusion.specular);
         let (albedo, grazing) = (dfg::albedo(simd, n_dot_v, roughness), fifth_power(-n_dot_v + 1.0));
-        let fresnel = multiple_scattering(f0, weight, roughness, grazing, &albedo);
+        let red = multiple_scattering(f0.x, weight, roughness, grazing, &albedo);
+        let [green, blue] = match self.has_grey_mirror {
+            true => [red; 2],
+            false => unrolled!(2, |nth| multiple_scattering([f0.y, f0.z][nth], weight, roughness, grazing, &albedo)),
+        };
+        let fresnel = Vec3s::new(red, green, blue);
 
         // The base, under both kinds of light.
         let gain = F32s::splat(simd, lighting.ambience.pbr_gain);
-        let scattered = (point.diffuse_light * gain * base) * (white - f0 * weight)
-            + irradiance * Vec3s::splat(simd, self.ambient_color) * tint * (white - fresnel);
+        let mut direct = point.diffuse_light * gain * (white - f0 * weight);
+        if self.has_weak_mirror {
+            direct = lighting.on_layer(simd, Layer::GrazingDiffuse, point, at.face_normal).fma(-weight + 1.0, direct);
+        }
+        let scattered = direct * base + irradiance * Vec3s::splat(simd, self.ambient_color) * tint * (white - fresnel);
         let highlight = point.specular_light.mul_add(f0, point.grazing_light) * (weight * gain);
         let dielectric = scattered.fma(-transmission + 1.0, mirrored.mul_add(fresnel, highlight));
-        let mut radiance = Radiance {
-            light: dielectric,
-            transmittance: base.saturate() * (white - fresnel) * transmission.fma(-metallic, transmission),
-        };
+        let mut radiance = Radiance { light: dielectric, transmittance: Vec3s::splat(simd, Vec3::ZERO) };
+        if self.transmission > 0.0 {
+            radiance.transmittance = base.saturate() * (white - fresnel) * transmission.fma(-metallic, transmission);
+        }
         if self.metallic > 0.0 {
-            let fresnel = multiple_scattering(base.saturate(), white.x, roughness, grazing, &albedo);
+            let f0 = [base.x, base.y, base.z];
+            let [x, y, z] =
+                unrolled!(3, |nth| multiple_scattering(f0[nth].saturate(), white.x, roughness, grazing, &albedo));
+            let fresnel = Vec3s::new(x, y, z);
             let metal = mirrored.mul_add(fresnel, point.specular_light.mul_add(base, point.grazing_light) * gain);
             radiance.light = dielectric.lerp(metal, metallic);
         }
@@ -180,17 +197,15 @@ impl PbrParameters {
 /// bounces more than once among the microfacets. Without them, rough metal is too dark.
 #[inline(always)]
 fn multiple_scattering<S: Simd>(
-    f0: Vec3s<S>,
+    f0: F32s<S>,
     weight: F32s<S>,
     roughness: F32s<S>,
     grazing: F32s<S>,
     albedo: &Albedo<S>,
-) -> Vec3s<S> {
-    let white = Vec3s::splat(weight.token(), Vec3::ONE);
-    let fresnel = f0.lerp(f0.at_least(Vec3s::grey(-roughness + 1.0)), grazing);
-    let once = fresnel.fma(albedo.scale, Vec3s::grey(albedo.bias)) * weight;
+) -> F32s<S> {
+    let fresnel = f0.lerp(f0.at_least(-roughness + 1.0), grazing);
+    let once = fresnel.fma(albedo.scale, albedo.bias) * weight;
     // Each further bounce returns this much of what the one before did: a geometric series.
-    let mean_fresnel = f0.lerp(white, F32s::splat(weight.token(), 1.0 / 21.0));
-    let ratio = mean_fresnel * (weight * (-(albedo.scale + albedo.bias) + 1.0));
-    once / (white - ratio)
+    let mean_fresnel = f0.fma(20.0 / 21.0, 1.0 / 21.0);
+    once / mean_fresnel.fma(weight * (albedo.scale + albedo.bias - 1.0), 1.0)
 }
