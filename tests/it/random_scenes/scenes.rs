@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec2, DVec3};
-use softshade::Color;
+
+use softshade::{Color, Shading};
 
 use super::dice::Dice;
 use super::stage::{Lens, Stage};
@@ -43,7 +44,7 @@ pub fn shadows(seed: u64) -> Stage {
         let shadows = nth == 0 || dice.0.bool();
         stage.add_lamp(dice, position, shadows);
     }
-    let surface = |dice: &mut Dice| if dice.0.u8(..4) == 0 { dice.pbr_surface() } else { dice.phong_surface() };
+    let surface = |dice: &mut Dice| if dice.0.u8(..4) == 0 { pbr_for_lamps(dice) } else { dice.phong_surface() };
     for _ in 0..3 {
         let bare = surface(dice);
         let caster = if dice.0.bool() { dice.dress(bare, &[[1, 1], [2, 1], [2, 2]]) } else { bare };
@@ -62,7 +63,7 @@ pub fn shadows(seed: u64) -> Stage {
 }
 
 pub fn pbr_under_lamps(seed: u64) -> Stage {
-    pbr(seed, [48, 32], Dice::pbr_surface, add_lamps)
+    pbr(seed, [48, 32], pbr_for_lamps, add_lamps)
 }
 
 pub fn pbr_under_ambient_light(seed: u64) -> Stage {
@@ -85,6 +86,17 @@ fn pbr(seed: u64, size: [u32; 2], surface: fn(&mut Dice) -> Surface, light: fn(&
         stage.add_scattered(dice, surface, &[(2.0, 2)]);
     }
     stage
+}
+
+/// What a weakened mirror leaves to the diffuse term is lit at each pixel, as the layers are. So under flat or Gouraud
+/// shading, such a surface gets no diffuse term.
+fn pbr_for_lamps(dice: &mut Dice) -> Surface {
+    let mut surface = dice.pbr_surface();
+    let is_weakened = surface.material.specular_weight < 1.0 || surface.specular_weight_map.is_some();
+    if is_weakened && matches!(surface.shading, Shading::Flat | Shading::Gouraud) {
+        surface.material.diffuse = Color::BLACK;
+    }
+    surface
 }
 
 /// From above, with about 2 units in view each way from the origin.

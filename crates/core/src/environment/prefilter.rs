@@ -140,6 +140,9 @@ fn mean_over_lobe<S: Simd>(simd: S, axes: &StoredVec3, roughness: f32, lights: &
     let (axes, mut sum, mut total) = (axes.load(simd), Vec3s::splat(simd, Vec3::ZERO), F32s::splat(simd, 0.0));
     for &(direction, solid_angle, radiance) in lights {
         let n_dot_l = axes.dot(Vec3s::splat(simd, direction)).saturate();
+        if !n_dot_l.simd_gt(0.0).any_true() {
+            continue;
+        }
         let ggx = n_dot_l.fma(slope, slope + 1.0);
         let weight = n_dot_l * solid_angle / (ggx * ggx);
         (sum, total) = (Vec3s::splat(simd, radiance).fma(weight, sum), total + weight);

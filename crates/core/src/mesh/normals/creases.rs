@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::Normals;
 use super::face_normals::{FaceNormal, face_normals};
 use super::fans::Surroundings;
-use super::rules::Rule;
+use super::rules::{Rule, Rules};
 use crate::mesh::edges::HalfEdge;
 use crate::mesh::{Faces, MeshData, Smoothing};
 
@@ -34,7 +34,7 @@ impl<'a> Creases<'a> {
         // A clipped mesh has its source's normals as its own, and that one's crease angle as its default.
         let seam = seam.min(faces.default_crease_angle);
         let [flat, between_faces, between_normals] = [FLAT, crease_angle, seam].map(Surroundings::crease_cosine);
-        let face_normals = face_normals(mesh, &vec![Rule::Generate(Smoothing::Unspecified); faces.len()]);
+        let face_normals = face_normals(mesh, &Rules::all(Rule::Generate(Smoothing::Unspecified)));
         Self { mesh, normals, face_normals, flat, between_faces, between_normals }
     }
 

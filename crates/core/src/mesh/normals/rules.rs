@@ -23,6 +23,10 @@ impl Rule {
 pub(super) struct Rules(Vec<Rule>);
 
 impl Rules {
+    pub fn all(rule: Rule) -> Self {
+        Self(vec![rule])
+    }
+
     pub fn any(&self, test: impl Fn(Rule) -> bool) -> bool {
         self.0.iter().copied().any(test)
     }
@@ -47,5 +51,5 @@ pub(super) fn rules(faces: &Faces, options: NormalOptions) -> Rules {
     };
     let first = rule(0);
     let differ = parallel::map_runs(faces.len(), |run| run.map(rule).any(|other| other != first)).contains(&true);
-    Rules(if differ { parallel::flat_map(faces.len(), |face| [rule(face)]) } else { vec![first] })
+    if differ { Rules(parallel::flat_map(faces.len(), |face| [rule(face)])) } else { Rules::all(first) }
 }

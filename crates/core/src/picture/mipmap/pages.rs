@@ -10,6 +10,11 @@ use crate::simd::*;
 /// The longest run of texels under a page's row, and room to read two vectors past it.
 const LONGEST: usize = ((Level::PAGE_STEP + 1) << Mipmap::LAST_DIRECT_LEVEL) + 4 * LANES;
 
+/// What a source's values are.
+const PLAIN: u8 = 0;
+const ROOTS: u8 = 1;
+const SRGB: u8 = 2;
+
 pub(super) fn make(mipmap: &Mipmap, number: usize) -> Box<[f32]> {
     let nth = mipmap.levels.partition_point(|level| level.end() <= number);
     let (level, words) = (&mipmap.levels[nth], mipmap.words);
@@ -74,7 +79,12 @@ impl Filter<'_> {
             under = 2 * under.start..(2 * under.end + level.size[0] % 2).min(level.size[0]);
         }
         for (word, channels) in mipmap.channels.chunks(Mipmap::FIELDS.len()).enumerate() {
-            self.sum_rows(simd, channels, word, under.clone());
+            let sum_rows = match (channels[0].is_srgb, self.source) {
+                (false, _) => Self::sum_rows::<S, PLAIN>,
+                (true, 0) => Self::sum_rows::<S, SRGB>,
+                (true, _) => Self::sum_rows::<S, ROOTS>,
+            };
+            sum_rows(self, simd, channels, word, under.clone());
             for (done, level) in (1..).zip(halved) {
                 let columns = under.start >> done..(under.end + (1 << done) - 1) >> done;
                 for sums in &mut self.sums[..channels.len()] {
@@ -98,8 +108,8 @@ impl Filter<'_> {
     }
 
     /// Where a word has under three channels, the last is repeated.
-    #[inline(always)]
-    fn sum_rows<S: Simd>(&mut self, simd: S, channels: &[Channel], word: usize, columns: Range<usize>) {
+    #[simd]
+    fn sum_rows<S: Simd, const KIND: u8>(&mut self, simd: S, channels: &[Channel], word: usize, columns: Range<usize>) {
         let (level, vectors) = (&self.mipmap.levels[self.source], columns.len().div_ceil(LANES));
         let channels = unrolled!(3, |field| &channels[field.min(channels.len() - 1)]);
         let is_picture = self.source == 0;
@@ -129,10 +139,10 @@ impl Filter<'_> {
                     let words = U32s::load_array(simd, bytemuck::cast(rows[field].as_chunks::<LANES>().0[vector]));
                     let (shift, most) = fields[field];
                     let value = (words >> shift & most).bitcast::<I32s<S>>().to_float::<F32s<S>>() * units[field];
-                    let value = match (channels[0].is_srgb, is_picture) {
-                        (false, _) => value,
-                        (true, false) => value * value,
-                        (true, true) => decode_srgb8(value),
+                    let value = match KIND {
+                        PLAIN => value,
+                        ROOTS => value * value,
+                        _ => decode_srgb8(value),
                     };
                     let sums = &mut self.sums[field].as_chunks_mut().0[vector];
                     let so_far = if nth == 0 { F32s::splat(simd, 0.0) } else { F32s::load_array_ref(simd, sums) };
@@ -146,10 +156,14 @@ impl Filter<'_> {
 /// One word of each texel in a part of a level's row.
 fn copy_words(mipmap: &Mipmap, level: &Level, word: usize, (columns, y): (Range<usize>, usize), words: &mut [[u8; 4]]) {
     let split = |at: usize| ((at + 1) / Level::PAGE_STEP, (at + 1) % Level::PAGE_STEP);
-    for (copy, x) in words.iter_mut().zip(columns) {
-        let ((left, column), (top, row)) = (split(x), split(y));
+    let ((top, row), mut x) = (split(y), columns.start);
+    while x < columns.end {
+        let (left, column) = split(x);
         let page = mipmap.page(level.first_page + top * level.pages()[0] + left);
-        *copy = page[(row * level.page_width() + column) * mipmap.words + word].to_ne_bytes();
+        let count = (Level::PAGE_STEP - column).min(columns.end - x);
+        let own = page[(row * level.page_width() + column) * mipmap.words + word..].iter().step_by(mipmap.words);
+        words[x - columns.start..][..count].iter_mut().zip(own).for_each(|(copy, word)| *copy = word.to_ne_bytes());
+        x += count;
     }
 }
 

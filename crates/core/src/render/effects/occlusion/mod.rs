@@ -46,9 +46,17 @@ pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps) -> Result<Surfel
     let heights = parallel::map_slice(&surfels, |surfel| surfel.height);
     let links = parallel::from_fn(surfels.len(), |own| links_of(own, &surfels, (&starts, &heights), &lattice));
     let mut lights = sky.light_on(surfels.len(), &|nth| surfels[nth].receiver, |_| true);
+    let columns = parallel::map_slice(&surfels, |surfel| surfel.column);
     drop(surfels);
     drop(jobs);
-    sky::smooth(cpu, &mut lights, &links);
+    // A fragment cannot tell these apart by their heights.
+    let crossing = |own: usize| {
+        let is_near =
+            |&other: &usize| columns.get(other) == Some(&columns[own]) && (heights[other] - heights[own]).abs() < 0.5;
+        let near = |step: isize| Some(own.wrapping_add_signed(step)).filter(is_near).unwrap_or(own) as u32;
+        [near(-1), near(-1), near(1), near(1)]
+    };
+    sky::smooth(cpu, lattice.diagonal() / 24.0, &mut lights, &links, Some(&crossing));
     Ok(Surfels { lattice, starts, heights, links, lights })
 }
 
@@ -82,8 +90,8 @@ fn choose(jobs: &[Vec<Candidate>]) -> Vec<&Candidate> {
 
 /// The two faces of a thin wedge must stay apart, or one would get the other's buried side.
 fn is_same_surface(better: &Candidate, other: &Candidate) -> bool {
-    let is_alike = other.miss > 0.0 && better.receiver.face_normal.dot(other.receiver.face_normal) > 0.9;
-    (better.height - other.height).abs() < if is_alike { 0.7 } else { 0.25 }
+    let gap = if other.miss > 0.0 { 0.7 } else { 0.25 };
+    (better.height - other.height).abs() < gap && better.receiver.face_normal.dot(other.receiver.face_normal) > 0.9
 }
 
 /// In each neighbouring column, the surfel that lies nearest to this one's plane, if it carries the surface on.

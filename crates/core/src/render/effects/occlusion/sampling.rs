@@ -70,7 +70,7 @@ pub(super) fn candidates(objects: &[Placed<'_>], lattice: &Lattice, most: usize)
 struct Sampler<'a> {
     lattice: &'a Lattice,
     list: Vec<Candidate>,
-    /// A cache from a column and a rounded height to a place in the list. Most repeats come close together.
+    /// A cache from a column, a winding and a rounded height to a place in the list. Most repeats come close together.
     recent: Vec<(u64, u32)>,
     found: &'a AtomicUsize,
     most: usize,
@@ -157,7 +157,7 @@ impl Sampler<'_> {
         let (slope, way) = (triangle.face_normal, DVec2::new(position[across], position[down]) - at);
         let rise = (slope[across] * way.x + slope[down] * way.y) / slope[axis];
         let height = self.lattice.coordinate(axis, position[axis]) + (rise / self.lattice.step).clamp(-1.5, 1.5);
-        let key = u64::from(column) << 16 | (3.0 * height) as u64;
+        let key = u64::from(column) << 17 | u64::from(slope[axis] > 0.0) << 16 | (3.0 * height + 8.0) as u64;
         let slot = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52) as usize;
         let known = Some(self.recent[slot]).filter(|&(known, _)| known == key).map(|(_, place)| place as usize);
         if known.is_some_and(|place| self.list[place].miss <= miss as f32) || !position.as_vec3().is_finite() {

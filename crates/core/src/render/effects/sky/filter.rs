@@ -9,23 +9,29 @@ use crate::simd::*;
 /// none, it names itself.
 pub(crate) type Links = [u32; 4];
 
-/// In points. The last round takes out the pattern that the long steps leave.
-const STEPS: [usize; 5] = [1, 2, 4, 8, 1];
 /// The greatest bend that one direction causes in each part of a side's light. A sharper one, as where an object meets
 /// the ground, stays.
 const STREAKS: SideLight = [0.03, 0.03, 0.03, 0.1, 0.1, 0.1, 0.1, 1.0];
 
-pub(crate) fn smooth(cpu: Cpu, lights: &mut Vec<[SideLight; 2]>, links: &[Links]) {
+/// Bands widen with the scene, and so should `longest_step`.
+/// `crossing` names the points of other surfaces that pass through each point, if surfaces can cross.
+pub(crate) fn smooth(
+    cpu: Cpu,
+    longest_step: f64,
+    lights: &mut Vec<[SideLight; 2]>,
+    links: &[Links],
+    crossing: Option<&(dyn Fn(usize) -> Links + Sync)>,
+) {
     let (mut smoothed, mut far) = (bytemuck::zeroed_vec(lights.len()), Vec::new());
-    for _ in 0..2 {
-        parallel::for_each_run(&mut smoothed, |first, run| {
-            (first..)
-                .zip(run)
-                .for_each(|(own, lifted)| *lifted = [0, 1].map(|side| lift(lights, own, side, &links[own])));
-        });
-        std::mem::swap(lights, &mut smoothed);
+    if let Some(crossing) = crossing {
+        (0..2).for_each(|_| lift_all(lights, crossing, &mut smoothed));
     }
-    for step in STEPS {
+    for _ in 0..2 {
+        lift_all(lights, &|own| links[own], &mut smoothed);
+    }
+    // The last round takes out the pattern that the long steps leave.
+    let longer = [2, 4, 8].into_iter().filter(|&step| f64::from(step) <= longest_step);
+    for step in [1].into_iter().chain(longer).chain([1]) {
         if step > 1 {
             far = doubled(if step == 2 { links } else { &far });
         }
@@ -37,20 +43,35 @@ pub(crate) fn smooth(cpu: Cpu, lights: &mut Vec<[SideLight; 2]>, links: &[Links]
     }
 }
 
-/// Where a surface runs on inside another solid, its points are black, and would show as a ragged seam. So none may be
-/// much darker than its brightest neighbour.
-#[inline]
-fn lift(lights: &[[SideLight; 2]], own: usize, side: usize, links: &Links) -> SideLight {
-    const LEAST_RATIO: f32 = 0.8;
-    // By green, as near enough to brightness.
-    let mut brightest = &lights[own][side];
-    for other in links.iter().map(|&link| &lights[link as usize][side]) {
-        brightest = std::hint::select_unpredictable(other[1] < brightest[1], other, brightest);
-    }
-    if 1.0 - lights[own][side][1] >= LEAST_RATIO * (1.0 - brightest[1]) {
-        return lights[own][side];
-    }
-    std::array::from_fn(|part| LEAST_RATIO * brightest[part] + if part < 4 { 1.0 - LEAST_RATIO } else { 0.0 })
+/// Where a surface runs on inside another solid, its points are black, and would show as a ragged seam. So a point
+/// between two brighter ones is lifted toward the darker of them, unless that is black too. The brighter alone would
+/// let light through a thin wall.
+fn lift_all(
+    lights: &mut Vec<[SideLight; 2]>,
+    links: &(dyn Fn(usize) -> Links + Sync),
+    spare: &mut Vec<[SideLight; 2]>,
+) {
+    const LEAST_RATIO: f32 = 0.85;
+    const BLACK: f32 = 0.985;
+    parallel::for_each_run(spare, |first, run| {
+        for (own, lifted) in (first..).zip(run) {
+            let links = links(own);
+            *lifted = lights[own];
+            for (side, lifted) in lifted.iter_mut().enumerate() {
+                for &[before, after] in links.as_chunks().0 {
+                    // By green, as near enough to brightness.
+                    let (before, after) = (&lights[before as usize][side], &lights[after as usize][side]);
+                    let takes_before = (before[1] > after[1]) != (before[1].max(after[1]) > BLACK);
+                    let other = std::hint::select_unpredictable(takes_before, before, after);
+                    if 1.0 - lifted[1] < LEAST_RATIO * (1.0 - other[1]) {
+                        lifted.iter_mut().zip(other).for_each(|(part, other)| *part = LEAST_RATIO * other);
+                        lifted[..4].iter_mut().for_each(|part| *part += 1.0 - LEAST_RATIO);
+                    }
+                }
+            }
+        }
+    });
+    std::mem::swap(lights, spare);
 }
 
 /// The neighbours' neighbours.

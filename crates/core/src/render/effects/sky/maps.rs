@@ -28,8 +28,8 @@ pub(super) struct SkyMap {
     /// The light that this direction stands for.
     pub power: Vec3,
     size: [u32; 2],
-    /// For each texel, the highest surface as an [`encode_height`], in two bytes with the low one first. Zero for none.
-    heights: Vec<u8>,
+    /// For each texel, the highest surface as an [`encode_height`]. Zero for none.
+    heights: Vec<u16>,
 }
 
 /// Each map draws every triangle, so heavy scenes get fewer.
@@ -58,7 +58,13 @@ impl SkyMaps {
 
     /// The fraction of all directions in which a point of sky space sees the sky.
     pub fn openness(&self, point: Vec3) -> f32 {
-        let blocked = |map: &SkyMap| dispatch!(self.cpu, simd => map.blocked(simd, Vec3s::splat(simd, point))[0]);
+        let blocked = |map: &SkyMap| {
+            let mut lookups = [
+                dispatch!(self.cpu, simd => map.locate(simd, Vec3s::splat(simd, point), Vec3s::splat(simd, map.to_light()))),
+            ];
+            map.fetch(&mut lookups);
+            dispatch!(self.cpu, simd => lookups[0].blocked(simd)[0])
+        };
         1.0 - self.maps.iter().map(blocked).sum::<f32>() / self.maps.len() as f32
     }
 }
@@ -67,8 +73,13 @@ impl SkyMap {
     fn draw(workers: &mut Workers, casters: Casters<'_>, space: &SkySpace, light: &SkyLight, threshold: f32) -> Self {
         let (cpu, view) = (workers.cpu, view_along(light.direction, space));
         let (pass, row_bytes) = (casters.pass(&view, threshold, 1), 2 * view.size[0] as usize);
-        let mut heights = vec![0; row_bytes * view.size[1] as usize];
-        let attachment = Attachment { bytes: &mut heights, row_bytes, pixel_bytes: 2, clear_value: [0; 4] };
+        let mut heights = vec![0; (view.size[0] * view.size[1]) as usize];
+        let attachment = Attachment {
+            bytes: bytemuck::cast_slice_mut(&mut heights),
+            row_bytes,
+            pixel_bytes: 2,
+            clear_value: [0; 4],
+        };
         workers.run(&pass, vec![attachment], EmptyTiles::Cleared, &|scratch, tile, attachments| {
             dispatch!(cpu, simd => {
                 scratch.rasterizer.draw_opaque(simd, &pass, casters.materials, tile);
@@ -84,37 +95,65 @@ impl SkyMap {
         self.axes[2]
     }
 
-    /// Percentage-closer filtering of four texels. Outside the map, nothing blocks.
-    #[simd]
-    pub fn blocked<S: Simd>(&self, simd: S, point: Vec3s<S>) -> F32s<S> {
+    /// For points on faces with these unit normals, on the side that is toward the light.
+    #[inline(always)]
+    pub fn locate<S: Simd>(&self, simd: S, point: Vec3s<S>, normal: Vec3s<S>) -> Lookup {
+        /// What lies within so many texels above a face does not shade it. That covers decals, and the slight
+        /// folds between the faces of a smooth mesh.
+        const CLEARANCE: f32 = 0.7;
         let [width, height] = self.size.map(|side| side as f32);
         let x = point.dot(Vec3s::splat(simd, self.axes[0])) + (width - 1.0) / 2.0;
-        let y = point.dot(Vec3s::splat(simd, self.axes[1])) + (height - 1.0) / 2.0;
-        let inside = x.simd_ge(0.0) & x.simd_lt(width - 1.0) & y.simd_ge(0.0) & y.simd_lt(height - 1.0);
-        if !inside.any_true() {
-            return F32s::splat(simd, 0.0);
+        let y = point.dot(Vec3s::splat(simd, self.axes[1])) + height / 2.0;
+        let inside = x.simd_ge(0.0) & x.simd_lt(width - 1.0) & y.simd_ge(0.0) & y.simd_lt(height);
+        // Receiver-plane depth bias: each texel is held against the face's own plane there.
+        let [across, down, up] = unrolled!(3, |axis| normal.dot(Vec3s::splat(simd, self.axes[axis])));
+        let per_up = up.abs().at_least(0.01).recip();
+        let (right_weight, signed) = (x - x.floor(), per_up.copysign(up));
+        let rise = across.fma(right_weight, down * (y - y.floor() - 0.5));
+        let left = rise.fma(signed, per_up.fma(CLEARANCE, point.dot(Vec3s::splat(simd, self.axes[2]))));
+        // Outside the map, nothing is higher.
+        let own = unrolled!(2, |nth| {
+            let height = encode_height([left, across.fma(-signed, left)][nth]);
+            inside.select(height, F32s::splat(simd, 65535.0)).to_int::<I32s<S>>().into()
+        });
+        Lookup {
+            pairs: y.floor().fma(width, x.floor()).only(inside).to_int::<I32s<S>>().bitcast::<U32s<S>>().into(),
+            right_weight: right_weight.only(inside).into(),
+            own,
+            is_any_inside: inside.any_true(),
         }
-        let (left, top) = (x.floor(), y.floor());
-        let places = Stored::from((top.fma(width, left) * 2.0).only(inside).to_int::<I32s<S>>());
-        // Of equal length, so that one bounds check serves both.
-        let stride = 2 * self.size[0] as usize;
-        let (upper_bytes, lower_bytes) = (&self.heights[..self.heights.len() - stride], &self.heights[stride..]);
-        let pairs = unrolled!(2, |row| {
-            let word = |place: i32| {
-                [upper_bytes, lower_bytes][row][place as u32 as usize..place as u32 as usize + 4].try_into()
-            };
-            U32s::load_array(
-                simd,
-                unrolled!(LANES, |lane| u32::from_le_bytes(word(places.0[lane]).expect("four were taken"))),
-            )
-        });
-        let own = encode_height(point.dot(Vec3s::splat(simd, self.axes[2]))).to_int::<I32s<S>>();
-        let [upper, lower] = unrolled!(2, |row| {
-            let (pair, right_weight) = (pairs[row], x - left);
-            (-right_weight + 1.0).only((pair & 0xffff).bitcast::<I32s<S>>().simd_gt(own))
-                + right_weight.only((pair >> 16).bitcast::<I32s<S>>().simd_gt(own))
-        });
-        upper.lerp(lower, y - top).only(inside)
+    }
+
+    /// Many at once, so that their loads overlap.
+    #[inline(never)]
+    pub fn fetch(&self, lookups: &mut [Lookup]) {
+        for lookup in lookups.iter_mut().filter(|lookup| lookup.is_any_inside) {
+            for pair in &mut lookup.pairs.0 {
+                let texels = &self.heights[*pair as usize..*pair as usize + 2];
+                *pair = u32::from(texels[0]) | u32::from(texels[1]) << 16;
+            }
+        }
+    }
+}
+
+/// Sixteen points on their way through percentage-closer filtering. Two texels are enough, since the maps' rows run
+/// every way.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lookup {
+    /// The left one's place, and once they are fetched, both heights.
+    pairs: Stored<u32>,
+    right_weight: Stored<f32>,
+    /// The face's heights at the two.
+    own: [Stored<i32>; 2],
+    is_any_inside: bool,
+}
+
+impl Lookup {
+    #[inline(always)]
+    pub fn blocked<S: Simd>(&self, simd: S) -> F32s<S> {
+        let (pair, right_weight) = (self.pairs.load(simd), self.right_weight.load(simd));
+        (-right_weight + 1.0).only((pair & 0xffff).bitcast::<I32s<S>>().simd_gt(self.own[0].load(simd)))
+            + right_weight.only((pair >> 16).bitcast::<I32s<S>>().simd_gt(self.own[1].load(simd)))
     }
 }
 

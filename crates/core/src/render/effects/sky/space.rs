@@ -59,6 +59,11 @@ impl Lattice {
         Self { side: 2 * ((half_size.max_element() + margin) / step).ceil() as usize + 2, step, half_size, margin }
     }
 
+    /// The box's, in steps.
+    pub fn diagonal(&self) -> f64 {
+        2.0 * self.half_size.length() / self.step
+    }
+
     fn middle(&self) -> f64 {
         (self.side - 1) as f64 / 2.0
     }

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use super::maps::{SkyMap, SkyMaps};
+use super::maps::{Lookup, SkyMap, SkyMaps};
 use crate::parallel;
 use crate::render::surface::LUMINANCE;
 use crate::simd::*;
@@ -23,9 +23,7 @@ pub(crate) struct Receiver {
 pub(crate) type SideLight = [f32; 8];
 
 /// So many vectors of neighbouring points read each map while its part under them is in the cache.
-const JOB: usize = 32;
-/// The filter reaches √2 texels, so from this high a face cannot shade itself.
-const NORMAL_OFFSET: f32 = 1.5;
+const JOB: usize = 16;
 
 /// Sums over directions, each by its cosine.
 #[derive(Clone, Copy, Default)]
@@ -63,16 +61,21 @@ impl SkyMaps {
 fn light_on<S: Simd>(simd: S, maps: &[&SkyMap], receivers: &[[StoredVec3; 3]], lights: &mut [[SideLight; 2]]) {
     // For each side, of all the light and of what is blocked.
     let mut sums = vec![[[Sums::default(); 2]; 2]; receivers.len()];
+    let mut lookups = vec![Lookup::default(); receivers.len()];
     for map in maps {
         let to_light = Vec3s::splat(simd, map.to_light());
         let terms = [map.power, map.to_light() * map.power.dot(LUMINANCE)];
-        for ([position, normal, face_normal], sides) in receivers.iter().zip(&mut sums) {
+        for ([position, _, face_normal], lookup) in receivers.iter().zip(&mut lookups) {
+            *lookup = map.locate(simd, position.load(simd), face_normal.load(simd));
+        }
+        map.fetch(&mut lookups);
+        for (([_, normal, face_normal], sides), lookup) in receivers.iter().zip(&mut sums).zip(&lookups) {
             let (face_normal, one) = (face_normal.load(simd), F32s::splat(simd, 1.0));
             let above_face = face_normal.dot(to_light);
             let side = one.copysign(above_face);
             // A smooth normal sees directions that lie under its own face. They must not count as blocked.
             let weight = (normal.load(simd).dot(to_light) * side).at_least(0.0) * (above_face.abs() * 8.0).at_most(1.0);
-            let blocked = map.blocked(simd, face_normal.fma(side * NORMAL_OFFSET, position.load(simd)));
+            let blocked = lookup.blocked(simd);
             for (sums, is_on_side) in sides.iter_mut().zip([side.simd_gt(0.0), side.simd_lt(0.0)]) {
                 if is_on_side.any_true() {
                     sums[0].add(simd, terms, weight.only(is_on_side));
