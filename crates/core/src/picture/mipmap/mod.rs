@@ -120,6 +120,12 @@ impl Mipmap {
         self.pages[number].get_or_init(|| pages::make(self, number))
     }
 
+    /// Empty if it is not.
+    #[inline(always)]
+    pub fn page_if_made(&self, number: usize) -> &[f32] {
+        self.pages[number].get().map_or(&[], |page| page)
+    }
+
     /// On all threads. A model's outline reads the smallest levels, which rest on all the others from the last direct
     /// one on. Left to a tile, they would be made by one thread while the rest waited.
     pub fn make_small_levels(&self) {

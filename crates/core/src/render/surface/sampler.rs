@@ -34,7 +34,6 @@ struct LevelOfDetail {
 /// One vector of points at one level.
 struct BilinearFetch {
     pages: Stored<u32>,
-    is_one_page: bool,
     /// Of the first word of the upper left texel, within its page.
     places: Stored<u32>,
     right_weight: Stored<f32>,
@@ -46,6 +45,13 @@ struct BilinearFetch {
     /// From one row to the next, in words.
     stride: usize,
     vector: usize,
+}
+
+impl BilinearFetch {
+    #[inline(always)]
+    fn is_in_one_page<S: Simd>(&self, simd: S) -> bool {
+        self.pages.load(simd).simd_eq(self.pages.0[0]).all_true()
+    }
 }
 
 /// How a texture lies on a mesh. Maps that lie alike have the same texels under any point.
@@ -130,7 +136,11 @@ impl Sampler {
         self.locate(simd, footprints, fetches);
         let rows = &mut rows.as_chunks_mut().0[..self.mipmap.words];
         // One float4 holds the left and the right texel if they are up to two words each.
-        let mix = if self.mipmap.words <= 2 { Self::mix::<S, 2> } else { Self::mix::<S, 4> };
+        let mix = match self.mipmap.words {
+            1 => Self::mix::<S, 2, 1>,
+            2 => Self::mix::<S, 2, 2>,
+            _ => Self::mix::<S, 4, 4>,
+        };
         mix(self, simd, &fetches.list, rows);
     }
 
@@ -199,13 +209,9 @@ impl Sampler {
                     let ([left, column], [top, row]) = (page_and_rest(column), page_and_rest(row));
                     let (words, stride) = (self.mipmap.words, level.page_width() * self.mipmap.words);
                     let pages: I32s<S> = top.fma(level.pages()[0] as f32, left).to_int::<I32s<S>>() + first_page as i32;
-                    // The other lanes must not ask for pages of their own.
-                    let first_wanted = I32s::splat(simd, pages[wanted.bits().trailing_zeros() as usize % LANES]);
-                    let pages = wanted.select(pages, first_wanted);
-                    let places: I32s<S> = row.fma(stride as f32, column * words as f32).only(wanted).to_int();
+                    let places: I32s<S> = row.fma(stride as f32, column * words as f32).to_int();
                     list.push(BilinearFetch {
                         pages: pages.bitcast::<U32s<S>>().into(),
-                        is_one_page: pages.simd_eq(first_wanted).all_true(),
                         places: places.bitcast::<U32s<S>>().into(),
                         right_weight: right_weight.into(),
                         lower_weight: lower_weight.into(),
@@ -227,10 +233,10 @@ impl Sampler {
             return;
         }
         for fetch in fetches {
-            let first_page = self.mipmap.page(fetch.pages.0[0] as usize);
+            let first_page = fetch.is_in_one_page(simd).then(|| self.mipmap.page(fetch.pages.0[0] as usize));
             // A block's diagonals cross most of the cache lines that it reads, however the texture lies.
             for lane in [0, 3, 5, 6, 9, 10, 12, 15] {
-                let page = if fetch.is_one_page { first_page } else { self.mipmap.page(fetch.pages.0[lane] as usize) };
+                let page = first_page.unwrap_or_else(|| self.mipmap.page_if_made(fetch.pages.0[lane] as usize));
                 let place = fetch.places.0[lane] as usize + self.mipmap.words;
                 prefetch_at(simd, page, place);
                 prefetch_at(simd, page, place + fetch.stride);
@@ -249,18 +255,23 @@ impl Sampler {
         }
     }
 
-    /// `N` float4s hold the four texels.
+    /// `N` float4s hold the four texels, which have up to `WORDS` each.
     #[simd]
-    fn mix<S: Simd, const N: usize>(&self, simd: S, fetches: &[BilinearFetch], rows: &mut [[TexelRow; 3]]) {
+    fn mix<S: Simd, const N: usize, const WORDS: usize>(
+        &self,
+        simd: S,
+        fetches: &[BilinearFetch],
+        rows: &mut [[TexelRow; 3]],
+    ) {
         self.prefetch(simd, fetches);
-        let (mipmap, words) = (&*self.mipmap, self.mipmap.words);
+        let (mipmap, words) = (&*self.mipmap, if N == 2 { WORDS } else { self.mipmap.words });
         let (mut gathered, mut copies) = ([[F32s::splat(simd, 0.0); 4]; N], [[[0.0; 4]; N]; LANES]);
         for fetch in fetches {
             let copied_places;
-            let (page, places, stride) = if fetch.is_one_page {
+            let (page, places, stride) = if fetch.is_in_one_page(simd) {
                 (mipmap.page(fetch.pages.0[0] as usize), &fetch.places, fetch.stride)
             } else {
-                copy_from_pages(mipmap, fetch, &mut copies);
+                copy_from_pages(mipmap, fetch, fetch.level_weight.load(simd).simd_gt(0.0).bits(), &mut copies);
                 copied_places = Stored(unrolled!(LANES, |lane| (lane * 4 * N) as u32));
                 (copies.as_flattened().as_flattened(), &copied_places, 2 * N)
             };
@@ -276,7 +287,7 @@ impl Sampler {
                 },
             );
             let (upper, lower) = gathered.as_flattened().split_at(2 * N);
-            for (word, rows) in rows.iter_mut().enumerate().take(N) {
+            for (word, rows) in rows.iter_mut().enumerate().take(WORDS) {
                 let right = (words + word) % (2 * N);
                 let texels = [&upper[word], &upper[right], &lower[word], &lower[right]];
                 match mipmap.channels[3 * word].is_srgb {
@@ -288,11 +299,17 @@ impl Sampler {
     }
 }
 
-/// Brings each lane's upper and lower pair of texels together.
+/// Brings the upper and lower pairs of texels together. Lanes that take nothing from this level ask for no page.
 #[inline(never)]
-fn copy_from_pages<const N: usize>(mipmap: &Mipmap, fetch: &BilinearFetch, copies: &mut [[Float4; N]; LANES]) {
-    for ((copy, &page), &place) in copies.iter_mut().zip(&fetch.pages.0).zip(&fetch.places.0) {
-        let (page, (upper, lower)) = (mipmap.page(page as usize), copy.as_flattened_mut().split_at_mut(2 * N));
+fn copy_from_pages<const N: usize>(
+    mipmap: &Mipmap,
+    fetch: &BilinearFetch,
+    lanes: Bits,
+    copies: &mut [[Float4; N]; LANES],
+) {
+    for lane in set_bits(lanes) {
+        let (page, place) = (mipmap.page(fetch.pages.0[lane] as usize), fetch.places.0[lane]);
+        let (upper, lower) = copies[lane].as_flattened_mut().split_at_mut(2 * N);
         upper.copy_from_slice(&page[place as usize..][..2 * N]);
         lower.copy_from_slice(&page[place as usize + fetch.stride..][..2 * N]);
     }
