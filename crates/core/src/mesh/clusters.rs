@@ -137,8 +137,11 @@ impl Clusters {
             while self.source_vertices.len() - first_vertex + 3 <= MAX_CLUSTER_VERTICES
                 && let Some(triangle) = triangles.next()
             {
-                let [a, b, c] = triangle.map(|vertex| numbering.number(vertex, &mut self.source_vertices));
-                self.local_vertices.push([a, b, c, 0]);
+                let mut local = Triple::default();
+                for (local, vertex) in local.iter_mut().zip(triangle) {
+                    *local = numbering.number(vertex, &mut self.source_vertices);
+                }
+                self.local_vertices.push(local);
             }
             self.list.push(Cluster {
                 submesh,

@@ -192,7 +192,11 @@ impl Faces {
         let vertices = self.vertices(face);
         let from_first =
             |vertex: u32| positions[vertex as usize].as_dvec3() - positions[vertices[0] as usize].as_dvec3();
-        vertices.windows(2).skip(1).map(|edge| from_first(edge[0]).cross(from_first(edge[1]))).sum()
+        let mut sum = DVec3::ZERO;
+        for nth in 2..vertices.len() {
+            sum += from_first(vertices[nth - 1]).cross(from_first(vertices[nth]));
+        }
+        sum
     }
 
     /// The triangles that polygons make, or else as many as there are lines and points.

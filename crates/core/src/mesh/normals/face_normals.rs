@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::rules::Rules;
-use crate::mesh::MeshData;
+use crate::mesh::{Bounds, MeshData};
 use crate::parallel;
 
 #[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
@@ -30,9 +30,10 @@ pub(super) fn face_normals(mesh: &MeshData, rules: &Rules) -> Vec<FaceNormal> {
 fn face_normal(mesh: &MeshData, face: usize, mesh_size: f64) -> FaceNormal {
     let faces = &mesh.topology.faces;
     let area_vector = faces.area_vector(face, &mesh.positions);
-    let bounds =
-        crate::mesh::Bounds::around(faces.vertices(face).iter().map(|&vertex| mesh.positions[vertex as usize]));
-
+    let mut bounds = Bounds::EMPTY;
+    for &vertex in faces.vertices(face) {
+        bounds = bounds.union(Bounds::point(mesh.positions[vertex as usize]));
+    }
     // Rounding moves each coordinate by up to half a unit in its last place, and so lends a face
     // that has no area about this much, in a direction that means nothing.
     let rounding = (bounds.min.abs().max(bounds.max.abs()) * f32::EPSILON).as_dvec3();

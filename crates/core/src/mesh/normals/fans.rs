@@ -202,7 +202,9 @@ fn is_one_smooth_ring(around: &Surroundings<'_>, members: &[Member]) -> bool {
     let mut across = [0; MOST_FACES];
     for side in 0..members.len() {
         // Where no face lies ahead this finds the first, and the test below fails.
-        let next = (0..MOST_FACES).fold(0, |found, other| if behind[other] == ahead[side] { other } else { found });
+        let next = (0..MOST_FACES)
+            .fold(1_u32, |found, other| found | u32::from(behind[other] == ahead[side]) << other)
+            .ilog2() as usize;
         let is_shared = ahead[side] != here && behind[next] == ahead[side];
         if !(is_shared && facing[side].0 != Vec3::ZERO && around.joins(facing[side], facing[next], false)) {
             return false;

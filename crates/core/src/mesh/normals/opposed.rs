@@ -16,22 +16,35 @@ const AT_FAULT: usize = 10;
 
 /// In order, the corners whose own normals are to be negated.
 pub(super) fn opposed_corners(mesh: &MeshData, rules: &Rules) -> Vec<u32> {
-    let kept = |face| (rules[face] == Rule::Keep).then(|| cosines(mesh, face)).into_iter().flatten();
-    let behind = parallel::flat_map(mesh.topology.faces.len(), |face| kept(face).filter(|&(_, cosine)| cosine < 0.0));
+    let of_run = |run: std::ops::Range<usize>| {
+        let mut behind = Vec::new();
+        for face in run.filter(|&face| rules[face] == Rule::Keep) {
+            for (corner, normal, front) in normals_and_front(mesh, face) {
+                if normal.dot(front) < 0.0 {
+                    behind.extend(Some((corner, cosine(normal, front))).filter(|&(_, cosine)| cosine < 0.0));
+                }
+            }
+        }
+        behind
+    };
+    let behind = parallel::map_runs(mesh.topology.faces.len(), of_run).concat();
     let clear = behind.iter().filter(|&&(_, cosine)| cosine < CLEARLY_OPPOSED).count();
     let limit = if AT_FAULT * clear >= mesh.topology.faces.vertex_of_corner.len() { 0.0 } else { CLEARLY_OPPOSED };
     behind.into_iter().filter(|&(_, cosine)| cosine < limit).map(|(corner, _)| corner as u32).collect()
 }
 
-/// Each corner, with the cosine between its own normal and the face's. That is NaN if either is lacking.
-fn cosines(mesh: &MeshData, face: usize) -> impl Iterator<Item = (usize, f64)> {
+/// NaN if either is lacking.
+fn cosine(normal: DVec3, front: DVec3) -> f64 {
+    normal.dot(front) / (normal.length_squared() * front.length_squared()).sqrt()
+}
+
+/// Each corner, with its own normal and the face's, of any length.
+#[inline(always)]
+fn normals_and_front(mesh: &MeshData, face: usize) -> impl Iterator<Item = (usize, DVec3, DVec3)> {
     let faces = &mesh.topology.faces;
     let is_polygon = faces.primitive(face) == Primitive::Triangle;
     let front = if is_polygon { faces.area_vector(face, &mesh.positions) } else { DVec3::ZERO };
-    faces.corners(face).map(move |corner| {
-        let normal = faces.normals.get(corner).unwrap_or_default().as_dvec3();
-        (corner, normal.dot(front) / (normal.length_squared() * front.length_squared()).sqrt())
-    })
+    faces.corners(face).map(move |corner| (corner, faces.normals.get(corner).unwrap_or_default().as_dvec3(), front))
 }
 
 impl Mesh {
@@ -41,7 +54,9 @@ impl Mesh {
     pub fn is_wound_against_its_normals(&self) -> bool {
         const SAMPLES: usize = 128;
         let (mesh, faces) = (&*self.0, &self.0.topology.faces);
-        let is_opposed = |face: &usize| cosines(mesh, *face).all(|(_, cosine)| cosine < CLEARLY_OPPOSED);
+        let is_opposed = |face: &usize| {
+            normals_and_front(mesh, *face).all(|(_, normal, front)| cosine(normal, front) < CLEARLY_OPPOSED)
+        };
         let sample = (0..faces.len()).step_by((faces.len() / SAMPLES) | 1);
         if faces.normals.values.is_empty() || AT_FAULT * sample.clone().filter(is_opposed).count() < sample.len() {
             return false;

@@ -85,9 +85,12 @@ impl Directions {
     }
 
     /// Whether the direction was new.
+    #[inline(always)]
     fn insert(&mut self, direction: Vec3) -> bool {
-        let has_it =
-            |known: &Vec<Vec3>| known.iter().any(|known| known.distance_squared(direction) <= Self::SAME * Self::SAME);
+        let has_it = |known: &Vec<Vec3>| {
+            // With no early way out, which the CPU could not foresee.
+            known.iter().fold(false, |any, known| any | (known.distance_squared(direction) <= Self::SAME * Self::SAME))
+        };
         if has_it(&self.first) {
             return false;
         }
@@ -95,6 +98,11 @@ impl Directions {
             self.first.push(direction);
             return true;
         }
+        self.insert_by_cell(direction, has_it)
+    }
+
+    #[cold]
+    fn insert_by_cell(&mut self, direction: Vec3, has_it: impl Fn(&Vec<Vec3>) -> bool + Copy) -> bool {
         // Cells are over twice as wide as the tolerance, so it reaches into eight at most.
         let cell = |point: Vec3| (point / (2.5 * Self::SAME)).floor().to_array().map(|along| along as i16);
         let ends = [cell(direction - Self::SAME), cell(direction + Self::SAME)];
