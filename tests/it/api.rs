@@ -173,3 +173,16 @@ fn a_pbr_material_is_shaded_as_one() {
     (by_hand.reflection, by_hand.metallic, by_hand.roughness) = (Reflection::Pbr, 1.0, 0.25);
     assert_eq!(Material::pbr([0.9, 0.6, 0.2], 1.0, 0.25), by_hand);
 }
+
+#[test]
+fn tiles_without_glass_are_those_of_a_frame_that_draws_them_all() {
+    let mut scene = gallery("glass");
+    (scene.size, scene.camera.projection) = ([320, 256], Projection::Perspective { fov: 50.0 });
+    // A second output has every tile drawn.
+    let (mut drawn, mut mask, mut copied) = (vec![[0; 4]; 320 * 256], vec![0; 320 * 256], vec![[0; 4]; 320 * 256]);
+    let mut renderer = Renderer::new();
+    renderer.render_views(&scene, &[scene.view()], [Buffer::color(&mut drawn), Buffer::ids(&mut mask)]).unwrap();
+    let canvas = Canvas::new(copied.as_flattened_mut(), scene.size, 4 * 320, PixelFormat::Bgra8).unwrap();
+    renderer.render_into(&scene, canvas).unwrap();
+    assert!(copied.iter().map(|&[blue, green, red, alpha]| [red, green, blue, alpha]).eq(drawn));
+}

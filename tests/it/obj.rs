@@ -260,3 +260,15 @@ fn glass_that_is_doubled_back_to_back_is_blended_once() {
     };
     assert_eq!(count_differences(&pane("f 1 2 3\nf 3 2 1"), &pane("f 1 2 3"), 1), 0);
 }
+
+#[test]
+fn a_number_deep_in_a_file_is_checked_like_the_first() {
+    let with = |line: &str| format!("{}{line}\nv 5 5 5\nf 1 2 3\np 41 42\n", VERTICES.repeat(5));
+    for (line, word) in [("v 1 2,5 3", "2,5"), ("v 1 2\u{a0}000 3", "000"), ("vn 0 x 1", "x"), ("vt 0.5 -", "-")] {
+        assert_mentions(&Folder::new().with("m.obj", with(line)).refusal("m.obj"), &["m.obj:41:", word, "number"]);
+    }
+    assert_mentions(&Folder::new().with("m.obj", with("v 1  2")).refusal("m.obj"), &["m.obj:41:", "this has 2"]);
+    let loaded = Folder::new().with("m.obj", with("v 1 -1.#IND 3")).load("m.obj");
+    assert_mentions(&warnings(&loaded), &["not a finite number"]);
+    assert_eq!(loaded.scene.objects[0].mesh.positions().nth(41), Some([5.0; 3]));
+}

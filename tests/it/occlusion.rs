@@ -132,3 +132,26 @@ fn a_far_stray_neither_coarsens_nor_lowers_the_subjects_ground() {
     (scene.ground, scene.background, scene.camera.frame) = (true, Color::WHITE.into(), Framing::Subject);
     assert_light(render(&scene).pixel(64 + 24, 64), [1.0 - hidden_by_ball(24); 3], 0.03);
 }
+
+#[test]
+fn solids_that_run_into_each_other_leave_no_black_seam() {
+    // The floor goes on under the box, where no light comes. In sight, it sees about half of the sky at least.
+    let block = white(Shape::Cube, Transform::IDENTITY.scaled([1.3, 0.6, 1.3]).rotated([0.0, 25.0, 0.0]));
+    let mut scene = from_above([block, floor()]);
+    (scene.size, scene.occlusion) = ([300, 300], true);
+    let picture = render(&scene);
+    let darkest = (20..280).flat_map(|y| (20..280).map(move |x| (x, y))).map(|(x, y)| picture.pixel(x, y)[1]).min();
+    assert!((0.3..0.65).contains(&linear(darkest.unwrap())), "{darkest:?}");
+}
+
+#[test]
+fn views_of_any_detail_are_the_same_from_one_renderer_as_from_their_own() {
+    let mut scene = from_above([ball(), floor()]);
+    scene.lights.push(Light::directional([1.0, -2.0, 0.0]));
+    (scene.occlusion, scene.ground, scene.shadows) = (true, true, true);
+    let views = [40, 300, 150, 40, 300].map(|side| View::new(scene.camera.clone(), [side; 2]));
+    let mut together = vec![[0; 4]; views.iter().map(|view| view.size[0].pow(2) as usize).sum()];
+    Renderer::new().render_views(&scene, &views, [Buffer::color(&mut together)]).unwrap();
+    let alone = views.iter().flat_map(|view| render(&Scene { size: view.size, ..scene.clone() }).into_pixels());
+    assert!(alone.eq(together));
+}

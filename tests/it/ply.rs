@@ -76,3 +76,28 @@ fn meshlabs_this_is_the_models_name_and_unused_textures_are_not_carried() {
     let loaded: Loaded = folder.load("scan.ply");
     assert_eq!((loaded.scene.objects[0].materials.len(), color_of(loaded)), (1, [255, 0, 0, 255]));
 }
+
+#[test]
+fn binary_faces_may_change_their_size_anywhere() {
+    let sizes = Vec::from_iter(
+        (0..900).map(|nth: u32| if nth % 400 == 399 || (20..40).contains(&nth) { 4 + nth % 2 } else { 3 }),
+    );
+    let file = |last_index: u32| {
+        let faces = "element face 900\nproperty list uchar uint vertex_indices\nproperty short kind\n";
+        let header =
+            format!("ply\nformat binary_big_endian 1.0\n{}{faces}end_header\n", element("vertex", 5, "char", "x y z"));
+        let mut bytes = [header.as_bytes(), &[0, 0, 0, 4, 0, 0, 5, 3, 0, 2, 5, 0, 0, 3, 0]].concat();
+        for (nth, &size) in sizes.iter().enumerate() {
+            bytes.push(size as u8);
+            bytes.extend(
+                (0..size).flat_map(|corner| if (nth, corner) == (700, 2) { last_index } else { corner }.to_be_bytes()),
+            );
+            bytes.extend([0, 1]);
+        }
+        bytes
+    };
+    let mesh = from_bytes("m.ply", file(2)).scene.objects.remove(0).mesh;
+    assert_eq!(mesh.triangle_count() as u32, sizes.iter().map(|size| size - 2).sum::<u32>());
+    assert_mentions(&refusal("m.ply", file(5)), &["at face 701 of 900"]);
+    assert_mentions(&refusal("m.ply", &file(2)[..file(2).len() - 20]), &["cut short", "at face 899 of 900"]);
+}

@@ -162,3 +162,19 @@ fn every_texel_counts_in_the_mipmaps_of_odd_sizes() {
         assert_pixel([green; 4], [mean; 3]);
     }
 }
+
+#[test]
+fn a_large_texture_comes_back_whole_beside_other_maps_of_its_size() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut noise = || Vec::from_iter((0..200 * 130).map(|_| (random.u32(..) | 0xff << 24).to_le_bytes()));
+    let [glow, first, second] = [(); 3].map(|()| texture([200, 130], &noise()));
+    let mut renderer = Renderer::new();
+    // The same picture in one group of maps after another.
+    for (others, wrap) in [(None, Wrap::Repeat), (Some(first), Wrap::Mirror), (Some(second), Wrap::Clamp)] {
+        let placed = |texture: &Texture| Texture { wrap: [wrap; 2], ..texture.clone() };
+        let (mut material, others) = (glowing(Color::WHITE), others.as_ref().map(placed));
+        (material.texture, material.normal_map, material.specular_map) = (others.clone(), others.clone(), others);
+        material.emission_map = Some(placed(&glow));
+        assert!(renderer.render(&poster([200, 130], material)).unwrap() == *glow.picture(), "{wrap}");
+    }
+}

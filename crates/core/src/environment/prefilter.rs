@@ -31,11 +31,13 @@ impl Prefiltered {
         let reduced = panorama.reduced(2 * side);
         let mirror = resample(cpu, reduced.as_ref().unwrap_or(panorama), side);
         let fine = mirror.reduced(SIDES[1]);
+        let coarse = fine.reduced(SIDES[LAST]);
         let maps = parallel::map(0..SIDES.len(), |nth| match nth {
             0 => None,
             // This lobe is about as wide as a texel, and would cost more than all the others.
             1 => Some(fine.blurred()),
-            _ => Some(convolve(cpu, &fine.reduced(SIDES[nth]), nth as f32 / LAST as f32)),
+            2 => Some(convolve(cpu, &fine.reduced(SIDES[nth]), nth as f32 / LAST as f32)),
+            _ => Some(convolve(cpu, &coarse, nth as f32 / LAST as f32)),
         });
         let unit =
             shared_exponent::unit_for(mirror.texels.iter().fold(0.0, |most, texel| texel.max_element().max(most)));

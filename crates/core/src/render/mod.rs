@@ -153,7 +153,7 @@ impl Renderer {
         views::draw(&mut self.teams, &prepared, views, buffers, &self.interrupt)
     }
 
-    /// Makes now what the first frame would otherwise have to: normals, tangents, edges, mipmaps and prefiltered
+    /// Makes now what the first frame would otherwise have to: normals, tangents, edges, small mipmaps and prefiltered
     /// light, which stay with their meshes, textures and environment; and occlusion and the section, which stay
     /// with the renderer.
     ///

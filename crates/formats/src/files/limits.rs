@@ -98,7 +98,7 @@ impl Files {
     /// Holds a picture that is about to be decoded against the limits.
     pub fn admit_picture(&mut self, path: &Path, encoded: &Encoded<'_>, bytes_per_pixel: u64) -> Result<()> {
         let pixels = u64::from(encoded.size[0]) * u64::from(encoded.size[1]);
-        // Texels are counted in 31 bits, mipmaps and padding included.
+        // A mipmap's pages are then counted exactly in floats.
         within(path, "texture_pixels", pixels, self.limits.texture_pixels.min(1 << 30))?;
         self.unpack(path, bytes_per_pixel * pixels)
     }

@@ -26,7 +26,7 @@ use crate::render::workers::{SparePages, Workers};
 use crate::scene::{Cull, Emitter, Object};
 use crate::simd::*;
 
-/// Over all of a frame's maps: 2 GiB, and room for 128 lights at the default picture size.
+/// Over all of a frame's maps: 2 GiB, and room for 32 lights at the greatest size.
 const MOST_TEXELS: u64 = 1 << 29;
 
 thread_local! {
