@@ -108,7 +108,9 @@ fn pieces(mut text: &str) -> Vec<&str> {
     loop {
         let bytes = text.as_bytes();
         let mut line_ends = memchr::memchr_iter(b'\n', bytes.get(BYTES..).unwrap_or_default()).map(|at| BYTES + at);
-        let Some(end) = line_ends.find(|&at| !bytes[..at].trim_ascii_end().ends_with(b"\\")) else { break };
+        let last_of_line =
+            |end: usize| bytes[..end].iter().rfind(|&&byte| byte == b'\n' || !byte.is_ascii_whitespace());
+        let Some(end) = line_ends.find(|&end| last_of_line(end) != Some(&b'\\')) else { break };
         pieces.push(&text[..=end]);
         text = &text[end + 1..];
     }
