@@ -62,8 +62,8 @@ fn cut(items: &mut [Keyed], most: usize, centre: &(impl Fn(u32) -> Vec3 + Sync),
 fn sort_along_curve(items: &mut [Keyed], centre: &(impl Fn(u32) -> Vec3 + Sync)) {
     const CELLS: f32 = 1024.0;
     // A sample serves: what lies outside it shares the outermost cells, and those are cut again.
-    let sample = items.iter().step_by((items.len() / JOB) | 1);
-    let bounds = Bounds::around(sample.map(|&item| centre(triangle(item))));
+    let around = |step: usize| Bounds::around(items.iter().step_by(step).map(|&item| centre(triangle(item))));
+    let bounds = Some(around((items.len() / JOB) | 1)).filter(|it| it.min != it.max).unwrap_or_else(|| around(1));
     let cells_per_unit = (CELLS - 1.0) / (bounds.max - bounds.min).max_element();
     parallel::for_each(items.chunks_mut(JOB), |items| {
         for item in items {
