@@ -155,3 +155,13 @@ fn views_of_any_detail_are_the_same_from_one_renderer_as_from_their_own() {
     let alone = views.iter().flat_map(|view| render(&Scene { size: view.size, ..scene.clone() }).into_pixels());
     assert!(alone.eq(together));
 }
+
+#[test]
+fn a_flat_sign_casts_a_lamps_shadow_on_the_ground() {
+    let mut scene = from_above([Object::new(rectangle([-1.0, 0.0], [1.0, 2.0], 0.0))]);
+    scene.lights = vec![Light::directional([0.0, -1.0, 1.0])];
+    (scene.ground, scene.shadows, scene.background) = (true, true, Color::WHITE.into());
+    let picture = render(&scene);
+    // The picture's top is at -Z.
+    assert_eq!([picture.pixel(64, 64 - 16)[1], picture.pixel(64, 64 + 16)[1]], [255, 0]);
+}

@@ -40,7 +40,7 @@ pub(super) fn prepare(workers: &Workers, request: Request<'_>, outputs: OutputSe
         baked.occlusion(&eye)?;
     }
     let lights = if request.prepared.shadows.is_some() { Vec::new() } else { Scene::shadow_lights(&lights) };
-    Ok(ShadowMaps::fit(workers, &scene.objects, &lights, &eye)?.texels)
+    Ok(ShadowMaps::fit(workers, scene, &lights, &eye)?.texels)
 }
 
 /// No target is touched if this fails.
@@ -59,7 +59,7 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
 
     let shadow_maps = match request.prepared.shadows.filter(|_| colors > 0) {
         Some(kept) => kept.get(workers, &scene.objects, &setup.eye)?,
-        None => ShadowMaps::fit(workers, &scene.objects, &Scene::shadow_lights(&setup.lights), &setup.eye)?,
+        None => ShadowMaps::fit(workers, scene, &Scene::shadow_lights(&setup.lights), &setup.eye)?,
     };
     let casters = Casters { objects: &scene.objects, materials: &setup.materials };
     let shadows = shadow_maps.seen_from(&setup.eye, workers, casters, request.threads);

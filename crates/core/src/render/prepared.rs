@@ -68,8 +68,9 @@ impl Cache {
 
         let lamps = Some(scene.fixed_shadow_lights()).filter(|lamps| !lamps.is_empty());
         let key = lamps.map(|lamps| (Blockers::of(&scene), lamps));
-        let shadows =
-            self.shadows.get(workers, key, |_, (blockers, lamps)| Ok(KeptShadows::new(&blockers.objects, lamps)))?;
+        let shadows = self.shadows.get(workers, key, |_, (blockers, lamps)| {
+            Ok(KeptShadows::new(&blockers.objects, blockers.has_ground, lamps))
+        })?;
         Ok(Prepared { scene, whole, parts, normal_lines: normal_lines.map_or(&[], Vec::as_slice), baked, shadows })
     }
 }
@@ -109,12 +110,13 @@ fn unnamed(object: &Object) -> Object {
 struct Blockers {
     objects: Vec<Object>,
     all_pbr: bool,
+    has_ground: bool,
 }
 
 impl Blockers {
     fn of(scene: &Scene) -> Self {
         let blocker = |object| Object { normals: NormalOptions::default(), ..unnamed(object) };
-        Self { objects: scene.objects.iter().map(blocker).collect(), all_pbr: scene.pbr }
+        Self { objects: scene.objects.iter().map(blocker).collect(), all_pbr: scene.pbr, has_ground: scene.ground }
     }
 }
 

@@ -11,7 +11,7 @@ use glam::{DMat3, DVec2, DVec3};
 use crate::angle;
 use crate::render::eye_space::EyeSpace;
 use crate::scene::{Emitter, Object, Shading};
-use crate::sort;
+use crate::{parallel, sort};
 
 /// Texels left around what a map is fitted to, for the filter and its offset.
 const MARGIN: f64 = 8.0;
@@ -20,6 +20,9 @@ const WIDEST: f64 = 1.5;
 
 /// A map has at least so many texels along its longer side: in a small picture, the bias would show.
 const LEAST_SIDE: f64 = 192.0;
+
+/// A texel is at most this share of a pixel, since it is stretched where light falls at a slant.
+const FINER: f64 = 0.7;
 
 /// How fine a view's maps are.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +39,7 @@ impl Resolution {
     pub fn of(groups: &Groups, eye: &EyeSpace) -> Self {
         let nearest = |&(centre, radius): &(DVec3, f64)| (eye.position.distance(centre) - 0.5 * radius).max(0.0);
         let pixel = eye.pixel_size(groups.balls.iter().map(nearest).fold(f64::MAX, f64::min));
-        let (fraction, exponent) = libm::frexp(pixel);
+        let (fraction, exponent) = libm::frexp(FINER * pixel);
         let step = [0.5, FRAC_1_SQRT_2].into_iter().rfind(|&step| step <= fraction).unwrap_or(0.0);
         Self { side: (2 * eye.size[0].max(eye.size[1])).clamp(512, 4096).into(), texel: libm::ldexp(step, exponent) }
     }
@@ -112,12 +115,13 @@ pub(super) fn shadow_views(
 }
 
 impl Groups {
-    pub fn of(objects: &[Object]) -> Self {
+    pub fn of(objects: &[Object], has_ground: bool) -> Self {
         let boxes = Vec::from_iter(objects.iter().map(Object::loose_bounds));
         let (size, mut order) = (|nth: usize| boxes[nth][0].distance(boxes[nth][1]), Vec::from_iter(0..objects.len()));
         sort::by(&mut order, |&a, &b| size(a).total_cmp(&size(b)));
         // A flat object cannot shade itself, so each shadow on it or from it lies within another's outline.
-        order.pop_if(|&mut largest| objects[largest].mesh.0.bounds.half_size().min_element() == 0.0);
+        // But the ground has no outline.
+        order.pop_if(|&mut largest| !has_ground && objects[largest].mesh.0.bounds.half_size().min_element() == 0.0);
         let [mut min, mut max] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
         let mut groups = Vec::new();
         for (count, &nth) in (1..).zip(&order) {
@@ -141,7 +145,9 @@ fn extent(group: &[&Object], rotation: DMat3, from: DVec3) -> [DVec3; 2] {
     let support = |direction: DVec3| {
         group.iter().fold(f64::NEG_INFINITY, |best, object| object.support(direction, best)) - direction.dot(from)
     };
-    [-1.0, 1.0].map(|sign| DVec3::from([0, 1, 2].map(|axis| sign * support(sign * rotation.row(axis)))))
+    let sides = [-1.0, 1.0].into_iter().flat_map(|sign| [0, 1, 2].map(|axis| (sign, axis)));
+    let found = parallel::map(sides, |(sign, axis)| sign * support(sign * rotation.row(axis)));
+    [DVec3::from_slice(&found), DVec3::from_slice(&found[3..])]
 }
 
 fn looking_along(direction: DVec3) -> DMat3 {

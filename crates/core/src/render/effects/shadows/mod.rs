@@ -23,7 +23,7 @@ use crate::render::raster::{BinnedTile, Rasterizer, VisibilityBuffer};
 use crate::render::screen::{BLOCK, BLOCKS_ACROSS, Grid, TILE};
 use crate::render::surface::MaterialStates;
 use crate::render::workers::{SparePages, Workers};
-use crate::scene::{Cull, Emitter, Object};
+use crate::scene::{Cull, Emitter, Object, Scene};
 use crate::simd::*;
 
 /// Over all of a frame's maps: 2 GiB, and room for 32 lights at the greatest size.
@@ -74,8 +74,8 @@ pub(crate) struct KeptShadows {
 }
 
 impl KeptShadows {
-    pub fn new(objects: &[Object], lights: &[Emitter]) -> Self {
-        Self { lights: lights.to_vec(), groups: Groups::of(objects), latest: Mutex::default() }
+    pub fn new(objects: &[Object], has_ground: bool, lights: &[Emitter]) -> Self {
+        Self { lights: lights.to_vec(), groups: Groups::of(objects, has_ground), latest: Mutex::default() }
     }
 
     /// The objects must be those that it was made for.
@@ -86,11 +86,14 @@ impl KeptShadows {
         eye: &EyeSpace,
     ) -> Result<Arc<ShadowMaps>> {
         let resolution = Resolution::of(&self.groups, eye);
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let maps = match latest.iter().position(|maps| maps.resolution == resolution) {
-            Some(known) => latest.remove(known),
-            None => ShadowMaps::fit_at(workers, (objects, &self.groups), &self.lights, resolution)?,
-        };
+        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_wanted = |maps: &Arc<ShadowMaps>| maps.resolution == resolution;
+        let known = latest().iter().find(|maps| is_wanted(maps)).cloned();
+        // Not under the lock: while this waits for rayon, its thread may be handed another view.
+        let fitted =
+            known.map_or_else(|| ShadowMaps::fit_at(workers, (objects, &self.groups), &self.lights, resolution), Ok)?;
+        let mut latest = latest();
+        let maps = latest.iter().position(is_wanted).map_or(fitted, |known| latest.remove(known));
         latest.truncate(1);
         latest.insert(0, maps.clone());
         Ok(maps)
@@ -101,11 +104,12 @@ impl ShadowMaps {
     /// Draws nothing, so too many texels are refused at once.
     pub(in crate::render) fn fit(
         workers: &Workers,
-        objects: &[Object],
+        scene: &Scene,
         lights: &[Emitter],
         eye: &EyeSpace,
     ) -> Result<Arc<Self>> {
-        let groups = Groups::of(if lights.is_empty() { &[] } else { objects });
+        let objects = if lights.is_empty() { &[] } else { &scene.objects[..] };
+        let groups = Groups::of(objects, scene.ground);
         Self::fit_at(workers, (objects, &groups), lights, Resolution::of(&groups, eye))
     }
 
