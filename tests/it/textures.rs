@@ -178,3 +178,19 @@ fn a_large_texture_comes_back_whole_beside_other_maps_of_its_size() {
         assert!(renderer.render(&poster([200, 130], material)).unwrap() == *glow.picture(), "{wrap}");
     }
 }
+
+#[test]
+fn a_map_that_many_materials_share_gives_the_bytes_that_it_gave_the_first() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut noise =
+        || texture([70, 70], &Vec::from_iter((0..70 * 70).map(|_| (random.u32(..) | 0xff << 24).to_le_bytes())));
+    let [color, roughness, normals, occlusion] = [(); 4].map(|()| noise());
+    let pictures = Vec::from_iter((0..6).map(|_| {
+        let mut material = Material::pbr(Color::WHITE, 0.5, 0.8);
+        (material.texture, material.occlusion_map) =
+            (Some(Texture::new(color.picture().clone())), Some(occlusion.clone()));
+        (material.metallic_roughness_map, material.normal_map) = (Some(roughness.clone()), Some(normals.clone()));
+        render(&Scene { lights: Vec::new(), ..poster([45, 45], material) })
+    }));
+    assert!(pictures.iter().all(|picture| *picture == pictures[0]) && middle(&pictures[0])[..3] != [0; 3]);
+}

@@ -2,7 +2,8 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::error::{Result, require};
 use crate::names::named;
@@ -115,14 +116,21 @@ pub struct Image(Arc<ImageData>);
 struct ImageData {
     picture: Arc<Picture>,
     translucent: bool,
-    /// Those whose first channel is this picture's, each with the images that it is made of.
-    mipmaps: Mutex<Vec<(Vec<Weak<Self>>, Arc<Mipmap>)>>,
+    /// Those whose first channel is this picture's.
+    mipmaps: Mutex<Vec<KeptMipmap>>,
+    /// How many mipmaps have been made with it.
+    uses: AtomicU32,
+}
+
+struct KeptMipmap {
+    mipmap: Arc<Mipmap>,
+    images: Vec<Weak<ImageData>>,
 }
 
 impl Image {
     pub fn new(picture: Picture) -> Self {
         let translucent = !picture.is_opaque();
-        Self(Arc::new(ImageData { picture: Arc::new(picture), translucent, mipmaps: Mutex::default() }))
+        Self(Arc::new(ImageData { picture: Arc::new(picture), translucent, mipmaps: Mutex::default(), uses: 0.into() }))
     }
 
     pub fn picture(&self) -> &Picture {
@@ -133,19 +141,39 @@ impl Image {
         self.0.translucent
     }
 
-    /// Of a part of each of some images, which have one size. It is kept for as long as they all are.
+    /// Of a part of each of some images, which have one size. It is kept with the first.
     pub(crate) fn mipmap(parts: &[(&Self, usize, Encoding)]) -> Arc<Mipmap> {
-        let channels = parts.iter().map(|&(image, part, encoding)| Channel::new(&image.0.picture, part, encoding));
-        let channels = Vec::from_iter(channels);
-        let mut kept = parts[0].0.0.mipmaps.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, known)) = kept.iter().find(|(_, known)| known.channels == channels) {
-            return known.clone();
+        let (channels, mut kept) = (channels_of(parts), parts[0].0.mipmaps());
+        if let Some(known) = kept.iter().find(|known| known.mipmap.channels == channels) {
+            return known.mipmap.clone();
         }
-        kept.retain(|(images, _)| images.iter().all(|image| image.strong_count() > 0));
+        let mut images = Vec::from_iter(parts.iter().map(|(image, ..)| &image.0));
+        images.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        images.iter().for_each(|image| _ = image.uses.fetch_add(1, Relaxed));
         let mipmap = Arc::new(Mipmap::new(channels));
-        kept.push((parts.iter().map(|(image, ..)| Arc::downgrade(&image.0)).collect(), mipmap.clone()));
+        kept.push(KeptMipmap { mipmap: mipmap.clone(), images: images.into_iter().map(Arc::downgrade).collect() });
         mipmap
     }
+
+    /// Not if one is in several mipmaps already: m colours under n normal maps must not take m × n.
+    pub(crate) fn may_interleave(parts: &[(&Self, usize, Encoding)]) -> bool {
+        const MOST_USES: u32 = 4;
+        parts.iter().all(|(image, ..)| image.0.uses.load(Relaxed) < MOST_USES) || {
+            let channels = channels_of(parts);
+            parts[0].0.mipmaps().iter().any(|known| known.mipmap.channels == channels)
+        }
+    }
+
+    /// Those with an image that is gone are dropped.
+    fn mipmaps(&self) -> MutexGuard<'_, Vec<KeptMipmap>> {
+        let mut kept = self.0.mipmaps.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.retain(|known| known.images.iter().all(|image| image.strong_count() > 0));
+        kept
+    }
+}
+
+fn channels_of(parts: &[(&Image, usize, Encoding)]) -> Vec<Channel> {
+    parts.iter().map(|&(image, part, encoding)| Channel::new(&image.0.picture, part, encoding)).collect()
 }
 
 impl PartialEq for Image {

@@ -1,8 +1,8 @@
 //! Channels of same-sized pictures at every scale, laid out for filtering.
 //!
 //! A texel holds all the channels side by side, so that a material's maps cost one address and one cache miss. Three
-//! share a word, with 11, 11 and 10 bits. Colour is kept as the square root of linear light: that is as fine as 8-bit
-//! sRGB everywhere, and one multiplication undoes it.
+//! share a word. Colour is kept as the square root of linear light: that is as fine as 8-bit sRGB everywhere, and one
+//! multiplication undoes it.
 //!
 //! Each level is cut into pages, which are [made](pages) when they are first read. A thumbnail reads little of the
 //! largest levels, and no picture reads what lies on the far side of a model.
@@ -94,24 +94,23 @@ impl Level {
 }
 
 impl Mipmap {
-    /// In a word, each channel's lowest bit and greatest value.
-    pub const FIELDS: [(u32, u32); 3] = [(0, 2047), (11, 2047), (22, 1023)];
     /// Two texels then fill a register of AVX2.
     pub const MOST_CHANNELS: usize = 12;
     /// Up to this level, pages are made straight from the pictures, and so need no others.
     const LAST_DIRECT_LEVEL: usize = 2;
 
+    /// In a word, each channel's lowest bit and greatest value. Plain numbers are as fine in one place as in another, so
+    /// what shares a mipmap does not show in a picture.
+    #[inline(always)]
+    pub const fn fields(is_srgb: bool) -> [(u32, u32); 3] {
+        if is_srgb { [(0, 2047), (11, 2047), (22, 1023)] } else { [(0, 1023), (10, 1023), (20, 1023)] }
+    }
+
     pub fn new(channels: Vec<Channel>) -> Self {
         let largest = Level { size: channels[0].picture.size().map(|side| side as usize), first_page: 0 };
         let levels: Vec<Level> = std::iter::successors(Some(largest), Level::halved).collect();
         let pages = vec![OnceLock::new(); levels[levels.len() - 1].end()];
-        Self {
-            words: channels.len().div_ceil(Self::FIELDS.len()),
-            channels,
-            levels,
-            pages,
-            has_small_levels: OnceLock::new(),
-        }
+        Self { words: channels.len().div_ceil(3), channels, levels, pages, has_small_levels: OnceLock::new() }
     }
 
     /// A float4 of padding follows the last texel.
@@ -138,7 +137,7 @@ impl Mipmap {
 
     /// Of a channel of plain numbers. The last level is one texel, and so is its border.
     pub fn mean(&self, channel: usize) -> f32 {
-        let (shift, most) = Self::FIELDS[channel % Self::FIELDS.len()];
-        (self.page(self.pages.len() - 1)[channel / Self::FIELDS.len()].to_bits() >> shift & most) as f32 / most as f32
+        let (shift, most) = Self::fields(false)[channel % 3];
+        (self.page(self.pages.len() - 1)[channel / 3].to_bits() >> shift & most) as f32 / most as f32
     }
 }

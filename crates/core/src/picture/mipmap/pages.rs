@@ -78,7 +78,7 @@ impl Filter<'_> {
         for level in halved.iter().rev() {
             under = 2 * under.start..(2 * under.end + level.size[0] % 2).min(level.size[0]);
         }
-        for (word, channels) in mipmap.channels.chunks(Mipmap::FIELDS.len()).enumerate() {
+        for (word, channels) in mipmap.channels.chunks(3).enumerate() {
             let sum_rows = match (channels[0].is_srgb, self.source) {
                 (false, _) => Self::sum_rows::<S, PLAIN>,
                 (true, 0) => Self::sum_rows::<S, SRGB>,
@@ -94,7 +94,7 @@ impl Filter<'_> {
             let mut packed = [[0; LANES]; (Level::PAGE_STEP + 1) / LANES];
             for (vector, packed) in packed.iter_mut().enumerate().take(columns.len().div_ceil(LANES)) {
                 let [a, b, c] = unrolled!(3, |field| {
-                    let (shift, most) = Mipmap::FIELDS[field];
+                    let (shift, most) = Mipmap::fields(channels[0].is_srgb)[field];
                     let mean = F32s::load_array_ref(simd, &self.sums[field].as_chunks().0[vector]);
                     let level = if channels[0].is_srgb { mean.sqrt() } else { mean }.fma(most as f32, 0.5);
                     level.to_int::<I32s<S>>() << shift
@@ -116,7 +116,7 @@ impl Filter<'_> {
         let fields = unrolled!(3, |field| if is_picture {
             (8 * channels[field].byte as u32, 255)
         } else {
-            Mipmap::FIELDS[field]
+            Mipmap::fields(KIND != PLAIN)[field]
         });
         let units = unrolled!(3, |field| (fields[field].1 as f32).recip());
         for (nth, &(y, weight)) in self.rows.iter().enumerate() {

@@ -90,8 +90,12 @@ pub(crate) struct Sampler {
 impl Sampler {
     /// The textures must lie alike, and colours must come first. Their pages are made as they are read.
     pub fn lazy(readings: &[Reading<'_>]) -> Self {
-        let parts = readings.iter().map(|reading| (&reading.texture.image, reading.part, reading.encoding));
-        Self { placement: Placement::of(readings[0].texture), mipmap: Image::mipmap(&Vec::from_iter(parts)) }
+        Self { placement: Placement::of(readings[0].texture), mipmap: Image::mipmap(&parts(readings)) }
+    }
+
+    /// Whether these are worth a mipmap together.
+    pub fn may_interleave(readings: &[Reading<'_>]) -> bool {
+        Image::may_interleave(&parts(readings))
     }
 
     /// For a mesh, which will read the small levels.
@@ -299,6 +303,10 @@ impl Sampler {
     }
 }
 
+fn parts<'a>(readings: &[Reading<'a>]) -> Vec<(&'a Image, usize, Encoding)> {
+    readings.iter().map(|reading| (&reading.texture.image, reading.part, reading.encoding)).collect()
+}
+
 /// Brings the upper and lower pairs of texels together. Lanes that take nothing from this level ask for no page.
 #[inline(never)]
 fn copy_from_pages<const N: usize>(
@@ -322,18 +330,17 @@ fn mix_word<S: Simd, const SRGB: bool>(
     fetch: &BilinearFetch,
     rows: &mut [TexelRow; 3],
 ) {
-    // The middle channel is masked but not shifted.
-    const UNITS: [f32; 3] = [1.0 / 2047.0, 1.0 / (2047 << 11) as f32, 1.0 / 1023.0];
     let (right_weight, lower_weight) = (fetch.right_weight.load(simd), fetch.lower_weight.load(simd));
-    for (field, (row, (shift, most))) in rows.iter_mut().zip(Mipmap::FIELDS).enumerate() {
+    for (field, (row, (shift, most))) in rows.iter_mut().zip(Mipmap::fields(SRGB)).enumerate() {
+        // The middle channel is masked but not shifted.
+        let unit = 1.0 / (if field == 2 { most } else { most << shift }) as f32;
         let [a, b, c, d] = unrolled!(4, |corner| {
             let bits = texels[corner].to_bits();
             let value = to_float(if field == 2 { bits >> shift } else { bits & (most << shift) });
             if SRGB { value * value } else { value }
         });
         let value = a.lerp(b, right_weight).lerp(c.lerp(d, right_weight), lower_weight);
-        let (unit, color) =
-            (if SRGB { UNITS[field] * UNITS[field] } else { UNITS[field] }, &mut row[fetch.vector % BATCH]);
+        let (unit, color) = (if SRGB { unit * unit } else { unit }, &mut row[fetch.vector % BATCH]);
         let so_far = if fetch.is_first { F32s::splat(simd, 0.0) } else { color.load(simd) };
         *color = value.fma(unit, -so_far).fma(fetch.level_weight.load(simd), so_far).into();
     }

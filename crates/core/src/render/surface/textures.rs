@@ -8,7 +8,7 @@ use super::point::BATCH;
 use super::sampler::{FetchScratch, Placement, Reading, Sampler, TexelRow};
 use crate::mesh::Submesh;
 use crate::picture::{Encoding, Mipmap};
-use crate::scene::{Material, Slot, Transparency};
+use crate::scene::{Material, Slot, Texture, Transparency};
 use crate::simd::*;
 
 /// For each slot, where its red lies among a [`TexelBatch`]'s rows, or would if it were read.
@@ -41,21 +41,29 @@ impl TextureBindings {
         let map = |slot: Slot| material.map(slot).filter(|_| submesh.has_uvs && slot != Slot::Opacity && wanted(slot));
         let colors = Slot::ALL.into_iter().filter(|slot| slot.encoding() == Encoding::Srgb);
         let slots = colors.chain(Slot::ALL.into_iter().filter(|slot| slot.encoding() != Encoding::Srgb));
-        let (mut groups, mut places) = (Vec::<Vec<Reading<'_>>>::new(), Vec::new());
+        let mut alike = Vec::<Vec<(Slot, &Texture)>>::new();
         for (slot, texture) in slots.filter_map(|slot| Some((slot, map(slot)?))) {
-            let has_room = |group: &Vec<Reading<'_>>| {
-                Placement::of(group[0].texture) == Placement::of(texture)
-                    && group.len() + slot.parts().len() <= Mipmap::MOST_CHANNELS
+            let has_room = |group: &&mut Vec<(Slot, &Texture)>| {
+                let channels: usize = group.iter().map(|(slot, _)| slot.parts().len()).sum();
+                Placement::of(group[0].1) == Placement::of(texture)
+                    && channels + slot.parts().len() <= Mipmap::MOST_CHANNELS
             };
-            let group = groups.iter().position(has_room).unwrap_or(groups.len());
-            groups.resize(groups.len().max(group + 1), Vec::new());
-            places.push((slot, group, groups[group].len()));
-            groups[group].extend(slot.parts().map(|part| Reading { texture, encoding: slot.encoding(), part }));
+            match alike.iter_mut().find(has_room) {
+                Some(group) => group.push((slot, texture)),
+                None => alike.push(vec![(slot, texture)]),
+            }
         }
-        let (samplers, mut rows) = (Vec::from_iter(groups.iter().map(|group| Sampler::new(group))), [WHITE; _]);
-        for (slot, group, reading) in places {
-            let before: usize = samplers[..group].iter().map(Sampler::row_count).sum();
-            rows[slot as usize] = (SAMPLED + before + reading - slot.parts().start) as u8;
+        let together =
+            |group: &[_]| if group.len() > 1 && Sampler::may_interleave(&readings(group)) { group.len() } else { 1 };
+        let (mut samplers, mut rows, mut first) = (Vec::new(), [WHITE; _], SAMPLED);
+        for group in alike.iter().flat_map(|group| group.chunks(together(group))) {
+            let (sampler, mut row) = (Sampler::new(&readings(group)), first);
+            for &(slot, _) in group {
+                rows[slot as usize] = (row - slot.parts().start) as u8;
+                row += slot.parts().len();
+            }
+            first += sampler.row_count();
+            samplers.push(sampler);
         }
         Self {
             uv_sets: [0, 1].map(|set| samplers.iter().any(|sampler| sampler.uv_set() == set)),
@@ -119,6 +127,13 @@ impl TextureBindings {
         let bitangent = normal.cross(tangent) * interpolator.read(&tangents[3]);
         tangent.fma(local.x, bitangent.fma(local.y, normal * local.z))
     }
+}
+
+fn readings<'a>(maps: &[(Slot, &'a Texture)]) -> Vec<Reading<'a>> {
+    let of_map = |&(slot, texture): &(Slot, _)| {
+        slot.parts().map(move |part| Reading { texture, encoding: slot.encoding(), part })
+    };
+    maps.iter().flat_map(of_map).collect()
 }
 
 /// What each slot's map shows at a batch of points.
