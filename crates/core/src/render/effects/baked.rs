@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use super::ground::{self, EyeGround, GroundShadow};
 use super::occlusion::{self, EyeOcclusion, Surfels};
 use super::shadows::Casters;
-use super::sky::{self, SkyMaps, SkySpace};
+use super::sky::{self, Detail, SkyMaps, SkySpace};
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::lazy::made_once;
@@ -40,11 +40,11 @@ pub(in crate::render) struct Baked {
     scene: Scene,
     bounds: [DVec3; 2],
     ground_level: f64,
-    details: [Detail; SkySpace::TEXELS.len()],
+    details: [AtDetail; Detail::ALL.len()],
 }
 
 #[derive(Default)]
-struct Detail {
+struct AtDetail {
     maps: OnceLock<SkyMaps>,
     surfels: OnceLock<Surfels>,
     ground: OnceLock<GroundShadow>,
@@ -77,14 +77,16 @@ impl Baked {
         Some(EyeGround::new(shadow, eye, vignette))
     }
 
-    fn detail_for(&self, eye: &EyeSpace) -> (&Detail, &SkyMaps) {
-        let (nth, of) = (SkySpace::detail_for(self.bounds, eye), &*self.of);
+    fn detail_for(&self, eye: &EyeSpace) -> (&AtDetail, &SkyMaps) {
+        let (nth, of) = (Detail::for_view(self.bounds, eye), &*self.of);
         let draw = || {
-            let mut lights = sky::sample(self.cpu, &self.scene, of.ambient, sky::map_count(&of.objects));
+            let detail =
+                Detail::ALL[nth].for_triangles(of.objects.iter().map(|object| object.mesh.triangle_count()).sum());
+            let mut lights = sky::sample(self.cpu, &self.scene, of.ambient, detail.directions);
             // The ground sees only the upper half.
             lights.retain(|light| of.occlusion || light.direction.dot(self.scene.compass().y_axis) > 0.0);
             let materials = MaterialStates::for_shadows(&of.objects, of.all_pbr);
-            let space = SkySpace::new(self.scene.compass(), self.bounds, nth);
+            let space = SkySpace::new(self.scene.compass(), self.bounds, detail);
             SkyMaps::draw(self.cpu, Casters { objects: &of.objects, materials: &materials }, space, &lights)
         };
         (&self.details[nth], made_once(&self.details[nth].maps, draw))

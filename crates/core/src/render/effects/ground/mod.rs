@@ -26,8 +26,7 @@ pub(super) fn bake(cpu: Cpu, level: f64, sky: &SkyMaps) -> GroundShadow {
         let places = [[x.saturating_sub(1), z], [last.min(x + 1), z], [x, z.saturating_sub(1)], [x, last.min(z + 1)]];
         places.map(|[x, z]| (z * side + x) as u32)
     });
-    // It has no detail of its own to lose.
-    sky::smooth(cpu, lattice.diagonal() / 16.0, &mut lights, &links, None);
+    sky::smooth(cpu, space.detail, &mut lights, &links);
     let shadow = parallel::map_slice(&lights, |[upper, _]| Vec3::from_slice(upper).dot(LUMINANCE).to_bits());
     GroundShadow { space, lattice, height, shadow: CellImage::new(side, &shadow) }
 }

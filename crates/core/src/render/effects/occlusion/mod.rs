@@ -7,6 +7,7 @@
 mod columns;
 mod lookup;
 mod sampling;
+mod seams;
 
 use columns::{axis_and_place, column_count, column_number};
 pub(crate) use lookup::{EyeOcclusion, Surfels};
@@ -53,15 +54,18 @@ pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps) -> Result<Surfel
     let crossing = |own: usize| {
         let is_near =
             |&other: &usize| columns.get(other) == Some(&columns[own]) && (heights[other] - heights[own]).abs() < 0.5;
-        let near = |step: isize| Some(own.wrapping_add_signed(step)).filter(is_near).unwrap_or(own) as u32;
-        [near(-1), near(-1), near(1), near(1)]
+        let near = |step: isize| Some(own.wrapping_add_signed(step)).filter(is_near).unwrap_or(own);
+        [near(-1), near(1)]
     };
-    sky::smooth(cpu, lattice.diagonal() / 24.0, &mut lights, &links, Some(&crossing));
+    seams::mend(&mut lights, &links, crossing);
+    sky::smooth(cpu, sky.space.detail, &mut lights, &links);
     Ok(Surfels { lattice, starts, heights, links, lights })
 }
 
 /// One candidate for each surface in each column, by column and then by height.
 fn choose(jobs: &[Vec<Candidate>]) -> Vec<&Candidate> {
+    /// Within half a step. In a thicket there could be thousands.
+    const MOST_CROSSING: usize = 3;
     let candidates = Vec::from_iter(jobs.iter().flatten());
     let mut order = parallel::from_fn(candidates.len(), |nth| u64::from(candidates[nth].column) << 32 | nth as u64);
     sort::in_parallel(&mut order);
@@ -77,8 +81,10 @@ fn choose(jobs: &[Vec<Candidate>]) -> Vec<&Candidate> {
             let start = chosen.len();
             for candidate in best_first.iter().map(|&key| candidates[key as u32 as usize]) {
                 let above = start + chosen[start..].partition_point(|other| other.height < candidate.height);
-                let nearby = &chosen[above.saturating_sub(1).max(start)..chosen.len().min(above + 1)];
-                if !nearby.iter().any(|better| is_same_surface(better, candidate)) {
+                let nearby =
+                    &chosen[above.saturating_sub(MOST_CROSSING).max(start)..chosen.len().min(above + MOST_CROSSING)];
+                let crossing = nearby.iter().filter(|better| (better.height - candidate.height).abs() < 0.5).count();
+                if crossing < MOST_CROSSING && !nearby.iter().any(|better| is_same_surface(better, candidate)) {
                     chosen.insert(above, candidate);
                 }
             }

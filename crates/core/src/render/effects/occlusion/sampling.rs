@@ -62,6 +62,7 @@ pub(super) fn candidates(objects: &[Placed<'_>], lattice: &Lattice, most: usize)
             let nth = ends.partition_point(|&end| end <= number);
             sampler.add_cluster(&objects[nth], number - (ends[nth] - clusters(&objects[nth])))?;
         }
+        sampler.list.shrink_to_fit();
         Some(sampler.list)
     };
     parallel::map((0..total).step_by(per_job), job).into_iter().collect()

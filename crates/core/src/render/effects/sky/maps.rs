@@ -12,7 +12,6 @@ use crate::render::eye_space::EyeSpace;
 use crate::render::raster::VisibilityBuffer;
 use crate::render::strips::{Attachment, Rows};
 use crate::render::workers::{EmptyTiles, Workers};
-use crate::scene::Object;
 use crate::simd::*;
 
 pub(crate) struct SkyMaps {
@@ -30,15 +29,6 @@ pub(super) struct SkyMap {
     size: [u32; 2],
     /// For each texel, the highest surface as an [`encode_height`]. Zero for none.
     heights: Vec<u16>,
-}
-
-/// Each map draws every triangle, so heavy scenes get fewer.
-pub(crate) fn map_count(objects: &[Object]) -> usize {
-    match objects.iter().map(|object| object.mesh.triangle_count()).sum::<usize>() {
-        ..1_000_000 => 144,
-        1_000_000..8_000_000 => 89,
-        _ => 55,
-    }
 }
 
 impl SkyMaps {

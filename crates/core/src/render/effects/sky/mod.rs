@@ -1,7 +1,7 @@
 //! How much of the light from all around reaches points of the scene. No camera changes that, so occlusion and the
 //! ground find it once, at the points of a lattice, and frames only look it up.
 //!
-//! 1. [`directions`]: sample the sky by a hundred or so directions.
+//! 1. [`directions`]: sample the sky by one or two hundred directions.
 //! 2. [`maps`]: draw a small depth map along each.
 //! 3. [`visibility`]: hold each point against all the maps.
 //! 4. [`filter`]: even out the faint, hard shadows that single directions cast.
@@ -14,6 +14,6 @@ mod visibility;
 
 pub(crate) use directions::sample;
 pub(crate) use filter::{Links, smooth};
-pub(in crate::render) use maps::{SkyMaps, map_count};
-pub(crate) use space::{Lattice, SkySpace};
+pub(in crate::render) use maps::SkyMaps;
+pub(crate) use space::{Detail, Lattice, SkySpace};
 pub(crate) use visibility::{Receiver, SideLight};

@@ -14,23 +14,57 @@ pub(crate) struct SkySpace {
     pub texel: f64,
     /// Of the subject's box.
     pub half_size: DVec3,
+    pub detail: Detail,
+}
+
+/// How finely the sky's light is found.
+#[derive(Clone, Copy)]
+pub(crate) struct Detail {
+    /// Across the box's diagonal.
+    pub texels: f64,
+    pub directions: usize,
+    /// Of the filter, whose steps halve from round to round down to 1. Bands are the wider, the more texels there are.
+    pub rounds: usize,
+}
+
+impl Detail {
+    pub const ALL: [Self; 6] = [
+        Self { texels: 56.0, directions: 144, rounds: 2 },
+        Self { texels: 80.0, directions: 144, rounds: 2 },
+        Self { texels: 112.0, directions: 144, rounds: 3 },
+        Self { texels: 160.0, directions: 144, rounds: 4 },
+        Self { texels: 224.0, directions: 144, rounds: 4 },
+        Self { texels: 316.0, directions: 233, rounds: 5 },
+    ];
+
+    /// The place of the first whose texels are no wider than two and a half pixels.
+    pub fn for_view([min, max]: [DVec3; 2], eye: &EyeSpace) -> usize {
+        let pixels = min.distance(max) / eye.pixel_size(eye.position.distance(min.midpoint(max)));
+        let pixels = pixels.min(3.0 * f64::from(eye.size[0].max(eye.size[1])));
+        Self::ALL.partition_point(|detail| 2.5 * detail.texels < pixels).min(Self::ALL.len() - 1)
+    }
+
+    /// Each map draws every triangle, so heavy scenes get fewer.
+    pub fn for_triangles(self, triangles: usize) -> Self {
+        let most = match triangles {
+            ..1_000_000 => usize::MAX,
+            1_000_000..8_000_000 => 144,
+            _ => 55,
+        };
+        Self { directions: self.directions.min(most), ..self }
+    }
 }
 
 impl SkySpace {
-    /// Texels across the box's diagonal, for views of more and more detail.
-    pub const TEXELS: [f64; 6] = [56.0, 80.0, 112.0, 160.0, 224.0, 316.0];
-
-    /// `detail` is a place in [`Self::TEXELS`].
-    pub fn new(compass: DMat3, [min, max]: [DVec3; 2], detail: usize) -> Self {
-        let (rotation, texel) = (compass.transpose(), (min.distance(max) / Self::TEXELS[detail]).max(1e-60));
-        Self { rotation, centre: min.midpoint(max), texel, half_size: rotation.abs() * (max - min) / (2.0 * texel) }
-    }
-
-    /// The least at which a texel is no wider than two and a half pixels.
-    pub fn detail_for([min, max]: [DVec3; 2], eye: &EyeSpace) -> usize {
-        let pixels = min.distance(max) / eye.pixel_size(eye.position.distance(min.midpoint(max)));
-        let pixels = pixels.min(3.0 * f64::from(eye.size[0].max(eye.size[1])));
-        Self::TEXELS.partition_point(|&texels| 2.5 * texels < pixels).min(Self::TEXELS.len() - 1)
+    pub fn new(compass: DMat3, [min, max]: [DVec3; 2], detail: Detail) -> Self {
+        let (rotation, texel) = (compass.transpose(), (min.distance(max) / detail.texels).max(1e-60));
+        Self {
+            rotation,
+            centre: min.midpoint(max),
+            texel,
+            half_size: rotation.abs() * (max - min) / (2.0 * texel),
+            detail,
+        }
     }
 
     pub fn point(&self, in_scene: DVec3) -> DVec3 {
@@ -57,11 +91,6 @@ impl Lattice {
     pub fn new(space: &SkySpace, step: f64) -> Self {
         let (half_size, margin) = (space.half_size + 1.0, 0.5 * space.half_size.length() + 1.0);
         Self { side: 2 * ((half_size.max_element() + margin) / step).ceil() as usize + 2, step, half_size, margin }
-    }
-
-    /// The box's, in steps.
-    pub fn diagonal(&self) -> f64 {
-        2.0 * self.half_size.length() / self.step
     }
 
     fn middle(&self) -> f64 {
