@@ -5,13 +5,13 @@
 use softshade::*;
 use softshade_core::parallel::Trace;
 
-/// A hundred textured, shadowed tori on a grid: about 200,000 triangles.
+/// A hundred textured, shadowed tori on a grid: 230,000 triangles.
 fn scene(size: [u32; 2]) -> Scene {
     let checks =
         (0..1 << 20).map(|nth: u32| if (nth >> 5 ^ nth >> 15) & 1 == 0 { [200, 60, 40, 255] } else { [255; 4] });
     let texture = Texture::new(Picture::from_pixels([1024; 2], Vec::from_iter(checks)).unwrap());
     let material = Material { texture: Some(texture), reflection: Reflection::Pbr, ..Material::default() };
-    let torus = Object::new(Shape::Torus.mesh()).with_material(material);
+    let torus = Object::new(Shape::Torus.mesh_with_segments([48, 24]).unwrap()).with_material(material);
     let place = |nth: u32| Transform::IDENTITY.translated([2.5 * f64::from(nth % 10), 0.0, 2.5 * f64::from(nth / 10)]);
     let objects = Vec::from_iter((0..100).map(|nth| torus.clone().with_transform(place(nth))));
     Scene { size, shadows: true, ..Scene::new(objects) }

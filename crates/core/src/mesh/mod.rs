@@ -190,14 +190,20 @@ impl Mesh {
     pub(crate) fn support(&self, direction: DVec3, to_beat: f64) -> f64 {
         let mesh = &*self.0;
         let offset = direction.dot(mesh.origin);
+        let box_support = |centre: Vec3, half_size: Vec3| {
+            let padded = half_size + (centre.abs() + half_size) * f32::EPSILON;
+            offset + direction.dot(centre.as_dvec3()) + direction.abs().dot(padded.as_dvec3())
+        };
+        if box_support(mesh.bounds.centre(), mesh.bounds.half_size()) <= to_beat {
+            return to_beat;
+        }
         let clusters = || mesh.topology.clusters.list.iter().zip(&mesh.geometry.bounds);
         let vertex_support = |vertex: &[f32; 4]| offset + direction.dot(Vec3::from_slice(vertex).as_dvec3());
         // One vertex of each cluster sets a bar that few clusters' boxes clear.
         let first_vertices = clusters().map(|(cluster, _)| &mesh.geometry.vertices[cluster.vertices.start as usize]);
         let mut best = first_vertices.map(vertex_support).fold(to_beat, f64::max);
         for (cluster, bounds) in clusters() {
-            let padded = bounds.half_size + (bounds.centre.abs() + bounds.half_size) * f32::EPSILON;
-            if offset + direction.dot(bounds.centre.as_dvec3()) + direction.abs().dot(padded.as_dvec3()) > best {
+            if box_support(bounds.centre, bounds.half_size) > best {
                 best =
                     mesh.geometry.vertices[indices(&cluster.vertices)].iter().map(vertex_support).fold(best, f64::max);
             }

@@ -364,7 +364,7 @@ impl Scene {
 
     /// The support function: the greatest `direction · position` of any vertex.
     pub(crate) fn support(&self, direction: DVec3) -> f64 {
-        self.objects.iter().fold(f64::NEG_INFINITY, |best, object| object.support(direction, best))
+        Object::support_of(self.objects.iter(), direction)
     }
 }
 

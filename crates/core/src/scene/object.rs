@@ -180,6 +180,22 @@ impl Object {
         if within_mesh > to_beat - offset { offset + within_mesh } else { to_beat }
     }
 
+    /// The same for all of some objects. One that likely reaches farthest sets a bar that few others' boxes clear.
+    pub(crate) fn support_of<'a>(objects: impl ExactSizeIterator<Item = &'a Self> + Clone, direction: DVec3) -> f64 {
+        let reach = |object: &Self| {
+            direction.dot(
+                object.transform.0.transform_point3(object.mesh.0.origin + object.mesh.0.bounds.centre().as_dvec3()),
+            )
+        };
+        let likely =
+            objects.clone().take(if objects.len() > 4 { usize::MAX } else { 0 }).map(|object| (reach(object), object));
+        let bar =
+            likely.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, object)| object.support(direction, f64::NEG_INFINITY));
+        // A little lower, so that rounding picks the same vertex as it would with no bar.
+        let bar = bar.map_or(f64::NEG_INFINITY, |bar| bar - 1e-9 * bar.abs());
+        objects.fold(bar, |best, object| object.support(direction, best))
+    }
+
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         self.check_besides(&mut HashSet::default())

@@ -142,9 +142,7 @@ fn ball(group: &[&Object]) -> (DVec3, f64) {
 
 /// The group's box in a turned space whose origin is `from`.
 fn extent(group: &[&Object], rotation: DMat3, from: DVec3) -> [DVec3; 2] {
-    let support = |direction: DVec3| {
-        group.iter().fold(f64::NEG_INFINITY, |best, object| object.support(direction, best)) - direction.dot(from)
-    };
+    let support = |direction: DVec3| Object::support_of(group.iter().copied(), direction) - direction.dot(from);
     let sides = [-1.0, 1.0].into_iter().flat_map(|sign| [0, 1, 2].map(|axis| (sign, axis)));
     let found = parallel::map(sides, |(sign, axis)| sign * support(sign * rotation.row(axis)));
     [DVec3::from_slice(&found), DVec3::from_slice(&found[3..])]
