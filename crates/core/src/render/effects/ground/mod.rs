@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 pub(crate) use lookup::{EyeGround, GroundShadow};
 
-use super::sky::{self, Lattice, Receiver, SkyMaps};
+use super::sky::{self, Lattice, Receiver, SkyMaps, WHOLE};
 use crate::parallel;
 use crate::picture::CellImage;
 use crate::render::surface::LUMINANCE;
@@ -27,6 +27,8 @@ pub(super) fn bake(cpu: Cpu, level: f64, sky: &SkyMaps) -> GroundShadow {
         places.map(|[x, z]| (z * side + x) as u32)
     });
     sky::smooth(cpu, space.detail, &mut lights, &links);
-    let shadow = parallel::map_slice(&lights, |[upper, _]| Vec3::from_slice(upper).dot(LUMINANCE).to_bits());
+    let shadow = parallel::map_slice(&lights, |&[[red, green, blue, ..], _]| {
+        (Vec3::new(red.into(), green.into(), blue.into()).dot(LUMINANCE) / WHOLE).to_bits()
+    });
     GroundShadow { space, lattice, height, shadow: CellImage::new(side, &shadow) }
 }

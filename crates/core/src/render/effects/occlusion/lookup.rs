@@ -1,10 +1,10 @@
 //! Occlusion as one view sees it.
 
-use fearless_simd::f32x8;
+use fearless_simd::{f32x8, i32x8};
 use glam::{Mat3, Vec3};
 
 use super::columns::column_numbers;
-use crate::render::effects::sky::{Lattice, Links, SideLight, SkyMaps};
+use crate::render::effects::sky::{Lattice, Links, SideLight, SkyMaps, WHOLE};
 use crate::render::eye_space::EyeSpace;
 use crate::render::surface::{Occlusion, SurfacePoint};
 use crate::simd::*;
@@ -73,7 +73,7 @@ impl Surfels {
         let (x, y, z) = (normal[0].abs(), normal[1].abs(), normal[2].abs());
         let axes = unrolled!(3, |axis| I32s::splat(simd, axis as i32));
         let mut axis = x.simd_ge(y.at_least(z)).select(axes[0], y.simd_ge(z).select(axes[1], axes[2]));
-        let (mut mixed, mut missing) = ([SideLight::default(); LANES], lanes_of(LANES));
+        let (mut mixed, mut missing) = ([[0.0; 8]; LANES], lanes_of(LANES));
         // A sliver's normal may be far off, and then its surfels lie along another axis.
         for _ in 0..3 {
             let is = [axis.simd_eq(0), axis.simd_eq(1)];
@@ -129,12 +129,15 @@ impl Surfels {
 
     /// `bits` tells the side, and whether the point lies after the surfel along each axis.
     #[inline(always)]
-    fn mix_one<S: Simd>(&self, simd: S, own: usize, bits: usize, [across, down]: [f32; 2]) -> SideLight {
+    fn mix_one<S: Simd>(&self, simd: S, own: usize, bits: usize, [across, down]: [f32; 2]) -> [f32; 8] {
         let (side, sideways, downward) = (bits & 1, bits >> 1 & 1, 2 + (bits >> 2 & 1));
         let beside = self.links[own][sideways] as usize;
         let corners = [own, beside, self.links[own][downward] as usize, self.links[beside][downward] as usize];
-        let [a, b, c, d] = unrolled!(4, |nth| f32x8::load_array_ref(simd, &self.lights[corners[nth]][side]));
+        let [a, b, c, d] = unrolled!(4, |nth| {
+            let light = &self.lights[corners[nth]][side];
+            i32x8::load_array(simd, unrolled!(8, |part| light[part].into())).to_float::<f32x8<S>>()
+        });
         let (near, far) = (a + (b - a) * across, c + (d - c) * across);
-        (near + (far - near) * down).to_array()
+        ((near + (far - near) * down) * WHOLE.recip()).to_array()
     }
 }

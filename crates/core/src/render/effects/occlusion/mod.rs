@@ -22,7 +22,7 @@ use crate::{memory, parallel, sort};
 /// Where surfaces are layered so deep that they would have more for each square texel of a map, the lattice is coarser.
 const MOST_CANDIDATES: f64 = 8.0;
 /// For a candidate, its surfel, its links and its light while that is filtered.
-const BYTES_EACH: usize = 240;
+const BYTES_EACH: usize = 180;
 
 pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps) -> Result<Surfels> {
     let normals = objects.iter().map(Object::vertex_normals).collect::<Result<Vec<_>>>()?;
@@ -31,7 +31,7 @@ pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps) -> Result<Surfel
     let (placed, mut step) = (Vec::from_iter(placed), Lattice::FINEST_STEP);
     // The coarsest lattice has few columns, but each job may meet them all.
     let most = ((MOST_CANDIDATES * 4.0 * sky.space.half_size.length_squared()) as usize).max(JOBS << 10);
-    memory::reserve_each(most / 4, BYTES_EACH)?;
+    memory::reserve_each(most / 2, BYTES_EACH)?;
     let (lattice, jobs) = loop {
         let lattice = Lattice::new(&sky.space, step);
         match sampling::candidates(&placed, &lattice, if lattice.side > 4 { most } else { usize::MAX }) {

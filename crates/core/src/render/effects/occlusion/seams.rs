@@ -1,11 +1,10 @@
 //! Mending the light along the lines where surfaces meet.
 //!
 //! A surfel that lies inside another solid is black, and one on a thin wall's foot sees both sides of that wall. Left
-//! so, they would show as a ragged dark seam, or a bright one. Both are a point or two wide, so they yield to a
-//! morphological opening and closing.
+//! so, they would show as a ragged dark seam, or a bright one. Both are a point or two wide.
 
 use crate::parallel;
-use crate::render::effects::sky::{Links, SideLight};
+use crate::render::effects::sky::{Links, SideLight, WHOLE};
 
 /// The fraction of the light up to which a point counts as buried.
 const BLACK: f32 = 0.015;
@@ -26,31 +25,31 @@ pub(super) fn mend(lights: &mut Lights, links: &[Links], crossing: impl Fn(usize
         let others = lifted(lights[below][side], &lights[above][side]);
         lifted(lights[own][side], &others)
     });
-    round(lights, &|lights, own, side| opened(lights, links, own, side));
+    round(lights, &|lights, own, side| without_leak(lights, links, own, side));
     round(lights, &|lights, own, side| closed(lights, links, own, side));
     round(lights, &|lights, own, side| closed(lights, links, own, side));
 }
 
 /// By green, as near enough.
 fn brightness(light: &SideLight) -> f32 {
-    1.0 - light[1]
+    1.0 - f32::from(light[1]) / WHOLE
 }
 
-/// No brighter than what lies two points away: the brighter of both ways, or the one way that there is.
-fn opened(lights: &Lights, links: &[Links], own: usize, side: usize) -> SideLight {
+/// Near the end of its surface, a point takes the light from farther in if it is brighter than the way there suggests.
+fn without_leak(lights: &Lights, links: &[Links], own: usize, side: usize) -> SideLight {
+    let step = |from: usize, way: usize| Some(links[from][way] as usize).filter(|&to| to != from);
+    let two_steps = |from: usize, way: usize| step(step(from, way)?, way);
     let mut light = &lights[own][side];
-    let far =
-        |way: usize| Some(links[links[own][way] as usize][way] as usize).filter(|&far| far != links[own][way] as usize);
-    for ways in [[0, 1], [2, 3]] {
-        let other = match (far(ways[0]), far(ways[1])) {
-            (Some(before), Some(after)) => brighter(&lights[before][side], &lights[after][side]),
-            (Some(only), None) | (None, Some(only)) => &lights[only][side],
-            (None, None) => continue,
+    for way in (0..4).filter(|&way| two_steps(own, way ^ 1).is_none()) {
+        let Some((near, far)) = two_steps(own, way).and_then(|near| Some((near, two_steps(near, way)?))) else {
+            continue;
         };
+        let (near, far) = (&lights[near][side], &lights[far][side]);
+        let expected = brightness(near) + 2.0 * (brightness(near) - brightness(far)).max(0.0);
         // No leak is that bright. It is a face that stands just out of a solid.
-        let stands_out = brightness(other) < BLACK && brightness(light) > 0.4;
-        if brightness(light) > 1.15 * brightness(other) && !stands_out {
-            light = other;
+        let stands_out = brightness(light) > 0.25 + 2.0 * brightness(near);
+        if brightness(light) > 1.1 * expected && !stands_out {
+            light = near;
         }
     }
     *light
@@ -69,16 +68,13 @@ fn closed(lights: &Lights, links: &[Links], own: usize, side: usize) -> SideLigh
     light
 }
 
-fn brighter<'a>(a: &'a SideLight, b: &'a SideLight) -> &'a SideLight {
-    std::hint::select_unpredictable(brightness(a) > brightness(b), a, b)
-}
-
 #[inline]
 fn lifted(mut light: SideLight, other: &SideLight) -> SideLight {
     const LEAST_RATIO: f32 = 0.85;
     if brightness(&light) < LEAST_RATIO * brightness(other) {
-        light.iter_mut().zip(other).for_each(|(part, other)| *part = LEAST_RATIO * other);
-        light[..4].iter_mut().for_each(|part| *part += 1.0 - LEAST_RATIO);
+        for (nth, (part, &other)) in light.iter_mut().zip(other).enumerate() {
+            *part = (LEAST_RATIO * f32::from(other) + if nth < 4 { (1.0 - LEAST_RATIO) * WHOLE } else { 0.0 }) as i16;
+        }
     }
     light
 }

@@ -23,7 +23,7 @@ pub(crate) struct Detail {
     /// Across the box's diagonal.
     pub texels: f64,
     pub directions: usize,
-    /// Of the filter, whose steps halve from round to round down to 1. Bands are the wider, the more texels there are.
+    /// The filter's steps are the first so many powers of two. Bands are the wider, the more texels there are.
     pub rounds: usize,
 }
 
@@ -34,7 +34,7 @@ impl Detail {
         Self { texels: 112.0, directions: 144, rounds: 3 },
         Self { texels: 160.0, directions: 144, rounds: 4 },
         Self { texels: 224.0, directions: 144, rounds: 4 },
-        Self { texels: 316.0, directions: 233, rounds: 5 },
+        Self { texels: 316.0, directions: 200, rounds: 5 },
     ];
 
     /// The place of the first whose texels are no wider than two and a half pixels.

@@ -20,7 +20,22 @@ pub(crate) struct Receiver {
 
 /// What is taken from the light on one side of a surface. First come the fractions of red, green and blue. Then the
 /// fraction about a mirror direction r, as a linear function: its constant, and its factors on r's x, y and z.
-pub(crate) type SideLight = [f32; 8];
+pub(crate) type SideLight = [i16; 8];
+
+/// In a [`SideLight`], all of the light.
+pub(crate) const WHOLE: f32 = 8192.0;
+
+/// Both sides' parts as one vector.
+#[inline(always)]
+pub(super) fn load_sides<S: Simd>(simd: S, sides: &[SideLight; 2]) -> F32s<S> {
+    I32s::load_array(simd, unrolled!(LANES, |lane| sides.as_flattened()[lane].into())).to_float()
+}
+
+#[inline(always)]
+pub(super) fn rounded<S: Simd>(parts: F32s<S>) -> [i16; LANES] {
+    let whole = parts.round_ties_even().at_least(-32767.0).at_most(32767.0).to_int::<I32s<S>>().to_array();
+    unrolled!(LANES, |lane| whole[lane] as i16)
+}
 
 /// So many vectors of neighbouring points read each map while its part under them is in the cache.
 const JOB: usize = 16;
@@ -87,10 +102,8 @@ fn light_on<S: Simd>(simd: S, maps: &[&SkyMap], receivers: &[[StoredVec3; 3]], l
     for ((lights, sides), [_, normal, _]) in lights.chunks_mut(LANES).zip(&sums).zip(receivers) {
         for (side, [all, blocked]) in sides.iter().enumerate() {
             let parts = ratios(simd, all, blocked, normal.load(simd));
-            for (half, &parts) in parts.iter().enumerate() {
-                scatter!(simd, parts, |lane, float4| if let Some(light) = lights.get_mut(lane) {
-                    light[side].as_chunks_mut().0[half] = float4;
-                });
+            for (nth, &part) in parts.as_flattened().iter().enumerate() {
+                lights.iter_mut().zip(rounded(part * WHOLE)).for_each(|(light, part)| light[side][nth] = part);
             }
         }
     }
