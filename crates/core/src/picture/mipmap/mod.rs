@@ -100,10 +100,16 @@ impl Mipmap {
     const LAST_DIRECT_LEVEL: usize = 2;
 
     /// In a word, each channel's lowest bit and greatest value. Plain numbers are as fine in one place as in another, so
-    /// what shares a mipmap does not show in a picture.
+    /// what shares a mipmap does not show in a picture. Theirs is 4 × 255, which keeps a picture's own levels exact.
     #[inline(always)]
     pub const fn fields(is_srgb: bool) -> [(u32, u32); 3] {
-        if is_srgb { [(0, 2047), (11, 2047), (22, 1023)] } else { [(0, 1023), (10, 1023), (20, 1023)] }
+        if is_srgb { [(0, 2047), (11, 2047), (22, 1023)] } else { [(0, 1020), (10, 1020), (20, 1020)] }
+    }
+
+    /// The bits of a field with this greatest value.
+    #[inline(always)]
+    pub const fn mask(most: u32) -> u32 {
+        u32::MAX >> most.leading_zeros()
     }
 
     pub fn new(channels: Vec<Channel>) -> Self {
@@ -138,6 +144,6 @@ impl Mipmap {
     /// Of a channel of plain numbers. The last level is one texel, and so is its border.
     pub fn mean(&self, channel: usize) -> f32 {
         let (shift, most) = Self::fields(false)[channel % 3];
-        (self.page(self.pages.len() - 1)[channel / 3].to_bits() >> shift & most) as f32 / most as f32
+        (self.page(self.pages.len() - 1)[channel / 3].to_bits() >> shift & Self::mask(most)) as f32 / most as f32
     }
 }

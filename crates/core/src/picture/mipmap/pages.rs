@@ -138,7 +138,8 @@ impl Filter<'_> {
                     prefetch_at(simd, rows[field], vector * LANES + (level.size[0] << (self.target - self.source)));
                     let words = U32s::load_array(simd, bytemuck::cast(rows[field].as_chunks::<LANES>().0[vector]));
                     let (shift, most) = fields[field];
-                    let value = (words >> shift & most).bitcast::<I32s<S>>().to_float::<F32s<S>>() * units[field];
+                    let value =
+                        (words >> shift & Mipmap::mask(most)).bitcast::<I32s<S>>().to_float::<F32s<S>>() * units[field];
                     let value = match KIND {
                         PLAIN => value,
                         ROOTS => value * value,

@@ -336,7 +336,7 @@ fn mix_word<S: Simd, const SRGB: bool>(
         let unit = 1.0 / (if field == 2 { most } else { most << shift }) as f32;
         let [a, b, c, d] = unrolled!(4, |corner| {
             let bits = texels[corner].to_bits();
-            let value = to_float(if field == 2 { bits >> shift } else { bits & (most << shift) });
+            let value = to_float(if field == 2 { bits >> shift } else { bits & (Mipmap::mask(most) << shift) });
             if SRGB { value * value } else { value }
         });
         let value = a.lerp(b, right_weight).lerp(c.lerp(d, right_weight), lower_weight);
