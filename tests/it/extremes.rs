@@ -108,5 +108,5 @@ fn a_line_is_drawn_beside_more_normals_than_the_cache_holds() {
 fn shadow_maps_past_the_limit_are_refused_before_any_is_drawn() {
     let mut scene = Scene::new([Object::new(Shape::Sphere.mesh())]);
     (scene.lights, scene.shadows) = (vec![Light::directional([0.0, -1.0, 0.0]); 1000], true);
-    assert_mentions(&Renderer::new().render(&scene).unwrap_err().to_string(), &["1000 lights", "2 GiB", "at most 496"]);
+    assert_mentions(&Renderer::new().render(&scene).unwrap_err().to_string(), &["1000 lights", "2 GiB", "at most 250"]);
 }
