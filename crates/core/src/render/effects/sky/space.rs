@@ -31,9 +31,9 @@ impl Detail {
     pub const ALL: [Self; 6] = [
         Self { texels: 56.0, directions: 144, rounds: 2 },
         Self { texels: 80.0, directions: 144, rounds: 2 },
-        Self { texels: 112.0, directions: 144, rounds: 3 },
-        Self { texels: 160.0, directions: 144, rounds: 4 },
-        Self { texels: 224.0, directions: 144, rounds: 4 },
+        Self { texels: 112.0, directions: 200, rounds: 3 },
+        Self { texels: 160.0, directions: 200, rounds: 4 },
+        Self { texels: 224.0, directions: 200, rounds: 4 },
         Self { texels: 316.0, directions: 200, rounds: 5 },
     ];
 
