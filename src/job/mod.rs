@@ -92,9 +92,10 @@ impl<'a> Job<'a> {
     /// As for [`Renderer::render_views`], or if a frame cannot be posed.
     pub fn render(&self, renderer: &mut Renderer, buffers: &mut [(Output, &mut [u8])]) -> Result<()> {
         let pixels_of = |views: &[View]| views.iter().map(View::pixel_count).sum::<usize>();
-        let pixels = pixels_of(&self.views);
+        let (pixels, pixel_bytes) =
+            (pixels_of(&self.views), |output: Output| output.pixel_bytes() * output.layers(self.scene));
         for (output, bytes) in &*buffers {
-            let (held, needed) = (bytes.len(), pixels.saturating_mul(output.pixel_bytes()));
+            let (held, needed) = (bytes.len(), pixels.saturating_mul(pixel_bytes(*output)));
             require(held == needed, "buffers", format_args!("must hold {needed} bytes for {output}, not {held}"))?;
         }
         let group = match (self.playback, self.progress) {
@@ -106,7 +107,7 @@ impl<'a> Job<'a> {
         for (nth, views) in self.views.chunks(group).enumerate() {
             let end = start + pixels_of(views);
             let parts = buffers.iter_mut().map(|(output, bytes)| {
-                Buffer::from_bytes(*output, &mut bytes[start * output.pixel_bytes()..end * output.pixel_bytes()])
+                Buffer::from_bytes(*output, &mut bytes[start * pixel_bytes(*output)..end * pixel_bytes(*output)])
             });
             renderer.render_views(&*self.scene_of(nth * group)?, views, parts)?;
             self.advance(views.len());

@@ -37,7 +37,10 @@ impl Part {
                 let (mesh, color_by) = (mesh.clone(), color_by.clone());
                 Object { mesh, color_by, cull, normals: NormalOptions::default(), ..source.clone() }
             }
-            PartKind::Cap { object, .. } => Object { shading: source.shading, ..(**object).clone() },
+            PartKind::Cap { object, .. } => {
+                let &Object { shading, visible, label, casts_shadow, .. } = source;
+                Object { shading, visible, label, casts_shadow, ..(**object).clone() }
+            }
         }
     }
 

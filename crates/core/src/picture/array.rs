@@ -26,6 +26,8 @@ impl Element {
 
 /// Rows from the top, with up to four numbers a pixel. The bytes need not be aligned.
 pub(crate) struct Array<'a> {
+    /// How many pictures follow one another, if that is an axis of its own.
+    pub layers: Option<usize>,
     pub size: [u32; 2],
     pub element: Element,
     pub channels: usize,
@@ -46,8 +48,10 @@ impl Array<'_> {
             Element::F32 => "<f4",
         };
         let last_axis = if self.channels > 1 { format!(", {}", self.channels) } else { String::new() };
-        let description =
-            format!("{{'descr': '{element}', 'fortran_order': False, 'shape': ({height}, {width}{last_axis}), }}");
+        let layers = self.layers.map(|layers| format!("{layers}, ")).unwrap_or_default();
+        let description = format!(
+            "{{'descr': '{element}', 'fortran_order': False, 'shape': ({layers}{height}, {width}{last_axis}), }}"
+        );
         // The header is padded to 128 bytes, 118 of them after its length.
         file.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
         writeln!(file, "{description:117}")?;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::array::{self, Array};
+use super::array::{self, Array, Element};
 use super::color::encode_srgb;
 use super::{Picture, linear_to_srgb, unit_range};
 
@@ -24,10 +24,20 @@ pub(crate) enum Preview {
     /// Each `u32` has a colour of its own.
     Label,
     Mask,
+    /// Each set of masks that overlap has a colour of its own.
+    Layers,
 }
 
 impl Preview {
     pub fn picture(self, array: &Array<'_>) -> Picture {
+        if let Self::Layers = self {
+            let mut sets = vec![0_u32; array.size[0] as usize * array.size[1] as usize];
+            for (number, masks) in (1_u32..).zip(array.bytes.chunks(sets.len())) {
+                let covered = sets.iter_mut().zip(masks).filter(|&(_, &mask)| mask != 0);
+                covered.for_each(|(set, _)| *set = set.wrapping_mul(31).wrapping_add(number));
+            }
+            return Self::Label.picture(&Array { element: Element::U32, bytes: bytemuck::cast_slice(&sets), ..*array });
+        }
         if array.channels == 4 {
             return Picture::from_parts(array.size, array.pixels().map(array::floats).map(encode_srgb).collect());
         }
@@ -54,7 +64,7 @@ impl Preview {
             // Steps of an irrational share of the range keep neighbouring numbers far apart.
             Self::Label => [0xd1b5_4a33u32, 0xabc9_8389, 0x8cb9_2ba7]
                 .map(|step| 64 + (step.wrapping_mul(bytemuck::pod_read_unaligned(pixel)) >> 24) as u8 / 4 * 3),
-            Self::Mask => [u8::MAX; 3],
+            Self::Mask | Self::Layers => [u8::MAX; 3],
         };
         let colors = array.pixels().map(|pixel| if is_drawn(pixel) { color(pixel) } else { [0; 3] });
         Picture::from_parts(array.size, colors.map(|[red, green, blue]| [red, green, blue, u8::MAX]).collect())

@@ -10,6 +10,7 @@
 //! No result depends on the tile size, or on which thread did what in which order. That is why
 //! the picture is the same at every thread count.
 
+mod amodal;
 mod effects;
 mod eye_space;
 mod finish;
@@ -147,7 +148,7 @@ impl Renderer {
         buffers: impl IntoIterator<Item = Buffer<'a>>,
     ) -> Result<()> {
         scene.validate()?;
-        let buffers = views::sorted_and_checked(views, buffers.into_iter().collect())?;
+        let buffers = views::sorted_and_checked(scene, views, buffers.into_iter().collect())?;
         let Some(first) = buffers.first().filter(|_| !views.is_empty()) else { return Ok(()) };
         let prepared = self.cache.prepare(&self.teams[0], scene, views, first.output.is_color())?;
         views::draw(&mut self.teams, &prepared, views, buffers, &self.interrupt)

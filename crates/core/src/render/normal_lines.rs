@@ -9,7 +9,7 @@ use crate::scene::{Material, Object, Shading};
 use crate::sort;
 
 pub(super) fn normal_lines(objects: &[Object]) -> Result<Vec<Object>> {
-    objects.iter().filter(|object| object.mesh.triangle_count() > 0).map(lines_of).collect()
+    objects.iter().filter(|object| object.visible && object.mesh.triangle_count() > 0).map(lines_of).collect()
 }
 
 /// One line per vertex normal, or per triangle where the shading uses none.

@@ -27,7 +27,8 @@ impl OutputImage {
     pub fn from_bytes(output: Output, size: [u32; 2], bytes: Vec<u8>) -> Result<Self> {
         check_size(size)?;
         let (held, needed) = (bytes.len(), size[0] as usize * size[1] as usize * output.pixel_bytes());
-        require(held == needed, "bytes", format_args!("must be {needed} for {output} at this size, not {held}"))?;
+        let fits = if output == Output::Amodal { held.is_multiple_of(needed) } else { held == needed };
+        require(fits, "bytes", format_args!("must be {needed} for {output} at this size, not {held}"))?;
         Ok(Self { output, size, bytes })
     }
 
@@ -125,7 +126,9 @@ impl OutputImage {
     }
 
     fn array(&self) -> Array<'_> {
-        Array { size: self.size, element: self.output.element(), channels: self.output.channels(), bytes: &self.bytes }
+        let &Self { output, size, ref bytes } = self;
+        let layers = (output == Output::Amodal).then(|| bytes.len() / (size[0] as usize * size[1] as usize));
+        Array { layers, size, element: output.element(), channels: output.channels(), bytes }
     }
 }
 
@@ -156,10 +159,13 @@ impl Renderer {
         self.render_views(scene, views, [])?;
         let pixels: usize = views.iter().map(View::pixel_count).sum();
         // Several views are copied out of their stack, and an encoder may copy one again.
-        let pixel_bytes: usize = outputs.iter().map(|output| output.pixel_bytes()).sum();
-        memory::reserve_each(pixels, pixel_bytes * if views.len() > 1 { 3 } else { 2 })?;
+        let pixel_bytes = |output: Output| output.pixel_bytes() * output.layers(scene);
+        memory::reserve_each(
+            pixels,
+            outputs.iter().copied().map(pixel_bytes).sum::<usize>() * if views.len() > 1 { 3 } else { 2 },
+        )?;
         let mut stacks: Vec<_> =
-            outputs.iter().map(|&output| (output, vec![0; pixels * output.pixel_bytes()])).collect();
+            outputs.iter().map(|&output| (output, vec![0; pixels * pixel_bytes(output)])).collect();
         self.render_views(scene, views, stacks.iter_mut().map(|(output, bytes)| Buffer::from_bytes(*output, bytes)))?;
 
         let mut start = 0;
@@ -169,7 +175,7 @@ impl Renderer {
             let image = |(output, stack): &mut (Output, Vec<u8>)| {
                 let bytes = match views {
                     [_] => std::mem::take(stack),
-                    _ => stack[range.start * output.pixel_bytes()..range.end * output.pixel_bytes()].to_vec(),
+                    _ => stack[range.start * pixel_bytes(*output)..range.end * pixel_bytes(*output)].to_vec(),
                 };
                 OutputImage { output: *output, size: view.size, bytes }
             };

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::names::named;
 use crate::picture::{Element, Preview};
+use crate::scene::Scene;
 
 macro_rules! outputs {
     ($($(#[$doc:meta])* $variant:ident $word:literal $constructor:ident: $pixel:ty, $element:ident, $preview:expr, $help:literal;)*) => {
@@ -55,7 +56,7 @@ macro_rules! outputs {
 }
 
 // The variant, its name, its `Buffer`, a pixel, a pixel's numbers, its look in a PNG, and its help.
-// `shade/data.rs` works out the values. Their order counts, so a new row goes last.
+// `shade/data.rs` works out the values. Their order counts: colour is first, and `Amodal` last.
 outputs! {
     /// The picture: four bytes of sRGB and straight alpha.
     Color "color" color: [u8; 4], U8, None::<Preview>, "The picture, in sRGB with straight alpha";
@@ -85,12 +86,23 @@ outputs! {
     Albedo "albedo" albedo: [f32; 3], F32, Preview::Light, "The unlit diffuse or base colour, in linear light";
     /// A byte: 1 on any surface.
     Mask "mask" mask: u8, U8, Preview::Mask, "1 on any surface";
+    /// A `u32`: the object's [label](crate::scene::Object::label).
+    Labels "labels" labels: u32, U32, Preview::Label, "The object's label";
+    /// An `f32`: the distance from the eye along the pixel's ray, in scene units.
+    Range "range" range: f32, F32, Preview::Depth, "Distance from the eye in scene units";
+    /// A byte in each of several [layers](Self::layers): each object's mask as if it stood alone.
+    Amodal "amodal" amodal: u8, U8, Preview::Layers, "Each object's mask as if it stood alone";
 }
 
 impl Output {
     /// Whether it is the picture, in either form, and not data.
     pub(super) fn is_color(self) -> bool {
         matches!(self, Self::Color | Self::Linear)
+    }
+
+    /// How many pictures a view has of it, one after another: one, or for `Amodal` one for each object.
+    pub fn layers(self, scene: &Scene) -> usize {
+        if self == Self::Amodal { scene.objects.len() } else { 1 }
     }
 
     /// How many numbers a pixel has.
@@ -124,7 +136,7 @@ impl fmt::Debug for Buffer<'_> {
     }
 }
 
-/// One view's part of an output.
+/// One view's part of an output, or one layer of that.
 pub(super) struct OutputSlice<'a> {
     pub output: Output,
     pub bytes: &'a mut [u8],

@@ -8,12 +8,12 @@ use super::outputs::{Output, OutputSet, OutputSlice};
 use super::setup::{Request, Setup};
 use super::surface::Lighting;
 use super::workers::Workers;
-use super::{effects, limits};
+use super::{amodal, effects, limits};
 use crate::error::Result;
 use crate::picture::Canvas;
 use crate::scene::Scene;
 
-/// The targets must be in the order of their outputs, and there must be one.
+/// The targets must be in the order of their outputs.
 pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
     let (whole, all) = (request.prepared.whole, targets.iter_mut().map(OutputSlice::reborrow).collect());
     if whole.sheet {
@@ -21,7 +21,7 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
     } else {
         draw_view(workers, request, all)?;
     }
-    if let OutputSlice { output: Output::Color, bytes, row_bytes } = targets.swap_remove(0) {
+    if let Some(OutputSlice { output: Output::Color, bytes, row_bytes }) = targets.into_iter().next() {
         colorbar::draw(&mut Canvas { bytes, size: request.view.size, row_bytes, format: request.format }, whole)?;
     }
     Ok(())
@@ -54,6 +54,7 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
     }
 
     limits::reserve_memory(scene)?;
+    let layers = targets.split_off(targets.partition_point(|target| target.output != Output::Amodal));
     let setup = Setup::new(request, targets.iter().map(|target| target.output).collect())?;
     limits::check_overdraw(workers.cpu, &setup.pass, &setup.materials)?;
 
@@ -64,5 +65,10 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
     let casters = Casters { objects: &scene.objects, materials: &setup.materials };
     let shadows = shadow_maps.seen_from(&setup.eye, workers, casters, request.threads);
     let lighting = Lighting::new(&setup.lights, shadows, &setup.ambience, &setup.eye);
-    effects::draw(workers, request, Frame::new(request, &setup, &lighting), targets)
+    let frame = Frame::new(request, &setup, &lighting);
+    if !targets.is_empty() {
+        effects::draw(workers, request, frame, targets)?;
+    }
+    amodal::draw(workers, frame, layers);
+    Ok(())
 }

@@ -51,7 +51,8 @@ impl Cache {
     ) -> Result<Prepared<'a>> {
         let plane =
             whole.section_plane_for(views.iter().map(|view| &view.camera)).filter(|_| !whole.objects.is_empty());
-        let solid = |object| Object { shading: Shading::default(), ..unnamed(object) };
+        let solid =
+            |object| Object { shading: Shading::default(), visible: true, casts_shadow: true, ..unnamed(object) };
         let key = plane.map(|plane| (Plane::new(whole, plane), whole.objects.iter().map(solid).collect()));
         let parts = self.section.get(workers, key, |_, (plane, objects)| cut::parts(objects, plane))?;
         let scene = parts.map_or(Cow::Borrowed(whole), |parts| Cow::Owned(cut::scene_of(whole, parts)));
@@ -102,7 +103,7 @@ impl<Key: PartialEq, Value> Entry<Key, Value> {
 
 /// Without what no entry depends on.
 fn unnamed(object: &Object) -> Object {
-    Object { name: String::new(), variants: None, cull: Cull::None, ..object.clone() }
+    Object { name: String::new(), variants: None, label: 0, cull: Cull::None, ..object.clone() }
 }
 
 /// What casts shadows.
@@ -124,11 +125,12 @@ fn surroundings(whole: &Scene, drawn: &Scene, is_whole: bool) -> Option<Arc<Surr
     let &Scene { up, occlusion, ground, ground_level, pbr, ref camera, .. } = whole;
     let framing =
         || if camera.frame == Framing::Auto { Subject::framed_by(whole, camera).framing } else { camera.frame };
-    ((occlusion || ground) && !drawn.objects.is_empty()).then(|| {
+    let visible = |scene: &Scene| scene.objects.iter().filter(|object| object.visible).map(unnamed).collect();
+    ((occlusion || ground) && drawn.objects.iter().any(|object| object.visible)).then(|| {
         Arc::new(Surroundings {
-            objects: drawn.objects.iter().map(unnamed).collect(),
+            objects: visible(drawn),
             all_pbr: pbr,
-            framed: (!is_whole).then(|| whole.objects.iter().map(unnamed).collect()),
+            framed: (!is_whole).then(|| visible(whole)),
             framing: framing(),
             up,
             environment: whole.environment.clone(),

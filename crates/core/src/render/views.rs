@@ -7,7 +7,7 @@ use super::setup::Request;
 use super::workers::{self, Workers};
 use crate::error::{Result, require};
 use crate::interrupt::Interrupt;
-use crate::scene::View;
+use crate::scene::{Scene, View};
 use crate::{parallel, sort};
 
 /// Up to this many pixels, a frame's serial start and its waits for the last tile outweigh what threads gain by
@@ -30,7 +30,7 @@ pub(super) fn draw(
         passes::draw(workers, Request { threads, ..Request::new(prepared, view) }, targets)
     };
     let (outputs, at_once) = (buffers.iter().map(|buffer| buffer.output).collect(), threads.min(views.len()));
-    let mut jobs = views.iter().map(|view| (view, buffers.iter_mut().map(|buffer| split_off(buffer, view)).collect()));
+    let mut jobs = views.iter().map(|view| (view, split_off(&mut buffers, prepared.whole, view)));
     // Otherwise each thread would make the normals and the occlusion for itself.
     let shadow_texels = || passes::prepare(&teams[0], Request::new(prepared, &views[0]), outputs);
     let side_by_side = at_once > 1
@@ -44,7 +44,11 @@ pub(super) fn draw(
 }
 
 /// In the order of their outputs.
-pub(super) fn sorted_and_checked<'a>(views: &[View], mut buffers: Vec<Buffer<'a>>) -> Result<Vec<Buffer<'a>>> {
+pub(super) fn sorted_and_checked<'a>(
+    scene: &Scene,
+    views: &[View],
+    mut buffers: Vec<Buffer<'a>>,
+) -> Result<Vec<Buffer<'a>>> {
     sort::by_key(&mut buffers, |buffer| buffer.output);
     for (number, view) in (1..).zip(views) {
         view.check().map_err(|error| error.within(format_args!("view.{number}")))?;
@@ -52,7 +56,7 @@ pub(super) fn sorted_and_checked<'a>(views: &[View], mut buffers: Vec<Buffer<'a>
     let pixels: usize = views.iter().map(View::pixel_count).sum();
     for (nth, Buffer { output, bytes }) in buffers.iter().enumerate() {
         require(nth == 0 || buffers[nth - 1].output != *output, "buffers", format_args!("hold {output} twice"))?;
-        let held = bytes.len() as f64 / output.pixel_bytes() as f64;
+        let (pixels, held) = (pixels * output.layers(scene), bytes.len() as f64 / output.pixel_bytes() as f64);
         require(
             bytes.len() == pixels * output.pixel_bytes(),
             "buffers",
@@ -62,10 +66,17 @@ pub(super) fn sorted_and_checked<'a>(views: &[View], mut buffers: Vec<Buffer<'a>
     Ok(buffers)
 }
 
-/// Takes a view's part from the front.
-fn split_off<'a>(buffer: &mut Buffer<'a>, view: &View) -> OutputSlice<'a> {
-    let [width, height] = view.size.map(|side| side as usize);
-    let row_bytes = width * buffer.output.pixel_bytes();
-    let bytes = buffer.bytes.split_off_mut(..row_bytes * height).expect("its length was checked");
-    OutputSlice { output: buffer.output, bytes, row_bytes }
+/// Takes a view's parts from the front.
+fn split_off<'a>(buffers: &mut [Buffer<'a>], scene: &Scene, view: &View) -> Vec<OutputSlice<'a>> {
+    let ([width, height], mut targets) = (view.size.map(|side| side as usize), Vec::new());
+    for Buffer { output, bytes } in buffers {
+        let row_bytes = width * output.pixel_bytes();
+        let layers = bytes.split_off_mut(..row_bytes * height * output.layers(scene)).expect("its length was checked");
+        targets.extend(layers.chunks_mut(row_bytes * height).map(|bytes| OutputSlice {
+            output: *output,
+            bytes,
+            row_bytes,
+        }));
+    }
+    targets
 }

@@ -21,6 +21,13 @@ pub struct Object {
     pub materials: Vec<Arc<Material>>,
     /// From the mesh's coordinates to the scene's.
     pub transform: Transform,
+    /// An object that is not is in no output, and blocks no light or ray. It keeps its number, and the camera and the
+    /// colour scale are still fitted to it, so that they hold still.
+    pub visible: bool,
+    /// Its value in the output [`Labels`](crate::render::Output::Labels), up to 2³¹ - 1. The default is 0.
+    pub label: u32,
+    /// Whether it blocks lamps and the sky. By default it does.
+    pub casts_shadow: bool,
     /// Where light is evaluated.
     pub shading: Shading,
     /// Which faces are left out.
@@ -113,6 +120,9 @@ impl Object {
             mesh,
             materials: vec![material],
             transform: Transform::IDENTITY,
+            visible: true,
+            label: 0,
+            casts_shadow: true,
             shading: Shading::default(),
             cull: Cull::default(),
             normals: NormalOptions::default(),
@@ -214,6 +224,11 @@ impl Object {
                 format_args!("must be over 0 and up to 256 pixels, not {pixels:?}"),
             )?;
         }
+        require(
+            self.label <= i32::MAX as u32,
+            "label",
+            format_args!("must be up to {}, not {}", i32::MAX, self.label),
+        )?;
         require(!self.materials.is_empty(), "materials", "must hold at least one")?;
         let mut unchecked = self.materials.iter().filter(|material| checked.insert(Arc::as_ptr(material)));
         unchecked.try_for_each(|material| material.check().map_err(|error| error.within("material")))

@@ -90,7 +90,10 @@ snapshot!(
     }
 );
 
-snapshot!(struct Object { name, mesh, materials, transform, shading, cull, normals, line_width, point_size, round_points, eye_dome, color_by, variants });
+snapshot!(struct Object {
+    name, mesh, materials, transform, visible, label, casts_shadow, shading, cull, normals, line_width, point_size,
+    round_points, eye_dome, color_by, variants,
+});
 snapshot!(
     enum PointSize {
         Pixels(pixels),

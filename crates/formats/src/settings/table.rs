@@ -72,6 +72,15 @@ fn picture() -> Vec<Setting> {
         Setting::of_objects("cull", |object, cull| object.cull = cull)
             .at("object.cull")
             .about("FACES", "Faces to leave out: none or back [default: none]"),
+        Setting::of_objects("visible", |object, on| object.visible = on)
+            .at("object.visible")
+            .about("", "Draw the objects, even those that a scene file hides"),
+        Setting::of_objects("label", |object, label| object.label = label)
+            .at("object.label")
+            .about("N", "The objects' value in the output `labels` [default: 0]"),
+        Setting::of_objects("casts_shadow", |object, on| object.casts_shadow = on)
+            .at("object.casts_shadow")
+            .about("", "Let the objects block light, as they do by default"),
         Setting::of_objects("color", |object, Paint(material)| {
             (object.materials, object.color_by) = (vec![material], None)
         })

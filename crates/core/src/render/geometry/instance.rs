@@ -11,6 +11,9 @@ use crate::simd::{LANES, Triple};
 
 pub(crate) struct Instance<'a> {
     pub mesh: &'a MeshData,
+    /// The mesh's, or none if the pass leaves the object out.
+    clusters: &'a [Cluster],
+    pub label: u32,
     /// Absent where the pass reads none.
     pub normals: Option<Normals>,
     /// From the mesh's space to eye space.
@@ -65,6 +68,8 @@ impl<'a> Instance<'a> {
         };
         Self {
             mesh,
+            clusters: if object.visible { &mesh.topology.clusters.list } else { &[] },
+            label: object.label,
             normals,
             linear: to_eye.matrix3.as_mat3(),
             offset: to_eye.translation.as_vec3(),
@@ -81,9 +86,19 @@ impl<'a> Instance<'a> {
         }
     }
 
+    /// It keeps its place among the instances either way.
+    pub fn drawn_if(self, is_drawn: bool) -> Self {
+        Self { clusters: if is_drawn { self.clusters } else { &[] }, ..self }
+    }
+
+    /// With no more than decides what it covers.
+    pub fn silhouette(&self) -> Self {
+        Self { normals: None, scalars: None, ..*self }
+    }
+
     #[inline(always)]
     pub fn clusters(&self) -> &'a [Cluster] {
-        &self.mesh.topology.clusters.list
+        self.clusters
     }
 
     /// That of a cluster's lines or points.

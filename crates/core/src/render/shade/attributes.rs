@@ -52,7 +52,7 @@ pub(super) fn set_up<S: Simd>(
 /// Fills the lists of numbers that the frame's outputs ask for.
 pub(super) fn list_numbers(frame: &Frame<'_>, triangles: &VisibleTriangles, tables: &mut PlaneTables) {
     let instances = &frame.pass.instances[..];
-    for (output, numbers) in [Output::Ids, Output::Faces, Output::Triangles].into_iter().zip(&mut tables.numbers) {
+    for (output, numbers) in PlaneTables::NUMBERS.into_iter().zip(&mut tables.numbers) {
         numbers.clear();
         for run in triangles.runs.iter().filter(|_| frame.outputs.contains(output)) {
             let of_mesh = &instances[run.instance as usize].mesh.topology.triangles;
@@ -61,6 +61,7 @@ pub(super) fn list_numbers(frame: &Frame<'_>, triangles: &VisibleTriangles, tabl
             let in_file = triangles.rows.column(0)[run.records.clone()].iter().map(in_file);
             match output {
                 Output::Ids => numbers.resize(run.records.end, run.instance + 1),
+                Output::Labels => numbers.resize(run.records.end, instances[run.instance as usize].label),
                 Output::Faces => numbers.extend(in_file.map(|nth| of_mesh[nth as usize].face + 1)),
                 _ => numbers.extend(in_file.map(|nth| if of_mesh[nth as usize].is_stroke() { 0 } else { nth + 1 })),
             }
@@ -76,7 +77,7 @@ fn refer_to_sources(frame: &Frame<'_>, triangles: &VisibleTriangles, tables: &mu
     let from_one = |number: &mut u32, to_source: &dyn Fn(u32) -> Option<u32>| {
         *number = number.checked_sub(1).and_then(to_source).map_or(0, |source| source + 1);
     };
-    let [objects, faces, file_triangles] = &mut tables.numbers;
+    let [objects, faces, file_triangles, _] = &mut tables.numbers;
     for run in &triangles.runs {
         let part = &frame.parts[run.instance as usize];
         for record in run.records.clone() {
@@ -169,7 +170,10 @@ fn for_data<S: Simd>(
         tables.surfaces.store(simd, first, &SurfacePlanes { inverse_depth, attribute }.pack());
         for_textures(simd, &material.data_textures, corners, &snapped, first, tables);
     }
-    if [Output::Depth, Output::Positions, Output::Barycentrics].iter().any(|&output| outputs.contains(output)) {
+    if [Output::Depth, Output::Range, Output::Positions, Output::Barycentrics]
+        .iter()
+        .any(|&output| outputs.contains(output))
+    {
         let (exact, [a, b, c]) = (corners.barycentrics(simd, projection, origin, false), corners.positions);
         let range = [-a.z.at_least(b.z).at_least(c.z), -a.z.at_most(b.z).at_most(c.z), zero, zero];
         tables.exact_depths.store(

@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::batch::Batch;
 use super::fragments::{Packet, PacketHandle};
 use super::shading_point::{Context, pixel_centres};
+use super::tables::PlaneTables;
 use crate::mesh::Primitive;
 use crate::render::outputs::Output;
 use crate::render::screen::column_and_row;
@@ -35,17 +36,23 @@ pub(super) fn write<S: Simd>(
             for (nth, handle) in (0..BATCH).zip(handles) {
                 let packet = &context.fragments.packet(handle);
                 let vector = match output {
-                    Output::Color | Output::Linear => continue,
+                    Output::Color | Output::Linear | Output::Amodal => continue,
                     Output::Mask => {
                         store(rows, packet, &[1_u8; LANES]);
                         continue;
                     }
-                    Output::Ids | Output::Faces | Output::Triangles => {
+                    Output::Ids | Output::Faces | Output::Triangles | Output::Labels => {
                         store(rows, packet, &numbers(simd, context, packet, output));
                         continue;
                     }
                     Output::Depth => {
                         store(rows, packet, &(-exact_position(simd, context, packet).z * eye.unit as f32).to_array());
+                        continue;
+                    }
+                    Output::Range => {
+                        let position = exact_position(simd, context, packet);
+                        let range = if eye.perspective { position.length() } else { -position.z };
+                        store(rows, packet, &(range * eye.unit as f32).to_array());
                         continue;
                     }
                     Output::Uv => {
@@ -107,7 +114,7 @@ fn exact_barycentrics<S: Simd>(simd: S, context: &Context<'_>, primitive: Primit
 
 #[inline(always)]
 fn numbers<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>, output: Output) -> [u32; LANES] {
-    let of_record = &context.tables.numbers[output as usize - Output::Ids as usize][..];
+    let of_record = &context.tables.numbers[PlaneTables::NUMBERS.partition_point(|&other| other < output)][..];
     match packet.triangles {
         Some(records) => look_up(simd, bytemuck::cast_slice(of_record), records).to_array(),
         None => [of_record[packet.triangle as usize]; LANES],

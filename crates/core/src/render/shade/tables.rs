@@ -3,6 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::fragments::Packet;
+use crate::render::outputs::Output;
 use crate::render::surface::Plane;
 use crate::simd::*;
 
@@ -135,6 +136,10 @@ pub(super) struct PlaneTables {
     pub exact_depths: PlaneTable,
     /// For data, from those corners: the three barycentric weights over depth.
     pub exact_barycentrics: PlaneTable,
-    /// For data: each record's object, face and triangle, from 1.
-    pub numbers: [Vec<u32>; 3],
+    /// For data: each record's value in each of [these outputs](Self::NUMBERS).
+    pub numbers: [Vec<u32>; 4],
+}
+
+impl PlaneTables {
+    pub const NUMBERS: [Output; 4] = [Output::Ids, Output::Faces, Output::Triangles, Output::Labels];
 }

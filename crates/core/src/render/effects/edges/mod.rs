@@ -55,7 +55,7 @@ impl Lines {
             {
                 add_edges(scene, frame, (instance, normals), thread, &mut cutter);
             }
-            for (outline, cap) in outlines() {
+            for (outline, cap) in outlines().filter(|(_, cap)| !cap.clusters().is_empty()) {
                 outline.iter().skip(thread).step_by(grid.threads).for_each(|&ends| cutter.add(cap, ends));
             }
             cutter.into_bins()

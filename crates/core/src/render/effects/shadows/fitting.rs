@@ -118,6 +118,7 @@ impl Groups {
     pub fn of(objects: &[Object], has_ground: bool) -> Self {
         let boxes = Vec::from_iter(objects.iter().map(Object::loose_bounds));
         let (size, mut order) = (|nth: usize| boxes[nth][0].distance(boxes[nth][1]), Vec::from_iter(0..objects.len()));
+        order.retain(|&nth| objects[nth].visible && objects[nth].casts_shadow);
         sort::by(&mut order, |&a, &b| size(a).total_cmp(&size(b)));
         // A flat object cannot shade itself, so each shadow on it or from it lies within another's outline.
         // But the ground has no outline.

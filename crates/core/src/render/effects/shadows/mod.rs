@@ -45,7 +45,9 @@ impl<'a> Casters<'a> {
     /// A face casts its shadow whichever side the light is on.
     pub fn pass(self, light: &EyeSpace, threshold: f32, threads: usize) -> Pass<'a> {
         let objects = self.objects.iter().zip(self.materials.first_of_objects());
-        let instances = objects.map(|(object, &first)| Instance::new(object, None, light, Cull::None, first));
+        let instances = objects.map(|(object, &first)| {
+            Instance::new(object, None, light, Cull::None, first).drawn_if(object.casts_shadow)
+        });
         Pass::new(PassKind::Shadow { threshold }, light, instances.collect(), threads)
     }
 }
