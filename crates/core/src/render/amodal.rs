@@ -8,7 +8,7 @@ use super::outputs::{Output, OutputSet, OutputSlice};
 use super::workers::Workers;
 
 /// There is a layer for each object of the whole scene, or none at all.
-pub(super) fn draw(workers: &mut Workers, frame: Frame<'_>, layers: Vec<OutputSlice<'_>>) {
+pub(super) fn draw(workers: &mut Workers, frame: Frame<'_>, layers: &mut [OutputSlice<'_>]) {
     if layers.is_empty() {
         return;
     }
@@ -20,6 +20,6 @@ pub(super) fn draw(workers: &mut Workers, frame: Frame<'_>, layers: Vec<OutputSl
     for (instances, layer) in of_objects.into_iter().zip(layers) {
         let pass = &Pass { instances: Arc::new(instances), ..frame.data_pass.clone() };
         let alone = Frame { outputs: OutputSet::from_iter([Output::Mask]), pass, data_pass: pass, parts: &[], ..frame };
-        workers.draw_frame(&alone, vec![OutputSlice { output: Output::Mask, ..layer }]);
+        workers.draw_picture(&alone, vec![OutputSlice { output: Output::Mask, ..layer.reborrow() }]);
     }
 }

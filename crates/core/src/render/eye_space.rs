@@ -11,6 +11,8 @@ use crate::scene::{Camera, FittedCamera, Scene};
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct EyeSpace {
     pub size: [u32; 2],
+    /// That of the view, of which this may be one face.
+    pub picture: [u32; 2],
     pub position: DVec3,
     /// Turns the world's directions into eye space.
     pub rotation: DMat3,
@@ -39,6 +41,7 @@ impl EyeSpace {
         let near = camera.near.unwrap_or(if perspective { 1e-5 * distance.min(closest) } else { 0.0 }) / unit;
         Self {
             size,
+            picture: size,
             position: fitted.position,
             rotation: fitted.eye_to_scene().transpose(),
             unit,

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::effects::Effects;
 use super::eye_space::EyeSpace;
-use super::geometry::{Pass, PassKind};
+use super::geometry::{Pass, PassKind, Warp};
 use super::outputs::{Output, OutputSet};
 use super::setup::{Backdrop, Request, Setup};
 use super::surface::{ColorRamp, Lighting, MaterialState, MaterialStates, ShadingMode, ToneMapping};
@@ -19,6 +19,8 @@ pub(super) struct Frame<'a> {
     pub eye: &'a EyeSpace,
     pub pass: &'a Pass<'a>,
     pub data_pass: &'a Pass<'a>,
+    /// Effects draw their pictures without it, on the face.
+    pub warp: Option<Warp<'a>>,
     pub parts: &'a [Part],
     pub materials: &'a MaterialStates,
     pub color_ramp: Option<&'a ColorRamp>,
@@ -38,6 +40,7 @@ impl<'a> Frame<'a> {
             eye: &setup.eye,
             pass: &setup.pass,
             data_pass: &setup.data_pass,
+            warp: setup.warp,
             parts: request.prepared.parts,
             materials: &setup.materials,
             color_ramp: setup.color_ramp.as_ref(),

@@ -16,6 +16,7 @@ mod eye_space;
 mod finish;
 mod frame;
 mod geometry;
+mod lens;
 mod limits;
 mod normal_lines;
 mod output_image;
@@ -113,7 +114,7 @@ impl Renderer {
     /// Draws over every pixel of a canvas, whose size takes the place of the scene's.
     ///
     /// # Errors
-    /// As for [`render`](Self::render). The canvas is then untouched, unless it is a sheet's.
+    /// As for [`render`](Self::render). The canvas is then untouched, unless it is a sheet's or a wide lens's.
     pub fn render_into(&mut self, scene: &Scene, canvas: Canvas<'_>) -> Result<()> {
         scene.validate()?;
         let Canvas { bytes, size, row_bytes, format } = canvas;

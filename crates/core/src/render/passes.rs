@@ -29,6 +29,7 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
 
 /// Makes what a view will share with others like it, on all threads. Gives the texels of its own shadow maps.
 pub(super) fn prepare(workers: &Workers, request: Request<'_>, outputs: OutputSet) -> Result<u64> {
+    request.faces(workers.cpu)?;
     let (scene, Setup { eye, lights, .. }) = (&*request.prepared.scene, Setup::new(request, outputs)?);
     if !outputs.has_color() {
         return Ok(0);
@@ -43,7 +44,6 @@ pub(super) fn prepare(workers: &Workers, request: Request<'_>, outputs: OutputSe
     Ok(ShadowMaps::fit(workers, scene, &lights, &eye)?.texels)
 }
 
-/// No target is touched if this fails.
 fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
     let scene = &*request.prepared.scene;
     // These aids change the geometry, and data must not show them.
@@ -54,21 +54,28 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
     }
 
     limits::reserve_memory(scene)?;
-    let layers = targets.split_off(targets.partition_point(|target| target.output != Output::Amodal));
-    let setup = Setup::new(request, targets.iter().map(|target| target.output).collect())?;
-    limits::check_overdraw(workers.cpu, &setup.pass, &setup.materials)?;
+    let mut layers = targets.split_off(targets.partition_point(|target| target.output != Output::Amodal));
+    let (outputs, faces) = (targets.iter().map(|target| target.output).collect(), request.faces(workers.cpu)?);
+    let faces = faces.as_deref().map_or(vec![None], |faces| faces.iter().map(Some).collect());
+    let mut shared_maps = None;
+    for request in faces.into_iter().map(|face| Request { face, ..request }) {
+        let setup = Setup::new(request, outputs)?;
+        limits::check_overdraw(workers.cpu, &setup.pass, &setup.materials)?;
 
-    let shadow_maps = match request.prepared.shadows.filter(|_| colors > 0) {
-        Some(kept) => kept.get(workers, &scene.objects, &setup.eye)?,
-        None => ShadowMaps::fit(workers, scene, &Scene::shadow_lights(&setup.lights), &setup.eye)?,
-    };
-    let casters = Casters { objects: &scene.objects, materials: &setup.materials };
-    let shadows = shadow_maps.seen_from(&setup.eye, workers, casters, request.threads);
-    let lighting = Lighting::new(&setup.lights, shadows, &setup.ambience, &setup.eye);
-    let frame = Frame::new(request, &setup, &lighting);
-    if !targets.is_empty() {
-        effects::draw(workers, request, frame, targets)?;
+        let shadow_maps = match (shared_maps, request.prepared.shadows.filter(|_| colors > 0)) {
+            (Some(shared), _) => shared,
+            (None, Some(kept)) => kept.get(workers, &scene.objects, &setup.eye)?,
+            (None, None) => ShadowMaps::fit(workers, scene, &Scene::shadow_lights(&setup.lights), &setup.eye)?,
+        };
+        shared_maps = Some(shadow_maps.clone());
+        let casters = Casters { objects: &scene.objects, materials: &setup.materials };
+        let shadows = shadow_maps.seen_from(&setup.eye, workers, casters, request.threads);
+        let lighting = Lighting::new(&setup.lights, shadows, &setup.ambience, &setup.eye);
+        let frame = Frame::new(request, &setup, &lighting);
+        if !targets.is_empty() {
+            effects::draw(workers, request, frame, targets.iter_mut().map(OutputSlice::reborrow).collect())?;
+        }
+        amodal::draw(workers, frame, &mut layers);
     }
-    amodal::draw(workers, frame, layers);
     Ok(())
 }

@@ -2,15 +2,17 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::eye_space::EyeSpace;
 use super::geometry::ScenePrimitive;
+use super::lens::FaceTile;
 use super::outputs::OutputSet;
+use super::screen::{Grid, SUBPIXELS, block_and_lane};
 use super::setup::{Request, Setup};
 use super::workers::Workers;
 use crate::cut::Part;
 use crate::error::Result;
 use crate::mesh::blend;
 use crate::scene::Scene;
+use crate::simd::LANES;
 
 /// The surface at a pixel's centre, from [`Renderer::pick`](super::Renderer::pick).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,25 +36,37 @@ pub struct Hit {
 
 /// Rasterizes the pixel's tile to learn which triangle it shows, and then casts its ray at that one in `f64`.
 pub(super) fn pick(workers: &mut Workers, request: Request<'_>, pixel @ [x, y]: [u32; 2]) -> Result<Option<Hit>> {
-    let Setup { eye, pass, materials, .. } = Setup::new(request, OutputSet::default())?;
-    if x >= eye.size[0] || y >= eye.size[1] {
+    let (size, faces) = (request.view.size, request.faces(workers.cpu)?);
+    if x >= size[0] || y >= size[1] {
         return Ok(None);
     }
-    let tile = pass.grid.tile(x as usize / pass.grid.tile_side(), y as usize / pass.grid.tile_side());
-    let seen = workers.one_tile(&pass, &materials, tile).primitive_at(x as u16 - tile.left, y as u16 - tile.top);
+    let grid = Grid::new(size, request.threads);
+    let tile = grid.tile(x as usize / grid.tile_side(), y as usize / grid.tile_side());
+    let (column, row) = (usize::from(x as u16 - tile.left), usize::from(y as u16 - tile.top));
+    let face = faces.iter().flat_map(|faces| &**faces).find(|face| FaceTile::new(face, tile).owns(column, row));
+    if faces.is_some() && face.is_none() {
+        return Ok(None);
+    }
+    let Setup { eye, pass, warp, materials, .. } = Setup::new(Request { face, ..request }, OutputSet::default())?;
+    let (pass, (block, lane)) =
+        (warp.map_or_else(|| pass.clone(), |warp| pass.through(warp)), block_and_lane(column, row));
+    let centre = match pass.face_tile(tile) {
+        Some(on_face) => on_face.centre_of(block * LANES + lane).as_dvec2() / f64::from(SUBPIXELS),
+        None => DVec2::from(pixel.map(f64::from)) + 0.5,
+    };
+    let seen = workers.one_tile(&pass, &materials, tile).primitive_at(column as u16, row as u16);
     let Some(seen) = seen else { return Ok(None) };
     let triangle = seen.file_triangle(&pass.instances);
-    let hit = Hit::new(&request.prepared.scene, &eye, pixel, seen, triangle as usize)?;
+    let hit = Hit::new(&request.prepared.scene, eye.ray(centre), seen, triangle as usize)?;
     Ok(Some(request.prepared.parts.get(hit.object).map_or(hit, |part| hit.in_source(part, triangle))))
 }
 
 impl Hit {
     /// `triangle` counts in file order.
-    fn new(scene: &Scene, eye: &EyeSpace, pixel: [u32; 2], seen: ScenePrimitive, triangle: usize) -> Result<Self> {
+    fn new(scene: &Scene, (start, direction): (DVec3, DVec3), seen: ScenePrimitive, triangle: usize) -> Result<Self> {
         let object = &scene.objects[seen.instance as usize];
         let mesh = &object.mesh.0;
         let cut = &mesh.topology.triangles[triangle];
-        let (start, direction) = eye.ray(DVec2::from(pixel.map(f64::from)) + 0.5);
         let [a, b, c] = cut.corners.map(|corner| {
             let position = mesh.positions[mesh.topology.faces.vertex_of_corner[corner as usize] as usize];
             object.transform.0.transform_point3(mesh.origin + position.as_dvec3()) - start

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::effects::baked::{Baked, Surroundings};
 use super::effects::shadows::KeptShadows;
+use super::lens::KeptLenses;
 use super::normal_lines::normal_lines;
 use super::workers::Workers;
 use crate::cut::{self, Part, Plane};
@@ -29,6 +30,8 @@ pub(super) struct Prepared<'a> {
     pub baked: Option<&'a Baked>,
     /// Of lights that no camera moves.
     pub shadows: Option<&'a KeptShadows>,
+    /// These depend on no scene at all.
+    pub lenses: &'a KeptLenses,
 }
 
 /// What a renderer keeps of the last scene.
@@ -38,6 +41,7 @@ pub(super) struct Cache {
     normal_lines: Entry<Vec<Object>, Vec<Object>>,
     baked: Entry<Arc<Surroundings>, Baked>,
     shadows: Entry<(Blockers, Vec<Emitter>), KeptShadows>,
+    lenses: KeptLenses,
 }
 
 impl Cache {
@@ -56,9 +60,9 @@ impl Cache {
         let key = plane.map(|plane| (Plane::new(whole, plane), whole.objects.iter().map(solid).collect()));
         let parts = self.section.get(workers, key, |_, (plane, objects)| cut::parts(objects, plane))?;
         let scene = parts.map_or(Cow::Borrowed(whole), |parts| Cow::Owned(cut::scene_of(whole, parts)));
-        let parts = parts.map_or(&[][..], Vec::as_slice);
+        let (parts, lenses) = (parts.map_or(&[][..], Vec::as_slice), &self.lenses);
         if !color {
-            return Ok(Prepared { scene, whole, parts, normal_lines: &[], baked: None, shadows: None });
+            return Ok(Prepared { scene, whole, parts, normal_lines: &[], baked: None, shadows: None, lenses });
         }
 
         let key = scene.aids.normals.then(|| scene.objects.iter().map(unnamed).collect());
@@ -72,7 +76,15 @@ impl Cache {
         let shadows = self.shadows.get(workers, key, |_, (blockers, lamps)| {
             Ok(KeptShadows::new(&blockers.objects, blockers.has_ground, lamps))
         })?;
-        Ok(Prepared { scene, whole, parts, normal_lines: normal_lines.map_or(&[], Vec::as_slice), baked, shadows })
+        Ok(Prepared {
+            scene,
+            whole,
+            parts,
+            normal_lines: normal_lines.map_or(&[], Vec::as_slice),
+            baked,
+            shadows,
+            lenses,
+        })
     }
 }
 

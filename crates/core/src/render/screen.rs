@@ -81,6 +81,11 @@ impl SamplePattern {
         Self { offsets, min_offset, max_offset: SUBPIXELS - min_offset }
     }
 
+    /// For samples that may lie anywhere in their pixels.
+    pub fn scattered(self) -> Self {
+        Self { min_offset: 0, max_offset: SUBPIXELS - 1, ..self }
+    }
+
     pub fn count(&self) -> usize {
         self.offsets.len()
     }
@@ -110,6 +115,10 @@ impl Rect {
 
     pub fn overlaps(self, other: Self) -> bool {
         self.left <= other.right && other.left <= self.right && self.top <= other.bottom && other.top <= self.bottom
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        self.overlaps(other).then(|| self.within(other).on_screen(other))
     }
 
     /// Up to four parts, cut between blocks. A single block is its own only part.
@@ -195,6 +204,10 @@ impl Grid {
         }
     }
 
+    pub fn size(&self) -> [u32; 2] {
+        [self.picture.width() as u32, self.picture.height() as u32]
+    }
+
     pub fn len(&self) -> usize {
         self.columns * self.rows
     }
@@ -213,6 +226,12 @@ impl Grid {
     pub fn tiles_under(&self, rect: Rect) -> Rect {
         let [left, top, right, bottom] = [rect.left, rect.top, rect.right, rect.bottom].map(|at| at >> self.tile_bits);
         Rect { left, top, right, bottom }
+    }
+
+    /// The numbers of those tiles.
+    pub fn indices_under(&self, rect: Rect) -> impl Iterator<Item = usize> {
+        let Rect { left, top, right, bottom } = self.tiles_under(rect);
+        (top..=bottom).flat_map(move |row| self.index(left, row)..self.index(right, row) + 1)
     }
 
     pub fn index(&self, column: u16, row: u16) -> usize {

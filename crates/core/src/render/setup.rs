@@ -1,9 +1,12 @@
 //! One view of a prepared scene: its objects, materials and lights in eye space. Nothing is drawn yet.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::eye_space::EyeSpace;
-use super::geometry::{Instance, Pass, PassKind};
+use super::geometry::{Instance, Pass, PassKind, Warp};
+use super::lens::{Face, Optics};
 use super::outputs::OutputSet;
 use super::prepared::Prepared;
 use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates, Reading, Sampler};
@@ -12,12 +15,15 @@ use crate::error::Result;
 use crate::parallel;
 use crate::picture::{Encoding, PixelFormat};
 use crate::scene::{Aids, Background, Cull, Filter, Light, Object, Scene, Texture, View, Wrap};
+use crate::simd::Cpu;
 
 /// What is to be drawn. The view must be valid.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
     pub prepared: &'a Prepared<'a>,
     pub view: &'a View,
+    /// Which of its lens's, if that is no plain pinhole.
+    pub face: Option<&'a Face>,
     pub shows_ground: bool,
     pub format: PixelFormat,
     pub threads: usize,
@@ -26,7 +32,21 @@ pub(super) struct Request<'a> {
 impl<'a> Request<'a> {
     /// In RGBA, on all threads.
     pub fn new(prepared: &'a Prepared<'a>, view: &'a View) -> Self {
-        Self { prepared, view, shows_ground: true, format: PixelFormat::Rgba8, threads: parallel::threads() }
+        Self {
+            prepared,
+            view,
+            face: None,
+            shows_ground: true,
+            format: PixelFormat::Rgba8,
+            threads: parallel::threads(),
+        }
+    }
+
+    /// Its lens's, or none for a plain pinhole.
+    pub fn faces(&self, cpu: Cpu) -> Result<Option<Arc<[Face]>>> {
+        let View { camera, size, .. } = self.view;
+        let optics = || Optics::new(camera, &self.prepared.whole.fit_camera(camera, *size), *size);
+        camera.is_warped().then(|| self.prepared.lenses.get(cpu, &optics())).transpose()
     }
 }
 
@@ -37,6 +57,8 @@ pub(super) struct Setup<'a> {
     /// the same bins serve the data pass.
     pub pass: Pass<'a>,
     pub data_pass: Pass<'a>,
+    /// Those two are the face's own, and this takes them to the picture.
+    pub warp: Option<Warp<'a>>,
     pub materials: MaterialStates,
     /// If any object is coloured by a scalar.
     pub color_ramp: Option<ColorRamp>,
@@ -50,9 +72,12 @@ pub(super) struct Setup<'a> {
 impl<'a> Setup<'a> {
     /// Also makes the normals, tangents, mipmaps and prefiltered light that these outputs read, if they are not there.
     pub fn new(request: Request<'a>, outputs: OutputSet) -> Result<Self> {
-        let Request { prepared: Prepared { scene, whole, normal_lines, .. }, view, threads, .. } = request;
+        let Request { prepared: Prepared { scene, whole, normal_lines, .. }, view, face, threads, .. } = request;
         let fitted = whole.fit_camera(&view.camera, view.size);
-        let eye = EyeSpace::new(scene, &view.camera, &fitted, view.size);
+        let camera = EyeSpace::new(scene, &view.camera, &fitted, view.size);
+        let limits = view.camera.near.or(view.camera.far).map(|_| [camera.near as f32, camera.far as f32]);
+        let warp = face.map(|face| Warp { face, limits: limits.filter(|_| face.has_limits()) });
+        let eye = face.map_or_else(|| camera.clone(), |face| face.eye(&camera));
         let has_color = outputs.has_color();
         let (aids, extras, lights) =
             if has_color { (scene.aids, *normal_lines, scene.lights_in_effect(&fitted)) } else { Default::default() };
@@ -91,12 +116,12 @@ impl<'a> Setup<'a> {
 
         let data_pass = Pass::new(PassKind::Data, &eye, instances, threads);
         let (pass, ambience, backdrop) = if has_color {
-            let ambience = Ambience::new(scene, &fitted, settings.ambient_light, materials.any_pbr());
+            let ambience = Ambience::new(scene, &fitted, &eye, settings.ambient_light, materials.any_pbr());
             (data_pass.in_color(scene.samples), ambience, Backdrop::new(scene, view.size))
         } else {
             (data_pass.clone(), Ambience::default(), Backdrop::Plain(None))
         };
-        Ok(Self { outputs, eye, pass, data_pass, materials, color_ramp, lights, ambience, backdrop, aids })
+        Ok(Self { outputs, eye, pass, data_pass, warp, materials, color_ramp, lights, ambience, backdrop, aids })
     }
 }
 

@@ -32,6 +32,22 @@ impl<'a> Rows<'a> {
         Self { rows: self.rows.each_mut().map(left), ..*self }
     }
 
+    pub fn to_vec(&self) -> Vec<u8> {
+        self.rows.concat()
+    }
+
+    /// Takes some pixels, which are given by column and row, back from [such a copy](Self::to_vec).
+    pub fn restore(&mut self, copy: &[u8], is_restored: impl Fn(usize, usize) -> bool) {
+        let mut saved = copy.chunks(self.pixel_bytes);
+        for (row, pixels) in self.rows.iter_mut().enumerate() {
+            for (column, (pixel, saved)) in pixels.chunks_mut(self.pixel_bytes).zip(&mut saved).enumerate() {
+                if is_restored(column, row) {
+                    pixel.copy_from_slice(saved);
+                }
+            }
+        }
+    }
+
     /// Writes a block of the tile, which may reach past the picture.
     pub fn store_block<T: Pod>(&mut self, block: usize, values: &[T; LANES]) {
         let (size, [left, top]) = (size_of::<T>(), column_and_row((block * LANES) as u32));

@@ -43,7 +43,14 @@ impl Workers {
         Self { cpu, bins: Vec::new(), projected: Vec::new(), scratch: Vec::new(), spare_pages: Arc::default() }
     }
 
-    /// The main pass, into one slice for each of the frame's outputs.
+    /// Draws a frame to the picture, through its lens if it has one.
+    pub fn draw_picture(&mut self, frame: &Frame<'_>, targets: Vec<OutputSlice<'_>>) {
+        let Some(warp) = frame.warp else { return self.draw_frame(frame, targets) };
+        let [pass, data_pass] = &[frame.pass, frame.data_pass].map(|pass| pass.through(warp));
+        self.draw_frame(&Frame { pass, data_pass, ..*frame }, targets);
+    }
+
+    /// Draws its passes as they are, into one slice for each of its outputs.
     pub fn draw_frame(&mut self, frame: &Frame<'_>, targets: Vec<OutputSlice<'_>>) {
         let (cpu, background) = (self.cpu, frame.plain_background());
         let pixel = dispatch!(cpu, simd => background_pixel(simd, background.flatten(), frame.format));
@@ -69,9 +76,10 @@ impl Workers {
     ) {
         let threads = self.bin(pass);
         let (cpu, bins) = (self.cpu, &self.bins[..threads]);
-        let strips = Strips::new(attachments, pass.grid);
-        let is_empty =
+        let strips = Strips::new(attachments, pass.tiles());
+        let is_clear =
             |tile: usize| empty_tiles == EmptyTiles::Cleared && bins.iter().all(|bins| bins.of_tile(tile).is_empty());
+        let is_empty = |tile: usize| pass.warp.is_none() && is_clear(tile);
         parallel::share_out(&mut self.scratch[..threads], strips.count(), |scratch, jobs| {
             for strip in jobs.filter_map(|job| strips.take(job)) {
                 strip.draw(cpu, is_empty, |rect, attachments| {
@@ -79,7 +87,15 @@ impl Workers {
                     for row in attachments.iter().take(1).flat_map(|first| &first.rows) {
                         dispatch!(cpu, simd => prefetch_all(simd, row));
                     }
-                    draw_tile(scratch, BinnedTile { rect, bins }, attachments);
+                    let Some(on_face) = pass.face_tile(rect) else {
+                        return draw_tile(scratch, BinnedTile { rect, bins }, attachments);
+                    };
+                    on_face.draw_own_pixels(cpu, attachments, |attachments| {
+                        match pass.bins_under(rect).all(is_clear) {
+                            true => attachments.iter_mut().for_each(|rows| dispatch!(cpu, simd => rows.clear(simd))),
+                            false => draw_tile(scratch, BinnedTile { rect, bins }, attachments),
+                        }
+                    });
                 });
             }
         });

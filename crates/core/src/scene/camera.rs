@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3, DVec4};
 
-use super::{Scene, check_direction, check_positive, check_vector};
+use super::{Lens, Scene, check_direction, check_positive, check_vector};
 use crate::angle;
 use crate::error::{Result, require};
 use crate::names::named;
@@ -27,12 +27,22 @@ pub struct Camera {
     pub zoom: f64,
     /// Perspective or orthographic.
     pub projection: Projection,
+    /// A pinhole, a fisheye or a panorama.
+    pub lens: Lens,
+    /// OpenCV's coefficients. A pinhole's are k1, k2, p1, p2, k3, k4, k5 and k6, and a fisheye's k1 to k4.
+    pub distortion: [f64; 8],
+    /// Goes with [intrinsics](Projection::Pinhole): a point's column gains `skew Y / Z`.
+    pub skew: f64,
+    /// The picture's size that the intrinsics were made for. At another size of that shape they are scaled, and a view
+    /// of another shape is refused. With `None`, they hold at any size.
+    pub calibrated_size: Option<[u32; 2]>,
     /// The width over height of the view that was meant. A narrower picture shows more above and below
     /// it, and so crops nothing. A pinhole's intrinsics stand as they are.
     pub aspect: Option<f64>,
-    /// Nothing nearer than this along the view axis is drawn. By default that is next to nothing.
+    /// Nothing nearer than this along the view axis is drawn, or through a fisheye or a panorama, along the ray. By
+    /// default that is next to nothing.
     pub near: Option<f64>,
-    /// Nothing farther than this along the view axis is drawn. By default there is no limit.
+    /// Nothing farther than this, measured alike, is drawn. By default there is no limit.
     pub far: Option<f64>,
     /// What is kept in view by whatever is fitted.
     pub frame: Framing,
@@ -94,6 +104,10 @@ impl Default for Camera {
             elevation: None,
             zoom: 1.0,
             projection: Projection::Perspective { fov: 35.0 },
+            lens: Lens::default(),
+            distortion: [0.0; 8],
+            skew: 0.0,
+            calibrated_size: None,
             aspect: None,
             near: None,
             far: None,
@@ -238,10 +252,11 @@ impl Camera {
         )?;
         match self.projection {
             Projection::Perspective { fov } => {
+                let widest = if self.lens == Lens::Pinhole { 179.0 } else { 360.0 };
                 require(
-                    (0.001..=179.0).contains(&fov),
+                    (0.001..=widest).contains(&fov),
                     "fov",
-                    format_args!("must be from 0.001 to 179 degrees, not {fov:?}"),
+                    format_args!("must be from 0.001 to {widest} degrees, not {fov:?}"),
                 )?;
                 check_positive("near", self.near.unwrap_or(1.0))?;
             }
@@ -263,6 +278,7 @@ impl Camera {
                 require(self.near.is_none_or(f64::is_finite), "near", "must be finite")?;
             }
         }
+        self.check_lens()?;
         let (near, far) = (self.near.unwrap_or(0.0), self.far.unwrap_or(f64::INFINITY));
         require(far > near, "far", format_args!("must be greater than {near:?}, not {far:?}"))
     }

@@ -1,11 +1,12 @@
 //! Filling in what a camera leaves out, so that every vertex of its subject is in view.
 
 use std::cell::LazyCell;
+use std::f64::consts::{PI, TAU};
 
 use glam::{DMat3, DVec2, DVec3};
 
 use super::subject::Subject;
-use super::{Camera, Framing, Projection, Scene};
+use super::{Camera, Framing, Lens, Projection, Scene};
 use crate::angle;
 
 /// The share of the picture's width or height that fitted objects span.
@@ -27,6 +28,8 @@ pub struct FittedCamera {
     pub focal: DVec2,
     /// Where the view axis meets the picture, in pixels from its corner.
     pub centre: DVec2,
+    /// With the zoom applied.
+    pub skew: f64,
     /// The camera's, or `Subject` where `Auto` came to that.
     framing: Framing,
 }
@@ -88,8 +91,11 @@ fn fit_to<'a>(
     // Axes and slopes.
     let fill = DVec2::new(FILL.min(scene.width_beside_colorbar([width, height])), FILL);
     let axes @ [right, top, back] = axes(camera, offset);
+    // A fisheye's angle is less than its slope, and so errs on the side of showing all.
+    let half_view = |fov: f64| if camera.lens == Lens::Pinhole { angle::tan(fov / 2.0) } else { fov * (PI / 360.0) };
     let slopes = match camera.projection {
-        Projection::Perspective { fov } => fill * angle::tan(fov / 2.0) * widening * aspect,
+        _ if camera.lens == Lens::Equirectangular => DVec2::ONE,
+        Projection::Perspective { fov } => fill * half_view(fov) * widening * aspect,
         Projection::Pinhole { fx, fy, cx, cy } => {
             let centre = DVec2::new(cx, cy) + 0.5;
             fill * centre.min(size - centre).max(DVec2::ONE) / DVec2::new(fx, fy)
@@ -120,7 +126,7 @@ fn fit_to<'a>(
 
     // Widen the lens, or back the eye away, until both pairs fit.
     let half_height = match camera.projection {
-        Projection::Perspective { fov } => angle::tan(fov / 2.0) * widening,
+        Projection::Perspective { fov } => half_view(fov) * widening,
         Projection::Pinhole { fy, .. } => size.y / 2.0 / fy,
         Projection::Orthographic { height: Some(height) } => height / 2.0 * widening,
         Projection::Orthographic { height: None } => or_one((extents() / aspect / fill).max_element()),
@@ -145,6 +151,7 @@ fn fit_to<'a>(
         _ => target + back * distance,
     };
     let (focal, centre) = match camera.projection {
+        _ if camera.lens == Lens::Equirectangular => (size / DVec2::new(TAU, PI), size / 2.0),
         // OpenCV's pixel (0, 0) has its centre at (0, 0), and ours at (0.5, 0.5).
         Projection::Pinhole { fx, fy, cx, cy } => (DVec2::new(fx, fy), DVec2::new(cx, cy) + 0.5),
         _ => (DVec2::splat(size.y / 2.0 / half_height), size / 2.0),
@@ -153,11 +160,12 @@ fn fit_to<'a>(
     // A fitted camera must go on to give the ground and a section the subject that it was fitted to.
     let is_of_subject = camera.position.is_none() && subject().framing == Framing::Subject;
     let framing = if is_of_subject { Framing::Subject } else { camera.frame };
-    FittedCamera { position, target, up, axes, perspective, half_height, focal: camera.zoom * focal, centre, framing }
+    let (focal, skew) = (camera.zoom * focal, camera.zoom * camera.skew);
+    FittedCamera { position, target, up, axes, perspective, half_height, focal, centre, skew, framing }
 }
 
 pub(super) fn turntable(scene: &Scene, views: usize) -> Vec<Camera> {
-    let camera = scene.camera.standing_in(scene);
+    let camera = scene.camera.scaled_to(scene.size).standing_in(scene);
     let subject = Subject::framed_by(scene, &camera);
     let mut start = subject.facing(&camera).unwrap_or_else(|| camera.clone());
     start.target.get_or_insert_with(|| subject.centre().into());

@@ -5,6 +5,7 @@ mod color_by;
 mod color_scale;
 mod fit;
 mod framing;
+mod lens;
 mod light;
 mod material;
 mod object;
@@ -28,6 +29,7 @@ pub use color_by::{ColorBy, ScalarField};
 pub use color_scale::{ColorScale, Colormap};
 pub use framing::FittedCamera;
 pub(crate) use framing::default_view_axes;
+pub use lens::Lens;
 pub use light::{Emitter, Falloff, Light, LightKind};
 pub use material::{Material, Reflection, Slot, Transparency};
 pub use object::{Cull, Object, PointSize, Shading};
@@ -228,14 +230,19 @@ impl Scene {
     }
 
     /// The camera's fx, fy, cx and cy, as in [`Projection::Pinhole`], with its zoom applied. An
-    /// orthographic camera has none.
+    /// orthographic camera and a panorama have none.
     ///
     /// # Errors
     /// If the scene is not [valid](Self::validate).
     pub fn intrinsics(&self) -> Result<Option<[f64; 4]>> {
         self.validate()?;
         let FittedCamera { perspective, focal, centre, .. } = self.fit_camera(&self.camera, self.size);
-        Ok(perspective.then_some([focal.x, focal.y, centre.x - 0.5, centre.y - 0.5]))
+        Ok((perspective && self.camera.lens != Lens::Equirectangular).then_some([
+            focal.x,
+            focal.y,
+            centre.x - 0.5,
+            centre.y - 0.5,
+        ]))
     }
 
     /// Checks every value, as rendering does first.
@@ -259,6 +266,7 @@ impl Scene {
         }
         require(self.key_light.iter().all(|degrees| degrees.is_finite()), "key_light", "must be two finite angles")?;
         self.camera.check().map_err(|error| error.within("camera"))?;
+        self.camera.check_size(self.size)?;
         check_direction("up", self.up)?;
         require(
             self.exposure.abs() <= 32.0,
@@ -288,7 +296,7 @@ impl Scene {
     /// A camera with all that it leaves out fitted to the objects. Both must be valid.
     #[doc(hidden)]
     pub fn fit_camera(&self, camera: &Camera, size: [u32; 2]) -> FittedCamera {
-        framing::fit(self, &camera.standing_in(self), size)
+        framing::fit(self, &camera.scaled_to(size).standing_in(self), size)
     }
 
     /// The columns are the scene's right, up and front.

@@ -4,9 +4,9 @@ use glam::{DAffine3, Vec3};
 
 use super::texture::Image;
 use super::{
-    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Filters, Framing, Light, LightRig, Material, Object,
-    PointSize, Projection, Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant, Variants,
-    Wrap,
+    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Filters, Framing, Lens, Light, LightRig, Material,
+    Object, PointSize, Projection, Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant,
+    Variants, Wrap,
 };
 use crate::environment::Environment;
 use crate::error::Result;
@@ -70,7 +70,17 @@ snapshot!(
 );
 snapshot!(Color as Vec3, |color| color.0, Color);
 
-snapshot!(struct Camera { position, target, up, azimuth, elevation, zoom, projection, aspect, near, far, frame });
+snapshot!(struct Camera {
+    position, target, up, azimuth, elevation, zoom, projection, lens, distortion, skew, calibrated_size, aspect, near,
+    far, frame,
+});
+snapshot!(
+    enum Lens {
+        Pinhole,
+        Fisheye,
+        Equirectangular,
+    }
+);
 snapshot!(
     enum Framing {
         Auto,

@@ -29,6 +29,7 @@ impl View {
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         check_size(self.size)?;
-        self.camera.check().map_err(|error| error.within("camera"))
+        self.camera.check().map_err(|error| error.within("camera"))?;
+        self.camera.check_size(self.size)
     }
 }

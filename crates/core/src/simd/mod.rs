@@ -14,6 +14,7 @@ mod level;
 mod permute;
 mod pow;
 mod prefetch;
+mod sine;
 mod srgb;
 mod table;
 mod transpose;
@@ -30,8 +31,9 @@ pub(crate) use lanes::{
 pub use level::SimdLevel;
 pub(crate) use level::{Cpu, dispatch};
 pub(crate) use permute::permute;
-pub(crate) use pow::{Exponent, exp2, log2};
+pub(crate) use pow::{Exponent, exp2, log2, polynomial};
 pub(crate) use prefetch::{prefetch_all, prefetch_at};
+pub(crate) use sine::sin_cos;
 pub(crate) use srgb::{decode_srgb8, encode_srgb8, linear_from_srgb};
 pub(crate) use table::{PointTable, Triple};
 pub use transpose::Float4;

@@ -66,7 +66,7 @@ impl Exponent {
 
 /// The polynomial with these coefficients, constant first.
 #[inline(always)]
-pub(super) fn polynomial<S: Simd, const N: usize>(x: F32s<S>, coefficients: [f32; N]) -> F32s<S> {
+pub(crate) fn polynomial<S: Simd, const N: usize>(x: F32s<S>, coefficients: [f32; N]) -> F32s<S> {
     let mut sum = F32s::splat(x.token(), coefficients[N - 1]);
     for power in (0..N - 1).rev() {
         sum = sum.fma(x, coefficients[power]);

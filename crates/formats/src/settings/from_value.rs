@@ -165,6 +165,34 @@ impl FromValue for Option<Section> {
     }
 }
 
+/// fx, fy, cx, cy and the skew.
+#[derive(Clone, Copy)]
+pub(super) struct Intrinsics(pub [f64; 5]);
+
+impl FromValue for Intrinsics {
+    const KIND: ValueKind = ValueKind::Numbers;
+
+    fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
+        let unskewed = <[f64; 4]>::from_value(value, files).map(|[fx, fy, cx, cy]| [fx, fy, cx, cy, 0.0]);
+        let misfit = |_| must_be("a list of 4 numbers with commas between them, or of 5 with the skew", value);
+        unskewed.or_else(|_| FromValue::from_value(value, files)).map(Self).map_err(misfit)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Distortion(pub [f64; 8]);
+
+impl FromValue for Distortion {
+    const KIND: ValueKind = ValueKind::Numbers;
+
+    fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
+        let items = if let Value::List(items) = value { &items[..] } else { std::slice::from_ref(value) };
+        let numbers: Result<Vec<f64>> = items.iter().map(|item| f64::from_value(item, files)).collect();
+        Camera::distortion_of(&numbers.map_err(|_| must_be("a list of numbers with commas between them", value))?)
+            .map(Self)
+    }
+}
+
 /// A camera at OpenCV's `[R | t]`: three or four rows of four, nested or flat.
 #[derive(Clone)]
 pub struct Extrinsics(pub Camera);
@@ -225,7 +253,7 @@ macro_rules! words {
     ($($choice:ty),*) => {$(impl Word for $choice {})*};
 }
 words!(scene::Colormap, scene::Cull, scene::Falloff, scene::Filter, scene::Framing, scene::LightRig, scene::Reflection);
-words!(scene::Shading, scene::ToneMap, scene::Wrap, mesh::Shape, mesh::Weighting, super::Style);
+words!(scene::Lens, scene::Shading, scene::ToneMap, scene::Wrap, mesh::Shape, mesh::Weighting, super::Style);
 
 impl<T: Word> FromValue for T {
     fn from_value(value: &Value, _: ReadFile<'_>) -> Result<Self> {

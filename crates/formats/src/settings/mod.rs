@@ -132,7 +132,8 @@ impl Settings {
 
     pub(crate) fn apply_to(&self, edit: &mut Edit<'_>) -> Result<()> {
         self.change(edit)?;
-        edit.scene.validate().map_err(|error| self.blame(error))
+        edit.scene.validate().map_err(|error| self.blame(error))?;
+        self.value("intrinsics").map_or(Ok(()), |_| edit.scene.camera.check_unsized(edit.scene.size))
     }
 
     /// Applies without validating the result.
@@ -143,7 +144,11 @@ impl Settings {
             self.given.values().partition(|given| given.setting.acts_on() == ActsOn::Pose);
         posing.iter().try_for_each(|given| (given.change)(edit))?;
         edit.take_pose()?;
-        rest.iter().try_for_each(|given| (given.change)(edit))
+        rest.iter().try_for_each(|given| (given.change)(edit))?;
+        if self.value("intrinsics").and(self.value("size").or(self.value("backdrop"))).is_some() {
+            edit.scene.camera.calibrated_size = Some(edit.scene.size);
+        }
+        Ok(())
     }
 
     pub(crate) fn set_with(&mut self, name: &str, value: Value, read: ReadFile<'_>) -> Result<()> {

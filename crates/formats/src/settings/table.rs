@@ -8,9 +8,11 @@ use std::sync::{Arc, LazyLock};
 use softshade_core::environment::Environment;
 use softshade_core::error::{Error, Result, require};
 use softshade_core::picture::Color;
-use softshade_core::scene::{Background, Camera, Material, Projection, Scene};
+use softshade_core::scene::{Background, Camera, Lens, Material, Projection, Scene};
 
-use super::from_value::{Axis, Extrinsics, FromValue, NameOrNumber, ReadFile, Size, surface_color};
+use super::from_value::{
+    Axis, Distortion, Extrinsics, FromValue, Intrinsics, NameOrNumber, ReadFile, Size, surface_color,
+};
 use super::pictures::Photograph;
 use super::setting::{ActsOn, Edit, Setting};
 use super::style::Style;
@@ -211,22 +213,31 @@ fn camera() -> Vec<Setting> {
         Setting::of_camera("zoom", |camera, factor| camera.zoom = factor)
             .at("camera.zoom")
             .about("FACTOR", "Magnification: 2 doubles the size"),
-        Setting::of_camera("fov", |camera, fov| camera.projection = Projection::Perspective { fov })
+        Setting::of_camera("lens", lens)
+            .at("camera.lens")
+            .about("LENS", "pinhole, fisheye, or equirectangular for a panorama [default: pinhole]"),
+        Setting::of_camera("fov", |camera, fov| set_projection(camera, Projection::Perspective { fov }))
             .at("camera.fov")
             .about("DEGREES", "Vertical field of view [default: 35]"),
         Setting::of_camera("orthographic", orthographic)
             .at("camera.orthographic")
             .about("", "Keep parallel lines parallel")
-            .excludes(&["fov"], LENS),
+            .excludes(&["fov", "lens"], LENS),
         Setting::of_camera("orthographic_height", orthographic_height)
             .at("camera.orthographic_height")
             .about("UNITS", "The same, with the picture this high in scene units [default: fitted]")
-            .excludes(&["fov"], LENS)
+            .excludes(&["fov", "lens"], LENS)
             .implies("orthographic"),
         Setting::of_camera("intrinsics", intrinsics)
             .at("camera.intrinsics")
-            .about("FX,FY,CX,CY", "An OpenCV lens, in pixels whose centres are whole numbers")
+            .about(
+                "FX,FY,CX,CY",
+                "An OpenCV lens, in pixels whose centres are whole numbers; a fifth number is the skew",
+            )
             .excludes(&["fov", "orthographic", "orthographic_height"], LENS),
+        Setting::of_camera("distortion", |camera, Distortion(coefficients)| camera.distortion = coefficients)
+            .at("camera.distortion")
+            .about("NUMBERS", "OpenCV's k1,k2,p1,p2[,k3[,k4,k5,k6]], or a fisheye's k1,k2,k3,k4"),
         Setting::of_camera("world_to_camera", world_to_camera)
             .at("camera.world_to_camera")
             .about("NUMBERS", "An OpenCV pose: the twelve numbers of [R | t], row by row")
@@ -343,16 +354,38 @@ fn position(camera: &mut Camera, point: [f64; 3]) {
 /// A lens that is already of the wanted sort keeps its numbers.
 fn orthographic(camera: &mut Camera, on: bool) {
     if on != matches!(camera.projection, Projection::Orthographic { .. }) {
-        camera.projection = if on { Projection::Orthographic { height: None } } else { Camera::default().projection };
+        set_projection(
+            camera,
+            if on { Projection::Orthographic { height: None } } else { Camera::default().projection },
+        );
     }
 }
 
 fn orthographic_height(camera: &mut Camera, height: f64) {
-    camera.projection = Projection::Orthographic { height: Some(height) };
+    set_projection(camera, Projection::Orthographic { height: Some(height) });
 }
 
-fn intrinsics(camera: &mut Camera, [fx, fy, cx, cy]: [f64; 4]) {
-    camera.projection = Projection::Pinhole { fx, fy, cx, cy };
+fn intrinsics(camera: &mut Camera, Intrinsics([fx, fy, cx, cy, skew]): Intrinsics) {
+    set_projection(camera, Projection::Pinhole { fx, fy, cx, cy });
+    camera.skew = skew;
+}
+
+/// What went with the old one goes.
+fn set_projection(camera: &mut Camera, projection: Projection) {
+    (camera.projection, camera.skew, camera.calibrated_size) = (projection, 0.0, None);
+    if let Projection::Orthographic { .. } = projection {
+        (camera.lens, camera.distortion) = Default::default();
+    }
+}
+
+/// No lens has a use for another's coefficients, nor a panorama for a projection.
+fn lens(camera: &mut Camera, lens: Lens) {
+    if std::mem::replace(&mut camera.lens, lens) != lens {
+        camera.distortion = [0.0; 8];
+        if lens == Lens::Equirectangular || matches!(camera.projection, Projection::Orthographic { .. }) {
+            set_projection(camera, Camera::default().projection);
+        }
+    }
 }
 
 fn world_to_camera(camera: &mut Camera, Extrinsics(Camera { position, target, up, .. }): Extrinsics) {

@@ -32,9 +32,9 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, frame: Frame<'_>
     if !frame.materials.any_takes_eye_dome() {
         return Ok(None);
     }
-    memory::reserve_each(request.view.pixel_count(), 2 * size_of::<f32>())?;
-    let mut depths = vec![0.0_f32; request.view.pixel_count()];
-    let (bytes, row_bytes) = (bytemuck::cast_slice_mut(&mut depths), 4 * request.view.size[0] as usize);
+    memory::reserve_each(frame.pass.grid.picture.area(), 2 * size_of::<f32>())?;
+    let mut depths = vec![0.0_f32; frame.pass.grid.picture.area()];
+    let (bytes, row_bytes) = (bytemuck::cast_slice_mut(&mut depths), 4 * frame.eye.size[0] as usize);
     // The frame's own geometry may hold aids.
     let setup = Setup::new(request, OutputSet::from_iter([Output::Depth]))?;
     let target = OutputSlice { output: Output::Depth, bytes, row_bytes };

@@ -50,7 +50,7 @@ pub(super) fn draw(
     mut targets: Vec<OutputSlice<'_>>,
 ) -> Result<()> {
     if !plain.outputs.has_color() {
-        workers.draw_frame(&plain, targets);
+        workers.draw_picture(&plain, targets);
         return Ok(());
     }
     let (prepared, scene) = (request.prepared, &*request.prepared.scene);
@@ -67,14 +67,14 @@ pub(super) fn draw(
     // All of the above show through glass.
     let behind_glass = glass::draw(workers, Frame { effects, ..plain })?;
     let lines = Lines::find(scene, &plain)?;
-    let mut effects = Effects { lines: lines.as_ref(), ..effects };
+    let mut effects = Effects { lines: lines.as_ref().filter(|_| plain.warp.is_none()), ..effects };
     if let Some(behind) = &behind_glass {
         let bare_tiles = behind.bare_tiles(&Frame { effects, ..plain });
         effects = Effects { behind_glass: Some(&behind.refracted), bare_tiles, ..effects };
     }
-    workers.draw_frame(&Frame { effects, ..plain }, targets.iter_mut().map(OutputSlice::reborrow).collect());
+    workers.draw_picture(&Frame { effects, ..plain }, targets.iter_mut().map(OutputSlice::reborrow).collect());
     if let Some(lines) = lines {
-        lines.ink(workers.cpu, plain.format, targets);
+        lines.ink(workers, &plain, targets);
     }
     Ok(())
 }

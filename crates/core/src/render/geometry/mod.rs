@@ -22,7 +22,7 @@ pub(super) use bins::{Bins, Content, Entry};
 use cull::ScreenExtent;
 pub(super) use cull::cluster_in_view;
 pub(super) use instance::{ClusterInstance, Instance, PrimitiveId, ScenePrimitive};
-pub(super) use pass::{Glass, Pass, PassKind};
+pub(super) use pass::{Glass, Pass, PassKind, Warp};
 pub(super) use projection::ScreenProjection;
 pub(super) use strokes::for_each_stroke_triangle;
 pub(super) use triangles::{PixelBoxes, ProjectedCluster, ScreenTriangles};

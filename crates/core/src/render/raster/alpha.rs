@@ -7,7 +7,6 @@ use super::target::RenderTarget;
 use crate::render::geometry::Pass;
 use crate::render::surface::{
     AlphaMode, AlphaSources, BATCH, Corners, FetchScratch, Footprint, Interpolator, MaterialState, Plane, TexelRow,
-    plane_origin,
 };
 use crate::simd::*;
 
@@ -66,7 +65,7 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
             let (instance, cluster) = pass.cluster(primitives.ranges[primitives.ranges.len() - 1].item);
             let rows = [primitives.ids.load(simd, first_id)[0], U32s::splat(simd, cluster.vertices.start)];
             let corners = Corners::new(simd, &pass.projection, instance, cluster.primitive, rows, present);
-            let origin = plane_origin(target.tile);
+            let origin = pass.plane_origin(target.tile);
             let barycentrics = corners.barycentrics(simd, &pass.projection, origin, true);
             let inverse_w = barycentrics.total;
             let mut varying = Varying { origin, inverse_w, uvs: [inverse_w; 4], vertex_alpha: inverse_w };

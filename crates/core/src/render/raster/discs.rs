@@ -3,22 +3,31 @@
 
 use super::alpha::{AlphaPlanes, AlphaScratch};
 use super::fine::sample_positions;
-use super::layers::LayerSamples;
 use super::target::{DepthTieBreak, RenderTarget};
 use super::visibility::VisibilityBuffer;
+use super::warped::WarpedSamples;
 use crate::mesh::indices;
 use crate::render::geometry::{ClusterInstance, Pass, PrimitiveId, ProjectedCluster};
 use crate::render::screen::{Rect, SUBPIXEL_BITS, SUBPIXELS, SamplePattern, column_and_row};
-use crate::render::surface::{AlphaMode, MaterialState};
+use crate::render::surface::MaterialState;
 use crate::simd::*;
 
 pub(super) struct Disc {
-    /// In whole subpixels from the tile's corner. So the way to a sample is exact, and the same from any tile.
+    /// In whole subpixels. So the way to a sample is exact, and the same from any tile.
     centre: [f32; 2],
     radius: f32,
     inverse_depth: f32,
     /// Its pixels, counted from the tile's corner.
     rect: Rect,
+}
+
+/// Where a tile's samples lie.
+struct Places<'a, S: Simd> {
+    /// Of the tile, on the screen.
+    corner: [f32; 2],
+    in_block: [[F32s<S>; 2]; SamplePattern::MAX_SAMPLES],
+    offsets: &'a [[i32; 2]],
+    warped: Option<&'a WarpedSamples<'a>>,
 }
 
 /// Lists a cluster's discs that may touch the scissor, and gives them the ids of the tile's latest range.
@@ -27,6 +36,7 @@ pub(super) fn list(
     item: ClusterInstance,
     projected: &ProjectedCluster,
     scissor: Rect,
+    mut to_picture: impl FnMut(Rect) -> Option<Rect>,
     VisibilityBuffer { tile, primitives, .. }: &mut VisibilityBuffer,
     discs: &mut Vec<Disc>,
 ) {
@@ -46,13 +56,16 @@ pub(super) fn list(
         };
         let ((left, right), (top, bottom)) =
             (span(x, scissor.left, scissor.right), span(y, scissor.top, scissor.bottom));
-        if left <= right && top <= bottom {
-            let [left, top, right, bottom] = [left, top, right, bottom].map(|at| at as u16);
+        let on_screen = Rect { left: left as u16, top: top as u16, right: right as u16, bottom: bottom as u16 };
+        if left <= right
+            && top <= bottom
+            && let Some(rect) = to_picture(on_screen)
+        {
             discs.push(Disc {
-                centre: [x - f32::from(tile.left) * SUBPIXELS as f32, y - f32::from(tile.top) * SUBPIXELS as f32],
+                centre: [x, y],
                 radius,
                 inverse_depth: size.biased(&pass.projection, inverse_depth),
-                rect: Rect { left, top, right, bottom }.within(*tile),
+                rect: rect.within(*tile),
             });
             primitives.ids.push([PrimitiveId::new(point, false).0]);
         }
@@ -69,6 +82,7 @@ pub(super) fn draw<S: Simd>(
     pass: &Pass<'_>,
     discs: &[Disc],
     with_alpha: Option<&MaterialState>,
+    warped: Option<&WarpedSamples<'_>>,
     visibility: &mut VisibilityBuffer,
     alphas: &mut AlphaScratch,
 ) {
@@ -79,13 +93,14 @@ pub(super) fn draw<S: Simd>(
     for (positions, &offset) in in_block.iter_mut().zip(offsets) {
         *positions = sample_positions(simd, offset);
     }
-    let in_block = &in_block[..offsets.len()];
+    let corner = [tile.left, tile.top].map(|at| f32::from(at) * SUBPIXELS as f32);
+    let places = Places { corner, in_block, offsets, warped };
 
     if let Some(material) = with_alpha {
         let mut target = RenderTarget { tile: *tile, offsets, samples, peeled, layers, depth_only: false, tie_break };
         for (first_id, discs) in (first_id..).step_by(LANES).zip(discs.chunks(LANES)) {
             let planes = AlphaPlanes::new(simd, pass, material, &target, (first_id, lanes_of(discs.len())), alphas);
-            draw_with_alpha(simd, discs, first_id as u32, in_block, planes, &mut target);
+            draw_with_alpha(simd, discs, first_id as u32, &places, planes, &mut target);
         }
         return;
     }
@@ -93,8 +108,8 @@ pub(super) fn draw<S: Simd>(
         let inverse_depth = F32s::splat(simd, disc.inverse_depth);
         for blocks in disc.rect.block_rows() {
             for block in blocks {
-                for (samples, &positions) in samples[block * in_block.len()..].iter_mut().zip(in_block) {
-                    samples.draw(simd, disc.covers(block, positions), inverse_depth, id, &tie_break);
+                for (sample, samples) in samples[block * offsets.len()..][..offsets.len()].iter_mut().enumerate() {
+                    samples.draw(simd, disc.covers(&places, block, sample), inverse_depth, id, &tie_break);
                 }
             }
         }
@@ -107,53 +122,52 @@ fn draw_with_alpha<S: Simd>(
     simd: S,
     discs: &[Disc],
     first_id: u32,
-    in_block: &[[F32s<S>; 2]],
+    places: &Places<'_, S>,
     mut planes: AlphaPlanes<'_, S>,
     target: &mut RenderTarget<'_>,
 ) {
-    let RenderTarget { tile, samples, peeled, layers, tie_break, .. } = target;
-    let (count, corner) = (in_block.len(), [tile.left, tile.top].map(|at| f32::from(at) * SUBPIXELS as f32));
-    let mut layer =
-        [LayerSamples { inverse_depth: Stored::default(), alpha: Stored::default() }; SamplePattern::MAX_SAMPLES];
+    let mut layer = target.new_layer();
     planes.forget_requests();
     for (lane, disc) in discs.iter().enumerate() {
-        planes.request(simd, lane, unrolled!(2, |axis| F32s::splat(simd, disc.centre[axis] + corner[axis])), 1);
+        planes.request(simd, lane, unrolled!(2, |axis| F32s::splat(simd, disc.centre[axis])), 1);
     }
     planes.evaluate(simd);
-    for (lane, disc) in discs.iter().enumerate() {
-        let (id, inverse_depth) = (first_id + lane as u32, F32s::splat(simd, disc.inverse_depth));
-        let alpha = F32s::splat(simd, planes.next(simd)[0]);
+    for (id, disc) in (first_id..).zip(discs) {
+        let values = [F32s::splat(simd, disc.inverse_depth), F32s::splat(simd, planes.next(simd)[0])];
         for block in disc.rect.block_rows().flatten() {
-            let mut shows = Mask::splat(simd, false);
-            for (sample, (layer, &positions)) in layer.iter_mut().zip(in_block).enumerate() {
-                let opaque = &mut samples[block * count + sample];
-                let mut visible = opaque.depth_test(simd, disc.covers(block, positions), inverse_depth, id, tie_break);
-                if planes.peeled {
-                    visible &= inverse_depth.simd_lt(peeled[block * count + sample].inverse_depth.load(simd));
-                }
-                if let AlphaMode::Cutout(threshold) = planes.mode {
-                    opaque.write(simd, visible & alpha.simd_ge(threshold), inverse_depth, id);
-                } else {
-                    visible &= alpha.simd_gt(0.0);
-                    let alpha = alpha.at_most(1.0).only(visible);
-                    *layer = LayerSamples { inverse_depth: inverse_depth.into(), alpha: alpha.into() };
-                    shows |= visible;
-                }
+            for sample in 0..places.offsets.len() {
+                target.draw_with_alpha(
+                    &planes,
+                    [block, sample],
+                    disc.covers(places, block, sample),
+                    values,
+                    id,
+                    &mut layer,
+                );
             }
-            if shows.any_true() {
-                layers.push(block, id, &layer[..count]);
-            }
+            target.finish_layer(block, id, &mut layer);
         }
     }
 }
 
 impl Disc {
-    /// Which of a block's samples, whose positions count from its corner.
     #[inline(always)]
-    fn covers<S: Simd>(&self, block: usize, [x, y]: [F32s<S>; 2]) -> Mask<S> {
+    fn covers<S: Simd>(&self, places: &Places<'_, S>, block: usize, sample: usize) -> Mask<S> {
+        let [x, y] = places.in_block[sample % SamplePattern::MAX_SAMPLES];
+        if let Some(warped) = places.warped {
+            return self.covers_warped(x.token(), warped, block, places.offsets[sample]);
+        }
         let [left, top] = column_and_row((block * LANES) as u32);
-        let x = x + ((left as i32 * SUBPIXELS) as f32 - self.centre[0]);
-        let y = y + ((top as i32 * SUBPIXELS) as f32 - self.centre[1]);
+        let x = x + ((left as i32 * SUBPIXELS) as f32 + places.corner[0] - self.centre[0]);
+        let y = y + ((top as i32 * SUBPIXELS) as f32 + places.corner[1] - self.centre[1]);
         (x * x + y * y).simd_le(self.radius * self.radius)
+    }
+
+    #[simd]
+    fn covers_warped<S: Simd>(&self, simd: S, warped: &WarpedSamples<'_>, block: usize, offset: [i32; 2]) -> Mask<S> {
+        let places = warped.of_block(simd, block);
+        let [x, y] = places.at(offset);
+        let (x, y) = (x - self.centre[0], y - self.centre[1]);
+        places.beyond_near((x * x + y * y).simd_le(self.radius * self.radius), F32s::splat(simd, self.inverse_depth))
     }
 }

@@ -7,7 +7,7 @@
 //!
 //! In both, triangles wait in a [`queue`] until there are sixteen for [`triangle_setup`]. Opaque ones of a few
 //! pixels are then drawn one to a lane ([`tiny`]), and the rest a 4×4 block to a vector ([`coarse`], [`fine`]).
-//! Round points are no triangles, but [`discs`].
+//! Round points are no triangles, but [`discs`]. Through a lens, samples lie on no grid, and are [`warped`].
 
 mod alpha;
 mod coarse;
@@ -21,6 +21,9 @@ mod target;
 mod tiny;
 mod triangle_setup;
 mod visibility;
+mod warped;
+
+use foldhash::HashMap;
 
 use hierarchical_z::HierarchicalZ;
 pub(super) use layers::{LayerSamples, Layers};
@@ -28,6 +31,7 @@ pub(super) use primitive_table::PrimitiveRange;
 use queue::{QueueScratch, TriangleQueue};
 pub(super) use target::DepthTieBreak;
 pub(super) use visibility::{EMPTY, SampleBlock, VisibilityBuffer};
+use warped::WarpedSamples;
 
 use super::geometry::{
     Bins, ClusterInstance, Content, Entry, Glass, Pass, PassKind, ProjectedCluster, for_each_stroke_triangle,
@@ -45,6 +49,9 @@ pub(super) struct Rasterizer {
     scratch: QueueScratch,
     hierarchical_z: HierarchicalZ,
     order: Vec<SortKey>,
+    /// Through a lens, a tile takes several of the bins' tiles, which may list a triangle twice. By bins and group of
+    /// triangles, those that were drawn.
+    drawn: HashMap<(usize, u32), u64>,
     /// How many of the primitive table's ranges are not blended.
     opaque_ranges: usize,
 }
@@ -69,8 +76,13 @@ impl SortKey {
     }
 
     #[inline(always)]
+    fn bins(self) -> usize {
+        (self.0 >> 32) as usize % MOST_BINS
+    }
+
+    #[inline(always)]
     fn find(self, bins: &[Bins]) -> (&Bins, &Entry) {
-        let bins = &bins[(self.0 >> 32) as usize % MOST_BINS];
+        let bins = &bins[self.bins()];
         (bins, &bins.entries[self.0 as u32 as usize])
     }
 }
@@ -148,11 +160,17 @@ impl Rasterizer {
 
     /// Gives the box around them all.
     fn sort_entries(&mut self, pass: &Pass<'_>, tile: BinnedTile<'_>) -> Rect {
-        let position = pass.grid.tiles_under(tile.rect);
         self.order.clear();
-        for (number, bins) in tile.bins.iter().enumerate() {
-            let listed = bins.of_tile(pass.grid.index(position.left, position.top));
-            self.order.extend(listed.iter().map(|&(place, nearest)| SortKey::new(nearest, number, place)));
+        for index in pass.bins_under(tile.rect) {
+            for (number, bins) in tile.bins.iter().enumerate() {
+                self.order
+                    .extend(bins.of_tile(index).iter().map(|&(place, nearest)| SortKey::new(nearest, number, place)));
+            }
+        }
+        if pass.warp.is_some() {
+            self.order.sort_unstable();
+            self.order.dedup();
+            return tile.rect;
         }
         let used = self.order.iter().map(|key| key.find(tile.bins).1.rect).reduce(Rect::union);
         self.order.sort_unstable();
@@ -170,6 +188,9 @@ impl Rasterizer {
         entries: Entries,
     ) {
         self.visibility.clear(pass, tile.rect, used);
+        if let Some(warped) = WarpedSamples::new(pass, tile.rect, tile.rect) {
+            warped.limit_depths(simd, &mut self.visibility);
+        }
         self.hierarchical_z.clear();
         self.draw_entries(simd, pass, materials, tile.bins, entries, tile.rect);
     }
@@ -200,10 +221,15 @@ impl Rasterizer {
         entries: Entries,
         scissor: Rect,
     ) {
-        let Self { visibility, projected, scratch, hierarchical_z, order, .. } = self;
-        let mut queue = TriangleQueue::new(pass, visibility, scratch, scissor);
+        let Self { visibility, projected, scratch, hierarchical_z, order, drawn, .. } = self;
+        let warped = WarpedSamples::new(pass, visibility.tile, scissor);
+        let mut queue = TriangleQueue::new(pass, visibility, scratch, scissor, warped.as_ref());
+        drawn.clear();
         for (nth, key) in order.iter().enumerate() {
             let (Bins { corners, primitive_ids, .. }, &Entry { rect, nearest, item, content }) = key.find(bins);
+            let Some(rect) = warped.as_ref().map_or(Some(rect), |warped| warped.tile.pixels_under(simd, rect)) else {
+                continue;
+            };
             // The test that drops most comes first: hidden entries are many, and those of the other kinds few.
             if entries == Entries::Opaque && hierarchical_z.occludes(simd, queue.visibility, rect, nearest) {
                 continue;
@@ -225,6 +251,10 @@ impl Rasterizer {
                     push_cluster(simd, pass, item, projected, &mut queue);
                 }
                 Content::Triangles { first, mut chosen } => {
+                    if warped.is_some() {
+                        let before = drawn.entry((key.bins(), first)).or_default();
+                        (chosen, *before) = (chosen & !*before, chosen | *before);
+                    }
                     while chosen != 0 {
                         let triangle = (first + chosen.trailing_zeros()) as usize;
                         queue.push(&corners[triangle], primitive_ids[triangle]);

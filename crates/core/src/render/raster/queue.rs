@@ -6,7 +6,8 @@ use super::primitive_table::PrimitiveRange;
 use super::target::{DepthTieBreak, RenderTarget};
 use super::triangle_setup::TriangleSetup;
 use super::visibility::VisibilityBuffer;
-use super::{coarse, discs, tiny};
+use super::warped::{FloatEdges, WarpedSamples};
+use super::{coarse, discs, tiny, warped};
 use crate::render::geometry::{ClusterInstance, Pass, PassKind, PrimitiveId, ProjectedCluster, ScreenTriangles};
 use crate::render::screen::{LANE_NUMBER, Rect};
 use crate::render::surface::{AlphaMode, MaterialState};
@@ -20,6 +21,7 @@ pub(super) struct QueueScratch {
     hits: tiny::Hits,
     discs: Vec<discs::Disc>,
     alphas: AlphaScratch,
+    warped_blocks: Vec<warped::Listed>,
 }
 
 pub(super) struct TriangleQueue<'a> {
@@ -27,7 +29,10 @@ pub(super) struct TriangleQueue<'a> {
     pub visibility: &'a mut VisibilityBuffer,
     scratch: &'a mut QueueScratch,
     /// The part of the tile that is drawn, on the screen. Blocks that it touches are drawn whole.
+    region: Rect,
+    /// The same, or through a lens the face's pixels that the tile's samples lie in.
     pub scissor: Rect,
+    warped: Option<&'a WarpedSamples<'a>>,
     /// Set if the triangles are not opaque. They are then all of the latest range.
     with_alpha: Option<&'a MaterialState>,
 }
@@ -37,9 +42,11 @@ impl<'a> TriangleQueue<'a> {
         pass: &'a Pass<'a>,
         visibility: &'a mut VisibilityBuffer,
         scratch: &'a mut QueueScratch,
-        scissor: Rect,
+        region: Rect,
+        warped: Option<&'a WarpedSamples<'a>>,
     ) -> Self {
-        Self { pass, visibility, scratch, scissor, with_alpha: None }
+        let scissor = warped.and_then(|warped| warped.tile.footprint(pass.grid.picture)).unwrap_or(region);
+        Self { pass, visibility, scratch, region, scissor, warped, with_alpha: None }
     }
 
     /// Says where the next triangles come from.
@@ -89,8 +96,11 @@ impl<'a> TriangleQueue<'a> {
     pub fn draw_discs<S: Simd>(&mut self, simd: S, item: ClusterInstance, projected: &ProjectedCluster) {
         self.flush(simd);
         let QueueScratch { discs, alphas, .. } = self.scratch;
-        discs::list(self.pass, item, projected, self.scissor, self.visibility, discs);
-        discs::draw(simd, self.pass, discs, self.with_alpha, self.visibility, alphas);
+        let (warped, region) = (self.warped, self.region);
+        let to_picture =
+            |rect| warped.map_or(Some(rect), |warped| warped.tile.pixels_under(simd, rect)?.intersection(region));
+        discs::list(self.pass, item, projected, self.scissor, to_picture, self.visibility, discs);
+        discs::draw(simd, self.pass, discs, self.with_alpha, warped, self.visibility, alphas);
     }
 
     /// Closes what [`Self::begin`] began, and draws as many sixteens as there are.
@@ -117,7 +127,7 @@ impl<'a> TriangleQueue<'a> {
     /// Draws the first so many.
     #[simd]
     fn draw<S: Simd>(&mut self, simd: S, count: usize) {
-        let QueueScratch { waiting, blocks, hits, alphas, .. } = self.scratch;
+        let QueueScratch { waiting, blocks, hits, alphas, warped_blocks, .. } = self.scratch;
         let (pass, pattern) = (self.pass, self.pass.sample_pattern);
         let VisibilityBuffer { tile, samples, peeled, primitives, layers, .. } = self.visibility;
         let tie_break = DepthTieBreak { primitives, instances: &pass.instances };
@@ -132,6 +142,18 @@ impl<'a> TriangleQueue<'a> {
                 *corner = Vec3s::new(x.bitcast(), y.bitcast(), z.bitcast());
             }
             let setup = TriangleSetup::new(&triangles, first_id as u32);
+            if let Some(samples) = self.warped {
+                let edges = FloatEdges::new(&setup);
+                warped::list(simd, (&triangles, &edges), present, samples, warped_blocks);
+                match self.with_alpha {
+                    Some(material) => {
+                        let planes = AlphaPlanes::new(simd, pass, material, &target, (first_id, present), alphas);
+                        warped::draw_with_alpha(simd, (&setup, &edges), warped_blocks, samples, planes, &mut target);
+                    }
+                    None => warped::draw_opaque(simd, (&setup, &edges), warped_blocks, samples, &mut target),
+                }
+                continue;
+            }
 
             let tiny = if self.with_alpha.is_none() { present & setup.tiny(pattern.count()) } else { 0 };
             if tiny != 0 {

@@ -1,10 +1,12 @@
 //! The depth test.
 
-use super::layers::Layers;
+use super::alpha::AlphaPlanes;
+use super::layers::{LayerSamples, Layers};
 use super::primitive_table::PrimitiveTable;
 use super::visibility::{EMPTY, SampleBlock};
 use crate::render::geometry::Instance;
-use crate::render::screen::Rect;
+use crate::render::screen::{Rect, SamplePattern};
+use crate::render::surface::AlphaMode;
 use crate::simd::*;
 
 /// A tile, while triangles are drawn into it.
@@ -18,6 +20,61 @@ pub(super) struct RenderTarget<'a> {
     /// Set if nobody will read the ids, as in a shadow map.
     pub depth_only: bool,
     pub tie_break: DepthTieBreak<'a>,
+}
+
+/// One block of a blended surface, while its samples are drawn.
+pub(super) struct Layer {
+    samples: [LayerSamples; SamplePattern::MAX_SAMPLES],
+    shows: bool,
+}
+
+impl RenderTarget<'_> {
+    pub fn new_layer(&self) -> Layer {
+        Layer {
+            samples: [LayerSamples { inverse_depth: Stored::default(), alpha: Stored::default() }; _],
+            shows: false,
+        }
+    }
+
+    /// One sample of a block. A cut-out goes into the depth buffer where it passes the alpha test, and a blended surface
+    /// into the layer.
+    #[inline(always)]
+    pub fn draw_with_alpha<S: Simd>(
+        &mut self,
+        planes: &AlphaPlanes<'_, S>,
+        [block, sample]: [usize; 2],
+        mut covered: Mask<S>,
+        [inverse_depth, alpha]: [F32s<S>; 2],
+        id: u32,
+        layer: &mut Layer,
+    ) {
+        let (simd, place) = (alpha.token(), block * self.offsets.len() + sample);
+        if planes.peeled {
+            covered &= inverse_depth.simd_lt(self.peeled[place].inverse_depth.load(simd));
+        }
+        if let AlphaMode::Cutout(threshold) = planes.mode {
+            return self.samples[place].draw(
+                simd,
+                covered & alpha.simd_ge(threshold),
+                inverse_depth,
+                id,
+                &self.tie_break,
+            );
+        }
+        let visible =
+            self.samples[place].depth_test(simd, covered & alpha.simd_gt(0.0), inverse_depth, id, &self.tie_break);
+        let alpha = alpha.at_most(1.0).only(visible).into();
+        layer.samples[sample] = LayerSamples { inverse_depth: inverse_depth.into(), alpha };
+        layer.shows |= visible.any_true();
+    }
+
+    /// Keeps the layer if any of it shows, and readies it for another block.
+    #[inline(always)]
+    pub fn finish_layer(&mut self, block: usize, id: u32, layer: &mut Layer) {
+        if std::mem::take(&mut layer.shows) {
+            self.layers.push(block, id, &layer.samples[..self.offsets.len()]);
+        }
+    }
 }
 
 /// Decides between triangles at equal depth, by rule and not by the order of drawing.

@@ -8,9 +8,7 @@ use crate::render::frame::Frame;
 use crate::render::geometry::{Pass, PassKind, PrimitiveId, ScenePrimitive, ScreenProjection};
 use crate::render::outputs::Output;
 use crate::render::screen::Rect;
-use crate::render::surface::{
-    Barycentrics, Corners, MaterialState, Plane, ShadingMode, SurfacePoint, TextureBindings, plane_origin,
-};
+use crate::render::surface::{Barycentrics, Corners, MaterialState, Plane, ShadingMode, SurfacePoint, TextureBindings};
 use crate::scene::Slot;
 use crate::simd::*;
 
@@ -28,6 +26,7 @@ pub(super) fn set_up<S: Simd>(
     tables: &mut PlaneTables,
 ) {
     let set_up = if pass.kind == PassKind::Color { for_color } else { for_data };
+    let origin = pass.plane_origin(tile);
     for run in &triangles.runs {
         let (instance, material) = (&pass.instances[run.instance as usize], frame.materials.get(run.material));
         if let Some(normals) = instance.normals.as_ref().filter(|normals| normals.values.len() > CACHED_NORMALS) {
@@ -44,7 +43,7 @@ pub(super) fn set_up<S: Simd>(
                 (triangles.rows.load(simd, first), lanes_of(run.records.end - first));
             let corners =
                 Corners::new(simd, &pass.projection, instance, material.primitive, [ids, first_vertices], present);
-            set_up(simd, frame, material, &corners, plane_origin(tile), first, tables);
+            set_up(simd, frame, material, &corners, origin, first, tables);
         }
     }
 }

@@ -20,6 +20,7 @@ pub(super) fn resolve<S: Simd>(
     fetches: &mut FetchScratch,
     [mut color, mut linear]: [Option<&mut Rows<'_>>; 2],
 ) {
+    let on_face = frame.pass.face_tile(tile);
     for block in tile.within(tile).block_rows().flatten() {
         let pixels = match film.take_block(simd, block) {
             FilmBlock::Encoded(pixels) => pixels,
@@ -29,7 +30,11 @@ pub(super) fn resolve<S: Simd>(
                     let [left, top] = column_and_row((block * LANES) as u32);
                     let x = LANE_COLUMN.load(simd).to_float::<F32s<S>>() + (f32::from(tile.left) + left as f32 + 0.5);
                     let y = LANE_ROW.load(simd).to_float::<F32s<S>>() + (f32::from(tile.top) + top as f32 + 0.5);
-                    let behind = background(simd, frame, [x, y], fetches);
+                    let on_screen = match &on_face {
+                        Some(on_face) => on_face.centres(simd, block),
+                        None => [x * SUBPIXELS as f32, y * SUBPIXELS as f32],
+                    };
+                    let behind = background(simd, frame, [x, y], on_screen, fetches);
                     parts = unrolled!(4, |part| behind[part].fma(gap, parts[part]));
                 }
                 let parts = straight(parts);
@@ -45,12 +50,18 @@ pub(super) fn resolve<S: Simd>(
     }
 }
 
-/// Premultiplied, at points counted in pixels.
+/// Premultiplied, at points in the picture's pixels and in the screen's subpixels.
 #[simd]
-fn background<S: Simd>(simd: S, frame: &Frame<'_>, [x, y]: [F32s<S>; 2], fetches: &mut FetchScratch) -> [F32s<S>; 4] {
+fn background<S: Simd>(
+    simd: S,
+    frame: &Frame<'_>,
+    [x, y]: [F32s<S>; 2],
+    on_screen: [F32s<S>; 2],
+    fetches: &mut FetchScratch,
+) -> [F32s<S>; 4] {
     let (projection, one, zero) = (&frame.pass.projection, F32s::splat(simd, 1.0), F32s::splat(simd, 0.0));
     let at_depth_one = if projection.perspective { one } else { -one };
-    let through = projection.unproject(x * SUBPIXELS as f32, y * SUBPIXELS as f32, at_depth_one);
+    let through = projection.unproject(on_screen[0], on_screen[1], at_depth_one);
     let (color, alpha) = match frame.backdrop {
         Backdrop::Plain(None) => (Vec3s::grey(zero), zero),
         Backdrop::Plain(Some(color)) => (Vec3s::splat(simd, *color), one),
@@ -59,7 +70,7 @@ fn background<S: Simd>(simd: S, frame: &Frame<'_>, [x, y]: [F32s<S>; 2], fetches
             (frame.lighting.ambience.phong.panorama(simd, direction).saturate(), one)
         }
         Backdrop::Photograph(sampler) => {
-            let [across, down] = frame.eye.size.map(|side| 1.0 / side as f32);
+            let [across, down] = frame.pass.tiles().size().map(|side| 1.0 / side as f32);
             let footprint =
                 Footprint { uv: [x * across, y.fma(-down, 1.0)], ddx: [one * across, zero], ddy: [zero, one * down] };
             (Vec3s::truncate(sampler.mean_of_taps(simd, &[footprint], fetches)), one)

@@ -1,7 +1,7 @@
 //! A few packets' way from attribute planes to a textured surface.
 
 use super::fragments::PacketHandle;
-use super::shading_point::{Context, DepthPlane, find_points};
+use super::shading_point::{Context, DepthPlane, find_points, steps_on_face};
 use crate::render::surface::{
     BATCH, FetchScratch, Footprint, Interpolator, Plane, SurfacePoint, TexelBatch, TextureBindings,
 };
@@ -78,6 +78,10 @@ impl<'a, S: Simd> Batch<'a, S> {
                         self.footprints[set][nth] = self.interpolator(context, nth).footprint(&uvs);
                     },
                 );
+                if let Some(on_face) = &context.on_face {
+                    let steps = steps_on_face(simd, on_face, &context.fragments.packet(handle));
+                    self.footprints[set][nth] = self.footprints[set][nth].along(steps);
+                }
             }
         }
     }

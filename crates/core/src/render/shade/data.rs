@@ -1,7 +1,7 @@
 //! The data outputs. A pixel has one fragment, at its centre, so values go straight to their rows.
 
 use bytemuck::Pod;
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use super::batch::Batch;
 use super::fragments::{Packet, PacketHandle};
@@ -27,6 +27,7 @@ pub(super) fn write<S: Simd>(
 ) {
     let (outputs, eye) = (context.frame.outputs.data(), context.frame.eye);
     let to_scene = eye.rotation.transpose().as_mat3();
+    let to_camera = context.pass.warp.and_then(|warp| warp.face.to_camera());
     let mut batch = Batch::new(simd, texels);
     for handles in handles.chunks(BATCH) {
         if outputs.has_surface_attributes() {
@@ -46,7 +47,8 @@ pub(super) fn write<S: Simd>(
                         continue;
                     }
                     Output::Depth => {
-                        store(rows, packet, &(-exact_position(simd, context, packet).z * eye.unit as f32).to_array());
+                        let position = turned(exact_position(simd, context, packet), &to_camera);
+                        store(rows, packet, &(-position.z * eye.unit as f32).to_array());
                         continue;
                     }
                     Output::Range => {
@@ -62,7 +64,8 @@ pub(super) fn write<S: Simd>(
                     }
                     Output::Normals => batch.points[nth].normal.normalize().transform(&to_scene, Vec3::ZERO),
                     Output::CameraNormals => {
-                        batch.points[nth].normal.normalize() * Vec3s::splat(simd, Vec3::new(1.0, -1.0, -1.0))
+                        turned(batch.points[nth].normal.normalize(), &to_camera)
+                            * Vec3s::splat(simd, Vec3::new(1.0, -1.0, -1.0))
                     }
                     Output::Barycentrics => exact_barycentrics(simd, context, material.primitive, packet),
                     Output::Positions => exact_position(simd, context, packet)
@@ -76,6 +79,14 @@ pub(super) fn write<S: Simd>(
                 store(rows, packet, &interleave([x.to_array(), y.to_array(), z.to_array()]));
             }
         }
+    }
+}
+
+#[inline(always)]
+fn turned<S: Simd>(vector: Vec3s<S>, turn: &Option<Mat3>) -> Vec3s<S> {
+    match turn {
+        Some(turn) => vector.transform(turn, Vec3::ZERO),
+        None => vector,
     }
 }
 

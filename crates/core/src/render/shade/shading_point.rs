@@ -6,10 +6,11 @@ use super::fragments::{Fragments, Packet, PacketHandle};
 use super::tables::{PlaneTables, SurfacePlanes};
 use crate::render::frame::Frame;
 use crate::render::geometry::{Pass, PassKind, ScreenProjection};
+use crate::render::lens::FaceTile;
 use crate::render::screen::{
     BLOCK, BLOCKS_ACROSS, LANE_COLUMN, LANE_ROW, Rect, SUBPIXEL_BITS, SUBPIXELS, columns_and_rows,
 };
-use crate::render::surface::{BATCH, Plane, SurfacePoint, plane_origin};
+use crate::render::surface::{BATCH, Plane, SurfacePoint};
 use crate::simd::*;
 
 /// What all packets of a tile share.
@@ -23,6 +24,8 @@ pub(super) struct Context<'a> {
     pub origin: [f32; 2],
     /// From there to the centre of the tile's first pixel.
     first_centre: [i32; 2],
+    /// Through a lens.
+    pub on_face: Option<FaceTile<'a>>,
 }
 
 impl<'a> Context<'a> {
@@ -33,12 +36,12 @@ impl<'a> Context<'a> {
         fragments: &'a Fragments,
         tile: Rect,
     ) -> Self {
-        let origin = plane_origin(tile);
+        let origin = pass.plane_origin(tile);
         let centre = |edge: u16, origin: f32| i32::from(edge) * SUBPIXELS + SUBPIXELS / 2 - origin as i32;
         let first_centre = [centre(tile.left, origin[0]), centre(tile.top, origin[1])];
         let needs_face_normals =
             pass.kind == PassKind::Color && (!frame.lighting.casting().is_empty() || frame.effects.occlusion.is_some());
-        Self { frame, pass, tables, fragments, needs_face_normals, origin, first_centre }
+        Self { frame, pass, tables, fragments, needs_face_normals, origin, first_centre, on_face: pass.face_tile(tile) }
     }
 }
 
@@ -124,6 +127,9 @@ fn find_points_by<S: Simd, const DERIVATIVE: bool>(
 /// In subpixels from the planes' origin.
 #[inline(always)]
 pub(super) fn pixel_centres<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>) -> [F32s<S>; 2] {
+    if let Some(on_face) = &context.on_face {
+        return centres_on_face(simd, on_face, packet, context.origin);
+    }
     let [left, top] = context.first_centre;
     match (packet.block, packet.coverage) {
         (None, Some(coverage)) => {
@@ -139,6 +145,33 @@ pub(super) fn pixel_centres<S: Simd>(simd: S, context: &Context<'_>, packet: &Pa
             ]
         }
     }
+}
+
+#[simd]
+fn centres_on_face<S: Simd>(simd: S, tile: &FaceTile<'_>, packet: &Packet<'_>, origin: [f32; 2]) -> [F32s<S>; 2] {
+    let centres = match (packet.block, packet.coverage) {
+        (None, Some(coverage)) => {
+            let mut centres = [Stored::<f32>::default(); 2];
+            for (lane, &pixel) in coverage.pixels.0.iter().enumerate() {
+                [centres[0].0[lane], centres[1].0[lane]] = tile.centre_of(pixel as usize).into();
+            }
+            [centres[0].load(simd), centres[1].load(simd)]
+        }
+        (block, _) => tile.centres(simd, block.unwrap_or_default().into()),
+    };
+    [centres[0] - origin[0], centres[1] - origin[1]]
+}
+
+/// How x and y on the face change along the picture's rows, and then down its columns, in pixels of each.
+#[simd]
+pub(super) fn steps_on_face<S: Simd>(simd: S, tile: &FaceTile<'_>, packet: &Packet<'_>) -> [F32s<S>; 4] {
+    let steps = match (packet.block, packet.coverage) {
+        (None, Some(coverage)) => {
+            gather_float4s(simd, &coverage.pixels.0.map(|pixel| tile.steps(pixel as usize / LANES)))
+        }
+        (block, _) => splat_float4(simd, tile.steps(block.unwrap_or_default().into())),
+    };
+    unrolled!(4, |nth| steps[nth] * (1.0 / SUBPIXELS as f32))
 }
 
 /// Centroid sampling. Where a pixel's centre lies outside the triangle, moves from there toward the middle of the
@@ -159,6 +192,10 @@ fn centroid_sample<S: Simd>(
         let [right, down] = offset.map(|along| (along - SUBPIXELS / 2) as f32);
         let counts = F32s::splat(simd, 1.0).only((samples.load(simd) & (1 << sample)).simd_ne(0));
         sum = Vec3s::splat(simd, Vec3::new(right, down, 1.0)).fma(counts, sum);
+    }
+    if let Some(on_face) = &context.on_face {
+        let steps = steps_on_face(simd, on_face, packet);
+        [sum.x, sum.y] = unrolled!(2, |axis| steps[axis].fma(sum.x, steps[2 + axis] * sum.y));
     }
 
     // The multiple of the sum at which the last negative weight reaches zero.

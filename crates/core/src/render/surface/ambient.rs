@@ -4,6 +4,7 @@ use glam::{DMat3, Mat3, Vec3};
 
 use super::light::BRIGHTEST;
 use crate::environment::Environment;
+use crate::render::eye_space::EyeSpace;
 use crate::scene::{FittedCamera, Light, LightRig, Scene, default_view_axes};
 use crate::simd::*;
 
@@ -32,9 +33,9 @@ impl Ambience {
         any_pbr && scene.has_rig() && scene.rig == LightRig::Studio
     }
 
-    pub fn new(scene: &Scene, fitted: &FittedCamera, constant: Vec3, any_pbr: bool) -> Self {
+    pub fn new(scene: &Scene, fitted: &FittedCamera, eye: &EyeSpace, constant: Vec3, any_pbr: bool) -> Self {
         let phong =
-            AmbientLight::new(constant, scene.environment.clone(), scene.scene_to_map() * fitted.eye_to_scene());
+            AmbientLight::new(constant, scene.environment.clone(), scene.scene_to_map() * eye.rotation.transpose());
         let has_rig = scene.has_rig();
         if !Self::adds_studio(scene, any_pbr) {
             return Self { pbr: phong.clone(), phong, pbr_gain: 1.0, has_rig };
@@ -43,7 +44,7 @@ impl Ambience {
         // dimmed, so that together they do not burn white out.
         let mut studio = Environment::studio();
         studio.intensity = 0.6;
-        let eye_to_map = default_view_axes() * scene.rig_to_scene(fitted).transpose() * fitted.eye_to_scene();
+        let eye_to_map = default_view_axes() * scene.rig_to_scene(fitted).transpose() * eye.rotation.transpose();
         Self { phong, pbr: AmbientLight::new(Vec3::ZERO, Some(studio), eye_to_map), pbr_gain: 0.21, has_rig }
     }
 }

@@ -23,6 +23,17 @@ pub(crate) struct Footprint<S: Simd> {
     pub ddy: [F32s<S>; 2],
 }
 
+impl<S: Simd> Footprint<S> {
+    /// With derivatives along two other steps on the screen, each an x and a y.
+    #[inline(always)]
+    pub fn along(self, steps: [F32s<S>; 4]) -> Self {
+        let [ddx, ddy] = unrolled!(2, |step| unrolled!(2, |part| {
+            self.ddx[part].fma(steps[2 * step], self.ddy[part] * steps[2 * step + 1])
+        }));
+        Self { ddx, ddy, ..self }
+    }
+}
+
 impl<S: Simd> Interpolator<S> {
     #[inline(always)]
     pub fn new(local: [F32s<S>; 2], inverse_w: Plane<S>) -> Self {

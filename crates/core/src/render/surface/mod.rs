@@ -26,7 +26,7 @@ pub(super) use lighting::{LUMINANCE, Lighting};
 pub(super) use material::{AlphaMode, MaterialSettings, MaterialState, ShadingMode};
 pub(super) use material_table::MaterialStates;
 pub(super) use pbr_material::{PbrPoint, Radiance};
-pub(super) use planes::{Barycentrics, Plane, plane_origin};
+pub(super) use planes::{Barycentrics, Plane};
 pub(super) use point::{BATCH, SurfacePoint};
 pub(super) use sampler::{FetchScratch, Reading, Sampler, TexelRow};
 pub(super) use textures::{AlphaSources, TexelBatch, TextureBindings};

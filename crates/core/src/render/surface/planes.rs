@@ -4,16 +4,9 @@
 //! but that value divided by depth does. So each attribute becomes a [`Plane`] over the screen for
 //! `value / depth`, and a pixel multiplies by its depth to get the value back.
 
-use crate::render::screen::{Rect, SUBPIXELS, TILE};
 use crate::simd::*;
 
-/// The screen position from which a tile's planes are measured: near, for precision, and the same
-/// whatever the size of tiles.
-pub(crate) fn plane_origin(tile: Rect) -> [f32; 2] {
-    [tile.left, tile.top].map(|edge| ((usize::from(edge) / TILE * TILE + TILE / 2) * SUBPIXELS as usize) as f32)
-}
-
-/// `at_origin + x * per_x + y * per_y`, with x and y in subpixels from the [`plane_origin`].
+/// `at_origin + x * per_x + y * per_y`, with x and y in subpixels from the pass's origin for the tile.
 #[derive(Clone, Copy)]
 pub(crate) struct Plane<S: Simd> {
     pub per_x: F32s<S>,

@@ -9,10 +9,13 @@ use super::Lines;
 use super::spans::Span;
 use crate::parallel;
 use crate::picture::PixelFormat;
+use crate::render::frame::Frame;
+use crate::render::lens::FaceTile;
 use crate::render::outputs::{Output, OutputSlice};
-use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, TILE_BLOCKS, TilePlane, column_and_row};
+use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, TILE_BLOCKS, TilePlane, column_and_row};
 use crate::render::shade::{encode_straight, straight};
 use crate::render::strips::{Attachment, Rows, Strips};
+use crate::render::workers::{EmptyTiles, Workers};
 use crate::simd::*;
 
 /// How much ink each pixel of a tile takes. All zero between tiles.
@@ -23,12 +26,21 @@ struct Coverage {
 
 impl Lines {
     /// Into those of the targets that hold colour, which come first.
-    pub fn ink(&self, cpu: Cpu, format: PixelFormat, targets: Vec<OutputSlice<'_>>) {
+    pub fn ink(&self, workers: &mut Workers, frame: &Frame<'_>, targets: Vec<OutputSlice<'_>>) {
+        let (cpu, format) = (workers.cpu, frame.format);
+        // Probes need samples on a grid, which the picture of a lens did not have.
+        if frame.warp.is_some() {
+            workers.run(frame.pass, Vec::new(), EmptyTiles::Cleared, &|scratch, tile, _| {
+                dispatch!(cpu, simd => scratch.rasterizer.draw_opaque(simd, frame.pass, frame.materials, tile));
+                self.hide_behind(frame.pass, &scratch.rasterizer.visibility);
+            });
+        }
+        let pass = frame.warp.map_or_else(|| frame.pass.clone(), |warp| frame.pass.through(warp));
         let outputs: Vec<Output> = targets.iter().map(|target| target.output).filter(|it| it.is_color()).collect();
         let attachments = targets.into_iter().take(outputs.len()).map(|OutputSlice { output, bytes, row_bytes }| {
             Attachment { bytes, row_bytes, pixel_bytes: output.pixel_bytes(), clear_value: [0; 4] }
         });
-        let strips = Strips::new(attachments.collect(), self.grid);
+        let strips = Strips::new(attachments.collect(), pass.tiles());
         parallel::share_out(0..self.grid.threads, strips.count(), |_, jobs| {
             let mut coverage = Coverage { blocks: Box::new([Stored::default(); _]), is_inked: [false; _] };
             for strip in jobs.filter_map(|job| strips.take(job)) {
@@ -37,7 +49,7 @@ impl Lines {
                     |_| false,
                     |tile, attachments| {
                         dispatch!(cpu, simd => {
-                            self.cover(simd, tile, &mut coverage);
+                            self.cover(simd, tile, pass.face_tile(tile).as_ref(), &mut coverage);
                             self.composite(simd, &mut coverage, format, &outputs, attachments);
                         });
                     },
@@ -47,29 +59,47 @@ impl Lines {
     }
 
     #[simd]
-    fn cover<S: Simd>(&self, simd: S, tile: Rect, coverage: &mut Coverage) {
+    fn cover<S: Simd>(&self, simd: S, tile: Rect, on_face: Option<&FaceTile<'_>>, coverage: &mut Coverage) {
         let (column, row): (F32s<S>, F32s<S>) = (LANE_COLUMN.load(simd).to_float(), LANE_ROW.load(simd).to_float());
         // A line thinner than a pixel is a fainter one of that width.
         let (reach, strength) = (self.width.max(1.0) / 2.0 + 0.5, self.width.min(1.0));
-        for span in self.spans_in(tile) {
+        let Some(on_screen) = on_face.map_or(Some(tile), |on_face| on_face.footprint(self.grid.picture)) else {
+            return;
+        };
+        for span in self.spans_in(on_screen) {
+            let Some(rect) = on_face.map_or(Some(span.rect), |on_face| on_face.pixels_under(simd, span.rect)) else {
+                continue;
+            };
             for [from, to] in visible_runs(span) {
                 let along = to - from;
                 let per_length = along / along.length_squared().max(1e-12);
-                for blocks in span.rect.within(tile).block_rows() {
+                for blocks in rect.within(tile).block_rows() {
                     for block in blocks {
                         let [left, top] = column_and_row((block * LANES) as u32);
                         let corner = Vec2::new(f32::from(tile.left) + left as f32, f32::from(tile.top) + top as f32);
                         let offset = corner + 0.5 - from;
                         // Most blocks of a diagonal's box lie too far from it.
-                        if (offset + 1.5).perp_dot(along).abs()
-                            > reach * along.length() + 1.5 * along.abs().element_sum()
+                        if on_face.is_none()
+                            && (offset + 1.5).perp_dot(along).abs()
+                                > reach * along.length() + 1.5 * along.abs().element_sum()
                         {
                             continue;
                         }
-                        let (x, y) = (column + offset.x, row + offset.y);
+                        let ([x, y], own) = match on_face {
+                            Some(on_face) => {
+                                let centres = on_face.centres(simd, block);
+                                (
+                                    unrolled!(2, |axis| centres[axis].fma(1.0 / SUBPIXELS as f32, -from[axis])),
+                                    on_face.own(block),
+                                )
+                            }
+                            None => ([column + offset.x, row + offset.y], lanes_of(LANES)),
+                        };
                         let fraction = (x * per_length.x + y * per_length.y).saturate();
                         let (x, y) = (x - fraction * along.x, y - fraction * along.y);
-                        let ink = (-(x * x + y * y).sqrt() + reach).saturate() * strength;
+                        let ink =
+                            (-(x * x + y * y).sqrt() + reach).saturate().only(Mask::from_bitmask(simd, own.into()))
+                                * strength;
                         coverage.blocks[block] = ink.at_least(coverage.blocks[block].load(simd)).into();
                         coverage.is_inked[block] = true;
                     }

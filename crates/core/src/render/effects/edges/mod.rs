@@ -65,8 +65,7 @@ impl Lines {
     }
 
     fn spans_in(&self, tile: Rect) -> impl Iterator<Item = &Span> {
-        let place = self.grid.tiles_under(tile);
-        self.bins.iter().flat_map(move |bins| bins.of_tile(self.grid.index(place.left, place.top)))
+        self.grid.indices_under(tile).flat_map(|index| self.bins.iter().flat_map(move |bins| bins.of_tile(index)))
     }
 }
 

@@ -72,7 +72,7 @@ impl Behind {
     /// `None` if a tile of this frame has more to do than the one with no glass had.
     pub fn bare_tiles(&self, frame: &Frame<'_>) -> Option<BareTiles<'_>> {
         let is_alike = ground_behind_glass(frame).is_some() == frame.effects.ground.is_some();
-        (is_alike && frame.outputs == OutputSet::COLOR && frame.effects.lines.is_none())
+        (is_alike && frame.outputs == OutputSet::COLOR && frame.effects.lines.is_none() && frame.warp.is_none())
             .then_some(BareTiles(&self.bare, 0))
     }
 }

@@ -42,7 +42,7 @@ impl<'a> EyeGround<'a> {
             up: up.as_vec3(),
             axes: [right, front].map(|axis| (axis * (eye.unit / texel)).as_vec3()),
             perspective: eye.perspective,
-            vignette: vignette.then_some(eye.size.map(|side| side as f32)),
+            vignette: vignette.then_some(eye.picture.map(|side| side as f32)),
         }
     }
 

@@ -41,7 +41,10 @@ impl Resolution {
         let pixel = eye.pixel_size(groups.balls.iter().map(nearest).fold(f64::MAX, f64::min));
         let (fraction, exponent) = libm::frexp(FINER * pixel);
         let step = [0.5, FRAC_1_SQRT_2].into_iter().rfind(|&step| step <= fraction).unwrap_or(0.0);
-        Self { side: (2 * eye.size[0].max(eye.size[1])).clamp(512, 4096).into(), texel: libm::ldexp(step, exponent) }
+        Self {
+            side: (2 * eye.picture[0].max(eye.picture[1])).clamp(512, 4096).into(),
+            texel: libm::ldexp(step, exponent),
+        }
     }
 
     fn halved(self) -> Self {
@@ -189,10 +192,11 @@ fn view(
     let [finest, coarsest] =
         [side, LEAST_SIDE].map(|side| (side - 2.0 * MARGIN) / (most - least).max_element().max(1e-6));
     let focal = (unit / texel).max(coarsest).min(finest);
+    let size =
+        ((most - least) * focal + 2.0 * MARGIN).to_array().map(|texels| (texels.ceil() as u32).clamp(8, side as u32));
     EyeSpace {
-        size: ((most - least) * focal + 2.0 * MARGIN)
-            .to_array()
-            .map(|texels| (texels.ceil() as u32).clamp(8, side as u32)),
+        size,
+        picture: size,
         position,
         rotation,
         unit,

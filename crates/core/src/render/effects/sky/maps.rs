@@ -160,6 +160,7 @@ fn view_along(to_light: DVec3, space: &SkySpace) -> EyeSpace {
     let size = [right, top].map(|axis| (2.0 * (space.rotation * axis).abs().dot(space.half_size) + MARGIN).ceil());
     EyeSpace {
         size: size.map(|side| side as u32),
+        picture: size.map(|side| side as u32),
         position: space.centre,
         rotation: DMat3::from_cols(right, top, to_light).transpose(),
         unit: space.texel,

@@ -40,7 +40,7 @@ impl Detail {
     /// The place of the first whose texels are no wider than two and a half pixels.
     pub fn for_view([min, max]: [DVec3; 2], eye: &EyeSpace) -> usize {
         let pixels = min.distance(max) / eye.pixel_size(eye.position.distance(min.midpoint(max)));
-        let pixels = pixels.min(3.0 * f64::from(eye.size[0].max(eye.size[1])));
+        let pixels = pixels.min(3.0 * f64::from(eye.picture[0].max(eye.picture[1])));
         Self::ALL.partition_point(|detail| 2.5 * detail.texels < pixels).min(Self::ALL.len() - 1)
     }
 
