@@ -50,9 +50,9 @@ pub use softshade_core::picture::{
 };
 pub use softshade_core::render::{Buffer, Hit, Output, OutputImage, Renderer};
 pub use softshade_core::scene::{
-    Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Filters, Framing, Lens, Light,
-    LightKind, LightRig, Material, Object, Orbit, PointSize, Projection, Reflection, Scene, Section, Shading, Texture,
-    ToneMap, Transform, Transparency, View, Wrap,
+    Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Filters, FixedFunctionTerms,
+    Framing, Lens, Light, LightKind, LightRig, Mapping, Material, Object, Orbit, PointSize, Projection, Reflection,
+    Scene, Section, Shading, ShadowFrustum, Texture, ToneMap, Transform, Transparency, View, Wrap,
 };
 pub use softshade_core::simd::SimdLevel;
 pub use softshade_formats::animation::Clip;

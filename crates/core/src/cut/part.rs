@@ -38,8 +38,8 @@ impl Part {
                 Object { mesh, color_by, cull, normals: NormalOptions::default(), ..source.clone() }
             }
             PartKind::Cap { object, .. } => {
-                let &Object { shading, visible, label, casts_shadow, .. } = source;
-                Object { shading, visible, label, casts_shadow, ..(**object).clone() }
+                let &Object { shading, visible, label, casts_shadow, casts_reflection, .. } = source;
+                Object { shading, visible, label, casts_shadow, casts_reflection, ..(**object).clone() }
             }
         }
     }

@@ -49,6 +49,11 @@ impl Color {
         [red, green, blue].map(|level| srgb_to_linear(f32::from(level) / 255.0)).into()
     }
 
+    /// As a display takes it: on the sRGB curve, which goes on past 1.
+    pub(crate) fn levels(self) -> Vec3 {
+        self.0.map(linear_to_srgb)
+    }
+
     #[doc(hidden)]
     pub fn check(self, setting: &str) -> Result<()> {
         let usable = self.0.to_array().iter().all(|part| (0.0..=Self::BRIGHTEST).contains(part));

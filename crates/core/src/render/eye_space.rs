@@ -4,7 +4,7 @@
 //! power of two near the distance of what is seen, so that squares and cubes of its lengths fit an
 //! `f32` whether the scene is measured in nanometres or light years. Scaling by it is exact.
 
-use glam::{DAffine3, DMat3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
 
 use crate::scene::{Camera, FittedCamera, Scene};
 
@@ -26,6 +26,13 @@ pub(crate) struct EyeSpace {
     /// Depths in eye space.
     pub near: f64,
     pub far: f64,
+}
+
+/// The points of eye space whose `normal · point + offset` is not negative.
+#[derive(Clone, Copy)]
+pub(crate) struct HalfSpace {
+    pub normal: Vec3,
+    pub offset: f32,
 }
 
 impl EyeSpace {
@@ -51,6 +58,23 @@ impl EyeSpace {
             near: if perspective { near.max(1e-9) } else { near },
             far: camera.far.map_or(f64::INFINITY, |far| far / unit),
         }
+    }
+
+    /// What a mirror shows, as the eye's own image would see it. The plane is a unit normal and a point on it.
+    pub fn mirrored(&self, [normal, point]: [DVec3; 2]) -> Self {
+        let reflection =
+            DMat3::IDENTITY - DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * 2.0;
+        Self {
+            position: point + reflection * (self.position - point),
+            rotation: self.rotation * reflection,
+            ..self.clone()
+        }
+    }
+
+    /// Such a plane, as the height of a point of eye space above it.
+    pub fn plane_to_eye(&self, [normal, point]: [DVec3; 2]) -> HalfSpace {
+        let normal = self.rotation * normal;
+        HalfSpace { normal: normal.as_vec3(), offset: -normal.dot(self.point_to_eye(point)) as f32 }
     }
 
     /// In scene units, at so many of those from the eye.

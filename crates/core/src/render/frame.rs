@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::color_space::ColorSpace;
 use super::effects::Effects;
 use super::eye_space::EyeSpace;
 use super::geometry::{Pass, PassKind, Warp};
@@ -16,6 +17,7 @@ use crate::scene::Aids;
 pub(super) struct Frame<'a> {
     pub outputs: OutputSet,
     pub format: PixelFormat,
+    pub color_space: ColorSpace,
     pub eye: &'a EyeSpace,
     pub pass: &'a Pass<'a>,
     pub data_pass: &'a Pass<'a>,
@@ -37,6 +39,7 @@ impl<'a> Frame<'a> {
         Self {
             outputs: setup.outputs,
             format: request.format,
+            color_space: ColorSpace::of(&request.prepared.scene),
             eye: &setup.eye,
             pass: &setup.pass,
             data_pass: &setup.data_pass,
@@ -62,7 +65,7 @@ impl<'a> Frame<'a> {
         let general = material.textures.reads_uvs()
             || material.textures.vertex_colors
             || material.pbr.is_some()
-            || material.mode == ShadingMode::Normals
+            || matches!(material.mode, ShadingMode::Normals | ShadingMode::FixedFunction)
             || self.effects.changes_color_of(material);
         let plain_light =
             self.lighting.casting().is_empty() && self.tone_mapping.is_none() && !self.has_varying_ambient(material);

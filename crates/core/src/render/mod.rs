@@ -11,6 +11,7 @@
 //! the picture is the same at every thread count.
 
 mod amodal;
+mod color_space;
 mod effects;
 mod eye_space;
 mod finish;

@@ -73,7 +73,13 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
         let lighting = Lighting::new(&setup.lights, shadows, &setup.ambience, &setup.eye);
         let frame = Frame::new(request, &setup, &lighting);
         if !targets.is_empty() {
-            effects::draw(workers, request, frame, targets.iter_mut().map(OutputSlice::reborrow).collect())?;
+            effects::draw(
+                workers,
+                request,
+                frame,
+                &shadow_maps,
+                targets.iter_mut().map(OutputSlice::reborrow).collect(),
+            )?;
         }
         amodal::draw(workers, frame, &mut layers);
     }

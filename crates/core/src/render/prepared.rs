@@ -15,7 +15,7 @@ use super::workers::Workers;
 use crate::cut::{self, Part, Plane};
 use crate::error::Result;
 use crate::mesh::NormalOptions;
-use crate::scene::{Cull, Emitter, Framing, Object, Scene, Shading, Subject, View};
+use crate::scene::{Cull, Framing, Object, Scene, Shading, ShadowLight, Subject, View};
 
 /// A valid scene, ready for any view. Each part is there only if the scene asks for it.
 pub(super) struct Prepared<'a> {
@@ -40,7 +40,7 @@ pub(super) struct Cache {
     section: Entry<(Plane, Vec<Object>), Vec<Part>>,
     normal_lines: Entry<Vec<Object>, Vec<Object>>,
     baked: Entry<Arc<Surroundings>, Baked>,
-    shadows: Entry<(Blockers, Vec<Emitter>), KeptShadows>,
+    shadows: Entry<(Blockers, Vec<ShadowLight>), KeptShadows>,
     lenses: KeptLenses,
 }
 
@@ -115,7 +115,7 @@ impl<Key: PartialEq, Value> Entry<Key, Value> {
 
 /// Without what no entry depends on.
 fn unnamed(object: &Object) -> Object {
-    Object { name: String::new(), variants: None, label: 0, cull: Cull::None, ..object.clone() }
+    Object { name: String::new(), variants: None, label: 0, casts_reflection: true, cull: Cull::None, ..object.clone() }
 }
 
 /// What casts shadows.
@@ -123,18 +123,25 @@ fn unnamed(object: &Object) -> Object {
 struct Blockers {
     objects: Vec<Object>,
     all_pbr: bool,
+    fixed_function: bool,
     has_ground: bool,
 }
 
 impl Blockers {
     fn of(scene: &Scene) -> Self {
         let blocker = |object| Object { normals: NormalOptions::default(), ..unnamed(object) };
-        Self { objects: scene.objects.iter().map(blocker).collect(), all_pbr: scene.pbr, has_ground: scene.ground }
+        Self {
+            objects: scene.objects.iter().map(blocker).collect(),
+            all_pbr: scene.pbr,
+            fixed_function: scene.fixed_function,
+            has_ground: scene.ground,
+        }
     }
 }
 
 fn surroundings(whole: &Scene, drawn: &Scene, is_whole: bool) -> Option<Arc<Surroundings>> {
     let &Scene { up, occlusion, ground, ground_level, pbr, ref camera, .. } = whole;
+    let occlusion = occlusion && !whole.fixed_function;
     let framing =
         || if camera.frame == Framing::Auto { Subject::framed_by(whole, camera).framing } else { camera.frame };
     let visible = |scene: &Scene| scene.objects.iter().filter(|object| object.visible).map(unnamed).collect();

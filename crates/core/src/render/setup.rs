@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
+use super::color_space::ColorSpace;
 use super::eye_space::EyeSpace;
 use super::geometry::{Instance, Pass, PassKind, Warp};
 use super::lens::{Face, Optics};
@@ -13,7 +14,7 @@ use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates, Read
 use super::warm_up::warm_up;
 use crate::error::Result;
 use crate::parallel;
-use crate::picture::{Encoding, PixelFormat};
+use crate::picture::PixelFormat;
 use crate::scene::{Aids, Background, Cull, Filter, Light, Object, Scene, Texture, View, Wrap};
 use crate::simd::Cpu;
 
@@ -24,9 +25,20 @@ pub(super) struct Request<'a> {
     pub view: &'a View,
     /// Which of its lens's, if that is no plain pinhole.
     pub face: Option<&'a Face>,
+    /// Set for the picture that it shows.
+    pub mirror: Option<Mirror>,
     pub shows_ground: bool,
     pub format: PixelFormat,
     pub threads: usize,
+}
+
+/// A flat surface that shows the scene.
+#[derive(Clone, Copy)]
+pub(super) struct Mirror {
+    pub object: usize,
+    /// The unit normal on the eye's side, and a point.
+    pub plane: [DVec3; 2],
+    pub reflectance: f32,
 }
 
 impl<'a> Request<'a> {
@@ -36,6 +48,7 @@ impl<'a> Request<'a> {
             prepared,
             view,
             face: None,
+            mirror: None,
             shows_ground: true,
             format: PixelFormat::Rgba8,
             threads: parallel::threads(),
@@ -72,19 +85,27 @@ pub(super) struct Setup<'a> {
 impl<'a> Setup<'a> {
     /// Also makes the normals, tangents, mipmaps and prefiltered light that these outputs read, if they are not there.
     pub fn new(request: Request<'a>, outputs: OutputSet) -> Result<Self> {
-        let Request { prepared: Prepared { scene, whole, normal_lines, .. }, view, face, threads, .. } = request;
+        let Request { prepared: Prepared { scene, whole, normal_lines, .. }, view, face, mirror, threads, .. } =
+            request;
         let fitted = whole.fit_camera(&view.camera, view.size);
         let camera = EyeSpace::new(scene, &view.camera, &fitted, view.size);
         let limits = view.camera.near.or(view.camera.far).map(|_| [camera.near as f32, camera.far as f32]);
-        let warp = face.map(|face| Warp { face, limits: limits.filter(|_| face.has_limits()) });
+        let warp =
+            face.filter(|_| mirror.is_none()).map(|face| Warp { face, limits: limits.filter(|_| face.has_limits()) });
         let eye = face.map_or_else(|| camera.clone(), |face| face.eye(&camera));
+        let eye = mirror.map_or_else(|| eye.clone(), |mirror| eye.mirrored(mirror.plane));
         let has_color = outputs.has_color();
-        let (aids, extras, lights) =
+        let (aids, extras, mut lights) =
             if has_color { (scene.aids, *normal_lines, scene.lights_in_effect(&fitted)) } else { Default::default() };
+        let (space, dimming) =
+            (ColorSpace::of(scene), mirror.filter(|_| scene.fixed_function).map(|it| it.reflectance));
+        lights.iter_mut().for_each(|light| light.shadows &= dimming.is_none());
 
         let settings = MaterialSettings {
             outputs,
-            ambient_light: Ambience::constant_of(&lights),
+            ambient_light: Ambience::constant_of(&lights, space),
+            fixed_function: scene.fixed_function,
+            dimming,
             all_pbr: scene.pbr,
             eye_dome: scene.eye_dome,
             unit: eye.unit,
@@ -95,17 +116,18 @@ impl<'a> Setup<'a> {
             warm_up(scene, &settings);
         }
         let object = |nth: usize| scene.objects.get(nth).unwrap_or_else(|| &extras[nth - scene.objects.len()]);
-        let place = |object: &'a Object| {
+        let place = |nth: usize| {
+            let object: &'a Object = object(nth);
             let normals = if reads_normals { object.vertex_normals()? } else { None };
             let cull = if aids.backfaces { Cull::None } else { object.cull };
             let mut instance = Instance::new(object, normals, &eye, cull, 0);
             if let Some((color_by, ramp)) = object.color_by.as_ref().zip(color_ramp.as_ref()) {
                 instance.scalars = Some(Box::new((color_by.field(object)?, ramp.range)));
             }
-            Ok(instance)
+            Ok(instance.drawn_if(mirror.is_none_or(|mirror| object.casts_reflection && mirror.object != nth)))
         };
         let count = scene.objects.len() + extras.len();
-        let runs = parallel::map_runs(count, |run| run.map(object).map(place).collect::<Result<Vec<_>>>());
+        let runs = parallel::map_runs(count, |run| run.map(place).collect::<Result<Vec<_>>>());
         let (mut materials, mut instances) = (MaterialStates::default(), Vec::with_capacity(count));
         for run in runs {
             instances.append(&mut run?);
@@ -114,10 +136,13 @@ impl<'a> Setup<'a> {
             instance.first_material = materials.add(object(nth), instance.normals.as_ref(), &settings);
         }
 
-        let data_pass = Pass::new(PassKind::Data, &eye, instances, threads);
+        let clip = mirror.map(|mirror| eye.plane_to_eye(mirror.plane));
+        let data_pass = Pass { clip, ..Pass::new(PassKind::Data, &eye, instances, threads) };
         let (pass, ambience, backdrop) = if has_color {
             let ambience = Ambience::new(scene, &fitted, &eye, settings.ambient_light, materials.any_pbr());
-            (data_pass.in_color(scene.samples), ambience, Backdrop::new(scene, view.size))
+            let backdrop =
+                if dimming.is_some() { Backdrop::Plain(Some(Vec3::ZERO)) } else { Backdrop::new(scene, view.size) };
+            (data_pass.in_color(scene.samples), ambience, backdrop)
         } else {
             (data_pass.clone(), Ambience::default(), Backdrop::Plain(None))
         };
@@ -135,6 +160,7 @@ pub(super) enum Backdrop {
 
 impl Backdrop {
     fn new(scene: &Scene, size: [u32; 2]) -> Self {
+        let space = ColorSpace::of(scene);
         match &scene.background {
             Background::Backdrop(photograph) => {
                 // At its own size, not even rounding may mix in a neighbour.
@@ -143,11 +169,11 @@ impl Backdrop {
                 let texture = Texture { filter: filter.into(), wrap: [Wrap::Clamp; 2], ..photograph.clone() };
                 Self::Photograph(Sampler::new(&[0, 1, 2].map(|part| Reading {
                     texture: &texture,
-                    encoding: Encoding::Srgb,
+                    encoding: space.encoding(),
                     part,
                 })))
             }
-            Background::Color(color) => Self::Plain(Some(color.0.min(Vec3::ONE))),
+            Background::Color(color) => Self::Plain(Some(space.color(*color).min(Vec3::ONE))),
             Background::Transparent => Self::Plain(None),
             Background::Environment => Self::Environment,
         }

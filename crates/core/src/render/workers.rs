@@ -53,7 +53,8 @@ impl Workers {
     /// Draws its passes as they are, into one slice for each of its outputs.
     pub fn draw_frame(&mut self, frame: &Frame<'_>, targets: Vec<OutputSlice<'_>>) {
         let (cpu, background) = (self.cpu, frame.plain_background());
-        let pixel = dispatch!(cpu, simd => background_pixel(simd, background.flatten(), frame.format));
+        let pixel =
+            dispatch!(cpu, simd => background_pixel(simd, frame.color_space, background.flatten(), frame.format));
         let attachments = targets.into_iter().map(|OutputSlice { output, bytes, row_bytes }| Attachment {
             bytes,
             row_bytes,

@@ -24,6 +24,43 @@ pub struct Light {
     pub range: Option<f64>,
     #[doc(hidden)]
     pub shadows: bool,
+    #[doc(hidden)]
+    pub shadow_frustum: Option<ShadowFrustum>,
+    #[doc(hidden)]
+    pub fixed_function: FixedFunctionTerms,
+}
+
+/// What a lamp has besides its colour, under [fixed-function](super::Scene::fixed_function) lighting alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FixedFunctionTerms {
+    /// Light on all that it reaches, whichever way that faces.
+    pub ambient: Option<Color>,
+    /// The colour of its highlights, in place of its own.
+    pub specular: Option<Color>,
+    /// In place of its falloff, it is divided by `a + b d + c d²` at the distance d.
+    pub attenuation: Option<[f32; 3]>,
+    /// A spot light fades by this power of the cosine from its axis, up to 128, and ends at its outer angle.
+    pub exponent: f32,
+}
+
+/// A square window along a directional or spot light's direction. Nothing outside it casts or takes a shadow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ShadowFrustum {
+    /// Where it looks from. A spot light's looks from the light.
+    pub position: [f64; 3],
+    /// Along two of its sides.
+    pub up: [f64; 3],
+    /// From its middle to a side: in scene units or, for a spot light, at the distance 1.
+    pub half_width: f64,
+    /// Where it begins, in scene units from its position.
+    pub near: f64,
+}
+
+/// All of a light that its shadow maps depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct ShadowLight {
+    pub emitter: Emitter,
+    pub frustum: Option<ShadowFrustum>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,6 +143,8 @@ impl Light {
             falloff: Falloff::None,
             range: None,
             shadows: false,
+            shadow_frustum: None,
+            fixed_function: FixedFunctionTerms::default(),
         }
     }
 
@@ -148,6 +187,16 @@ impl Light {
     /// This light casting shadows, or not. Ambient light casts none.
     pub fn with_shadows(self, shadows: bool) -> Self {
         Self { shadows, ..self }
+    }
+
+    /// This light with its shadows kept to a window. By default they fall wherever it reaches.
+    pub fn with_shadow_frustum(self, frustum: ShadowFrustum) -> Self {
+        Self { shadow_frustum: Some(frustum), ..self }
+    }
+
+    /// This light with terms for fixed-function lighting.
+    pub fn with_fixed_function(self, terms: FixedFunctionTerms) -> Self {
+        Self { fixed_function: terms, ..self }
     }
 
     /// What sort of light it is.
@@ -213,6 +262,23 @@ impl Light {
         check_positive("range", self.range.unwrap_or(1.0))?;
         self.position().map_or(Ok(()), |position| check_vector("position", position))?;
         self.direction().map_or(Ok(()), |direction| check_direction("direction", direction))?;
+        let FixedFunctionTerms { ambient, specular, attenuation, exponent } = self.fixed_function;
+        ambient.unwrap_or(Color::BLACK).check("ambient")?;
+        specular.unwrap_or(Color::BLACK).check("specular")?;
+        let terms = attenuation.unwrap_or([1.0; 3]);
+        let is_usable = terms.iter().all(|term| (0.0..=f32::MAX).contains(term));
+        require(is_usable, "attenuation", format_args!("must be finite and 0 or more, not {terms:?}"))?;
+        require(
+            (0.0..=128.0).contains(&exponent),
+            "exponent",
+            format_args!("must be from 0 to 128, not {exponent:?}"),
+        )?;
+        if let Some(ShadowFrustum { position, up, half_width, near }) = self.shadow_frustum {
+            require(self.direction().is_some(), "shadow_frustum", "is for a directional or spot light")?;
+            let checked = check_vector("position", position).and(check_direction("up", up));
+            let checked = checked.and(check_positive("half_width", half_width)).and(check_positive("near", near));
+            checked.map_err(|error| error.within("shadow_frustum"))?;
+        }
         if let Some(cone @ [inner, outer]) = self.cone() {
             let ordered = 0.0 <= inner && inner <= outer && 0.0 < outer && outer <= 180.0;
             require(

@@ -32,6 +32,13 @@ pub struct Material {
     pub unlit: bool,
     /// Multiplies the ambient and diffuse colours, and by its alpha the opacity. It is sRGB.
     pub texture: Option<Texture>,
+    /// How that texture is laid over the mesh.
+    pub mapping: Mapping,
+    /// Multiplies the directions of [`Mapping::Cube`]. The default is 1 along each axis.
+    pub cube_scale: [f32; 3],
+    /// How much of the scene a flat surface mirrors: from 0, the default, to 1. A view has one mirror plane, that of the
+    /// first such surface in it.
+    pub reflectance: f32,
     /// Whether a mesh's vertex colours multiply those too. By default they do.
     pub vertex_colors: bool,
     /// Multiplies the specular colour. It is sRGB.
@@ -165,6 +172,20 @@ texture_slots! {
     Thickness: thickness_map, Linear, 1..2;
 }
 
+/// How a material's `texture` is laid over a mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mapping {
+    /// By the mesh's texture coordinates.
+    #[default]
+    Uv,
+    /// As OpenGL's cube map, by the direction from the mesh's origin. A picture six times as high as wide holds the faces
+    /// +X, -X, +Y, -Y, +Z and -Z from the top, and any other serves for all six. Its alpha, and the other maps, do not count.
+    Cube,
+}
+
+named!(Mapping, "mapping", { "uv" => Uv, "cube" => Cube });
+
 /// What a surface does where its opacity is under 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -216,6 +237,9 @@ impl Material {
             metallic_roughness_map: None,
             unlit: false,
             texture: None,
+            mapping: Mapping::default(),
+            cube_scale: [1.0; 3],
+            reflectance: 0.0,
             vertex_colors: true,
             specular_map: None,
             emission_map: None,
@@ -290,6 +314,7 @@ impl Material {
         for (setting, share) in [
             ("opacity", self.opacity),
             ("cutout", threshold),
+            ("reflectance", self.reflectance),
             ("metallic", self.metallic),
             ("roughness", self.roughness),
             ("occlusion_strength", self.occlusion_strength),
@@ -306,6 +331,7 @@ impl Material {
         {
             require(scale.abs() <= 1e6, setting, format_args!("must be within ±1e6, not {scale:?}"))?;
         }
+        require(self.cube_scale.iter().all(|factor| factor.is_finite()), "cube_scale", "must be finite")?;
         let Self { ior, thickness, attenuation_distance: distance, .. } = *self;
         require(
             ior == 0.0 || (1.0..=1e6).contains(&ior),

@@ -30,8 +30,9 @@ pub use color_scale::{ColorScale, Colormap};
 pub use framing::FittedCamera;
 pub(crate) use framing::default_view_axes;
 pub use lens::Lens;
-pub use light::{Emitter, Falloff, Light, LightKind};
-pub use material::{Material, Reflection, Slot, Transparency};
+pub(crate) use light::ShadowLight;
+pub use light::{Emitter, Falloff, FixedFunctionTerms, Light, LightKind, ShadowFrustum};
+pub use material::{Mapping, Material, Reflection, Slot, Transparency};
 pub use object::{Cull, Object, PointSize, Shading};
 pub use orbit::Orbit;
 pub use rig::LightRig;
@@ -92,6 +93,15 @@ pub struct Scene {
     pub vignette: bool,
     /// Draws Phong materials as non-metals of the metallic-roughness model, with their shininess as roughness.
     pub pbr: bool,
+    /// Lights and blends as OpenGL's fixed-function pipeline does: in displayed levels, at the vertices, clamped there,
+    /// and then times the texture. Of the materials, only the Blinn-Phong terms, `texture`, opacity and `reflectance`
+    /// count, and back faces are lit as their fronts are. Lamps have [terms of their own](FixedFunctionTerms). Blended
+    /// surfaces cast whole shadows and take none. There is no environment light, occlusion or tone map.
+    pub fixed_function: bool,
+    /// The depths along the view axis, in scene units, between which surfaces fade evenly into `fog_color`.
+    pub fog: Option<[f64; 2]>,
+    /// The default is black.
+    pub fog_color: Color,
     /// Eye-dome lighting: points that have no normals are darkened by what stands in front of them nearby.
     pub eye_dome: bool,
     /// For the objects that are [coloured by a scalar](Object::color_by).
@@ -180,6 +190,9 @@ impl Default for Scene {
             ground: false,
             vignette: false,
             pbr: false,
+            fixed_function: false,
+            fog: None,
+            fog_color: Color::BLACK,
             eye_dome: false,
             color_scale: ColorScale::default(),
             rig: LightRig::default(),
@@ -275,6 +288,13 @@ impl Scene {
         )?;
         self.environment.as_ref().map_or(Ok(()), Environment::check).map_err(|error| error.within("environment"))?;
         self.color_scale.check()?;
+        let fog @ [start, end] = self.fog.unwrap_or([0.0, 1.0]);
+        require(
+            start < end && (end - start).is_finite(),
+            "fog",
+            format_args!("must start before it ends, not {fog:?}"),
+        )?;
+        self.fog_color.check("fog_color")?;
         require(
             self.edge_width > 0.0 && self.edge_width <= 32.0,
             "edge_width",
@@ -327,16 +347,16 @@ impl Scene {
     }
 
     /// The lights that cast shadows, or none if a camera moves them.
-    pub(crate) fn fixed_shadow_lights(&self) -> Vec<Emitter> {
+    pub(crate) fn fixed_shadow_lights(&self) -> Vec<ShadowLight> {
         if self.has_rig() && !self.fixed_rig || self.key_light != [0.0; 2] {
             return Vec::new();
         }
         Self::shadow_lights(&self.unswung_lights(self.fixed_rig_to_scene()))
     }
 
-    pub(crate) fn shadow_lights(lights: &[Light]) -> Vec<Emitter> {
+    pub(crate) fn shadow_lights(lights: &[Light]) -> Vec<ShadowLight> {
         let casting = lights.iter().filter(|light| light.shadows && light.emitter != Emitter::Ambient);
-        casting.map(|light| light.emitter).collect()
+        casting.map(|light| ShadowLight { emitter: light.emitter, frustum: light.shadow_frustum }).collect()
     }
 
     /// The axes of the camera that the studio rig is set up for.

@@ -28,6 +28,8 @@ pub struct Object {
     pub label: u32,
     /// Whether it blocks lamps and the sky. By default it does.
     pub casts_shadow: bool,
+    /// Whether a [mirror](Material::reflectance) shows it. By default one does.
+    pub casts_reflection: bool,
     /// Where light is evaluated.
     pub shading: Shading,
     /// Which faces are left out.
@@ -123,6 +125,7 @@ impl Object {
             visible: true,
             label: 0,
             casts_shadow: true,
+            casts_reflection: true,
             shading: Shading::default(),
             cull: Cull::default(),
             normals: NormalOptions::default(),

@@ -4,9 +4,9 @@ use glam::{DAffine3, Vec3};
 
 use super::texture::Image;
 use super::{
-    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Filters, Framing, Lens, Light, LightRig, Material,
-    Object, PointSize, Projection, Reflection, Scene, Shading, Texture, ToneMap, Transform, Transparency, Variant,
-    Variants, Wrap,
+    Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Filters, FixedFunctionTerms, Framing, Lens, Light,
+    LightRig, Mapping, Material, Object, PointSize, Projection, Reflection, Scene, Shading, ShadowFrustum, Texture,
+    ToneMap, Transform, Transparency, Variant, Variants, Wrap,
 };
 use crate::environment::Environment;
 use crate::error::Result;
@@ -44,7 +44,7 @@ impl Scene {
 snapshot!(struct Scene {
     size, samples, sheet, background, camera, lights, key_light, shadows, objects, aids,
     up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, color_scale,
-    rig, edges, edge_width, edge_color, ground_level, section,
+    rig, edges, edge_width, edge_color, ground_level, section, fixed_function, fog, fog_color,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(
@@ -90,7 +90,9 @@ snapshot!(
 );
 snapshot!(enum Projection { Perspective { fov }, Orthographic { height }, Pinhole { fx, fy, cx, cy } });
 
-snapshot!(struct Light { emitter, color, intensity, falloff, range, shadows });
+snapshot!(struct Light { emitter, color, intensity, falloff, range, shadows, shadow_frustum, fixed_function });
+snapshot!(struct ShadowFrustum { position, up, half_width, near });
+snapshot!(struct FixedFunctionTerms { ambient, specular, attenuation, exponent });
 snapshot!(enum Emitter { Ambient, Directional { direction }, Point { position }, Spot { position, direction, cone } });
 snapshot!(
     enum Falloff {
@@ -101,7 +103,7 @@ snapshot!(
 );
 
 snapshot!(struct Object {
-    name, mesh, materials, transform, visible, label, casts_shadow, shading, cull, normals, line_width, point_size,
+    name, mesh, materials, transform, visible, label, casts_shadow, casts_reflection, shading, cull, normals, line_width, point_size,
     round_points, eye_dome, color_by, variants,
 });
 snapshot!(
@@ -144,8 +146,14 @@ snapshot!(struct Material {
     transparency, occlusion_map, occlusion_strength, ior, specular_weight, specular_weight_map, specular_tint,
     specular_tint_map, clearcoat, clearcoat_map, clearcoat_roughness, clearcoat_roughness_map, clearcoat_normal_map,
     clearcoat_normal_scale, sheen, sheen_map, sheen_roughness, sheen_roughness_map, transmission, transmission_map,
-    thickness, thickness_map, attenuation_color, attenuation_distance,
+    thickness, thickness_map, attenuation_color, attenuation_distance, mapping, cube_scale, reflectance,
 });
+snapshot!(
+    enum Mapping {
+        Uv,
+        Cube,
+    }
+);
 snapshot!(
     enum Reflection {
         BlinnPhong,

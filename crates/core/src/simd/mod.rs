@@ -34,7 +34,7 @@ pub(crate) use permute::permute;
 pub(crate) use pow::{Exponent, exp2, log2, polynomial};
 pub(crate) use prefetch::{prefetch_all, prefetch_at};
 pub(crate) use sine::sin_cos;
-pub(crate) use srgb::{decode_srgb8, encode_srgb8, linear_from_srgb};
+pub(crate) use srgb::{decode_srgb8, encode_srgb8, levels_from_linear, linear_from_srgb};
 pub(crate) use table::{PointTable, Triple};
 pub use transpose::Float4;
 pub(crate) use transpose::{

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::interleaved::Interleaved;
-use super::lanes::{F32s, Floats, U32s};
+use super::interleaved::{Interleaved, unrolled};
+use super::lanes::{F32s, Floats, I32s, U32s};
 use super::pow::{Exponent, polynomial};
 use super::vector::Vec3s;
 
@@ -18,6 +18,15 @@ pub(crate) fn encode_srgb8<S: Simd>(linear: F32s<S>) -> U32s<S> {
     // Beside 2^23 a float has no fraction, so the sum's low byte is the rounded level.
     const ROUNDER: f32 = 8_388_608.0;
     linear.simd_gt(0.003_130_8).select(curve + ROUNDER, linear.fma(255.0 * 12.92, ROUNDER)).to_bits() & 0xff
+}
+
+/// Those levels over 255, for any colour.
+#[inline(always)]
+pub(crate) fn levels_from_linear<S: Simd>(linear: Vec3s<S>) -> Vec3s<S> {
+    let parts = [linear.x, linear.y, linear.z];
+    let [x, y, z]: [F32s<S>; 3] =
+        unrolled!(3, |nth| encode_srgb8(parts[nth].saturate()).bitcast::<I32s<S>>().to_float());
+    Vec3s::new(x / 255.0, y / 255.0, z / 255.0)
 }
 
 /// The linear light of a level over 255. Its square root is right to one part in 12,000, which is all that a texel holds.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use softshade_core::error::{Error, Result, require};
 use softshade_core::picture::Color;
-use softshade_core::scene::{Falloff, Light};
+use softshade_core::scene::{Falloff, FixedFunctionTerms, Light};
 
 use super::values::{Read, given};
 
@@ -31,6 +31,10 @@ pub(super) struct LightTable {
     range: Option<Read<f64>>,
     cone: Option<Read<[f64; 2]>>,
     shadows: Option<bool>,
+    ambient: Option<Read<Color>>,
+    specular: Option<Read<Color>>,
+    attenuation: Option<Read<[f32; 3]>>,
+    exponent: Option<Read<f32>>,
 }
 
 impl LightTable {
@@ -38,13 +42,17 @@ impl LightTable {
         use LightType::{Ambient, Directional, Point, Spot};
         let kind = given(self.r#type)
             .ok_or_else(|| Error::invalid("type", "is missing: ambient, directional, point or spot"))?;
-        let keys: [(&str, bool, &[LightType]); 6] = [
+        let keys: [(&str, bool, &[LightType]); 10] = [
             ("position", self.position.is_some(), &[Point, Spot]),
             ("direction", self.direction.is_some(), &[Directional, Spot]),
             ("falloff", self.falloff.is_some(), &[Point, Spot]),
             ("range", self.range.is_some(), &[Point, Spot]),
             ("cone", self.cone.is_some(), &[Spot]),
             ("shadows", self.shadows == Some(true), &[Directional, Point, Spot]),
+            ("ambient", self.ambient.is_some(), &[Directional, Point, Spot]),
+            ("specular", self.specular.is_some(), &[Directional, Point, Spot]),
+            ("attenuation", self.attenuation.is_some(), &[Point, Spot]),
+            ("exponent", self.exponent.is_some(), &[Spot]),
         ];
         for (key, present, kinds) in keys {
             require(!present || kinds.contains(&kind), key, format_args!("means nothing to a light of type {kind}"))?;
@@ -68,6 +76,12 @@ impl LightTable {
             falloff: given(self.falloff).unwrap_or(light.falloff),
             range: given(self.range),
             shadows: self.shadows.unwrap_or(light.shadows),
+            fixed_function: FixedFunctionTerms {
+                ambient: given(self.ambient),
+                specular: given(self.specular),
+                attenuation: given(self.attenuation),
+                exponent: given(self.exponent).unwrap_or_default(),
+            },
             ..light
         })
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use softshade_core::error::{Error, Result};
 use softshade_core::picture::Color;
-use softshade_core::scene::{Filter, Reflection, Slot, Texture, Wrap};
+use softshade_core::scene::{Filter, Mapping, Reflection, Slot, Texture, Wrap};
 
 use super::paths;
 use super::values::{OneOr, Read};
@@ -29,6 +29,9 @@ pub(super) struct MaterialTable {
     pub opacity: Option<Read<f32>>,
     pub cutout: Option<Read<f32>>,
     pub normal_scale: Option<Read<f32>>,
+    pub mapping: Option<Read<Mapping>>,
+    pub cube_scale: Option<Read<[f32; 3]>>,
+    pub reflectance: Option<Read<f32>>,
 
     pub occlusion_strength: Option<Read<f32>>,
     pub ior: Option<Read<f32>>,

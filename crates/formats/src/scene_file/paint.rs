@@ -109,6 +109,9 @@ impl Paint {
             shininess: given(table.shininess).unwrap_or(base.shininess),
             unlit: table.unlit.unwrap_or(base.unlit),
             normal_scale: given(table.normal_scale).unwrap_or(base.normal_scale),
+            mapping: given(table.mapping).unwrap_or(base.mapping),
+            cube_scale: given(table.cube_scale).unwrap_or(base.cube_scale),
+            reflectance: given(table.reflectance).unwrap_or(base.reflectance),
             opacity: given(table.opacity).unwrap_or(base.opacity),
             transparency: match (given(table.cutout), base.transparency) {
                 (Some(threshold), _) => Transparency::Cutout(threshold),

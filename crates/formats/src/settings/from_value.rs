@@ -253,7 +253,16 @@ macro_rules! words {
     ($($choice:ty),*) => {$(impl Word for $choice {})*};
 }
 words!(scene::Colormap, scene::Cull, scene::Falloff, scene::Filter, scene::Framing, scene::LightRig, scene::Reflection);
-words!(scene::Lens, scene::Shading, scene::ToneMap, scene::Wrap, mesh::Shape, mesh::Weighting, super::Style);
+words!(
+    scene::Lens,
+    scene::Mapping,
+    scene::Shading,
+    scene::ToneMap,
+    scene::Wrap,
+    mesh::Shape,
+    mesh::Weighting,
+    super::Style
+);
 
 impl<T: Word> FromValue for T {
     fn from_value(value: &Value, _: ReadFile<'_>) -> Result<Self> {

@@ -83,6 +83,9 @@ fn picture() -> Vec<Setting> {
         Setting::of_objects("casts_shadow", |object, on| object.casts_shadow = on)
             .at("object.casts_shadow")
             .about("", "Let the objects block light, as they do by default"),
+        Setting::of_objects("casts_reflection", |object, on| object.casts_reflection = on)
+            .at("object.casts_reflection")
+            .about("", "Let a mirror show the objects, as it does by default"),
         Setting::of_objects("color", |object, Paint(material)| {
             (object.materials, object.color_by) = (vec![material], None)
         })
@@ -165,6 +168,15 @@ fn light() -> Vec<Setting> {
         Setting::of_scene("pbr", |scene, on| scene.pbr = on)
             .at("image.pbr")
             .about("", "Draw Phong materials with the metallic-roughness model"),
+        Setting::of_scene("fixed_function", |scene, on| scene.fixed_function = on)
+            .at("image.fixed_function")
+            .about("", "Light and blend as OpenGL's fixed-function pipeline does"),
+        Setting::of_scene("fog", |scene, depths| scene.fog = Some(depths))
+            .at("image.fog")
+            .about("START,END", "Fade surfaces into fog between these depths"),
+        Setting::of_scene("fog_color", |scene, Ink(color)| scene.fog_color = color)
+            .at("image.fog_color")
+            .about("COLOR", "Its colour [default: black]"),
         Setting::of_scene("rig", |scene, rig| scene.rig = rig)
             .at("image.rig")
             .about("RIG", "The lights of a scene that has none: studio or cad [default: studio]"),

@@ -7,17 +7,22 @@
 pub(super) mod baked;
 pub(super) mod edges;
 mod eye_dome;
+mod fog;
 pub(super) mod glass;
 mod ground;
+mod mirror;
 mod occlusion;
 pub(super) mod shadows;
 mod sky;
 
 use edges::Lines;
 use eye_dome::EyeDome;
+use fog::Fog;
 use glass::BareTiles;
 use ground::EyeGround;
+use mirror::Reflection;
 use occlusion::EyeOcclusion;
+use shadows::ShadowMaps;
 
 use super::frame::Frame;
 use super::geometry::ScreenProjection;
@@ -34,6 +39,8 @@ pub(super) struct Effects<'a> {
     pub occlusion: Option<&'a EyeOcclusion<'a>>,
     pub ground: Option<&'a EyeGround<'a>>,
     eye_dome: Option<&'a EyeDome>,
+    fog: Option<&'a Fog>,
+    reflection: Option<&'a Reflection>,
     /// The picture that glass refracts, with premultiplied alpha.
     pub behind_glass: Option<&'a Sampler>,
     /// Tiles that need only be copied.
@@ -47,6 +54,7 @@ pub(super) fn draw(
     workers: &mut Workers,
     request: Request<'_>,
     plain: Frame<'_>,
+    shadow_maps: &ShadowMaps,
     mut targets: Vec<OutputSlice<'_>>,
 ) -> Result<()> {
     if !plain.outputs.has_color() {
@@ -57,7 +65,10 @@ pub(super) fn draw(
     let occlusion = prepared.baked.map(|baked| baked.occlusion(plain.eye)).transpose()?.flatten();
     let ground = prepared.baked.filter(|_| request.shows_ground).and_then(|it| it.ground(plain.eye, scene.vignette));
     let eye_dome = eye_dome::draw(workers, request, plain)?;
+    let (fog, reflection) = (Fog::of(scene, &plain), mirror::draw(workers, request, plain, shadow_maps)?);
     let effects = Effects {
+        fog: fog.as_ref(),
+        reflection: reflection.as_ref(),
         occlusion: occlusion.as_ref(),
         ground: ground.as_ref(),
         eye_dome: eye_dome.as_ref(),
@@ -83,6 +94,8 @@ impl Effects<'_> {
     /// Such a material must keep off the fast path, which does not call [`color`](Self::color).
     pub fn changes_color_of(&self, material: &MaterialState) -> bool {
         self.eye_dome.is_some() && material.takes_eye_dome
+            || self.fog.is_some()
+            || self.reflection.is_some() && material.reflectance > 0.0
     }
 
     /// What becomes of the linear light that leaves some points of eye space, before tone mapping. For glass, that is
@@ -98,6 +111,12 @@ impl Effects<'_> {
     ) -> Vec3s<S> {
         if let Some(eye_dome) = self.eye_dome.filter(|_| material.takes_eye_dome) {
             color = color * eye_dome.light(simd, projection, position);
+        }
+        if let Some(reflection) = self.reflection.filter(|_| material.reflectance > 0.0) {
+            color = reflection.on(simd, projection, material.reflectance, position, color);
+        }
+        if let Some(fog) = self.fog {
+            color = fog.over(simd, position, color);
         }
         color
     }

@@ -1,12 +1,15 @@
 //! Primitive assembly: from a cluster to triangles on the screen, culled and clipped.
 
+use glam::Vec3;
+
 use super::clip;
 use super::instance::{ClusterInstance, Instance, PrimitiveId};
 use super::pass::Pass;
 use super::projection::ScreenProjection;
 use super::strokes::for_each_stroke_triangle;
 use super::triangles::{ProjectedCluster, ScreenTriangles, eye_position};
-use crate::mesh::{Primitive, indices};
+use crate::mesh::{Cluster, Primitive, indices};
+use crate::render::eye_space::HalfSpace;
 use crate::render::screen::Rect;
 use crate::simd::*;
 
@@ -33,8 +36,12 @@ pub(super) fn for_each_screen_triangle<S: Simd>(
         let (batch, outcodes) = projected.triangles_with_outcodes(simd, local_vertices);
         let present = lanes_of(triangles.end - first);
 
+        let [partly_out, wholly_out] =
+            pass.clip.map_or([0; 2], |clip| outside_of(clip, instance, cluster, local_vertices, present));
+        let present = present & !wholly_out;
+
         // Trivially accepted.
-        let inside = present & outcodes.simd_eq(0.0).bits();
+        let inside = present & !partly_out & outcodes.simd_eq(0.0).bits();
         let (drawn, backs) = batch.facing(instance);
         let boxes = batch.pixel_boxes(
             [pass.sample_pattern.min_offset; 2],
@@ -53,12 +60,29 @@ pub(super) fn for_each_screen_triangle<S: Simd>(
                 simd,
                 pass,
                 instance,
-                &clip::triangle(&pass.projection, eye_space, corners(lane)),
+                &clip::triangle(&pass.projection, pass.clip, eye_space, corners(lane)),
                 first + lane,
                 take,
             );
         }
     }
+}
+
+/// The triangles that have a corner outside a half-space, and those that have all three.
+fn outside_of(
+    clip: HalfSpace,
+    instance: &Instance<'_>,
+    cluster: &Cluster,
+    triangles: &[Triple; LANES],
+    present: Bits,
+) -> [Bits; 2] {
+    let (normal, offset) = (instance.linear.transpose() * clip.normal, clip.normal.dot(instance.offset) + clip.offset);
+    let vertices = &instance.mesh.geometry.vertices[indices(&cluster.vertices)];
+    let is_out = |&&vertex: &&u8| normal.dot(Vec3::from_slice(&vertices[usize::from(vertex)])) + offset < 0.0;
+    set_bits(present).fold([0; 2], |[partly, wholly], lane| {
+        let count = triangles[lane][..3].iter().filter(is_out).count();
+        [partly | Bits::from(count > 0) << lane, wholly | Bits::from(count == 3) << lane]
+    })
 }
 
 #[simd]

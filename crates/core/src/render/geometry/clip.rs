@@ -1,13 +1,14 @@
-//! Cutting a triangle at the near plane and the guard band. Few need it, so this is scalar, in `f64`.
+//! Cutting a triangle at the near plane, the guard band and a mirror. Few need it, so this is scalar, in `f64`.
 //!
 //! The far plane needs no cutting: the depth buffer starts there.
 
 use glam::{DVec3, Vec3};
 
 use super::projection::ScreenProjection;
+use crate::render::eye_space::HalfSpace;
 use crate::simd::{Float4, LANES};
 
-/// Each of five planes can add one corner to a convex polygon. Rounding is given room to add more.
+/// Each of six planes can add one corner to a convex polygon. Rounding is given room to add more.
 const MOST_CORNERS: usize = LANES;
 
 /// The triangles that are left.
@@ -30,14 +31,19 @@ struct Polygon {
     count: usize,
 }
 
-pub(super) fn triangle(projection: &ScreenProjection, eye: [Vec3; 3], projected: [Float4; 3]) -> ClippedTriangles {
-    fan(clip(projection, eye, projected, &mut Default::default()))
+pub(super) fn triangle(
+    projection: &ScreenProjection,
+    kept: Option<HalfSpace>,
+    eye: [Vec3; 3],
+    projected: [Float4; 3],
+) -> ClippedTriangles {
+    fan(clip(projection, kept, eye, projected, &mut Default::default()))
 }
 
 /// The ends of what is left of a line.
 pub(super) fn line(projection: &ScreenProjection, eye: [Vec3; 2], projected: [Float4; 2]) -> Option<[Float4; 2]> {
     let mut outline = Default::default();
-    let outline = clip(projection, eye, projected, &mut outline);
+    let outline = clip(projection, None, eye, projected, &mut outline);
     let first = *outline.first()?;
     let distance = |corner: &&Float4| ((corner[0] - first[0]).abs() + (corner[1] - first[1]).abs()) as u32;
     Some([first, *outline.iter().max_by_key(distance)?])
@@ -45,6 +51,7 @@ pub(super) fn line(projection: &ScreenProjection, eye: [Vec3; 2], projected: [Fl
 
 fn clip<'a, const N: usize>(
     projection: &ScreenProjection,
+    kept: Option<HalfSpace>,
     eye: [Vec3; N],
     projected: [Float4; N],
     outline: &'a mut [Float4; MOST_CORNERS],
@@ -54,6 +61,9 @@ fn clip<'a, const N: usize>(
         for (eye, projected) in eye.into_iter().zip(projected) {
             polygon.push(Corner { eye: eye.as_dvec3(), projected: (projected[3] == 0.0).then_some(projected) });
         }
+    }
+    if let Some(HalfSpace { normal, offset }) = kept {
+        polygon = polygon.keep(|eye| normal.as_dvec3().dot(eye) + f64::from(offset));
     }
     polygon = polygon.keep(|eye| -eye.z - f64::from(projection.near));
     for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {

@@ -10,6 +10,7 @@ use super::pass::PassKind;
 use super::projection::ScreenProjection;
 use super::stroke_size::StrokeSize;
 use crate::mesh::{ClusterBounds, Primitive};
+use crate::render::eye_space::HalfSpace;
 use crate::render::screen::{Rect, SUBPIXELS};
 
 /// A cluster up to this many pixels across is projected again by each tile that it touches. Beyond
@@ -28,7 +29,7 @@ pub(super) enum ScreenExtent {
     Wide,
 }
 
-pub(super) fn instance_in_view(pass: &Pass<'_>, instance: &Instance<'_>) -> bool {
+pub(crate) fn instance_in_view(pass: &Pass<'_>, instance: &Instance<'_>) -> bool {
     let bounds = &instance.mesh.bounds;
     let submeshes = instance.mesh.topology.clusters.submeshes.iter();
     let widest_stroke = submeshes.map(|submesh| instance.greatest_stroke_radius(submesh.primitive)).fold(0.0, f32::max);
@@ -53,11 +54,25 @@ pub(super) fn cluster_extent(pass: &Pass<'_>, item: ClusterInstance) -> ScreenEx
     if bodiless || instance.viewpoint.is_some_and(|viewpoint| faces_away(bounds, viewpoint)) {
         return ScreenExtent::Nothing;
     }
+    let mut is_clipped = false;
+    if let Some(HalfSpace { normal, offset }) = pass.clip {
+        let eye_box = EyeBox::new(instance, bounds.centre, bounds.half_size);
+        if eye_box.greatest(normal) < -offset {
+            return ScreenExtent::Nothing;
+        }
+        is_clipped = eye_box.greatest(-normal) > offset;
+    }
     let extent = |compact| {
         screen_extent(pass, instance, bounds.centre, bounds.half_size, instance.stroke_size(item.cluster), compact)
     };
     if !instance.has_discs(cluster) {
-        return extent(if matches!(pass.kind, PassKind::Shadow { .. }) { COMPACT_IN_SHADOW_MAP } else { COMPACT });
+        return extent(if is_clipped {
+            0.0
+        } else if matches!(pass.kind, PassKind::Shadow { .. }) {
+            COMPACT_IN_SHADOW_MAP
+        } else {
+            COMPACT
+        });
     }
     // Discs are never clipped, and the bins hold only triangles.
     match extent(f32::INFINITY) {

@@ -74,7 +74,7 @@ impl<'a> Instance<'a> {
             linear: to_eye.matrix3.as_mat3(),
             offset: to_eye.translation.as_vec3(),
             normal_matrix: (eye.rotation * object.transform.for_normals()).as_mat3(),
-            mirrored: object.transform.mirrors(),
+            mirrored: object.transform.mirrors() != (eye.rotation.determinant() < 0.0),
             cull_back,
             viewpoint: (cull_back && well_shaped).then_some(viewpoint),
             first_material,

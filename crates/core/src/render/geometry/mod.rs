@@ -20,7 +20,7 @@ use glam::Vec2;
 use assembly::for_each_screen_triangle;
 pub(super) use bins::{Bins, Content, Entry};
 use cull::ScreenExtent;
-pub(super) use cull::cluster_in_view;
+pub(super) use cull::{cluster_in_view, instance_in_view};
 pub(super) use instance::{ClusterInstance, Instance, PrimitiveId, ScenePrimitive};
 pub(super) use pass::{Glass, Pass, PassKind, Warp};
 pub(super) use projection::ScreenProjection;

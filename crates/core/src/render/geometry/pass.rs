@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::instance::{ClusterInstance, Instance};
 use super::projection::ScreenProjection;
 use crate::mesh::Cluster;
-use crate::render::eye_space::EyeSpace;
+use crate::render::eye_space::{EyeSpace, HalfSpace};
 use crate::render::lens::{Face, FaceTile};
 use crate::render::screen::{Grid, Rect, SUBPIXELS, SamplePattern, TILE};
 
@@ -39,6 +39,8 @@ pub(crate) struct Pass<'a> {
     /// That of the bins, which without a lens is also the picture's.
     pub grid: Grid,
     pub warp: Option<Warp<'a>>,
+    /// Triangles are clipped to this.
+    pub clip: Option<HalfSpace>,
 }
 
 /// What makes a pass draw the pixels of a lens that lie on one face.
@@ -60,6 +62,7 @@ impl<'a> Pass<'a> {
             sample_pattern: SamplePattern::new(1),
             grid: Grid::new(eye.size, threads),
             warp: None,
+            clip: None,
         }
     }
 

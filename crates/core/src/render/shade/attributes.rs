@@ -8,7 +8,9 @@ use crate::render::frame::Frame;
 use crate::render::geometry::{Pass, PassKind, PrimitiveId, ScenePrimitive, ScreenProjection};
 use crate::render::outputs::Output;
 use crate::render::screen::Rect;
-use crate::render::surface::{Barycentrics, Corners, MaterialState, Plane, ShadingMode, SurfacePoint, TextureBindings};
+use crate::render::surface::{
+    Barycentrics, Corners, LitCorners, MaterialState, Plane, ShadingMode, SurfacePoint, TextureBindings,
+};
 use crate::scene::Slot;
 use crate::simd::*;
 
@@ -109,6 +111,9 @@ fn for_color<S: Simd>(
 
     let attribute = match material.mode {
         ShadingMode::Unlit => Plane::constants(material.color(simd, &SurfacePoint::dark(simd))),
+        ShadingMode::FixedFunction => {
+            light_in_passes(simd, frame, material, corners, &barycentrics, &mut tables.light, first)
+        }
         ShadingMode::Flat | ShadingMode::Gouraud if !fast_path => {
             light_by_group(simd, frame, material, corners, &barycentrics, &mut tables.light, first);
             match (frame.has_varying_ambient(material), material.mode) {
@@ -196,7 +201,11 @@ fn for_textures<S: Simd>(
     tables: &mut PlaneTables,
 ) {
     if textures.reads_uvs() {
-        store(simd, &mut tables.uvs, first, barycentrics, &corners.uvs(simd));
+        let coordinates = match &textures.cube {
+            Some(cube) => corners.in_mesh(simd, cube.scale),
+            None => corners.uvs(simd),
+        };
+        store(simd, &mut tables.uvs, first, barycentrics, &coordinates);
     }
     if textures.vertex_colors {
         let colors = if textures.scalars { corners.scalars(simd) } else { corners.colors(simd) };
@@ -231,6 +240,29 @@ fn light_by_group<S: Simd>(
             store(simd, table, first, barycentrics, &at_corners);
         }
     }
+}
+
+/// For fixed-function shading. Gives the colour under the lamps that no shadow breaks, and stores that under each other.
+#[simd]
+fn light_in_passes<S: Simd>(
+    simd: S,
+    frame: &Frame<'_>,
+    material: &MaterialState,
+    corners: &Corners<'_, S>,
+    barycentrics: &Barycentrics<S>,
+    tables: &mut Vec<[PlaneTable; 3]>,
+    first: usize,
+) -> [Plane<S>; 3] {
+    let (lighting, casting) = (frame.lighting, frame.lighting.casting_on(material).len());
+    let seen = if material.smooth { corners.vertex_normals(simd) } else { [corners.face_normals().normalize(); 3] };
+    let at = LitCorners::new(simd, lighting, corners.positions, unrolled!(3, |corner| seen[corner] * corners.facing));
+    let (unbroken, broken) = lighting.fixed_lamps.split_at(lighting.fixed_lamps.len() - casting);
+    tables.resize_with(tables.len().max(casting), Default::default);
+    for (lamp, [table, ..]) in broken.chunks(1).zip(tables) {
+        let colors = at.colors(simd, material, Vec3::ZERO, lamp);
+        store(simd, table, first, barycentrics, &unrolled!(3, |corner| colors[corner].extend(corners.facing)));
+    }
+    barycentrics.interpolate_vector(at.colors(simd, material, material.color_in_the_dark(), unbroken))
 }
 
 /// Each corner for Gouraud shading, and for flat shading the centroid three times. The fourth fills an interleaved group.

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::film::{Film, FilmBlock, encode_straight, in_format, straight};
+use super::film::{Film, FilmBlock, in_format, straight};
+use crate::render::color_space::ColorSpace;
 use crate::render::frame::Frame;
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, column_and_row};
 use crate::render::setup::Backdrop;
@@ -39,9 +40,12 @@ pub(super) fn resolve<S: Simd>(
                 }
                 let parts = straight(parts);
                 if let Some(rows) = &mut linear {
+                    let is_linear = frame.color_space == ColorSpace::Linear;
+                    let parts =
+                        if is_linear { parts } else { linear_from_srgb(Vec3s::truncate(parts)).extend(parts[3]) };
                     rows.store_block(block, &interleave(unrolled!(4, |part| parts[part].to_array())));
                 }
-                encode_straight(parts)
+                frame.color_space.encode_straight(parts)
             }
         };
         if let Some(rows) = &mut color {
@@ -67,7 +71,7 @@ fn background<S: Simd>(
         Backdrop::Plain(Some(color)) => (Vec3s::splat(simd, *color), one),
         Backdrop::Environment => {
             let direction = if projection.perspective { through } else { Vec3s::splat(simd, Vec3::NEG_Z) };
-            (frame.lighting.ambience.phong.panorama(simd, direction).saturate(), one)
+            (frame.color_space.of_linear(frame.lighting.ambience.phong.panorama(simd, direction).saturate()), one)
         }
         Backdrop::Photograph(sampler) => {
             let [across, down] = frame.pass.tiles().size().map(|side| 1.0 / side as f32);

@@ -2,6 +2,7 @@
 
 use super::fragments::PacketHandle;
 use super::shading_point::{Context, DepthPlane, find_points, steps_on_face};
+use crate::render::geometry::PassKind;
 use crate::render::surface::{
     BATCH, FetchScratch, Footprint, Interpolator, Plane, SurfacePoint, TexelBatch, TextureBindings,
 };
@@ -45,7 +46,7 @@ impl<'a, S: Simd> Batch<'a, S> {
         handles: &[PacketHandle],
         fetches: &mut FetchScratch,
     ) {
-        self.interpolate(simd, context, textures.uv_sets, derivative, handles);
+        self.interpolate(simd, context, textures, derivative, handles);
         textures.sample(simd, self.footprints.each_ref().map(|set| &set[..handles.len()]), self.texels, fetches);
         if textures.vertex_colors || textures.tangent_uv_set.is_some() {
             self.apply_vertex_colors_and_normal_map(simd, context, textures, handles);
@@ -58,7 +59,7 @@ impl<'a, S: Simd> Batch<'a, S> {
         &mut self,
         simd: S,
         context: &Context<'_>,
-        uv_sets: [bool; 2],
+        textures: &TextureBindings,
         derivative: bool,
         handles: &[PacketHandle],
     ) {
@@ -69,15 +70,20 @@ impl<'a, S: Simd> Batch<'a, S> {
                 *normal = context.pass.projection.normal_of_plane(x + left, y + top, plane.at(x, y), slopes);
             }
         }
-        for set in (0..2).filter(|&set| uv_sets[set]) {
+        for set in (0..2).filter(|&set| textures.uv_sets[set]) {
             for (nth, handle) in (0..BATCH).zip(handles) {
-                context.fragments.packet(handle).specialized(
-                    #[inline(always)]
-                    |packet| {
-                        let uvs = context.tables.uvs.planes(simd, packet, 2 * set);
-                        self.footprints[set][nth] = self.interpolator(context, nth).footprint(&uvs);
-                    },
-                );
+                if let Some(cube) = &textures.cube {
+                    let planes = context.tables.uvs.four_planes(simd, &context.fragments.packet(handle));
+                    self.footprints[set][nth] = cube.footprint(simd, &self.interpolator(context, nth), &planes);
+                } else {
+                    context.fragments.packet(handle).specialized(
+                        #[inline(always)]
+                        |packet| {
+                            let uvs = context.tables.uvs.planes(simd, packet, 2 * set);
+                            self.footprints[set][nth] = self.interpolator(context, nth).footprint(&uvs);
+                        },
+                    );
+                }
                 if let Some(on_face) = &context.on_face {
                     let steps = steps_on_face(simd, on_face, &context.fragments.packet(handle));
                     self.footprints[set][nth] = self.footprints[set][nth].along(steps);
@@ -112,7 +118,11 @@ impl<'a, S: Simd> Batch<'a, S> {
                 if let Some(ramp) = context.frame.color_ramp.filter(|_| textures.scalars) {
                     color = ramp.look_up(simd, color.x, color.y);
                 }
-                tints[nth] = color;
+                tints[nth] = if context.pass.kind == PassKind::Color {
+                    context.frame.color_space.of_linear(color)
+                } else {
+                    color
+                };
             }
             if textures.tangent_uv_set.is_some() {
                 let tangents = context.tables.tangents.four_planes(simd, packet);

@@ -71,7 +71,7 @@ pub(super) fn write<S: Simd>(
                     Output::Positions => exact_position(simd, context, packet)
                         .transform(&(to_scene * eye.unit as f32), eye.position.as_vec3()),
                     Output::Albedo => {
-                        batch.texels.factors(nth).get(simd, Slot::BaseColor) * Vec3s::splat(simd, material.diffuse)
+                        batch.texels.factors(nth).get(simd, Slot::BaseColor) * Vec3s::splat(simd, material.albedo)
                     }
                 };
                 // Adding zero turns -0 into 0.

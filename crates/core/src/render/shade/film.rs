@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::fragments::Packet;
 use crate::picture::PixelFormat;
+use crate::render::color_space::ColorSpace;
 use crate::render::screen::{BLOCK, BLOCKS_ACROSS, TILE_BLOCKS, TilePlane};
 use crate::simd::*;
 
@@ -13,7 +14,7 @@ use crate::simd::*;
 /// those are exact, so their order cannot matter.
 pub(super) const ROUNDER: f32 = 2.0;
 
-/// A tile's pixels. Sums are in linear light: red, green and blue times coverage, then coverage.
+/// A tile's pixels. Sums are red, green and blue times coverage, then coverage.
 pub(crate) struct Film {
     /// Finished pixels. A block that one packet fills goes straight here.
     encoded: Box<TilePlane<u32>>,
@@ -27,6 +28,7 @@ pub(crate) struct Film {
     has_scattered: [bool; TILE_BLOCKS],
     /// Set if no block may be encoded early.
     pub keeps_linear: bool,
+    pub space: ColorSpace,
 }
 
 pub(super) enum FilmBlock<S: Simd> {
@@ -44,6 +46,7 @@ impl Default for Film {
             has_sums: [false; _],
             has_scattered: [false; _],
             keeps_linear: false,
+            space: ColorSpace::default(),
         }
     }
 }
@@ -54,7 +57,7 @@ impl Film {
     pub(super) fn accumulate<S: Simd>(&mut self, simd: S, packet: &Packet<'_>, color: Vec3s<S>) {
         if packet.coverage.is_none() && !self.keeps_linear {
             let block = usize::from(packet.block.unwrap_or_default());
-            self.encoded[block] = encode(color.saturate(), U32s::splat(simd, 255)).into();
+            self.encoded[block] = self.space.encode(color.saturate(), U32s::splat(simd, 255)).into();
             self.is_encoded[block] = true;
             return;
         }
@@ -108,7 +111,7 @@ impl Film {
     #[simd]
     pub fn resolve<S: Simd>(&mut self, simd: S, background: Option<Vec3>, format: PixelFormat, rows: &mut [&mut [u8]]) {
         let nothing = [F32s::splat(simd, 0.0); 4];
-        let background_only = in_format(over(simd, nothing, background), format);
+        let background_only = in_format(over(simd, self.space, nothing, background), format);
         for (block_row, rows) in rows.chunks_mut(BLOCK).enumerate().take(BLOCKS_ACROSS) {
             let of_row = |flags: &mut [bool; TILE_BLOCKS]| take(&mut flags.as_chunks_mut().0[block_row]);
             let [encoded, sums, scattered]: [[bool; BLOCKS_ACROSS]; 3] =
@@ -128,7 +131,7 @@ impl Film {
                     take_sums(simd, (sums[across], &self.sums[block]), (scattered[across], &mut self.scattered[block]));
                 *pixels = match (encoded[across], sums[across] | scattered[across]) {
                     (true, _) => in_format(pixels.load(simd), format),
-                    (false, true) => in_format(over(simd, parts, background), format),
+                    (false, true) => in_format(over(simd, self.space, parts, background), format),
                     (false, false) => background_only,
                 }
                 .into();
@@ -180,8 +183,13 @@ fn take_sums<S: Simd>(
 
 /// A pixel that nothing covers.
 #[simd]
-pub(crate) fn background_pixel<S: Simd>(simd: S, background: Option<Vec3>, format: PixelFormat) -> [u8; 4] {
-    in_format(over(simd, [F32s::splat(simd, 0.0); 4], background), format)[0].to_le_bytes()
+pub(crate) fn background_pixel<S: Simd>(
+    simd: S,
+    space: ColorSpace,
+    background: Option<Vec3>,
+    format: PixelFormat,
+) -> [u8; 4] {
+    in_format(over(simd, space, [F32s::splat(simd, 0.0); 4], background), format)[0].to_le_bytes()
 }
 
 #[inline(always)]
@@ -199,12 +207,12 @@ fn copy_block_row(blocks: &[Stored<u32>; BLOCKS_ACROSS], rows: &mut [&mut [u8]])
 }
 
 #[inline(always)]
-fn over<S: Simd>(simd: S, sums @ [.., coverage]: [F32s<S>; 4], background: Option<Vec3>) -> U32s<S> {
+fn over<S: Simd>(simd: S, space: ColorSpace, sums @ [.., coverage]: [F32s<S>; 4], background: Option<Vec3>) -> U32s<S> {
     match background {
         Some(behind) => {
-            encode(Vec3s::splat(simd, behind).fma(-coverage + 1.0, Vec3s::truncate(sums)), U32s::splat(simd, 255))
+            space.encode(Vec3s::splat(simd, behind).fma(-coverage + 1.0, Vec3s::truncate(sums)), U32s::splat(simd, 255))
         }
-        None => encode_straight(straight(sums)),
+        None => space.encode_straight(straight(sums)),
     }
 }
 
@@ -212,17 +220,6 @@ fn over<S: Simd>(simd: S, sums @ [.., coverage]: [F32s<S>; 4], background: Optio
 #[inline(always)]
 pub(crate) fn straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> [F32s<S>; 4] {
     (Vec3s::truncate(parts) * alpha.recip()).saturate().extend(alpha)
-}
-
-#[inline(always)]
-pub(crate) fn encode_straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> U32s<S> {
-    encode(Vec3s::truncate(parts), alpha.fma(255.0, 0.5).to_int::<I32s<S>>().bitcast())
-}
-
-/// Each pixel's four bytes, red lowest.
-#[inline(always)]
-fn encode<S: Simd>(color: Vec3s<S>, alpha: U32s<S>) -> U32s<S> {
-    encode_srgb8(color.x) | encode_srgb8(color.y) << 8 | encode_srgb8(color.z) << 16 | alpha << 24
 }
 
 #[inline(always)]

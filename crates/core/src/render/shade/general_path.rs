@@ -39,7 +39,7 @@ pub(super) fn shade<S: Simd>(
                 lighting.all().illuminate(simd, material, &mut batch.points, handles.len(), face_normals);
             }
             ShadingMode::Flat | ShadingMode::Gouraud => interpolate_light(simd, context, material, handles, &mut batch),
-            ShadingMode::Unlit => {}
+            ShadingMode::Unlit | ShadingMode::FixedFunction => {}
             ShadingMode::Normals => {
                 write_normals_as_colors(simd, context, handles, &batch, film);
                 continue;
@@ -166,7 +166,7 @@ fn write_normals_as_colors<S: Simd>(
             simd,
             context,
             &context.fragments.packet(handle),
-            linear_from_srgb(normal.mul_add(half, half)),
+            context.frame.color_space.of_levels(normal.mul_add(half, half)),
             film,
         );
     }

@@ -4,7 +4,7 @@
 //!    [`blend`] weighing those of blended surfaces.
 //! 2. [`visible_triangles`]: give each triangle that has a fragment a *record*, a row in the [`tables`].
 //! 3. [`attributes`]: fill those rows with planes to interpolate.
-//! 4. [`fast_path`] or [`general_path`]: interpolate and light the packets, one material at a time.
+//! 4. [`fast_path`], [`general_path`] or [`fixed_function`]: interpolate and light the packets, one material at a time.
 //! 5. [`film`]: add each fragment's colour to its pixel, and resolve the sums into sRGB, over the [`background`].
 //!
 //! So hidden surfaces cost no shading, and extra samples cost lighting only where triangles meet. For the data
@@ -18,6 +18,7 @@ mod blend;
 mod data;
 mod fast_path;
 mod film;
+mod fixed_function;
 mod fragments;
 mod general_path;
 mod output_merger;
@@ -27,7 +28,7 @@ mod visible_triangles;
 
 use blend::Compositor;
 use film::Film;
-pub(super) use film::{background_pixel, encode_straight, straight};
+pub(super) use film::{background_pixel, straight};
 use fragments::Fragments;
 use shading_point::Context;
 use tables::PlaneTables;
@@ -39,7 +40,7 @@ use super::outputs::Output;
 use super::raster::{DepthTieBreak, VisibilityBuffer};
 use super::screen::Rect;
 use super::strips::Rows;
-use super::surface::{FetchScratch, TexelBatch};
+use super::surface::{FetchScratch, ShadingMode, TexelBatch};
 use crate::simd::*;
 
 /// One thread's memory for one tile after another.
@@ -71,13 +72,15 @@ impl ShadingScratch {
     /// Adds the fragments that were found to the film, which must be resolved before the next tile.
     pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect) {
         let Self { fragments, triangles, tables, texels, fetches, film, .. } = self;
-        film.keeps_linear = frame.outputs.contains(Output::Linear);
+        (film.keeps_linear, film.space) = (frame.outputs.contains(Output::Linear), frame.color_space);
         attributes::set_up(simd, frame, frame.pass, tile, triangles, tables);
         let context = Context::new(frame, frame.pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
             let material = frame.materials.get(material);
             if frame.takes_fast_path(material) {
                 fast_path::shade(simd, &context, material, handles, film);
+            } else if material.mode == ShadingMode::FixedFunction {
+                fixed_function::shade(simd, &context, material, handles, (texels, fetches), film);
             } else {
                 general_path::shade(simd, &context, material, handles, (texels, fetches), film);
             }

@@ -4,6 +4,8 @@ use glam::{DMat3, Mat3, Vec3};
 
 use super::light::BRIGHTEST;
 use crate::environment::Environment;
+use crate::picture::Color;
+use crate::render::color_space::ColorSpace;
 use crate::render::eye_space::EyeSpace;
 use crate::scene::{FittedCamera, Light, LightRig, Scene, default_view_axes};
 use crate::simd::*;
@@ -19,8 +21,8 @@ pub(crate) struct Ambience {
 }
 
 impl Ambience {
-    pub fn constant_of(lights: &[Light]) -> Vec3 {
-        Scene::ambient_light(lights).min(Vec3::splat(BRIGHTEST))
+    pub fn constant_of(lights: &[Light], space: ColorSpace) -> Vec3 {
+        space.color(Color(Scene::ambient_light(lights))).min(Vec3::splat(BRIGHTEST))
     }
 
     /// Makes now the maps that [`new`](Self::new) will want.

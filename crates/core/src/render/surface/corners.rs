@@ -97,6 +97,18 @@ impl<'a, S: Simd> Corners<'a, S> {
         self.per_corner(simd, self.instance.mesh.topology.uvs())
     }
 
+    /// Their positions in the mesh's own coordinates, scaled.
+    #[simd]
+    pub fn in_mesh(&self, simd: S, scale: Vec3) -> [[F32s<S>; 4]; 3] {
+        let (mesh, mut positions) = (self.instance.mesh, [[self.facing; 4]; 3]);
+        for (position, vertices) in positions.iter_mut().zip(&self.vertices) {
+            let stored = Vec3s::truncate(gather!(simd, |lane| &mesh.geometry.vertices[vertices.0[lane] as usize]));
+            *position =
+                ((stored + Vec3s::splat(simd, mesh.origin.as_vec3())) * Vec3s::splat(simd, scale)).extend(self.facing);
+        }
+        positions
+    }
+
     /// In eye space, and then the sign of the bitangent.
     #[simd]
     pub fn tangents(&self, simd: S, uv_set: usize) -> [[F32s<S>; 4]; 3] {

@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::ambient::Ambience;
+use super::fixed_function::FixedLamp;
 use super::light::EyeLight;
-use super::material::MaterialState;
+use super::material::{AlphaMode, MaterialState};
 use super::point::{LightAccumulator, SurfacePoint};
 use super::{pbr, phong};
 use crate::render::effects::shadows::ShadowMap;
@@ -20,6 +21,8 @@ pub(crate) struct Lighting<'a> {
     /// Those that cast shadows come last.
     lights: Vec<EyeLight<'a>>,
     first_casting: usize,
+    /// The same lights in the same order, for fixed-function shading.
+    pub fixed_lamps: Vec<FixedLamp>,
     pub ambience: &'a Ambience,
 }
 
@@ -35,13 +38,16 @@ pub(super) enum Layer {
 impl<'a> Lighting<'a> {
     /// `shadows` holds the maps of each light that casts any.
     pub fn new(described: &[Light], shadows: Vec<Vec<ShadowMap<'a>>>, ambience: &'a Ambience, eye: &EyeSpace) -> Self {
-        let lights_that = |cast: bool| {
-            described.iter().filter(move |light| light.shadows == cast).filter_map(|light| EyeLight::new(light, eye))
-        };
-        let mut lights: Vec<EyeLight<'a>> = lights_that(false).collect();
+        let lights_that = |cast: bool| described.iter().filter(move |light| light.shadows == cast);
+        let in_eye_space = |light| EyeLight::new(light, eye);
+        let mut lights: Vec<EyeLight<'a>> = lights_that(false).filter_map(in_eye_space).collect();
         let first_casting = lights.len();
-        lights.extend(lights_that(true).zip(shadows).map(|(light, maps)| light.with_shadow_maps(maps)));
-        Self { perspective: eye.perspective, lights, first_casting, ambience }
+        lights.extend(
+            lights_that(true).filter_map(in_eye_space).zip(shadows).map(|(light, maps)| light.with_shadow_maps(maps)),
+        );
+        let fixed = lights_that(false).chain(lights_that(true));
+        let fixed_lamps = fixed.filter_map(|light| FixedLamp::new(light, eye)).collect();
+        Self { perspective: eye.perspective, lights, first_casting, fixed_lamps, ambience }
     }
 
     #[inline(always)]
@@ -51,6 +57,11 @@ impl<'a> Lighting<'a> {
 
     pub fn casting(&self) -> &[EyeLight<'a>] {
         &self.lights[self.first_casting..]
+    }
+
+    /// Under fixed-function shading, where a blended surface is drawn in one pass.
+    pub fn casting_on(&self, material: &MaterialState) -> &[EyeLight<'a>] {
+        if material.alpha_mode == AlphaMode::Blend { &[] } else { self.casting() }
     }
 
     /// The group of all lights that cast no shadows, and then each of the others by itself.

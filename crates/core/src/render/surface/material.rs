@@ -11,6 +11,7 @@ use super::point::SurfacePoint;
 use super::sampler::{Reading, Sampler};
 use super::textures::{AlphaSources, TexelFactors, TextureBindings};
 use crate::mesh::{Primitive, Submesh};
+use crate::render::color_space::ColorSpace;
 use crate::render::effects::glass::Volume;
 use crate::render::geometry::{Glass, Pass, PassKind};
 use crate::render::outputs::{Output, OutputSet};
@@ -25,6 +26,9 @@ pub(crate) struct MaterialSettings {
     /// Whether Phong materials become metallic-roughness ones.
     pub all_pbr: bool,
     pub eye_dome: bool,
+    pub fixed_function: bool,
+    /// A fixed-function mirror shows the others' colours times its reflectance, and their highlights whole.
+    pub dimming: Option<f32>,
     /// Eye space's.
     pub unit: f64,
 }
@@ -38,6 +42,7 @@ pub(crate) enum ShadingMode {
     Phong,
     Derivative,
     Normals,
+    FixedFunction,
 }
 
 /// How the rasterizer treats a material.
@@ -62,11 +67,15 @@ pub(crate) struct MaterialState {
     /// The fraction of the light that its shadow takes, where it is whole.
     shadow_density: f32,
     emission: Vec3,
-    ambient: Vec3,
+    pub(super) ambient: Vec3,
     /// That under the ambient lights, or the whole colour if it is unlit.
     ambient_term: Vec3,
     pub diffuse: Vec3,
-    specular: Vec3,
+    /// That in linear light, whatever the frame's colours count.
+    pub albedo: Vec3,
+    pub(super) specular: Vec3,
+    pub(super) shininess: f32,
+    pub reflectance: f32,
     pub(super) highlight: Option<Highlight>,
     /// Set for the metallic-roughness model.
     pub pbr: Option<PbrParameters>,
@@ -92,38 +101,43 @@ impl MaterialState {
             _ if !is_surface && !smooth => ShadingMode::Unlit,
             Shading::Normals => ShadingMode::Normals,
             _ if source.unlit => ShadingMode::Unlit,
+            _ if settings.fixed_function => ShadingMode::FixedFunction,
             Shading::Flat => ShadingMode::Flat,
             Shading::Gouraud => ShadingMode::Gouraud,
             Shading::Phong => ShadingMode::Phong,
             Shading::Derivative => ShadingMode::Derivative,
         };
-        let is_lit = !matches!(mode, ShadingMode::Unlit | ShadingMode::Normals);
+        let is_lit = !matches!(mode, ShadingMode::Unlit | ShadingMode::Normals | ShadingMode::FixedFunction);
+        let space = if settings.fixed_function { ColorSpace::Display } else { ColorSpace::Linear };
         let pbr =
             (is_lit && (source.reflection == Reflection::Pbr || settings.all_pbr)).then(|| PbrParameters::new(source));
         let transmission = pbr.as_ref().map_or(0.0, |pbr| pbr.transmission);
 
         let (outputs, takes_normal_map) =
             (settings.outputs, is_surface && matches!(shading, Shading::Phong | Shading::Normals));
-        let textures = TextureBindings::new(source, submesh, |slot| {
+        let textures = TextureBindings::new(source, submesh, space, |slot| {
             let has_layers = is_lit && source.reflection == Reflection::Pbr;
             outputs.has_color()
                 && match slot {
-                    Slot::BaseColor | Slot::Emission => true,
+                    Slot::BaseColor => true,
+                    _ if settings.fixed_function => false,
+                    Slot::Emission => true,
                     Slot::Specular => pbr.is_none(),
                     Slot::Normal => takes_normal_map,
                     Slot::ClearcoatNormal => has_layers && takes_normal_map,
                     _ => has_layers,
                 }
         });
-        let mut data_textures = TextureBindings::new(source, submesh, |slot| match slot {
+        let mut data_textures = TextureBindings::new(source, submesh, ColorSpace::Linear, |slot| match slot {
             Slot::BaseColor => outputs.contains(Output::Albedo),
             Slot::Normal => outputs.has_normals() && takes_normal_map,
             _ => false,
         });
-        data_textures.uv_sets[0] |= outputs.contains(Output::Uv) && submesh.has_uvs;
+        data_textures.uv_sets[0] |= outputs.contains(Output::Uv) && submesh.has_uvs && data_textures.cube.is_none();
 
         let alpha = AlphaSources::new(source, submesh);
-        let ambient = source.ambient.unwrap_or(source.diffuse).0;
+        let [emission, ambient, diffuse] = [source.emission, source.ambient.unwrap_or(source.diffuse), source.diffuse]
+            .map(|color| space.color(color) * settings.dimming.unwrap_or(1.0));
         Self {
             mode,
             primitive: submesh.primitive,
@@ -137,11 +151,14 @@ impl MaterialState {
             },
             alpha,
             shadow_density: if transmission > 0.0 { glass_shadow_density(source) } else { 1.0 },
-            emission: source.emission.0,
+            emission,
             ambient,
-            ambient_term: if mode == ShadingMode::Unlit { source.diffuse.0 } else { ambient * settings.ambient_light },
-            diffuse: source.diffuse.0,
-            specular: source.specular.0,
+            ambient_term: if mode == ShadingMode::Unlit { diffuse } else { ambient * settings.ambient_light },
+            diffuse,
+            albedo: source.diffuse.0,
+            specular: space.color(source.specular),
+            shininess: source.shininess,
+            reflectance: source.reflectance,
             highlight: (source.specular.0 != Vec3::ZERO).then(|| Highlight::new(source.reflection, source.shininess)),
             pbr,
             volume: (transmission > 0.0).then(|| Volume::new(source, scale, settings.unit)),
@@ -164,6 +181,11 @@ impl MaterialState {
         !matches!(self.mode, ShadingMode::Unlit | ShadingMode::Normals)
     }
 
+    /// With no lamp.
+    pub fn color_in_the_dark(&self) -> Vec3 {
+        self.emission + self.ambient_term
+    }
+
     pub fn is_glass(&self) -> bool {
         self.volume.is_some()
     }
@@ -176,6 +198,7 @@ impl MaterialState {
     #[inline]
     pub fn alpha_mode_in(&self, pass: &Pass<'_>) -> AlphaMode {
         match (self.alpha_mode, pass.kind) {
+            (AlphaMode::Blend, PassKind::Shadow { .. }) if self.mode == ShadingMode::FixedFunction => AlphaMode::Opaque,
             // A map holds one depth, so in each a surface casts a whole shadow or none.
             (_, PassKind::Shadow { threshold }) if threshold > self.shadow_density => AlphaMode::Cutout(f32::INFINITY),
             (AlphaMode::Blend, PassKind::Shadow { threshold }) => AlphaMode::Cutout(threshold / self.shadow_density),

@@ -62,7 +62,7 @@ impl MaterialStates {
 
             let MaterialState { textures, data_textures, alpha, alpha_mode, .. } = &self.list[number as usize];
             self.any_blend |= *alpha_mode == AlphaMode::Blend;
-            if textures.reads_uvs() || data_textures.reads_uvs() || alpha.reads_uvs() {
+            if submesh.has_uvs && (textures.reads_uvs() || data_textures.reads_uvs() || alpha.reads_uvs()) {
                 mesh.topology.uvs();
             }
             if let Some((uv_set, normals)) = textures.tangent_uv_set.or(data_textures.tangent_uv_set).zip(normals) {
@@ -97,6 +97,10 @@ impl MaterialStates {
 
     pub fn any_takes_eye_dome(&self) -> bool {
         self.list.iter().any(|material| material.takes_eye_dome)
+    }
+
+    pub fn any_reflect(&self) -> bool {
+        self.list.iter().any(|material| material.reflectance > 0.0)
     }
 
     pub fn any_glass(&self) -> bool {

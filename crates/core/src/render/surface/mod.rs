@@ -3,7 +3,9 @@
 mod ambient;
 mod color_ramp;
 mod corners;
+mod cube_map;
 mod dfg;
+mod fixed_function;
 mod interpolator;
 mod light;
 mod lighting;
@@ -21,6 +23,7 @@ mod tone_mapping;
 pub(super) use ambient::{Ambience, Occlusion};
 pub(super) use color_ramp::ColorRamp;
 pub(super) use corners::Corners;
+pub(super) use fixed_function::LitCorners;
 pub(super) use interpolator::{Footprint, Interpolator};
 pub(super) use lighting::{LUMINANCE, Lighting};
 pub(super) use material::{AlphaMode, MaterialSettings, MaterialState, ShadingMode};

@@ -2,13 +2,15 @@
 
 use glam::Vec3;
 
+use super::cube_map::CubeMap;
 use super::interpolator::{Footprint, Interpolator};
 use super::planes::Plane;
 use super::point::BATCH;
 use super::sampler::{FetchScratch, Placement, Reading, Sampler, TexelRow};
 use crate::mesh::Submesh;
 use crate::picture::{Encoding, Mipmap};
-use crate::scene::{Material, Slot, Texture, Transparency};
+use crate::render::color_space::ColorSpace;
+use crate::scene::{Mapping, Material, Slot, Texture, Transparency};
 use crate::simd::*;
 
 /// For each slot, where its red lies among a [`TexelBatch`]'s rows, or would if it were read.
@@ -28,6 +30,8 @@ pub(crate) struct TextureBindings {
     pub tangent_uv_set: Option<usize>,
     /// Which sets of texture coordinates are interpolated.
     pub uv_sets: [bool; 2],
+    /// Set if directions take the place of the first.
+    pub cube: Option<CubeMap>,
     pub vertex_colors: bool,
     /// Whether those are places on the frame's colour ramp.
     pub scalars: bool,
@@ -37,8 +41,11 @@ pub(crate) struct TextureBindings {
 
 impl TextureBindings {
     /// Vertex colours go with the base colour. Alpha is the rasterizer's matter.
-    pub fn new(material: &Material, submesh: &Submesh, wanted: impl Fn(Slot) -> bool) -> Self {
-        let map = |slot: Slot| material.map(slot).filter(|_| submesh.has_uvs && slot != Slot::Opacity && wanted(slot));
+    pub fn new(material: &Material, submesh: &Submesh, space: ColorSpace, wanted: impl Fn(Slot) -> bool) -> Self {
+        let is_cube = material.mapping == Mapping::Cube;
+        let is_laid =
+            |slot: Slot| if is_cube { slot == Slot::BaseColor } else { submesh.has_uvs && slot != Slot::Opacity };
+        let map = |slot: Slot| material.map(slot).filter(|_| is_laid(slot) && wanted(slot));
         let colors = Slot::ALL.into_iter().filter(|slot| slot.encoding() == Encoding::Srgb);
         let slots = colors.chain(Slot::ALL.into_iter().filter(|slot| slot.encoding() != Encoding::Srgb));
         let mut alike = Vec::<Vec<(Slot, &Texture)>>::new();
@@ -53,11 +60,12 @@ impl TextureBindings {
                 None => alike.push(vec![(slot, texture)]),
             }
         }
-        let together =
-            |group: &[_]| if group.len() > 1 && Sampler::may_interleave(&readings(group)) { group.len() } else { 1 };
+        let together = |group: &[_]| {
+            if group.len() > 1 && Sampler::may_interleave(&readings(group, space)) { group.len() } else { 1 }
+        };
         let (mut samplers, mut rows, mut first) = (Vec::new(), [WHITE; _], SAMPLED);
         for group in alike.iter().flat_map(|group| group.chunks(together(group))) {
-            let (sampler, mut row) = (Sampler::new(&readings(group)), first);
+            let (sampler, mut row) = (Sampler::new(&readings(group, space)), first);
             for &(slot, _) in group {
                 rows[slot as usize] = (row - slot.parts().start) as u8;
                 row += slot.parts().len();
@@ -68,6 +76,7 @@ impl TextureBindings {
         Self {
             uv_sets: [0, 1].map(|set| samplers.iter().any(|sampler| sampler.uv_set() == set)),
             tangent_uv_set: map(Slot::Normal).or(map(Slot::ClearcoatNormal)).map(|texture| texture.uv_set),
+            cube: map(Slot::BaseColor).filter(|_| is_cube).map(|texture| CubeMap::new(texture, material.cube_scale)),
             rows,
             samplers,
             vertex_colors: material.vertex_colors && submesh.has_colors && wanted(Slot::BaseColor),
@@ -129,9 +138,10 @@ impl TextureBindings {
     }
 }
 
-fn readings<'a>(maps: &[(Slot, &'a Texture)]) -> Vec<Reading<'a>> {
+fn readings<'a>(maps: &[(Slot, &'a Texture)], space: ColorSpace) -> Vec<Reading<'a>> {
     let of_map = |&(slot, texture): &(Slot, _)| {
-        slot.parts().map(move |part| Reading { texture, encoding: slot.encoding(), part })
+        let encoding = if slot.encoding() == Encoding::Srgb { space.encoding() } else { slot.encoding() };
+        slot.parts().map(move |part| Reading { texture, encoding, part })
     };
     maps.iter().flat_map(of_map).collect()
 }
@@ -198,7 +208,8 @@ impl AlphaSources {
     pub fn new(material: &Material, submesh: &Submesh) -> Self {
         let counts = material.transparency != Transparency::Opaque;
         let bind = |slot: Slot| {
-            let texture = material.map(slot).filter(|_| counts && submesh.has_uvs)?;
+            let texture =
+                material.map(slot).filter(|_| counts && submesh.has_uvs && material.mapping == Mapping::Uv)?;
             let encoding = if texture.image.is_translucent() { Encoding::Alpha } else { Encoding::Linear };
             let has_alpha = encoding == Encoding::Alpha || slot == Slot::Opacity;
             has_alpha.then(|| Sampler::new(&[Reading { texture, encoding, part: 0 }]))

@@ -14,7 +14,7 @@ pub(crate) struct ToneMapping {
 impl ToneMapping {
     /// `None` if it would change nothing.
     pub fn of(scene: &Scene) -> Option<Self> {
-        (scene.exposure != 0.0 || scene.tone_map != ToneMap::None)
+        ((scene.exposure != 0.0 || scene.tone_map != ToneMap::None) && !scene.fixed_function)
             .then(|| Self { gain: libm::exp2f(scene.exposure), curve: scene.tone_map })
     }
 

@@ -9,11 +9,12 @@ use super::Lines;
 use super::spans::Span;
 use crate::parallel;
 use crate::picture::PixelFormat;
+use crate::render::color_space::ColorSpace;
 use crate::render::frame::Frame;
 use crate::render::lens::FaceTile;
 use crate::render::outputs::{Output, OutputSlice};
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, TILE_BLOCKS, TilePlane, column_and_row};
-use crate::render::shade::{encode_straight, straight};
+use crate::render::shade::straight;
 use crate::render::strips::{Attachment, Rows, Strips};
 use crate::render::workers::{EmptyTiles, Workers};
 use crate::simd::*;
@@ -133,7 +134,8 @@ impl Lines {
                 } else {
                     let before = Stored::<u32>(rows.load_block(block)).load(simd);
                     let color = if format == PixelFormat::Rgba8 { self.color } else { self.color.zyx() };
-                    let after = encode_straight(over(simd, color, ink, decode(before)));
+                    let after =
+                        ColorSpace::Linear.encode_straight(over(simd, color, ink, ColorSpace::Linear.decode(before)));
                     rows.store_block(block, &inked.select(after, before).to_array());
                 }
             }
@@ -161,11 +163,4 @@ fn visible_runs(span: &Span) -> impl Iterator<Item = [Vec2; 2]> {
 fn over<S: Simd>(simd: S, color: Vec3, ink: F32s<S>, pixels: [F32s<S>; 4]) -> [F32s<S>; 4] {
     let behind = pixels[3] * (-ink + 1.0);
     straight((Vec3s::splat(simd, color) * ink + Vec3s::truncate(pixels) * behind).extend((ink + behind).saturate()))
-}
-
-#[inline(always)]
-fn decode<S: Simd>(pixels: U32s<S>) -> [F32s<S>; 4] {
-    let bytes: [F32s<S>; 4] =
-        unrolled!(4, |part| (pixels >> (8 * part as u32) & 0xff).bitcast::<I32s<S>>().to_float::<F32s<S>>() / 255.0);
-    linear_from_srgb(Vec3s::truncate(bytes)).extend(bytes[3])
 }

@@ -10,7 +10,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use crate::angle;
 use crate::render::eye_space::EyeSpace;
-use crate::scene::{Emitter, Object, Shading};
+use crate::scene::{Emitter, Object, Shading, ShadowFrustum};
 use crate::{parallel, sort};
 
 /// Texels left around what a map is fitted to, for the filter and its offset.
@@ -20,6 +20,7 @@ const WIDEST: f64 = 1.5;
 
 /// A map has at least so many texels along its longer side: in a small picture, the bias would show.
 const LEAST_SIDE: f64 = 192.0;
+const MOST_SIDE: f64 = 4096.0;
 
 /// A texel is at most this share of a pixel, since it is stretched where light falls at a slant.
 const FINER: f64 = 0.7;
@@ -42,7 +43,7 @@ impl Resolution {
         let (fraction, exponent) = libm::frexp(FINER * pixel);
         let step = [0.5, FRAC_1_SQRT_2].into_iter().rfind(|&step| step <= fraction).unwrap_or(0.0);
         Self {
-            side: (2 * eye.picture[0].max(eye.picture[1])).clamp(512, 4096).into(),
+            side: f64::from(2 * eye.picture[0].max(eye.picture[1])).clamp(512.0, MOST_SIDE),
             texel: libm::ldexp(step, exponent),
         }
     }
@@ -115,6 +116,42 @@ pub(super) fn shadow_views(
         }
     }
     views
+}
+
+/// The one map of a light whose shadows are kept to a window. Only the pages that are read cost anything, so it may be
+/// far larger than the casters.
+pub(super) fn frustum_view(
+    groups: &Groups,
+    emitter: Emitter,
+    ShadowFrustum { position, up, half_width, near }: ShadowFrustum,
+    resolution: Resolution,
+) -> Option<EyeSpace> {
+    /// All that the filter needs.
+    const BORDER: f64 = 2.0;
+    let &(centre, radius) = groups.balls.first()?;
+    let (position, direction, perspective) = match emitter {
+        Emitter::Directional { direction } => (position.into(), direction, false),
+        Emitter::Spot { position, direction, .. } => (position, direction, true),
+        _ => return None,
+    };
+    let back = -direction.normalize();
+    let right = DVec3::from(up).cross(back).try_normalize().unwrap_or_else(|| back.any_orthonormal_vector());
+    let unit = if perspective { centre.distance(position).max(radius).max(near) } else { half_width };
+    let half_width = if perspective { half_width } else { 1.0 };
+    let inner = (2.0 * half_width * unit / resolution.texel).ceil().clamp(LEAST_SIDE, MOST_SIDE - 2.0 * BORDER);
+    let (size, focal) = ([(inner + 2.0 * BORDER) as u32; 2], inner / (2.0 * half_width));
+    Some(EyeSpace {
+        size,
+        picture: size,
+        position,
+        rotation: DMat3::from_cols(right, back.cross(right), back).transpose(),
+        unit,
+        perspective,
+        focal: DVec2::new(focal, -focal),
+        centre: DVec2::splat(inner / 2.0 + BORDER),
+        near: near / unit,
+        far: f64::INFINITY,
+    })
 }
 
 impl Groups {

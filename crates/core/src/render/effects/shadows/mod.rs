@@ -23,7 +23,7 @@ use crate::render::raster::{BinnedTile, Rasterizer, VisibilityBuffer};
 use crate::render::screen::{BLOCK, BLOCKS_ACROSS, Grid, TILE};
 use crate::render::surface::MaterialStates;
 use crate::render::workers::{SparePages, Workers};
-use crate::scene::{Cull, Emitter, Object, Scene};
+use crate::scene::{Cull, Object, Scene, ShadowLight};
 use crate::simd::*;
 
 /// Over all of a frame's maps: 2 GiB, and room for 32 lights at the greatest size.
@@ -69,14 +69,14 @@ struct DepthMap {
 
 /// The maps of lights that no camera moves.
 pub(crate) struct KeptShadows {
-    lights: Vec<Emitter>,
+    lights: Vec<ShadowLight>,
     groups: Groups,
     /// At the last two resolutions that were asked for: a sheet has two, and a camera may waver between them.
     latest: Mutex<Vec<Arc<ShadowMaps>>>,
 }
 
 impl KeptShadows {
-    pub fn new(objects: &[Object], has_ground: bool, lights: &[Emitter]) -> Self {
+    pub fn new(objects: &[Object], has_ground: bool, lights: &[ShadowLight]) -> Self {
         Self { lights: lights.to_vec(), groups: Groups::of(objects, has_ground), latest: Mutex::default() }
     }
 
@@ -107,7 +107,7 @@ impl ShadowMaps {
     pub(in crate::render) fn fit(
         workers: &Workers,
         scene: &Scene,
-        lights: &[Emitter],
+        lights: &[ShadowLight],
         eye: &EyeSpace,
     ) -> Result<Arc<Self>> {
         let objects = if lights.is_empty() { &[] } else { &scene.objects[..] };
@@ -118,12 +118,15 @@ impl ShadowMaps {
     fn fit_at(
         workers: &Workers,
         (objects, groups): (&[Object], &Groups),
-        lights: &[Emitter],
+        lights: &[ShadowLight],
         resolution: Resolution,
     ) -> Result<Arc<Self>> {
         let (mut of_lights, mut texels) = (Vec::new(), 0);
         for &light in lights {
-            let views = fitting::shadow_views(objects, groups, light, resolution);
+            let views = match light.frustum {
+                Some(frustum) => Vec::from_iter(fitting::frustum_view(groups, light.emitter, frustum, resolution)),
+                None => fitting::shadow_views(objects, groups, light.emitter, resolution),
+            };
             texels += views.iter().map(|view| u64::from(view.size[0]) * u64::from(view.size[1])).sum::<u64>();
             require(
                 texels <= MOST_TEXELS,
