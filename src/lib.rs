@@ -48,7 +48,7 @@ pub use softshade_core::picture::{
     AnimatedFormat, AnimatedPicture, Canvas, Color, Element, MAX_SIDE, PICTURE_REVISION, Picture, PictureFormat,
     PixelFormat,
 };
-pub use softshade_core::render::{Buffer, Hit, Output, OutputImage, Renderer};
+pub use softshade_core::render::{Buffer, Hit, Output, OutputImage, RayCaster, Renderer};
 pub use softshade_core::scene::{
     Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Filters, FixedFunctionTerms,
     Framing, Lens, Light, LightKind, LightRig, Mapping, Material, Object, Orbit, PointSize, Projection, Reflection,

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod builder;
+mod bvh;
 mod clip;
 mod clusters;
 mod contents;
@@ -17,6 +18,7 @@ mod normals;
 mod origin;
 mod pieces;
 mod points;
+mod ray_tree;
 mod scalars;
 mod shapes;
 mod shells;
@@ -36,6 +38,7 @@ use glam::{DAffine3, DVec3, Vec3};
 
 pub use bounds::Bounds;
 pub use builder::MeshBuilder;
+pub(crate) use bvh::Bvh;
 pub(crate) use clip::{Clipped, Provenance};
 pub(crate) use clusters::indices;
 pub use clusters::{Cluster, ClusterBounds, Submesh};
@@ -52,6 +55,7 @@ pub(crate) use heights::Heights;
 use normals::NormalCache;
 pub use normals::{NormalOptions, Normals, Weighting, blend};
 pub(crate) use pieces::Piece;
+pub(crate) use ray_tree::RayTree;
 pub use scalars::{FACE_PREFIX, Numbers, Scalars, Summary};
 pub use shapes::Shape;
 use shells::Shells;
@@ -87,6 +91,7 @@ pub struct MeshData {
     listing: OnceLock<Listing>,
     pieces: OnceLock<Vec<Piece>>,
     point_radii: OnceLock<Vec<f32>>,
+    ray_tree: OnceLock<RayTree>,
     shells: OnceLock<Shells>,
 }
 
@@ -249,6 +254,7 @@ impl MeshData {
             listing: OnceLock::new(),
             pieces: OnceLock::new(),
             point_radii: OnceLock::new(),
+            ray_tree: OnceLock::new(),
             shells: OnceLock::new(),
         };
         mesh.bounds = mesh.fold_drawn(Bounds::EMPTY, Bounds::point, Bounds::union);

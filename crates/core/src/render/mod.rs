@@ -11,12 +11,14 @@
 //! the picture is the same at every thread count.
 
 mod amodal;
+mod cast;
 mod color_space;
 mod effects;
 mod eye_space;
 mod finish;
 mod frame;
 mod geometry;
+mod hit;
 mod lens;
 mod limits;
 mod normal_lines;
@@ -37,16 +39,18 @@ mod warm_up;
 mod workers;
 
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
+pub use cast::RayCaster;
+pub use hit::Hit;
 pub use output_image::OutputImage;
 pub use outputs::{Buffer, Output};
 use outputs::{OutputSet, OutputSlice};
-pub use pick::Hit;
 use prepared::Cache;
 use setup::Request;
 use workers::Workers;
 
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::interrupt::Interrupt;
 use crate::picture::{Canvas, Picture};
 use crate::scene::{Scene, View};
@@ -153,7 +157,79 @@ impl Renderer {
         let buffers = views::sorted_and_checked(scene, views, buffers.into_iter().collect())?;
         let Some(first) = buffers.first().filter(|_| !views.is_empty()) else { return Ok(()) };
         let prepared = self.cache.prepare(&self.teams[0], scene, views, first.output.is_color())?;
-        views::draw(&mut self.teams, &prepared, views, buffers, &self.interrupt)
+        let draw = |workers: &mut Workers, threads, nth: usize, targets| {
+            self.interrupt.check()?;
+            passes::draw(workers, Request { threads, ..Request::new(&prepared, &views[nth]) }, targets)
+        };
+        views::draw(&mut self.teams, &prepared, views, buffers, &draw)
+    }
+
+    /// Like [`render_views`](Self::render_views), with the scene in another pose for each view. Small poses are drawn side
+    /// by side, and the bytes are those of a loop.
+    ///
+    /// `pose` gets a view's number and a copy of the scene, which still has what it did for some earlier view. So it must
+    /// set the same things each time.
+    ///
+    /// ```
+    /// use softshade::{Buffer, Camera, Object, Renderer, Scene, Shape, Transform, View};
+    ///
+    /// let scene = Scene::new([Object::new(Shape::Torus.mesh())]);
+    /// let views = vec![View::new(Camera::look_at([0.0, 0.0, 5.0], [0.0; 3]), [32, 32]); 10];
+    /// let mut masks = vec![0; 10 * 32 * 32];
+    /// Renderer::new().render_poses(&scene, &views, [Buffer::mask(&mut masks)], &|nth, scene| {
+    ///     scene.objects[0].transform = Transform::IDENTITY.rotated([9.0 * nth as f64, 0.0, 0.0]);
+    ///     Ok(())
+    /// })?;
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for `render_views`; those of `pose`; or if it adds or removes an object.
+    pub fn render_poses<'a>(
+        &mut self,
+        scene: &Scene,
+        views: &[View],
+        buffers: impl IntoIterator<Item = Buffer<'a>>,
+        pose: &(dyn Fn(usize, &mut Scene) -> Result<()> + Sync),
+    ) -> Result<()> {
+        scene.validate()?;
+        let buffers = views::sorted_and_checked(scene, views, buffers.into_iter().collect())?;
+        let Some(first) = buffers.first().filter(|_| !views.is_empty()) else { return Ok(()) };
+        let (has_color, idle) = (first.output.is_color(), Mutex::new(Vec::<(Scene, Cache)>::new()));
+        let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let draw = |workers: &mut Workers, threads, nth: usize, targets| {
+            self.interrupt.check()?;
+            let stage = idle().pop();
+            let (mut posed, mut cache) = stage.unwrap_or_else(|| (scene.clone(), Cache::default()));
+            pose(nth, &mut posed)
+                .and_then(|()| posed.validate())
+                .map_err(|error| error.within(format_args!("pose.{}", nth + 1)))?;
+            require(posed.objects.len() == scene.objects.len(), "pose", "must keep the number of objects")?;
+            let prepared = cache.prepare(workers, &posed, &views[nth..=nth], has_color)?;
+            passes::draw(workers, Request { threads, ..Request::new(&prepared, &views[nth]) }, targets)?;
+            idle().push((posed, cache));
+            Ok(())
+        };
+        let at_rest = self.cache.prepare(&self.teams[0], scene, views, false)?;
+        views::draw(&mut self.teams, &at_rest, views, buffers, &draw)
+    }
+
+    /// Readies a scene for rays. Each mesh's tree is built once and stays with it, however its objects move.
+    ///
+    /// ```
+    /// use softshade::{Object, Renderer, Scene, Shape};
+    ///
+    /// let (scene, mut renderer) = (Scene::new([Object::new(Shape::Cube.mesh())]), Renderer::new());
+    /// let hit = renderer.ray_caster(&scene)?.cast([0.0, 0.0, 5.0], [0.0, 0.0, -1.0], 0.0..=f64::INFINITY);
+    /// assert_eq!(hit.map(|hit| hit.distance), Some(4.0));
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the scene is not [valid](Scene::validate).
+    pub fn ray_caster<'a>(&'a mut self, scene: &'a Scene) -> Result<RayCaster<'a>> {
+        scene.validate()?;
+        RayCaster::new(self.teams[0].cpu, self.cache.prepare(&self.teams[0], scene, &[scene.view()], false)?)
     }
 
     /// Makes now what the first frame would otherwise have to: normals, tangents, edges, small mipmaps and prefiltered

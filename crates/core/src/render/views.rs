@@ -1,12 +1,11 @@
 //! A list of views: large ones in turn on all threads, and small ones side by side.
 
-use super::outputs::{Buffer, OutputSlice};
+use super::outputs::{Buffer, Output, OutputSlice};
 use super::passes;
 use super::prepared::Prepared;
 use super::setup::Request;
 use super::workers::{self, Workers};
 use crate::error::{Result, require};
-use crate::interrupt::Interrupt;
 use crate::scene::{Scene, View};
 use crate::{parallel, sort};
 
@@ -16,21 +15,24 @@ const SMALL_VIEW: usize = 640 * 480;
 /// Views side by side each have shadow maps of their own: up to this many texels in all.
 const SIDE_BY_SIDE_SHADOW_TEXELS: u64 = 1 << 27;
 
+/// Draws the view of a number, on so many threads.
+type DrawView<'a, 'b> = &'b (dyn Fn(&mut Workers, usize, usize, Vec<OutputSlice<'a>>) -> Result<()> + Sync);
+
 /// `teams` holds the workers that use all threads, and then as many more as there have been views side by side.
-pub(super) fn draw(
+pub(super) fn draw<'a>(
     teams: &mut Vec<Workers>,
     prepared: &Prepared<'_>,
     views: &[View],
-    mut buffers: Vec<Buffer<'_>>,
-    interrupt: &Interrupt,
+    mut buffers: Vec<Buffer<'a>>,
+    draw_view: DrawView<'a, '_>,
 ) -> Result<()> {
     let threads = parallel::threads();
-    let draw = |workers: &mut Workers, threads, (view, targets)| {
-        interrupt.check()?;
-        passes::draw(workers, Request { threads, ..Request::new(prepared, view) }, targets)
-    };
-    let (outputs, at_once) = (buffers.iter().map(|buffer| buffer.output).collect(), threads.min(views.len()));
-    let mut jobs = views.iter().map(|view| (view, split_off(&mut buffers, prepared.whole, view)));
+    let draw = |workers: &mut Workers, threads, (nth, targets)| draw_view(workers, threads, nth, targets);
+    let (outputs, at_once) = (
+        buffers.iter().map(|buffer| buffer.output).filter(|&output| output != Output::Amodal).collect(),
+        threads.min(views.len()),
+    );
+    let mut jobs = views.iter().map(|view| split_off(&mut buffers, prepared.whole, view)).enumerate();
     // Otherwise each thread would make the normals and the occlusion for itself.
     let shadow_texels = || passes::prepare(&teams[0], Request::new(prepared, &views[0]), outputs);
     let side_by_side = at_once > 1

@@ -99,6 +99,26 @@ impl Texture {
         self.image.picture()
     }
 
+    /// One of the full-size picture's four bytes over 255, as it is magnified.
+    pub(crate) fn value_at(&self, [u, v]: [f32; 2], byte: usize) -> f32 {
+        let ([u, v], size) = (self.transform.map(|[a, b, c]| a * u + b * v + c), self.picture().size());
+        let [columns, rows] = [0, 1].map(|axis| {
+            let (side, at) = (i64::from(size[axis]), [u, 1.0 - v][axis] * size[axis] as f32 - 0.5);
+            let at = if self.filter.magnified == Filter::Nearest { (at + 0.5).floor() } else { at };
+            let wrapped = |texel: i64| match self.wrap[axis] {
+                Wrap::Repeat => texel.rem_euclid(side),
+                Wrap::Clamp => texel.clamp(0, side - 1),
+                Wrap::Mirror => texel.rem_euclid(2 * side).min(2 * side - 1 - texel.rem_euclid(2 * side)),
+            };
+            let (before, weight) = (i64::from(at.floor() as i32), at - at.floor());
+            [(wrapped(before) as u32, 1.0 - weight), (wrapped(before + 1) as u32, weight)]
+        });
+        let along_row = |(y, weight): (u32, f32)| {
+            columns.map(|(x, share)| f32::from(self.picture().pixel(x, y)[byte]) * share * weight)
+        };
+        rows.map(along_row).as_flattened().iter().sum::<f32>() / 255.0
+    }
+
     pub(super) fn check(&self, setting: &str) -> Result<()> {
         require(self.uv_set < 2, setting, "must use one of a mesh's two sets of coordinates")?;
         require(

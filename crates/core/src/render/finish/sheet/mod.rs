@@ -9,9 +9,9 @@ mod lettering;
 use crate::error::Result;
 use crate::picture::Canvas;
 use crate::render::outputs::{Output, OutputSlice};
-use crate::render::pick::{self, Hit};
 use crate::render::setup::Request;
 use crate::render::workers::Workers;
+use crate::render::{Hit, pick};
 use layout::{Layout, Panel};
 
 /// `draw_view` draws one view's passes.
