@@ -25,9 +25,9 @@ class Camera:
     """A place, a lens and perhaps a picture size. It never changes; `replace` makes another.
 
     The keywords are `size` and the camera's options: `position`, `target`, `up`, `azimuth`, `elevation`, `zoom`,
-    `fov`, `orthographic`, `orthographic_height`, `intrinsics`, `world_to_camera`, `near`, `far` and `frame`. Angles
-    are in degrees. What is left out is fitted, so that all of a scene is in view from the front, right and above; or
-    with `frame="subject"`, all but its far strays and wide floors.
+    `fov`, `orthographic`, `orthographic_height`, `intrinsics`, `lens`, `distortion`, `world_to_camera`, `near`, `far`
+    and `frame`. Angles are in degrees. What is left out is fitted, so that all of a scene is in view from the front,
+    right and above; or with `frame="subject"`, all but its far strays and wide floors.
     """
 
     __slots__ = ("_has_own_up", "_name", "_native", "_size")
@@ -69,7 +69,9 @@ class Camera:
         Args:
             K: The 3×3 camera matrix; or fx, fy, cx and cy. The middle of a picture 640 wide is cx = 319.5.
             world_to_camera: [R | t], as 3×4 or 4×4. Without it, the scene is in the camera's space.
-            size: Width and height. Without it, the scene's is used.
+            size: The width and height that K was made for. Without it, the scene's is used.
+            options: Such as `distortion`, with the coefficients of cv2.calibrateCamera; and `lens="fisheye"`, for
+                those of cv2.fisheye.
         """
         rows = affine("world_to_camera", np.eye(4) if world_to_camera is None else world_to_camera)
         if "intrinsics" in options:
@@ -111,25 +113,25 @@ class Camera:
         return placed
 
     def replace(self, *, name: str | None = None, **options: Unpack[CameraKeywords]) -> "Camera":
-        """This camera with other options. A new `size` leaves `intrinsics` as they are; `resized` scales them."""
+        """This camera with other options. A new `size` scales its `intrinsics`, and must have their shape."""
         return self._with(options, name)
 
     def _with(self, options: Mapping[str, Any], name: str | None = None) -> "Camera":
         for option in options.keys() - VIEW_OPTIONS:
             raise TypeError(unknown(option, "an option of a camera", VIEW_OPTIONS))
         given = plain(options)
-        native, size = _native.configured_camera(self._native, settings(given), "size" in given)
+        native, size = _native.configured_camera(self._native, self._size, settings(given))
         has_own_up = "world_to_camera" in given or (self._has_own_up and "up" not in given)
-        return wrap_camera((native, size or self._size, self._name if name is None else text("name", name)), has_own_up)
+        return wrap_camera((native, size, self._name if name is None else text("name", name)), has_own_up)
 
     def resized(self, size: Any) -> "Camera":
-        """This camera for the same picture at another size, with its `intrinsics` scaled to suit."""
-        resized, (lens, parts) = self.replace(size=size), self._native.get("projection")
-        if lens != "intrinsics":
-            return resized
-        x, y = (new / old for new, old in zip(resized._needed_size(), self._needed_size(), strict=True))
-        fx, fy, cx, cy = parts
-        return resized.replace(intrinsics=[fx * x, fy * y, (cx + 0.5) * x - 0.5, (cy + 0.5) * y - 0.5])
+        """This camera for the same picture at another size, even a stretched one, with its `intrinsics` to suit."""
+        if self._get("projection")[0] != "intrinsics":
+            return self.replace(size=size)
+        x, y = (new / old for new, old in zip(_of_size(size)._needed_size(), self._needed_size(), strict=True))
+        (fx, skew, cx), (_, fy, cy), _ = self.K.tolist()
+        scaled = [fx * x, fy * y, (cx + 0.5) * x - 0.5, (cy + 0.5) * y - 0.5, skew * x]
+        return self.replace(size=size, intrinsics=scaled)
 
     @property
     def name(self) -> str:
@@ -156,11 +158,25 @@ class Camera:
         return self._get("up")  # type: ignore[no-any-return]
 
     @property
+    def lens(self) -> str:
+        """One of "pinhole", "fisheye" and "equirectangular"."""
+        return str(self._get("lens"))
+
+    @property
+    def distortion(self) -> tuple[float, ...]:
+        """The coefficients in OpenCV's order, as few as it takes: none, 4, 5 or 8."""
+        terms = tuple(self._get("distortion"))
+        return next(terms[:count] for count in (0, 4, 5, 8) if not any(terms[count:]))
+
+    @property
     def options(self) -> dict[str, Any]:
         """The lens, the limits and whatever else it was given, by the names of the keywords."""
         lens, parts = self._get("projection")
         names = ("position", "target", "up", "azimuth", "elevation", "zoom", "near", "far")
         given = {name: self._get(name) for name in names} | ({lens: parts} if parts else {"orthographic": True})
+        if self._get("skew"):
+            given["intrinsics"] = (*parts, self._get("skew"))
+        given["lens"], given["distortion"] = None if self.lens == "pinhole" else self.lens, self.distortion or None
         given["frame"] = None if self._get("frame") == "auto" else self._get("frame")
         return {name: value for name, value in (given | {"size": self._size}).items() if value is not None}
 
@@ -170,9 +186,9 @@ class Camera:
         lens, _ = self._get("projection")
         parts = _native.intrinsics(self._native, self._size if lens != "fov" else self._needed_size())
         if parts is None:
-            raise InvalidValueError("an orthographic camera has no K")
+            raise InvalidValueError("an orthographic camera or a panorama has no K")
         fx, fy, cx, cy = parts
-        return read_only(np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]))
+        return read_only(np.array([[fx, self._get("skew"), cx], [0, fy, cy], [0, 0, 1]]))
 
     @property
     def world_to_camera(self) -> NDArray[np.float64]:
@@ -205,9 +221,7 @@ class Camera:
 
 
 def load_cameras(path: Path, size: Any = None) -> list[Camera]:
-    """The cameras of an OpenCV list or a transforms.json, each with its name and size.
-
-    A lens's distortion cannot be drawn, and is told as a `ModelWarning`.
+    """The cameras of an OpenCV list, a transforms.json or a COLMAP model, each with its name, size and lens.
 
     Args:
         size: For a file that states none, as NeRF's own do not. The default is its pictures', or else 800×800.

@@ -13,7 +13,7 @@ from . import _native
 from ._arguments import Array, Path, flat, number, text, unknown, wrong_type
 from ._arguments import path as as_path
 from ._camera import Size
-from ._colors import Image, image
+from ._colors import Image
 from ._errors import InvalidValueError
 
 _LAYOUTS = {name: (np.dtype(dtype), (channels,) * (channels > 1)) for name, dtype, channels, _ in _native.outputs()}
@@ -31,14 +31,17 @@ class _Outputs:
         depth: NDArray[np.float32]
         normals: NDArray[np.float32]
         camera_normals: NDArray[np.float32]
-        ids: NDArray[np.uint32]
-        faces: NDArray[np.uint32]
-        triangles: NDArray[np.uint32]
+        ids: NDArray[np.int32]
+        faces: NDArray[np.int32]
+        triangles: NDArray[np.int32]
         barycentrics: NDArray[np.float32]
         positions: NDArray[np.float32]
         uv: NDArray[np.float32]
         albedo: NDArray[np.float32]
         mask: NDArray[np.bool_]
+        labels: NDArray[np.int32]
+        range: NDArray[np.float32]
+        amodal: NDArray[np.bool_]
 
     def __init__(self, arrays: dict[str, Array]) -> None:
         self._arrays = arrays
@@ -64,6 +67,11 @@ class _Outputs:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         array = self._arrays[self._chosen(None)]
         return np.array(array, dtype) if copy else np.asarray(array, dtype)
+
+    def _size(self) -> Size:
+        name = self._chosen(None)
+        height, width = self.shape[-2 - len(_LAYOUTS[name][1]) :][:2]
+        return width, height
 
     def _chosen(self, output: str | None, error: type[Exception] = InvalidValueError) -> str:
         if output is None:
@@ -122,7 +130,7 @@ class Frame(_Outputs):
 
     def _image(self, output: Any) -> Image:
         name = self._chosen(output)
-        return image(name, self._arrays[name])
+        return name, self._size(), flat(self._arrays[name], self._arrays[name].dtype).view(np.uint8)
 
     def __getitem__(self, output: str) -> Array:
         if not isinstance(output, str):
@@ -133,7 +141,8 @@ class Frame(_Outputs):
         return self.png()
 
     def __repr__(self) -> str:
-        return f"<Frame {self.shape[1]}×{self.shape[0]} of {', '.join(self._arrays)}>"
+        width, height = self._size()
+        return f"<Frame {width}×{height} of {', '.join(self._arrays)}>"
 
 
 class Frames(_Outputs):
@@ -184,14 +193,16 @@ class Frames(_Outputs):
 
     def _repr_png_(self) -> bytes | None:
         """The first few views, side by side."""
-        name, count = self._chosen(None), min(len(self), 8, _native.MAX_SIDE // self.shape[2])
-        return Frame({name: np.hstack(list(self._arrays[name][:count]))}).png() if count else None
+        name, count = self._chosen(None), min(len(self), 8, _native.MAX_SIDE // self._size()[0])
+        across = -1 - len(_LAYOUTS[name][1])
+        return Frame({name: np.concatenate(self._arrays[name][:count], across)}).png() if count else None
 
     def __repr__(self) -> str:
-        return f"<Frames: {len(self)} views {self.shape[2]}×{self.shape[1]} of {', '.join(self._arrays)}>"
+        width, height = self._size()
+        return f"<Frames: {len(self)} views {width}×{height} of {', '.join(self._arrays)}>"
 
 
-def make_arrays(outputs: Any, out: Any, views: tuple[int, ...], size: Size) -> dict[str, Array]:
+def make_arrays(outputs: Any, out: Any, views: tuple[int, ...], size: Size, objects: int) -> dict[str, Array]:
     """An array to draw into for each output: the caller's, or a new one. `views` is its leading axis, if it has one."""
     given = out._arrays if isinstance(out, _Outputs) else {} if out is None else out
     if not isinstance(given, Mapping):
@@ -202,7 +213,7 @@ def make_arrays(outputs: Any, out: Any, views: tuple[int, ...], size: Size) -> d
     arrays: dict[str, Array] = {}
     for name in (*outputs, *given):
         dtype, channels = _LAYOUTS[known_output(name)]
-        shape = (*views, size[1], size[0], *channels)
+        shape = (*views, *[objects] * (name == "amodal"), size[1], size[0], *channels)
         if name not in arrays:
             arrays[name] = _target(name, given[name], dtype, shape, arrays) if name in given else np.empty(shape, dtype)
     if not arrays:
@@ -213,7 +224,8 @@ def make_arrays(outputs: Any, out: Any, views: tuple[int, ...], size: Size) -> d
 def _target(name: str, array: Any, dtype: Any, shape: tuple[int, ...], others: dict[str, Array]) -> Array:
     if not isinstance(array, np.ndarray):
         raise wrong_type(f"out[{name!r}]", "a NumPy array", array)
-    if (array.dtype, array.shape) != (dtype, shape):
+    # No id reaches 2³¹, so both types hold the same bytes.
+    if array.shape != shape or dtype != (np.int32 if array.dtype == np.uint32 else array.dtype):
         raise InvalidValueError(f"out[{name!r}] must be {dtype} of shape {shape}, not {array.dtype} of {array.shape}")
     if not array.flags.carray or any(np.may_share_memory(array, other) for other in others.values()):
         raise InvalidValueError(f"out[{name!r}] must be writable and C-contiguous, and overlap no other output")

@@ -17,6 +17,8 @@ class LensKeywords(TypedDict, total=False):
     """Fit the view to all, to the subject without far strays and floors, or auto: to that if it is a speck."""
     zoom: SupportsFloat | None
     """Magnification: 2 doubles the size."""
+    lens: str | None
+    """pinhole, fisheye, or equirectangular for a panorama [default: pinhole]."""
     fov: SupportsFloat | None
     """Vertical field of view [default: 35]."""
     orthographic: Switch | None
@@ -24,7 +26,9 @@ class LensKeywords(TypedDict, total=False):
     orthographic_height: SupportsFloat | None
     """The same, with the picture this high in scene units [default: fitted]."""
     intrinsics: ArrayLike | None
-    """An OpenCV lens, in pixels whose centres are whole numbers."""
+    """An OpenCV lens, in pixels whose centres are whole numbers; a fifth number is the skew."""
+    distortion: ArrayLike | None
+    """OpenCV's k1,k2,p1,p2[,k3[,k4,k5,k6]], or a fisheye's k1,k2,k3,k4."""
     near: SupportsFloat | None
     """Draw nothing nearer than this along the view axis."""
     far: SupportsFloat | None
@@ -67,6 +71,14 @@ class OptionKeywords(CameraKeywords, total=False):
     """flat, gouraud, phong, derivative, or normals as colour [default: phong]."""
     cull: str | None
     """Faces to leave out: none or back [default: none]."""
+    visible: Switch | None
+    """Draw the objects, even those that a scene file hides."""
+    label: SupportsFloat | None
+    """The objects' value in the output `labels` [default: 0]."""
+    casts_shadow: Switch | None
+    """Let the objects block light, as they do by default."""
+    casts_reflection: Switch | None
+    """Let a mirror show the objects, as it does by default."""
     color: ColorLike | None
     """Paint every object: '#rrggbb' in sRGB, or r,g,b in linear light."""
     background: ColorLike | None
@@ -115,6 +127,12 @@ class OptionKeywords(CameraKeywords, total=False):
     """Shade points that have no normals by their depth: eye-dome lighting."""
     pbr: Switch | None
     """Draw Phong materials with the metallic-roughness model."""
+    fixed_function: Switch | None
+    """Light and blend as OpenGL's fixed-function pipeline does."""
+    fog: ArrayLike | None
+    """Fade surfaces into fog between these depths."""
+    fog_color: ColorLike | None
+    """Its colour [default: black]."""
     rig: str | None
     """The lights of a scene that has none: studio or cad [default: studio]."""
     fixed_rig: Switch | None
@@ -170,6 +188,12 @@ class MaterialKeywords(TypedDict, total=False):
     """Multiplies the normal map's tilt."""
     texture: Texture | PictureLike | None
     """Multiplies diffuse and ambient, and by its alpha the opacity. It is sRGB."""
+    mapping: str | None
+    """How texture is laid: by "uv", or as a "cube" map of six faces, one under another."""
+    cube_scale: ArrayLike | None
+    """Multiplies the directions in which a cube map is looked up."""
+    reflectance: SupportsFloat | None
+    """How much of the scene a flat surface mirrors: from 0, the default, to 1."""
     specular_map: Texture | PictureLike | None
     """Multiplies specular. It is sRGB."""
     emission_map: Texture | PictureLike | None
@@ -231,6 +255,14 @@ class MaterialKeywords(TypedDict, total=False):
 class ObjectKeywords(TypedDict, total=False):
     name: str
     """For people."""
+    visible: Switch
+    """A hidden object keeps its number, and the camera is still fitted to it."""
+    label: SupportsIndex
+    """Its value in the output `labels`. The default is 0."""
+    casts_shadow: Switch
+    """Whether it blocks lamps and the sky."""
+    casts_reflection: Switch
+    """Whether a material's `reflectance` shows it."""
     shading: str
     """"flat", "gouraud", "phong", "derivative", or "normals" as colours."""
     cull: str
@@ -256,6 +288,14 @@ class LightKeywords(TypedDict, total=False):
     """Multiplies the colour."""
     shadows: Switch
     """Whether it casts them."""
+    ambient_color: ColorLike | None
+    """Light on all that it reaches."""
+    specular_color: ColorLike | None
+    """For highlights; None for its colour."""
+    attenuation: ArrayLike | None
+    """In place of falloff, it is divided by a + b d + c d² at the distance d."""
+    exponent: SupportsFloat
+    """A spot light fades by this power of the cosine from its axis."""
 
 
 class LampKeywords(LightKeywords, total=False):

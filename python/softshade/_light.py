@@ -11,6 +11,8 @@ from ._errors import InvalidValueError
 from ._keywords import LampKeywords, LightKeywords
 from ._part import Field, Part
 
+_optional_color = optional(color)
+
 _LAMP = {"position", "falloff", "range"}
 _OWN_FIELDS = {"ambient": set(), "directional": {"direction"}, "point": _LAMP, "spot": _LAMP | {"direction", "cone"}}
 
@@ -35,6 +37,14 @@ class Light(Part):
         optional(number), "The distance at which it has faded out, as in glTF."
     )
     shadows = Field[bool, Switch](switch, "Whether it casts them.")
+
+    # The rest are for the option `fixed_function`, and mean what they do in OpenGL.
+    ambient_color = Field[Vector | None, ColorLike | None](_optional_color, "Light on all that it reaches.")
+    specular_color = Field[Vector | None, ColorLike | None](_optional_color, "For highlights; None for its colour.")
+    attenuation = Field[Vector | None, ArrayLike | None](
+        optional(vector), "In place of falloff, it is divided by a + b d + c d² at the distance d."
+    )
+    exponent = Field[float, SupportsFloat](number, "A spot light fades by this power of the cosine from its axis.")
 
     def __init__(self) -> None:
         raise TypeError("make a Light with Light.ambient, Light.directional, Light.point or Light.spot")

@@ -2,8 +2,10 @@
 
 from typing import Any, SupportsFloat
 
+from numpy.typing import ArrayLike
+
 from . import _native
-from ._arguments import Switch, Unpack, Vector, number, optional, switch, text
+from ._arguments import Switch, Unpack, Vector, number, optional, switch, text, vector
 from ._colors import ColorLike, PictureLike, color, surface_color
 from ._keywords import MaterialKeywords
 from ._part import Field, Part
@@ -82,6 +84,9 @@ class Material(Part):
     )
     normal_scale = _number("Multiplies the normal map's tilt.")
     texture = _map("Multiplies diffuse and ambient, and by its alpha the opacity. It is sRGB.")
+    mapping = Field[str, str](text, 'How texture is laid: by "uv", or as a "cube" map of six faces, one under another.')
+    cube_scale = Field[Vector, ArrayLike](vector, "Multiplies the directions in which a cube map is looked up.")
+    reflectance = _number("How much of the scene a flat surface mirrors: from 0, the default, to 1.")
     specular_map = _map("Multiplies specular. It is sRGB.")
     emission_map = _map("Multiplies emission. It is sRGB.")
     normal_map = _map("Bends the normals. It is in MikkTSpace tangent space, with green toward +v.")

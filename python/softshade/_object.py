@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, Literal, SupportsFloat
+from typing import Any, Literal, SupportsFloat, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,7 @@ from ._arguments import (
     several,
     switch,
     text,
+    whole,
     wrong_shape,
     wrong_type,
 )
@@ -56,6 +57,12 @@ class Object(Part):
 
     name = Field[str, str](text, "For people.")
     transform = Field[NDArray[np.float64], ArrayLike](affine, "4×4, from the mesh's coordinates to the scene's.")
+    visible = Field[bool, Switch](switch, "A hidden object keeps its number, and the camera is still fitted to it.")
+    label = Field[int, SupportsIndex](
+        lambda name, value: whole(name, value, 0, 2**31 - 1), "Its value in the output `labels`. The default is 0."
+    )
+    casts_shadow = Field[bool, Switch](switch, "Whether it blocks lamps and the sky.")
+    casts_reflection = Field[bool, Switch](switch, "Whether a material's `reflectance` shows it.")
     shading = Field[str, str](text, '"flat", "gouraud", "phong", "derivative", or "normals" as colours.')
     cull = Field[str, str](text, '"none", or "back" to leave out faces that are seen from behind.')
     crease_angle = Field[float | None, SupportsFloat | None](

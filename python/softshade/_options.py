@@ -57,16 +57,16 @@ def _plain(name: str, value: Any) -> Any:
 
 
 def intrinsics(name: str, value: Any) -> list[float]:
-    """fx, fy, cx and cy, from those or from a camera matrix, which some data sets pad to 4×4."""
+    """fx, fy, cx, cy and any skew, from those or from a camera matrix, which some data sets pad to 4×4."""
     array = numbers(name, value)
-    if array.shape == (4,):
-        return vector(name, array, 4)
+    if array.shape in ((4,), (5,)):
+        return vector(name, array, array.size)
     if array.shape not in ((3, 3), (4, 4)):
         raise wrong_shape(name, "a 3×3 matrix, or fx, fy, cx and cy", array)
     fx, skew, cx, below, fy, cy, x, y, one = vector(name, array[:3, :3], 9)
-    if not all(abs(part) <= MATRIX_ROUNDING for part in (skew, below, x, y, one - 1)):
-        raise InvalidValueError(f"{name} must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], row by row and with no skew")
-    return [fx, fy, cx, cy]
+    if not all(abs(part) <= MATRIX_ROUNDING for part in (below, x, y, one - 1)):
+        raise InvalidValueError(f"{name} must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]], row by row")
+    return [fx, fy, cx, cy] if abs(skew) <= MATRIX_ROUNDING else [fx, fy, cx, cy, skew]
 
 
 def settings(options: dict[str, Any], base: _native.Settings | None = None) -> _native.Settings:

@@ -16,6 +16,7 @@ macro_rules! changes {
 }
 
 const BALL: usize = 0;
+const SLAB: usize = 1;
 const STROKES: usize = 2;
 
 /// A ball over a slab, with a line and points beside it, under a lamp that casts shadows.
@@ -30,6 +31,10 @@ fn still_life() -> Scene {
         shadows: true,
         ..Scene::new([ball, Object::new(Shape::Cube.mesh()).with_transform(slab), Object::new(strokes)])
     }
+}
+
+fn mirror() -> std::sync::Arc<Material> {
+    Material { reflectance: 0.5, ..Material::studio() }.into()
 }
 
 /// Makes the changes one after another. Each must show.
@@ -74,6 +79,9 @@ fn a_renderer_follows_each_field_of_a_scene() {
         vignette: |scene| scene.vignette = true,
         up: |scene| scene.up = [0.0, 1.0, 0.3],
         camera: |scene| scene.camera.frame = Framing::Subject,
+        fixed_function: |scene| (scene.fixed_function, scene.lights) = (true, vec![Light::point([0.0, 3.0, 1.0])]),
+        fog: |scene| scene.fog = Some([0.0, 20.0]),
+        fog_color: |scene| scene.fog_color = Color::srgb(255, 0, 0),
         sheet: |scene| (scene.sheet, scene.size) = (true, [160, 120]),
     });
     let mut scene = still_life();
@@ -88,7 +96,7 @@ fn a_renderer_follows_each_field_of_a_scene() {
 
 #[test]
 fn a_renderer_follows_each_field_of_an_object() {
-    let changes = changes!(Object besides [name, variants] {
+    let changes = changes!(Object besides [name, variants, label] {
         transform: |scene| scene.objects[BALL].transform = Transform::IDENTITY.translated([0.2, 0.0, 0.0]),
         normals: |scene| scene.objects[BALL].normals.crease_angle = Some(1.0),
         shading: |scene| scene.objects[BALL].shading = Shading::Flat,
@@ -100,6 +108,9 @@ fn a_renderer_follows_each_field_of_an_object() {
         point_size: |scene| scene.objects[STROKES].point_size = PointSize::Pixels(12.0),
         round_points: |scene| scene.objects[STROKES].round_points = true,
         eye_dome: |scene| scene.objects[STROKES].eye_dome = true,
+        casts_shadow: |scene| (scene.objects[BALL].casts_shadow, scene.objects[SLAB].materials) = (false, vec![mirror()]),
+        casts_reflection: |scene| scene.objects[BALL].casts_reflection = false,
+        visible: |scene| scene.objects[SLAB].visible = false,
     });
     let mut scene = Scene { occlusion: true, section: Some("y=0.5".parse().unwrap()), ..still_life() };
     scene.aids.normals = true;

@@ -10,7 +10,8 @@ use crate::textures::texture;
 /// Into memory that is not zero to begin with.
 fn draw(renderer: &mut Renderer, scene: &Scene, views: &[View], outputs: &[Output]) -> Vec<Vec<u8>> {
     let pixels: usize = views.iter().map(View::pixel_count).sum();
-    let mut memory: Vec<Vec<u8>> = outputs.iter().map(|output| vec![0xa5; pixels * output.pixel_bytes()]).collect();
+    let mut memory =
+        Vec::from_iter(outputs.iter().map(|output| vec![0xa5; pixels * output.layers(scene) * output.pixel_bytes()]));
     let buffers = outputs.iter().zip(&mut memory).map(|(&output, bytes)| Buffer::from_bytes(output, bytes));
     renderer.render_views(scene, views, buffers).unwrap();
     memory

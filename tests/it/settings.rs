@@ -23,10 +23,13 @@ fn example(name: &str) -> [&'static str; 2] {
         "position" | "target" => ["-1,2,3", "[-1, 2, 3]"],
         "intrinsics" => ["20,20,7.5,5.5", "[20, 20, 7.5, 5.5]"],
         "world_to_camera" => ["1,0,0,0,0,-1,0,0,0,0,-1,5", "[[1, 0, 0, 0], [0, -1, 0, 0], [0, 0, -1, 5]]"],
+        "lens" => ["fisheye", "'fisheye'"],
+        "distortion" => ["-0.1,0.01,0,0", "[-0.1, 0.01, 0, 0]"],
+        "fog" => ["1,9", "[1, 9]"],
         "style" => ["clay", "'clay'"],
         "section" => ["-x=0.25", "'-x=0.25'"],
         "rig" => ["cad", "'cad'"],
-        "edge_color" => ["#804000", "'#804000'"],
+        "edge_color" | "fog_color" => ["#804000", "'#804000'"],
         "tone_map" => ["aces", "'aces'"],
         "environment" | "backdrop" => ["scenes/checks.png", "'scenes/checks.png'"],
         _ => ["8", "8"],
@@ -54,7 +57,8 @@ fn a_key_does_what_the_setting_of_its_name_does() {
         // These keys act on a map.
         let map = if table == "environment" && key != "map" { "map = 'studio'" } else { "" };
         let plain = cube(&format!("[[object]]\nshape = 'cube'\n[environment]\n{map}"));
-        let [text, written] = if setting.kind() == ValueKind::Switch { ["true"; 2] } else { example(setting.name()) };
+        let turned = if ["visible", "casts_shadow", "casts_reflection"].contains(&key) { "false" } else { "true" };
+        let [text, written] = if setting.kind() == ValueKind::Switch { [turned; 2] } else { example(setting.name()) };
         let header = if table == "object" { String::new() } else { format!("[{table}]") };
         let keyed = cube(&format!("[[object]]\nshape = 'cube'\n{header}\n{map}\n{key} = {written}"));
         let mut named = plain.clone();

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use softshade::{CameraFile, DataSetFiles, View};
+use softshade::{CameraFile, DataSetFiles, Projection, View};
 
 use crate::error::Result;
 use crate::parts::Camera;
@@ -21,13 +21,15 @@ pub fn to_python(View { camera, size, name }: View) -> NamedView {
     (Camera(camera), size, name)
 }
 
-pub fn from_python((camera, size, name): GivenView, scene: &softshade::Scene) -> View {
-    View { camera: camera.get().0.clone(), size: size.unwrap_or(scene.size), name }
+pub fn from_python((camera, size, name): GivenView, scene: &softshade::Scene) -> Result<View> {
+    let camera = camera.get().0.clone();
+    size.map_or_else(|| camera.check_unsized(scene.size), |_| Ok(()))?;
+    Ok(View { camera, size: size.unwrap_or(scene.size), name })
 }
 
 /// Makes it the scene's own view. Its up becomes the world's, unless that was set apart.
-pub fn look_through(scene: &mut softshade::Scene, view: GivenView) {
-    let View { mut camera, size, .. } = from_python(view, scene);
+pub fn look_through(scene: &mut softshade::Scene, (camera, size, _): GivenView) {
+    let (mut camera, size) = (camera.get().0.clone(), size.unwrap_or(scene.size));
     if scene.camera.up.is_none() {
         scene.up = camera.up.take().unwrap_or(scene.up);
     }
@@ -36,16 +38,25 @@ pub fn look_through(scene: &mut softshade::Scene, view: GivenView) {
 
 fn alone(camera: &Camera, size: Option<[u32; 2]>) -> softshade::Scene {
     let mut scene = softshade::Scene::default();
-    (scene.camera, scene.size) = (camera.0.clone(), size.unwrap_or(scene.size));
+    (scene.camera, scene.size) = (camera.0.clone(), size.or(camera.0.calibrated_size).unwrap_or(scene.size));
     scene
 }
 
-/// The camera as the settings change it, and the size that they give.
+/// The camera as the settings change it, and the size that they give. Its intrinsics are for its own size, if it has one.
 #[pyfunction]
-pub fn configured_camera(camera: &Camera, settings: &Settings, sized: bool) -> Result<(Camera, Option<[u32; 2]>)> {
-    let mut scene = alone(camera, None);
+pub fn configured_camera(
+    camera: &Camera,
+    size: Option<[u32; 2]>,
+    settings: &Settings,
+) -> Result<(Camera, Option<[u32; 2]>)> {
+    // Any but the default, at which intrinsics would be judged.
+    let mut scene = alone(camera, size.or(camera.0.calibrated_size).or(Some([1; 2])));
     settings.0.apply(&mut scene)?;
-    Ok((Camera(scene.view().camera), sized.then_some(scene.size)))
+    let (mut camera, size) = (scene.view().camera, settings.0.value("size").map(|_| scene.size).or(size));
+    if let Some(size) = size.filter(|_| matches!(camera.projection, Projection::Pinhole { .. })) {
+        camera = softshade::Camera { calibrated_size: Some(size), ..camera.scaled_to(size).into_owned() };
+    }
+    Ok((Camera(camera), size))
 }
 
 #[pyfunction]
@@ -82,7 +93,7 @@ pub fn camera_file_text(
     named: (PathBuf, Vec<PathBuf>, Vec<PathBuf>, Option<f64>),
 ) -> Result<String> {
     let (scene, mut files) = (&scene.loaded.scene, DataSetFiles::default());
-    let views = Vec::from_iter(views.into_iter().map(|view| from_python(view, scene)));
+    let views = views.into_iter().map(|view| from_python(view, scene)).collect::<Result<Vec<_>>>()?;
     (files.cameras, files.pictures, files.depths, files.depth_scale) = named;
     pool::run(py, || CameraFile::to_text_with_files(scene, &views, format.parse()?, &files))
 }

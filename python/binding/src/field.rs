@@ -6,8 +6,8 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString, PyTuple};
 use softshade::{
-    Background, Color, ColorBy, Colormap, Cull, Falloff, Filter, Framing, LightKind, LightRig, Projection, Reflection,
-    Shading, ToneMap, Transform, Transparency, Weighting, Wrap,
+    Background, Color, ColorBy, Colormap, Cull, Falloff, Filter, Framing, Lens, LightKind, LightRig, Mapping,
+    Projection, Reflection, Shading, ToneMap, Transform, Transparency, Weighting, Wrap,
 };
 
 use crate::error::{Failure, Result};
@@ -50,7 +50,10 @@ macro_rules! words {
 }
 
 plain!(bool, u32, usize, f32, f64, String);
-words!(Colormap, Cull, Falloff, Filter, Framing, LightKind, LightRig, Reflection, Shading, ToneMap, Weighting, Wrap);
+words!(
+    Colormap, Cull, Falloff, Filter, Framing, Lens, LightKind, LightRig, Mapping, Reflection, Shading, ToneMap,
+    Weighting, Wrap
+);
 
 fn parse<T: FromStr<Err = softshade::Error>>(name: &str, value: &Value<'_>) -> Result<T> {
     value.extract::<String>()?.parse().map_err(|error| Failure::renamed(error, |_| name.into()))

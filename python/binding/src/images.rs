@@ -36,9 +36,10 @@ fn tolerance((levels, pixels, flip): Allowed) -> Tolerance {
 #[pyfunction]
 pub fn outputs() -> Vec<(String, &'static str, usize, &'static str)> {
     let dtype = |output: Output| match output.element() {
-        _ if output == Output::Mask => "bool",
+        _ if matches!(output, Output::Mask | Output::Amodal) => "bool",
         Element::U8 => "uint8",
-        Element::U32 => "uint32",
+        // No number reaches 2³¹, and PyTorch indexes with no unsigned type.
+        Element::U32 => "int32",
         _ => "float32",
     };
     let row =

@@ -6,7 +6,7 @@ use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
-use softshade::{Color, Falloff, LightKind, Scene};
+use softshade::{Color, Falloff, FixedFunctionTerms, LightKind, Scene};
 
 use crate::error::{Failure, Result};
 use crate::field::{self, Field, Value};
@@ -95,7 +95,7 @@ macro_rules! place {
 // A field of the library's needs its name here, and a line in `_material.py`.
 part!(Material(Arc<softshade::Material>) {
     name, emission, ambient, diffuse, specular, shininess, reflection, metallic, roughness, unlit, vertex_colors,
-    opacity, transparency, normal_scale,
+    opacity, transparency, normal_scale, mapping, cube_scale, reflectance,
     texture, specular_map, emission_map, normal_map, opacity_map, metallic_roughness_map,
     occlusion_map, occlusion_strength, ior, specular_weight, specular_weight_map, specular_tint, specular_tint_map,
     clearcoat, clearcoat_map, clearcoat_roughness, clearcoat_roughness_map, clearcoat_normal_map,
@@ -106,14 +106,17 @@ part!(Material(Arc<softshade::Material>) {
 part!(Texture(softshade::Texture) { wrap, filter = filter.magnified, min_filter = filter.minified, transform, uv_set });
 
 part!(Object(softshade::Object) {
-    name, transform, shading, cull, line_width, point_size, round_points, color_by,
+    name, transform, visible, label, casts_shadow, casts_reflection, shading, cull, line_width, point_size, round_points, color_by,
     crease_angle = normals.crease_angle, weighting = normals.weighting,
 });
 
-part!(Camera(softshade::Camera) { position, target, up, azimuth, elevation, zoom, aspect, near, far, frame }
+part!(Camera(softshade::Camera) { position, target, up, azimuth, elevation, zoom, aspect, near, far, frame, lens, distortion, skew }
     read projection by field::lens);
 
-part!(Light(LightFields) { kind, position, direction, cone, color, intensity, falloff, range, shadows });
+part!(Light(LightFields) {
+    kind, position, direction, cone, color, intensity, falloff, range, shadows,
+    ambient_color = terms.ambient, specular_color = terms.specular, attenuation = terms.attenuation, exponent = terms.exponent,
+});
 
 macro_rules! edit_in_place {
     ($($class:ident: $inner:ty),*) => {$(
@@ -166,6 +169,7 @@ impl Part for Object {
 
 impl Part for Camera {
     fn put_in(&self, specimen: &mut Scene) {
+        specimen.size = self.0.calibrated_size.unwrap_or(specimen.size);
         specimen.camera = self.0.clone();
     }
 
@@ -220,6 +224,7 @@ pub struct LightFields {
     falloff: Falloff,
     range: Option<f64>,
     shadows: bool,
+    terms: FixedFunctionTerms,
 }
 
 impl Light {
@@ -234,11 +239,12 @@ impl Light {
             falloff: light.falloff(),
             range: light.range(),
             shadows: light.shadows(),
+            terms: light.fixed_function,
         })
     }
 
     pub fn light(&self) -> softshade::Light {
-        let LightFields { kind, position, direction, cone, color, intensity, falloff, range, shadows } = self.0;
+        let LightFields { kind, position, direction, cone, color, intensity, falloff, range, shadows, terms } = self.0;
         let (position, direction) = (position.unwrap_or_default(), direction.unwrap_or_default());
         let light = match kind {
             LightKind::Directional => softshade::Light::directional(direction),
@@ -247,6 +253,6 @@ impl Light {
             _ => softshade::Light::ambient(),
         };
         let light = light.with_color(color).with_intensity(intensity).with_falloff(falloff).with_shadows(shadows);
-        range.into_iter().fold(light, softshade::Light::with_range)
+        range.into_iter().fold(light.with_fixed_function(terms), softshade::Light::with_range)
     }
 }
