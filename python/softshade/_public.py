@@ -7,6 +7,7 @@ from ._data_set import save_data_set
 from ._environment import Environment
 from ._errors import Error, FileError, InvalidValueError, MissingFileError, ModelWarning, OutOfMemoryError
 from ._frame import OUTPUTS, Frame, Frames
+from ._hits import Hit, Hits
 from ._light import Light
 from ._load import MODEL_EXTENSIONS, load
 from ._material import Material
@@ -15,7 +16,7 @@ from ._native import PICTURE_REVISION, VERSION
 from ._object import Object
 from ._options import OPTIONS, Options
 from ._render import render
-from ._scene import Hit, Scene
+from ._scene import Scene
 from ._texture import Texture
 from ._threads import get_threads, set_threads
 
@@ -34,6 +35,7 @@ __all__ = [
     "Frame",
     "Frames",
     "Hit",
+    "Hits",
     "InvalidValueError",
     "Light",
     "Material",

@@ -3,7 +3,6 @@
 import copy
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeAlias, cast, overload
 
 import numpy as np
@@ -14,7 +13,6 @@ from ._arguments import (
     Array,
     Path,
     Unpack,
-    Vector,
     instance,
     number,
     optional,
@@ -28,42 +26,26 @@ from ._arguments import path as as_path
 from ._camera import Camera, View, wrap_camera
 from ._errors import InvalidValueError, ModelWarning
 from ._frame import Frame, Frames, make_arrays
+from ._hits import Hit, Hits, cast_rays
 from ._keywords import ObjectKeywords, OptionKeywords
 from ._light import Light, wrap_light
 from ._material import Material
-from ._mesh import wrap_mesh
+from ._mesh import Mesh, wrap_mesh
 from ._native import Settings, Snapshot
 from ._object import Object, objects_of
 from ._options import VIEW_OPTIONS, Options, only_view, plain, settings
+from ._poses import Poses
 from ._scene_settings import SceneSettings
 
 Outputs: TypeAlias = str | Iterable[str] | None
 OneCamera: TypeAlias = Camera | str | int | None
+Transforms: TypeAlias = Mapping[Object, ArrayLike]
+Vertices: TypeAlias = Mapping[Mesh, ArrayLike] | Mapping[Object, ArrayLike]
 
 # A keyword that asks for several views, such as "turntable" or "fps", and its value.
 Series: TypeAlias = tuple[str, Any]
 
 _CLIP_OPTIONS = {"animation", "time"}
-
-
-@dataclass(frozen=True)
-class Hit:
-    """The surface at a pixel's centre, from `Scene.pick`. Unlike the outputs, it counts from 0."""
-
-    object: Object
-    index: int
-    """The object's place in `Scene.objects`."""
-    face: int
-    triangle: int | None
-    """A place in `Mesh.triangles`; None on a line or point."""
-    barycentrics: Vector
-    position: Vector
-    normal: Vector
-    """The one that shading uses, on the side that is seen, before any normal map."""
-    back: bool
-    """Whether the face is seen from behind."""
-    cap: bool
-    """Whether this is the cap of a section. `face` is then 0, and there is no `triangle`."""
 
 
 class Scene(SceneSettings):
@@ -213,18 +195,50 @@ class Scene(SceneSettings):
     def render(
         self, camera: Iterable[Camera], outputs: Outputs = None, *, out: Any = None, **options: Unpack[OptionKeywords]
     ) -> Frames: ...
+    @overload
     def render(
-        self, camera: Any = None, outputs: Outputs = None, *, out: Any = None, **options: Unpack[OptionKeywords]
+        self,
+        camera: OneCamera | Iterable[Camera] = None,
+        outputs: Outputs = None,
+        *,
+        transforms: Transforms,
+        vertices: Vertices | None = None,
+        out: Any = None,
+        **options: Unpack[OptionKeywords],
+    ) -> Frames: ...
+    @overload
+    def render(
+        self,
+        camera: OneCamera | Iterable[Camera] = None,
+        outputs: Outputs = None,
+        *,
+        vertices: Vertices,
+        out: Any = None,
+        **options: Unpack[OptionKeywords],
+    ) -> Frames: ...
+    def render(
+        self,
+        camera: Any = None,
+        outputs: Outputs = None,
+        *,
+        transforms: Transforms | None = None,
+        vertices: Vertices | None = None,
+        out: Any = None,
+        **options: Unpack[OptionKeywords],
     ) -> Frame | Frames:
-        """Draws a `Frame` or, for a list of cameras of one size, `Frames`. Other threads run meanwhile.
+        """Draws a `Frame` or, for poses or a list of cameras of one size, `Frames`. Other threads run meanwhile.
 
         Args:
             camera: A `Camera` or a list; the name, or the number from 1, of a glTF's own; or None for the scene's.
             outputs: Any of `OUTPUTS`, which are all drawn from one pass over the geometry. The default is "color".
+            transforms: N×4×4 for each object that moves. That draws N frames, through one camera or N, as a loop
+                that set each `transform` would, but side by side. The scene is unchanged.
+            vertices: Likewise N×V×3, for each mesh that changes its shape.
             out: Arrays to draw into, in place of new ones: a dict by output, or an earlier result.
             options: Any of `OPTIONS`, for this call alone. Those of a camera change each camera that is given.
         """
-        return self._draw(camera, None, outputs, out, options)
+        poses = None if transforms is None and vertices is None else Poses(self._objects, transforms, vertices)
+        return self._draw(camera, None, outputs, out, options, poses)
 
     def play(
         self,
@@ -258,6 +272,16 @@ class Scene(SceneSettings):
         index, face, triangle, *vectors, back, cap = found
         weights, position, normal = ((x, y, z) for x, y, z in vectors)
         return Hit(objects[index], index, face, triangle, weights, position, normal, back, cap)
+
+    def cast(self, origins: ArrayLike, directions: ArrayLike, *, near: float = 0, far: float | None = None) -> Hits:
+        """The first triangle that each ray meets, from either side. Lines, points and hidden objects stop none.
+
+        Args:
+            origins, directions: R×3 each, or any shapes that broadcast, such as one origin for all. A direction may
+                have any length, and one of none misses.
+            near, far: The least and greatest distance that counts.
+        """
+        return cast_rays(self._snapshot(), origins, directions, near, far)
 
     def fitted_camera(self, camera: OneCamera = None, **options: Unpack[OptionKeywords]) -> Camera:
         """The camera that `render` would use, with all worked out: it has its matrices, and stays put."""
@@ -344,7 +368,13 @@ class Scene(SceneSettings):
         ]
 
     def _draw(
-        self, camera: Any, series: Series | None, outputs: Outputs, out: Any, options: Mapping[str, Any]
+        self,
+        camera: Any,
+        series: Series | None,
+        outputs: Outputs,
+        out: Any,
+        options: Mapping[str, Any],
+        poses: Poses | None = None,
     ) -> Frame | Frames:
         """To be called straight from a public function, whose caller the warnings point to."""
         keyword, value = series or ("", None)
@@ -357,12 +387,16 @@ class Scene(SceneSettings):
                 camera = self._around(keyword, whole(keyword, value, 1, 1_000_000), camera, options)
                 # The cameras have taken in their options, and up is the world's too.
                 options = {name: given for name, given in options.items() if name not in VIEW_OPTIONS or name == "up"}
-            job = _native.Job(*self._stage(camera, options))
+            scene, views = self._stage(camera, options)
+            job = _native.Job(scene, poses.views(views) if poses else views)
         if plays or _CLIP_OPTIONS & {*options, *self._options}:
             _warn(job.warnings(), stacklevel=4)
-        is_one = not plays and isinstance(camera, OneCamera)
-        arrays = make_arrays(outputs, out, () if is_one else (len(job),), job.size())
-        job.render([(name, array.reshape(-1).view(np.uint8)) for name, array in arrays.items()])
+        is_one = not plays and not poses and isinstance(camera, OneCamera)
+        arrays = make_arrays(outputs, out, () if is_one else (len(job),), job.size(), job.objects())
+        job.render(
+            [(name, array.reshape(-1).view(np.uint8)) for name, array in arrays.items()],
+            poses.tracks if poses else None,
+        )
         return Frame(arrays) if is_one else Frames(arrays)
 
     def __getstate__(self) -> tuple[Any, ...]:

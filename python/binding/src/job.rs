@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use numpy::PyReadwriteArray1;
 use pyo3::prelude::*;
-use softshade::{Interrupt, Output, Playback, Renderer, Timing, View, Views};
+use softshade::{Buffer, Interrupt, Output, Playback, Renderer, Timing, View, Views};
 
 use crate::cameras::{self, GivenView, NamedView};
 use crate::error::{Failure, Result};
 use crate::pool;
+use crate::poses::{GivenPoses, Poses};
 use crate::snapshot::Snapshot;
 
 #[pyclass(frozen, module = "softshade._native")]
@@ -21,9 +22,10 @@ pub struct Job {
 #[pymethods]
 impl Job {
     #[new]
-    fn new(snapshot: PyRef<'_, Snapshot>, views: Vec<GivenView>) -> Self {
-        let views = views.into_iter().map(|view| cameras::from_python(view, &snapshot.loaded.scene)).collect();
-        Self { snapshot: snapshot.clone(), playback: None, views }
+    fn new(snapshot: PyRef<'_, Snapshot>, views: Vec<GivenView>) -> Result<Self> {
+        let views =
+            views.into_iter().map(|view| cameras::from_python(view, &snapshot.loaded.scene)).collect::<Result<_>>()?;
+        Ok(Self { snapshot: snapshot.clone(), playback: None, views })
     }
 
     /// The views that a keyword of `render` asks for, such as a `turntable` of so many.
@@ -61,6 +63,10 @@ impl Job {
         })
     }
 
+    fn objects(&self) -> usize {
+        self.snapshot.loaded.scene.objects.len()
+    }
+
     /// Of the channels that were left out of the clips that have been read.
     fn warnings(&self) -> Vec<String> {
         let of_playing = self.playback.iter().flat_map(Playback::warnings);
@@ -68,12 +74,24 @@ impl Job {
     }
 
     /// Each array holds the bytes of one output, for all of the views.
-    fn render(&self, py: Python<'_>, mut arrays: Vec<(String, PyReadwriteArray1<'_, u8>)>) -> Result<()> {
+    fn render(
+        &self,
+        py: Python<'_>,
+        mut arrays: Vec<(String, PyReadwriteArray1<'_, u8>)>,
+        poses: Option<GivenPoses<'_>>,
+    ) -> Result<()> {
         let mut buffers = Vec::new();
         for (output, array) in &mut arrays {
             buffers.push((output.parse()?, array.as_slice_mut().map_err(PyErr::from)?));
         }
-        self.run(py, |job, renderer| job.render(renderer, &mut buffers))
+        let Some(poses) = poses.as_ref().map(|poses| Poses::new(poses, self.views.len())).transpose()? else {
+            return self.run(py, |job, renderer| job.render(renderer, &mut buffers));
+        };
+        let (scene, buffers) =
+            (&self.snapshot.loaded.scene, buffers.into_iter().map(|(output, bytes)| Buffer::from_bytes(output, bytes)));
+        self.run(py, |job, renderer| {
+            renderer.render_poses(scene, job.views(), buffers, &|view, posed| poses.apply(view, scene, posed))
+        })
     }
 
     fn save_data_set(&self, py: Python<'_>, folder: PathBuf, archived: Vec<String>, scale: Option<f64>) -> Result<()> {
