@@ -13,9 +13,12 @@ mod images;
 mod job;
 mod mesh;
 mod model_comparison;
+mod mujoco;
 mod objects;
 mod parts;
 mod pool;
+mod poses;
+mod rays;
 mod scene;
 mod settings;
 mod snapshot;
@@ -41,9 +44,11 @@ mod _native {
         job::Job,
         mesh::{Mesh, build_mesh, shape},
         model_comparison::ModelComparison,
+        mujoco::{MujocoContext, MujocoShot},
         objects::Tracked,
         parts::{Camera, Light, Material, Object, Texture, default_material, default_object},
         pool::{set_threads, stop_threads, threads},
+        rays::cast,
         scene::{Scene, load},
         settings::{Settings, setting_table},
         snapshot::Snapshot,

@@ -1,0 +1,13 @@
+"""The same as mujoco.py, since dm_control chooses its OpenGL before it imports MuJoCo."""
+
+import importlib
+import importlib.util
+import os
+import sys
+
+sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
+del sys.modules[__name__]
+# Another Python may have inherited PYTHONPATH.
+if importlib.util.find_spec(__name__) and importlib.util.find_spec("softshade"):
+    importlib.import_module("softshade.mujoco").install()
+importlib.import_module(__name__)
