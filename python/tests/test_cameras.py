@@ -46,14 +46,13 @@ def test_camera_files_go_there_and_back(torus, tmp_path):
 def test_distortion_is_never_dropped_in_silence(square, tmp_path):
     path = tmp_path / "cameras.json"
     ss.Scene(square).save_cameras(path, FRONT)
-    path.write_text(path.read_text().replace('"size"', '"distCoeffs": [[-0.3, 0.1, 0, 0, 0]], "size"'))
+    path.write_text(path.read_text().replace('"size"', '"distCoeffs": [[-0.03, 0.01, 0, 0, 0]], "size"'))
+    assert ss.load_cameras(path)[0].distortion == (-0.03, 0.01, 0, 0)
+    path.write_text(path.read_text().replace("distCoeffs", "k"))
     for read in (ss.load_cameras, lambda path: ss.render(square, cameras=path)):
-        with pytest.warns(ss.ModelWarning, match="distortion distCoeffs"):
+        with pytest.warns(ss.ModelWarning, match="distortion k,"):
             read(path)
-    assert (
-        b"distortion distCoeffs"
-        in command("render", SCENES / "cube.obj", "--cameras", path, "-o", "{view}.png", cwd=tmp_path).stderr
-    )
+    assert b"distortion k," in command("render", SCENES / "cube.obj", "--cameras", path, "-o", "{view}.png", cwd=tmp_path).stderr
 
 
 def test_matrices_are_right_to_within_rounding():

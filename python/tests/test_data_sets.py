@@ -77,13 +77,13 @@ def test_transforms_json_reads_back(torus, tmp_path):
         assert np.allclose(read.world_to_camera, written.world_to_camera)
 
 
-def test_nerfs_own_file_takes_a_size_and_distortion_is_a_warning(tmp_path):
+def test_nerfs_own_file_takes_a_size_and_an_unknown_distortion_is_a_warning(tmp_path):
     frames = [{"file_path": "./r_0", "transform_matrix": moved(z=200).tolist()}]
     file = tmp_path / "transforms_test.json"
-    file.write_text(json.dumps({"camera_angle_x": 1, "k1": 0.2, "frames": frames}))
-    with pytest.warns(ss.ModelWarning, match="k1"):
+    file.write_text(json.dumps({"camera_angle_x": 1, "xi": 0.2, "frames": frames}))
+    with pytest.warns(ss.ModelWarning, match="xi"):
         assert ss.load_cameras(file, size=(30, 20))[0].size == (30, 20)
-    with pytest.warns(ss.ModelWarning, match="k1"):
+    with pytest.warns(ss.ModelWarning, match="xi"):
         assert ss.render(BRACKET, cameras=file, size=(30, 20)).shape == (1, 20, 30, 4)
     with pytest.raises(ss.Error, match="strict"):
         ss.render(BRACKET, cameras=file, strict=True)

@@ -109,16 +109,19 @@ fn outputs_that_name_one_npz_share_it() {
 }
 
 #[test]
-fn a_file_without_a_size_takes_the_commands_and_distortion_is_a_warning() {
+fn a_file_without_a_size_takes_the_commands_and_an_unknown_distortion_is_a_warning() {
     let pose = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 9]];
     let file =
-        json!({ "camera_angle_x": 1, "k1": 0.2, "frames": [{ "file_path": "./r_0", "transform_matrix": pose }] });
+        json!({ "camera_angle_x": 1, "xi": 0.2, "frames": [{ "file_path": "./r_0", "transform_matrix": pose }] });
     let folder = wedge().with("t.json", file.to_string());
     let command = "render wedge.obj --cameras t.json --size 30x20";
-    assert_mentions(&folder.fail(&format!("{command} --strict")), &["distortion k1", "--strict"]);
-    assert_mentions(&folder.json(&format!("{command} --write-cameras c.json --json"))["warnings"].to_string(), &["k1"]);
+    assert_mentions(&folder.fail(&format!("{command} --strict")), &["distortion xi", "--strict"]);
+    assert_mentions(&folder.json(&format!("{command} --write-cameras c.json --json"))["warnings"].to_string(), &["xi"]);
     assert_eq!(Picture::open(folder.path("wedge.obj.r_0.png")).unwrap().size(), [30, 20]);
-    assert_mentions(&folder.fail("render wedge.obj --cameras c.json --size 60x40"), &["c.json", "30x20"]);
+    assert_mentions(&folder.fail("render wedge.obj --cameras c.json --size 40x40"), &["c.json", "30x20"]);
+    folder.succeed("render wedge.obj --cameras c.json --size 60x40 --write-cameras twice.json");
+    let lens = |name| CameraFile::open(folder.path(name)).unwrap().views()[0].camera.scaled_to([30, 20]).projection;
+    assert_eq!(lens("twice.json"), lens("c.json"));
 }
 
 #[test]

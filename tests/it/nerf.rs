@@ -66,8 +66,8 @@ fn what_cannot_be_drawn_is_said() {
     for (top, frame, mention) in [
         (json!({}), json!({}), "camera_angle_x"),
         (json!({ "fl_x": 500 }), json!({}), "w and h"),
-        (angle(), json!({ "camera_model": "EQUIRECTANGULAR" }), "EQUIRECTANGULAR"),
-        (angle(), json!({ "is_fisheye": true }), "FISHEYE"),
+        (angle(), json!({ "camera_model": "THIN_PRISM_FISHEYE" }), "THIN_PRISM_FISHEYE"),
+        (angle(), json!({ "camera_model": "FOV" }), "FOV"),
         (angle(), json!({ "transform_matrix": mirrored }), "transform_matrix must have a rotation"),
         (angle(), json!({ "transform_matrix": [[1, 0, 0]] }), "rows of 4"),
         (angle(), json!({ "name": "../a" }), "a path"),
@@ -76,7 +76,7 @@ fn what_cannot_be_drawn_is_said() {
     }
     assert_mentions(&CameraFile::parse("c.json", "{}").unwrap_err().to_string(), &["`frames`"]);
     let distorted = file(json!({ "camera_angle_x": 1, "k1": 0.1, "k2": 0 }), json!({ "p2": -0.01 })).unwrap();
-    assert_mentions(&distorted.warnings()[0].to_string(), &["distortion k1, p2,"]);
+    assert_eq!(distorted.views()[0].camera.distortion[..4], [0.1, 0.0, 0.0, -0.01]);
 }
 
 #[test]
@@ -150,21 +150,33 @@ fn in_each_place(keys: &Value) -> [softshade::Result<CameraFile>; 3] {
 }
 
 #[test]
-fn distortion_is_told_under_any_name() {
-    let five = json!([-0.3, 0.1, 0, 0, 0]);
+fn distortion_is_read_under_any_name_or_else_told() {
+    let five = json!([-0.03, 0.01, 0.002, 0, 0.001]);
     let stored = |data: &Value| json!({ "type_id": "opencv-matrix", "rows": 1, "cols": 5, "data": data });
-    let lists =
-        ["dist", "D", "distCoeffs", "dist_coeff", "distortion", "distortion_params", "radial_distortion", "kc", "k"];
-    let mut cases = Vec::from_iter(lists.map(|key| (json!({ key: five }), key)));
-    cases.extend([
-        (json!({ "distCoef": [five] }), "distCoef"),
-        (json!({ "distortion_coefficients": stored(&five) }), "distortion_coefficients"),
-        (json!({ "intrinsics": { "k1": 0.2 } }), "k1"),
-        (json!({ "k6": "0.2" }), "k6"),
-    ]);
-    for (keys, key) in cases {
-        for file in in_each_place(&keys) {
-            assert_mentions(&file.unwrap().warnings()[0].to_string(), &[&format!("lens distortion {key},")]);
+    let lists = ["dist", "D", "distCoeffs", "dist_coeff", "distortion", "distortion_params", "kc"];
+    let others = [
+        json!({ "distCoef": [five] }),
+        json!({ "distortion_coefficients": stored(&five) }),
+        json!({ "intrinsics": { "k1": -0.03, "k2": "0.01", "k3": 0.001, "p1": 0.002 } }),
+        json!({ "radial_distortion": [-0.03, 0.01, 0.001], "tangential_distortion": [0.002, 0] }),
+        json!({ "distortion_params": [-0.03, 0.01, 0.001, 0, 0.002, 0] }),
+    ];
+    for keys in lists.map(|key| json!({ key: five })).into_iter().chain(others) {
+        for file in in_each_place(&keys).into_iter().map(Result::unwrap) {
+            assert_eq!(file.views()[0].camera.distortion, [-0.03, 0.01, 0.002, 0.0, 0.001, 0.0, 0.0, 0.0], "{keys}");
+            assert_eq!(file.warnings(), []);
+        }
+    }
+    for (keys, key) in [
+        (json!({ "k": five }), "k"),
+        (json!({ "k4": 0.2 }), "k4"),
+        (json!({ "xi": 0.2 }), "xi"),
+        (json!({ "coeffs": five, "model": "inverse_brown_conrady" }), "coeffs"),
+        (json!({ "color": { "k1": 0.2 }, "depth": { "k1": 0.1 } }), "k1"),
+    ] {
+        for file in in_each_place(&keys).into_iter().map(Result::unwrap) {
+            assert_mentions(&file.warnings()[0].to_string(), &[&format!("lens distortion {key},")]);
+            assert_eq!(file.views()[0].camera.distortion, [0.0; 8]);
         }
     }
     let harmless = json!({
@@ -175,7 +187,7 @@ fn distortion_is_told_under_any_name() {
     for wide in [json!({ "distortion_model": "equidistant" }), json!({ "camera_model": "OPENCV_FISHEYE" })] {
         in_each_place(&wide)
             .into_iter()
-            .for_each(|file| assert_mentions(&file.unwrap_err().to_string(), &["only pinhole"]));
+            .for_each(|file| assert_eq!(file.unwrap().views()[0].camera.lens, Lens::Fisheye));
     }
 }
 

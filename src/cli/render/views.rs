@@ -17,8 +17,8 @@ pub struct ViewArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     #[arg(conflicts_with_all = ["turntable", "elevation"])]
     sphere: Option<u32>,
-    /// The views of a file: a list of OpenCV cameras, or a NeRF transforms.json
-    #[arg(long, value_name = "FILE.json", conflicts_with_all = set_by_a_camera_file())]
+    /// The views of a file: a list of OpenCV cameras, a NeRF transforms.json, or a COLMAP model's folder
+    #[arg(long, value_name = "FILE", conflicts_with_all = set_by_a_camera_file())]
     cameras: Option<PathBuf>,
     /// Write the views that are drawn as a file for --cameras
     #[arg(long, value_name = "FILE.json")]

@@ -1,6 +1,7 @@
 //! Files that list views.
 
 mod calibration;
+mod colmap;
 mod distortion;
 mod matrix;
 mod nerf;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use softshade_core::error::{Error, Result, Warning, require};
 use softshade_core::names::named;
 use softshade_core::output::write_whole;
-use softshade_core::scene::{Scene, View};
+use softshade_core::scene::{Scene, View, is_same_shape};
 
 use calibration::Calibration;
 
@@ -70,7 +71,7 @@ pub struct DataSetFiles {
 }
 
 impl CameraFile {
-    /// Reads a file.
+    /// Reads a file; or a COLMAP model, given its folder or any of its files.
     ///
     /// # Errors
     /// If it cannot be read, lists no view, or has one that is not valid or whose name is not a file's name of its own.
@@ -78,11 +79,11 @@ impl CameraFile {
         Self::read(path.as_ref(), None)
     }
 
-    /// Reads a file that states no size, as NeRF's own do not. [`open`](Self::open) takes the size of the pictures in
-    /// its folder, and without those 800×800.
+    /// Reads a file's views at a size. Where it states none, as NeRF's own do not, [`open`](Self::open) takes the size of
+    /// the pictures in its folder, and without those 800×800.
     ///
     /// # Errors
-    /// As for `open`, or if it states another size.
+    /// As for `open`, or if it states a size of another shape.
     pub fn open_with_size(path: impl AsRef<Path>, size: [u32; 2]) -> Result<Self> {
         Self::read(path.as_ref(), Some(size))
     }
@@ -100,7 +101,7 @@ impl CameraFile {
         &self.views
     }
 
-    /// What the views leave out of the file, such as a lens's distortion.
+    /// What the views leave out of the file, such as a distortion of an unknown kind.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -160,6 +161,10 @@ impl CameraFile {
     }
 
     fn read(path: &Path, size: Option<[u32; 2]>) -> Result<Self> {
+        if let Some(path) = colmap::find(path) {
+            let views = check(colmap::read(&path)?, size).map_err(|cause| Error::malformed(&path, None, cause))?;
+            return Ok(Self { views, warnings: Vec::new(), path: Some(path) });
+        }
         let bytes = std::fs::read(path).map_err(|cause| Error::read(path, cause))?;
         Self::from_text(path, &encoding_rs::UTF_8.decode(&bytes).0, size, Some(&path.with_file_name(".")))
     }
@@ -168,7 +173,7 @@ impl CameraFile {
         let read = match text.trim_start().chars().next() {
             Some('[') => opencv::read(text),
             Some('{') => nerf::read(text, size, folder),
-            _ => Err("must be a list of views, in [ and ], or a transforms.json".into()),
+            _ => Err("must be a list of views, in [ and ], a transforms.json or a COLMAP model".into()),
         };
         let malformed = |cause| Error::malformed(path, None, cause);
         let (views, warning) = read.map_err(malformed)?;
@@ -180,18 +185,22 @@ impl CameraFile {
 /// The views and any warning, or else what is wrong.
 type Read = std::result::Result<(Vec<View>, Option<String>), String>;
 
-fn check(views: Vec<View>, wanted_size: Option<[u32; 2]>) -> std::result::Result<Vec<View>, String> {
+fn check(mut views: Vec<View>, wanted_size: Option<[u32; 2]>) -> std::result::Result<Vec<View>, String> {
     let mut names = HashSet::new();
-    for View { name, size: size @ [width, height], .. } in &views {
+    for View { name, camera, size } in &mut views {
         if ["", ".", ".."].contains(&name.as_str()) || name.contains(['/', '\\', '\0']) {
             return Err(format!("view {name:?}: its name goes into file names, so it cannot be empty or a path"));
         }
-        if !names.insert(name) {
+        if !names.insert(name.clone()) {
             return Err(format!("two views are named {name:?}"));
         }
-        if wanted_size.is_some_and(|wanted| wanted != *size) {
-            return Err(format!("view {name:?} has a size of its own, {width}x{height}, so give no other"));
+        let (wanted, [width, height]) = (wanted_size.unwrap_or(*size), *size);
+        if !is_same_shape(wanted, *size) {
+            return Err(format!(
+                "view {name:?} has a size of its own, {width}x{height}, so give none of another shape"
+            ));
         }
+        (*camera, *size) = (camera.scaled_to(wanted).into_owned(), wanted);
     }
     if views.is_empty() { Err("lists no view".into()) } else { Ok(views) }
 }

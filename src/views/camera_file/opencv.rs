@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 use softshade_core::error::{Error, Result};
-use softshade_core::scene::{Camera, View};
+use softshade_core::scene::{Camera, Lens, View};
 
 use super::Read;
-use super::calibration::{Calibration, Lens, whole_size};
-use super::distortion::{self, OtherKeys};
+use super::calibration::{Calibration, Optics, whole_size};
+use super::distortion::{self, Distortions, OtherKeys};
 use super::matrix::Matrix;
 
 #[derive(Deserialize)]
@@ -25,32 +25,38 @@ struct Entry {
 
 pub(super) fn read(text: &str) -> Read {
     let entries: Vec<Entry> = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let mut distortions = Distortions::default();
     let view = |(nth, entry): (usize, &Entry)| {
         let name = entry.name.clone().unwrap_or_else(|| View::numbered_name(nth, entries.len()));
-        entry.view(&name).map_err(|error| format!("view {name:?}: {error}"))
+        entry.view(&name, &mut distortions).map_err(|error| format!("view {name:?}: {error}"))
     };
     let views = entries.iter().enumerate().map(view).collect::<std::result::Result<_, _>>()?;
-    Ok((views, distortion::warning(entries.iter().map(|entry| &entry.others))))
+    Ok((views, distortions.warning()))
 }
 
 impl Entry {
-    fn view(&self, name: &str) -> Result<View> {
-        let (lens, world_to_camera) = (self.lens()?, self.world_to_camera.affine("world_to_camera")?);
-        Calibration { name: name.into(), size: whole_size(self.size)?, lens, world_to_camera }.into_view()
+    fn view(&self, name: &str, distortions: &mut Distortions) -> Result<View> {
+        let (optics, world_to_camera) = (self.optics(distortions)?, self.world_to_camera.affine("world_to_camera")?);
+        Calibration { name: name.into(), size: whole_size(self.size)?, optics, world_to_camera }.into_view()
     }
 
-    fn lens(&self) -> Result<Lens> {
-        distortion::refuse_wide_lens(&self.others)?;
+    fn optics(&self, distortions: &mut Distortions) -> Result<Optics> {
+        let lens = distortion::lens(&[&self.others])?;
+        let distortion = distortions.read(&[&self.others], lens);
+        if lens == Lens::Equirectangular {
+            return Ok(Optics::Panorama);
+        }
         let Some(intrinsics) = &self.intrinsics else {
             let neither = || Error::invalid("K", "is missing, and so is orthographic_height; give one");
-            return self.orthographic_height.map(Lens::Orthographic).ok_or_else(neither);
+            return self.orthographic_height.map(Optics::Orthographic).ok_or_else(neither);
         };
-        let are_zero = |parts: [f64; 5]| parts.iter().all(|part| part.abs() <= Camera::MATRIX_ROUNDING);
+        let is_zero = |part: f64| part.abs() <= Camera::MATRIX_ROUNDING;
         match intrinsics.numbers(3)[..] {
-            [fx, skew, cx, below, fy, cy, x, y, one] if are_zero([skew, below, x, y, one - 1.0]) => {
-                Ok(Lens::Pinhole([fx, fy, cx, cy]))
+            [fx, skew, cx, below, fy, cy, x, y, one] if [below, x, y, one - 1.0].into_iter().all(is_zero) => {
+                let skew = if is_zero(skew) { 0.0 } else { skew };
+                Ok(Optics::Central { intrinsics: [fx, fy, cx, cy], skew, lens, distortion })
             }
-            _ => Err(Error::invalid("K", "must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], row by row and with no skew")),
+            _ => Err(Error::invalid("K", "must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]], row by row")),
         }
     }
 }
@@ -58,10 +64,17 @@ impl Entry {
 /// A view to a line.
 pub(super) fn write(views: &[Calibration], depth_scale: Option<f64>) -> String {
     let depth_scale = depth_scale.map(|scale| format!(r#", "depth_scale": {scale:?}"#)).unwrap_or_default();
-    let line = |Calibration { name, size, lens, world_to_camera: [a, b, c] }: &Calibration| {
-        let lens = match *lens {
-            Lens::Pinhole([fx, fy, cx, cy]) => format!(r#""K": {:?}"#, [[fx, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]]),
-            Lens::Orthographic(height) => format!(r#""orthographic_height": {height:?}"#),
+    let line = |Calibration { name, size, optics, world_to_camera: [a, b, c] }: &Calibration| {
+        let lens = match *optics {
+            Optics::Central { intrinsics: [fx, fy, cx, cy], skew, lens, distortion } => {
+                let mut keys = format!(r#""K": {:?}"#, [[fx, skew, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]]);
+                keys.extend((lens != Lens::Pinhole).then(|| format!(r#", "lens": "{lens}""#)));
+                let terms = distortion::shortest(&distortion);
+                keys.extend((!terms.is_empty()).then(|| format!(r#", "distortion": {terms:?}"#)));
+                keys
+            }
+            Optics::Orthographic(height) => format!(r#""orthographic_height": {height:?}"#),
+            Optics::Panorama => format!(r#""lens": "{}""#, Lens::Equirectangular),
         };
         let (name, matrix) = (serde_json::Value::from(name.as_str()), [a, b, c, &[0.0, 0.0, 0.0, 1.0]]);
         format!(r#"  {{"name": {name}, "size": {size:?}, {lens}, "world_to_camera": {matrix:?}{depth_scale}}}"#)

@@ -123,7 +123,8 @@ impl Camera {
 }
 
 /// But for the rounding of a side to whole pixels.
-fn is_same_shape(a: [u32; 2], b: [u32; 2]) -> bool {
+#[doc(hidden)]
+pub fn is_same_shape(a: [u32; 2], b: [u32; 2]) -> bool {
     let ([a_width, a_height], [b_width, b_height]) = (a.map(u64::from), b.map(u64::from));
     (a_width * b_height).abs_diff(b_width * a_height) < a_width.max(a_height).max(b_width).max(b_height)
 }

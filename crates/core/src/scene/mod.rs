@@ -29,7 +29,7 @@ pub use color_by::{ColorBy, ScalarField};
 pub use color_scale::{ColorScale, Colormap};
 pub use framing::FittedCamera;
 pub(crate) use framing::default_view_axes;
-pub use lens::Lens;
+pub use lens::{Lens, is_same_shape};
 pub(crate) use light::ShadowLight;
 pub use light::{Emitter, Falloff, FixedFunctionTerms, Light, LightKind, ShadowFrustum};
 pub use material::{Mapping, Material, Reflection, Slot, Transparency};

@@ -5,20 +5,27 @@ use std::path::{Component, Path, PathBuf};
 use glam::DVec3;
 use serde_json::Value;
 use softshade_core::error::{Error, Result, require};
+use softshade_core::scene::Lens;
 
 use super::ORTHOGRAPHIC;
 use crate::views::camera_file::DataSetFiles;
-use crate::views::camera_file::calibration::{Calibration, Lens};
+use crate::views::camera_file::calibration::{Calibration, Optics};
+use crate::views::camera_file::distortion;
 
 /// A key to a line at the top, and then a view to a line.
 pub fn write(views: &[Calibration], files: &DataSetFiles) -> Result<String> {
     let Some(first) = views.first() else { return Err(Error::invalid("views", "must hold at least one")) };
-    let is_flat = |view: &Calibration| matches!(view.lens, Lens::Orthographic(_));
-    let mixed = "are both orthographic and in perspective, and a transforms.json has one camera_model; write two files";
-    require(views.iter().all(|view| is_flat(view) == is_flat(first)), "the views", mixed)?;
+    // A plain lens is a rational one too.
+    let model = views.iter().map(model_of).find(|&model| model == "FULL_OPENCV").unwrap_or(model_of(first));
+    let other = views.iter().map(model_of).find(|other| !model.ends_with(other));
+    let cause = format_args!(
+        "are {model} and {}, but a transforms.json has one camera_model; write two files",
+        other.unwrap_or("")
+    );
+    require(other.is_none(), "the views", cause)?;
 
-    let mut top = vec![entry("camera_model", if is_flat(first) { ORTHOGRAPHIC } else { "OPENCV" })];
-    let share_a_lens = views.iter().all(|view| (view.size, view.lens) == (first.size, first.lens));
+    let mut top = vec![entry("camera_model", model)];
+    let share_a_lens = views.iter().all(|view| (view.size, view.optics) == (first.size, first.optics));
     top.extend(if share_a_lens { lens_entries(first) } else { Vec::new() });
     if !files.depths.is_empty() {
         top.push(entry("depth_unit_scale_factor", 1.0 / files.depth_scale.unwrap_or(1.0)));
@@ -43,16 +50,32 @@ fn entry(key: &str, value: impl Into<Value>) -> String {
     format!(r#""{key}": {}"#, value.into())
 }
 
+fn model_of(view: &Calibration) -> &'static str {
+    match view.optics {
+        Optics::Central { lens: Lens::Fisheye, .. } => "OPENCV_FISHEYE",
+        Optics::Central { distortion, .. } if distortion[5..] != [0.0; 3] => "FULL_OPENCV",
+        Optics::Central { .. } => "OPENCV",
+        Optics::Orthographic(_) => ORTHOGRAPHIC,
+        Optics::Panorama => "EQUIRECTANGULAR",
+    }
+}
+
 fn lens_entries(view: &Calibration) -> Vec<String> {
     let [width, height] = view.size.map(f64::from);
-    let lens @ [fx, ..] = match view.lens {
-        Lens::Pinhole([fx, fy, cx, cy]) => [fx, fy, cx + 0.5, cy + 0.5],
-        Lens::Orthographic(units) => [height / units, height / units, width / 2.0, height / 2.0],
+    let numbers @ [fx, ..] = match view.optics {
+        Optics::Central { intrinsics: [fx, fy, cx, cy], .. } => [fx, fy, cx + 0.5, cy + 0.5],
+        Optics::Orthographic(units) => [height / units, height / units, width / 2.0, height / 2.0],
+        // For nerfstudio, the pixels to half a turn.
+        Optics::Panorama => [width / 2.0, height, width / 2.0, height / 2.0],
     };
     let mut entries = vec![entry("w", view.size[0]), entry("h", view.size[1])];
-    entries.extend(["fl_x", "fl_y", "cx", "cy"].into_iter().zip(lens).map(|(key, value)| entry(key, value)));
+    entries.extend(["fl_x", "fl_y", "cx", "cy"].into_iter().zip(numbers).map(|(key, value)| entry(key, value)));
+    let Optics::Central { skew, lens, distortion, .. } = view.optics else { return entries };
+    let terms = distortion::shortest(&distortion);
+    entries.extend(distortion::term_names(lens).iter().zip(terms).map(|(key, &value)| entry(key, value)));
+    entries.extend((skew != 0.0).then(|| entry("skew", skew)));
     // NeRF reads this alone. Where it would not be the whole lens, a missing key is better than wrong rays.
-    if matches!(view.lens, Lens::Pinhole(_)) && lens == [fx, fx, width / 2.0, height / 2.0] {
+    if (lens, skew, terms.len(), numbers) == (Lens::Pinhole, 0.0, 0, [fx, fx, width / 2.0, height / 2.0]) {
         entries.push(entry("camera_angle_x", 2.0 * libm::atan(width / 2.0 / fx)));
     }
     entries
