@@ -19,6 +19,7 @@ HEAD = """\
 
 # ruff: noqa: E501
 
+from collections.abc import Mapping
 from typing import Literal, SupportsFloat, SupportsIndex, TypedDict
 
 from numpy.typing import ArrayLike
@@ -43,6 +44,7 @@ TYPE_OF_OPTION = {
     "backdrop": "Texture | PictureLike",
     "color_by": "Path | ArrayLike",
     "environment": "Environment | PictureLike",
+    "joints": "Mapping[str, SupportsFloat | str] | str",
     "point_size": 'SupportsFloat | Literal["auto"]',
     "samples": "SupportsIndex",
     "variant": "str | SupportsIndex",

@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501
 
+from collections.abc import Mapping
 from typing import Literal, SupportsFloat, SupportsIndex, TypedDict
 
 from numpy.typing import ArrayLike
@@ -57,6 +58,8 @@ class OptionKeywords(CameraKeywords, total=False):
     """Pose by one of the file's clips: its name, its number from 1, or all [default: 1, or all if no two move the same thing]."""
     time: SupportsFloat | None
     """The moment of that clip [default: 0; with neither, the file's own pose]."""
+    joints: Mapping[str, SupportsFloat | str] | str | None
+    """Set a URDF's joints, in radians or metres; or in degrees, as in elbow=90deg [default: 0]."""
     variant: str | SupportsIndex | None
     """Use one of a glTF's material variants, by its name or its number from 1."""
     style: str | None

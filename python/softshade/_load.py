@@ -35,7 +35,7 @@ class LoadKeywords(OptionKeywords, total=False):
 
 
 def load(source: Path | bytes | BinaryIO, *, camera: str | int | None = None, **options: Unpack[LoadKeywords]) -> Scene:
-    """Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF or XYZ model.
+    """Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF, XYZ or URDF model.
 
     Repairs are told as `ModelWarning`s.
 

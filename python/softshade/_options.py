@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from . import _native
-from ._arguments import MATRIX_ROUNDING, affine, numbers, path, unknown, vector, wrong_shape
+from ._arguments import MATRIX_ROUNDING, affine, number, numbers, path, text, unknown, vector, wrong_shape, wrong_type
 from ._colors import color
 from ._environment import Environment, environment
 from ._errors import InvalidValueError
@@ -39,6 +39,10 @@ def _plain(name: str, value: Any) -> Any:
         elif isinstance(value, bytes):
             value = _native.open_photograph(name, value)
         return texture(name, value)
+    if name == "joints" and not isinstance(value, str):
+        if not isinstance(value, Mapping | list):
+            raise wrong_type(name, "a dict of numbers by name", value)
+        return [[text(name, key), v if isinstance(v, str) else number(key, v)] for key, v in dict(value).items()]
     if isinstance(value, str | bool | float):
         return value
     if isinstance(value, os.PathLike):

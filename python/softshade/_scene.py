@@ -3,7 +3,7 @@
 import copy
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, cast, overload
+from typing import Any, SupportsFloat, TypeAlias, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -161,6 +161,23 @@ class Scene(SceneSettings):
             time: Before its first key and after its last, a clip holds still.
         """
         chosen = {"animation": self._options.get("animation") if animation is None else animation, "time": time}
+        self._go_to(chosen, _CLIP_OPTIONS)
+
+    @property
+    def joints(self) -> dict[str, float]:
+        """A URDF's joints that can be set, with their values. All begin at 0."""
+        return dict(self._native.joints())
+
+    def set_joints(self, joints: Mapping[str, SupportsFloat | str]) -> None:
+        """Moves the links' objects. Values are in radians or metres; other joints keep theirs, and mimics follow.
+
+        The rules of `pose` hold. For one frame alone, `render` takes `joints` too.
+        """
+        if "joints" in self._options:
+            self._go_to({"joints": self._options["joints"]}, {"joints"})
+        self._go_to({"joints": joints}, set())
+
+    def _go_to(self, chosen: Mapping[str, Any], spent_options: set[str]) -> None:
         objects, lights = list(self._objects), list(self._lights)
         changes, moved_lights, messages = self._native.go_to_moment(self._snapshot_under([]), settings(plain(chosen)))
         for nth, rows, mesh in changes:
@@ -169,9 +186,9 @@ class Scene(SceneSettings):
                 objects[nth].mesh = wrap_mesh(mesh)
         for light, moved in zip(lights, moved_lights, strict=True):
             light._native = moved
-        for name in self._options.keys() & _CLIP_OPTIONS:
+        for name in self._options.keys() & spent_options:
             del self._options[name]
-        _warn(messages, stacklevel=3)
+        _warn(messages, stacklevel=4)
 
     def add(
         self,

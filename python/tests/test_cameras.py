@@ -52,7 +52,10 @@ def test_distortion_is_never_dropped_in_silence(square, tmp_path):
     for read in (ss.load_cameras, lambda path: ss.render(square, cameras=path)):
         with pytest.warns(ss.ModelWarning, match="distortion k,"):
             read(path)
-    assert b"distortion k," in command("render", SCENES / "cube.obj", "--cameras", path, "-o", "{view}.png", cwd=tmp_path).stderr
+    assert (
+        b"distortion k,"
+        in command("render", SCENES / "cube.obj", "--cameras", path, "-o", "{view}.png", cwd=tmp_path).stderr
+    )
 
 
 def test_matrices_are_right_to_within_rounding():

@@ -35,7 +35,8 @@ def test_every_output_of_a_square(square):
     ]:
         assert actual.dtype in (np.float32, np.float64)
         assert np.allclose(actual, expected, atol=1e-4)
-    assert not any(array[~SQUARE].any() for array in frame.outputs.values())
+    assert np.array_equal(frame.amodal, [SQUARE])
+    assert not any(array[~SQUARE].any() for name, array in frame.outputs.items() if name != "amodal")
 
 
 def test_a_list_of_cameras_gives_one_array(torus):

@@ -36,10 +36,11 @@ pub fn run(args: &Args) -> Result<()> {
         let objects: Vec<_> = (1..).zip(&scene.objects).map(object).collect();
         let animations: Vec<_> =
             loaded.animations.iter().map(|(name, seconds)| json!({ "name": name, "seconds": seconds })).collect();
+        let joints = Vec::from_iter(loaded.joints().into_iter().map(|(name, _)| name));
         return print(json!({
             "triangles": triangles, "vertices": vertices, "bounds": [min, max], "objects": objects,
             "cameras": cameras, "light_count": loaded.lights.len(), "animations": animations,
-            "variants": scene.variants(),
+            "variants": scene.variants(), "joints": joints,
             "properties": loaded.properties, "unused": loaded.unused, "warnings": warnings,
         }));
     }
@@ -69,6 +70,7 @@ pub fn run(args: &Args) -> Result<()> {
     for (number, name) in (1..).zip(scene.variants()) {
         print(format_args!("variant {number:<2} {}", name.escape_debug()))?;
     }
+    loaded.joints().iter().try_for_each(|(name, _)| print(format_args!("joint      {}", name.escape_debug())))?;
     loaded.properties.iter().try_for_each(|name| print(format_args!("property   {}", name.escape_debug())))?;
     loaded.unused.iter().try_for_each(|part| print(format_args!("unused     {part}")))?;
     warnings.iter().try_for_each(|warning| print(format_args!("warning    {warning}")))

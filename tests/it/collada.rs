@@ -308,7 +308,7 @@ fn a_broken_file_is_refused_with_its_line_and_cause() {
         ("<asset>", &"<extra>".repeat(99), &["more than 64 deep"]),
         ("</node>", "", &["m.dae:5:", "XML"]),
         ("</COLLADA>", "", &["cut short"]),
-        ("COLLADA", "robot", &["not a COLLADA", "robot"]),
+        ("COLLADA", "sdf", &["not a COLLADA", "sdf"]),
         (INSTANCE, "", &["nothing to draw"]),
     ] {
         assert_mentions(&refusal("m.dae", wedge().replace(from, to)), expected);

@@ -120,7 +120,8 @@ fn a_file_without_a_size_takes_the_commands_and_an_unknown_distortion_is_a_warni
     assert_eq!(Picture::open(folder.path("wedge.obj.r_0.png")).unwrap().size(), [30, 20]);
     assert_mentions(&folder.fail("render wedge.obj --cameras c.json --size 40x40"), &["c.json", "30x20"]);
     folder.succeed("render wedge.obj --cameras c.json --size 60x40 --write-cameras twice.json");
-    let lens = |name| CameraFile::open(folder.path(name)).unwrap().views()[0].camera.scaled_to([30, 20]).projection;
+    let lens =
+        |name| softshade::CameraFile::open(folder.path(name)).unwrap().views()[0].camera.scaled_to([30, 20]).projection;
     assert_eq!(lens("twice.json"), lens("c.json"));
 }
 

@@ -20,6 +20,7 @@ mod cli;
 mod cli_compare;
 mod collada;
 mod collada_materials;
+mod colmap;
 mod compare;
 mod coverage;
 mod data;
@@ -32,6 +33,7 @@ mod extremes;
 mod fbx;
 mod finish;
 mod fit;
+mod fixed_function;
 #[cfg(feature = "cli")]
 mod folders;
 mod formats;
@@ -47,6 +49,8 @@ mod golden;
 mod job;
 #[cfg(feature = "ktx2")]
 mod ktx2;
+mod labels;
+mod lenses;
 mod lighting;
 mod material_tables;
 mod meshes;
@@ -71,9 +75,11 @@ mod playback;
 mod ply;
 mod point_clouds;
 mod polygons;
+mod poses;
 mod prepared;
 mod print_colors;
 mod random_scenes;
+mod rays;
 mod reach;
 mod reference;
 mod render_views;
@@ -93,6 +99,7 @@ mod supplied_files;
 mod support;
 mod textures;
 mod three_mf;
+mod urdf;
 #[cfg(feature = "cli")]
 mod views;
 #[cfg(all(feature = "preview", target_os = "linux"))]

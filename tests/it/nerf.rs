@@ -187,7 +187,7 @@ fn distortion_is_read_under_any_name_or_else_told() {
     for wide in [json!({ "distortion_model": "equidistant" }), json!({ "camera_model": "OPENCV_FISHEYE" })] {
         in_each_place(&wide)
             .into_iter()
-            .for_each(|file| assert_eq!(file.unwrap().views()[0].camera.lens, Lens::Fisheye));
+            .for_each(|file| assert_eq!(file.unwrap().views()[0].camera.lens, softshade::Lens::Fisheye));
     }
 }
 

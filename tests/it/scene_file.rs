@@ -95,7 +95,7 @@ fn a_fault_is_reported_with_its_line_and_cause() {
         ("shadng = 'flat'", &[":3:", "`shadng`", "`shading`"][..]),
         ("[image]\nsampels = 4", &[":4:", "`sampels`", "`samples`"]),
         ("[[image]]", &[":3:", "one [image]"]),
-        ("[image]\nsize = { width = 3 }", &[":4:", "table"]),
+        ("[image]\nsize = { width = 3 }", &[":4:", "a width and a height"]),
         ("[camera]\nfov = 0", &[":4:", "camera.fov"]),
         ("[camera]\northographic_height = 2\northographic = false", &[":5:", "is false"]),
         ("[camra]", &[":3:", "`camera`"]),

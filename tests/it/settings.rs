@@ -21,7 +21,7 @@ fn example(name: &str) -> [&'static str; 2] {
         "key_light" => ["-40,10", "[-40, 10]"],
         "up" => ["-z", "[0, 0, -1]"],
         "position" | "target" => ["-1,2,3", "[-1, 2, 3]"],
-        "intrinsics" => ["20,20,7.5,5.5", "[20, 20, 7.5, 5.5]"],
+        "intrinsics" => ["20,20,507.5,385.5", "[20, 20, 507.5, 385.5]"],
         "world_to_camera" => ["1,0,0,0,0,-1,0,0,0,0,-1,5", "[[1, 0, 0, 0], [0, -1, 0, 0], [0, 0, -1, 5]]"],
         "lens" => ["fisheye", "'fisheye'"],
         "distortion" => ["-0.1,0.01,0,0", "[-0.1, 0.01, 0, 0]"],
@@ -141,7 +141,7 @@ fn an_option_can_turn_a_scene_files_switch_off() {
 fn settings_say_what_they_act_on() {
     use softshade::ActsOn;
     let acting_on = |what| Vec::from_iter(Settings::all().iter().filter(|it| it.acts_on() == what).map(|it| it.name()));
-    assert_eq!(acting_on(ActsOn::Pose), ["animation", "time"]);
+    assert_eq!(acting_on(ActsOn::Pose), ["animation", "time", "joints"]);
     assert_eq!(acting_on(ActsOn::Normals), ["crease_angle", "weighting"]);
     for setting in Settings::all() {
         let (name, table) = (setting.name(), setting.key().and_then(|key| key.split('.').next()));

@@ -8,7 +8,14 @@
 
 #![allow(rustdoc::private_intra_doc_links, reason = "the modules' pages are for `--document-private-items`")]
 #![cfg_attr(
-    not(all(feature = "3mf", feature = "collada", feature = "draco", feature = "fbx", feature = "meshopt")),
+    not(all(
+        feature = "3mf",
+        feature = "collada",
+        feature = "draco",
+        feature = "fbx",
+        feature = "meshopt",
+        feature = "urdf"
+    )),
     allow(dead_code, unused_imports, reason = "what the readers share is not split by the formats that use it")
 )]
 

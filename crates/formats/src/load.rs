@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use softshade_core::error::{Error, Result};
+use softshade_core::error::{Error, Result, Warning};
 
 use crate::files::{Files, InMemory, Root, Scope};
 pub use crate::files::{Limits, Reach};
@@ -13,7 +13,7 @@ pub use crate::readers::{MODEL_EXTENSIONS, UNREAD_MODEL_EXTENSIONS};
 use crate::scene_file;
 use crate::settings::Settings;
 
-/// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF or XYZ model.
+/// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF, XYZ or URDF model.
 ///
 /// ```
 /// # std::env::set_current_dir("../..").unwrap();
@@ -166,6 +166,9 @@ impl Loader {
         loaded.libraries = if self.files.is_some() { Vec::new() } else { files.libraries };
         loaded.note_skipped_channels();
         settings.map_or(Ok(()), |settings| loaded.apply(&settings))?;
+        if let Err(doubt) = loaded.scene.camera.check_unsized(loaded.scene.size) {
+            loaded.warnings.push(Warning { path: path.into(), message: doubt.to_string(), count: 1 });
+        }
         Ok(loaded)
     }
 }

@@ -8,7 +8,7 @@ pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// In the encoding that its byte order mark or its declaration states.
-#[cfg(any(feature = "3mf", feature = "collada"))]
+#[cfg(any(feature = "3mf", feature = "collada", feature = "urdf"))]
 pub(crate) fn xml_text(bytes: &[u8]) -> Cow<'_, str> {
     let stated = match quick_xml::Reader::from_reader(bytes).read_event() {
         // A declaration that could be read byte by byte is not in UTF-16, whatever it says.

@@ -87,6 +87,10 @@ impl Scene {
         lock(&self.rest).animations.clone()
     }
 
+    fn joints(&self) -> Vec<(String, f64)> {
+        lock(&self.rest).joints().into_iter().map(|(name, value)| (name.into(), value)).collect()
+    }
+
     /// Hands the objects and lights that were loaded over to Python.
     fn take_parts(&self, py: Python<'_>) -> Result<Parts> {
         let (no_mesh, mut rest) = (no_mesh(py)?, lock(&self.rest));

@@ -60,7 +60,7 @@ impl Distortions {
         let has = |name| layers.iter().flatten().any(|(key, _)| plain(key) == name);
         let is_k4_sure = lens == Lens::Fisheye || says("fullopencv") || says("rational") || has("k5") || has("k6");
 
-        let (mut coefficients, mut keys) = ([0.0; 8], Vec::new());
+        let (mut coefficients, mut keys) = ([0.0; 8], Vec::<&str>::new());
         let mut is_sure = lens != Lens::Equirectangular && !says("inverse");
         for layer in layers.iter().rev() {
             let mut stated = [false; 8];
@@ -75,7 +75,7 @@ impl Distortions {
                         None => is_sure &= number == 0.0,
                     }
                 }
-                keys.extend(numbers.iter().any(|&number| number != 0.0).then_some(key));
+                keys.extend(numbers.iter().any(|&number| number != 0.0).then_some(*key));
             }
         }
         self.ignored

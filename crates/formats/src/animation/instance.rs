@@ -79,19 +79,23 @@ impl Instance {
             if let Some(mesh) = mesh {
                 object.mesh = mesh.clone();
             }
-            if before != *after {
-                // One that the caller has moved goes on from there.
-                if object.transform != Transform(before).then(*placement) {
-                    *placement = Transform(before).inverse().map_or(*placement, |undo| undo.then(object.transform));
-                }
-                object.transform = Transform(*after).then(*placement);
-            }
+            go_on(object, placement, before, *after);
         }
         tuck_away_hidden(&mut targets.scene.objects[self.first_object..][..pose.objects.len()]);
         if let Some(Transform(to_cameras)) = self.to_cameras {
             move_cameras(pose.cameras.iter().map(|&world| to_cameras * world), targets);
             move_lights(pose.lights.iter().map(|&world| to_cameras * world), targets);
         }
+    }
+}
+
+/// Moves an object within its model. One that the caller has moved goes on from there.
+pub(super) fn go_on(object: &mut Object, placement: &mut Transform, before: DAffine3, after: DAffine3) {
+    if before != after {
+        if object.transform != Transform(before).then(*placement) {
+            *placement = Transform(before).inverse().map_or(*placement, |undo| undo.then(object.transform));
+        }
+        object.transform = Transform(after).then(*placement);
     }
 }
 

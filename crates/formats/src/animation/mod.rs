@@ -3,6 +3,8 @@
 //! A clip's [`keyframes`] move the nodes of a [`hierarchy`]. A rigid object takes its node's transform. A
 //! [`deformer`] gives any other a new mesh, by morph targets and then by [`skinning`].
 //!
+//! A [`robot`] has no clips, and is posed by its joints.
+//!
 //! Most files are never posed, so deformers and clips are read from their [`source`] only for the first pose.
 
 mod bind_pose;
@@ -12,6 +14,7 @@ mod hiding;
 mod hierarchy;
 mod instance;
 mod keyframes;
+mod robot;
 mod scene_graph;
 mod skinning;
 mod snapshot;
@@ -31,13 +34,16 @@ pub(crate) use hierarchy::{Channel, Hierarchy, Local, Place, Property, Trs};
 use instance::{Instance, Moment};
 pub(crate) use instance::{PoseTargets, aim, forward};
 pub(crate) use keyframes::{Interpolation, Keyframes};
+use robot::Articulation;
+pub(crate) use robot::{Drive, Motion, Robot, RobotJoint};
 pub(crate) use scene_graph::{Attachment, DeformableMesh, Deformers, SceneGraph};
 pub(crate) use skinning::{Influences, Joint, Skin, skin};
 use source::AnimatedModel;
 pub(crate) use source::{AnimationSource, Channels};
 pub(crate) use vertices::{MorphTarget, Vertices};
 
-use softshade_core::error::{Result, Warning, require};
+use softshade_core::error::{Error, Result, Warning, require};
+use softshade_core::names::nearest;
 use softshade_core::scene::{Object, Transform};
 
 /// The animated models of a scene. Without any, it is an empty list.
@@ -45,6 +51,7 @@ use softshade_core::scene::{Object, Transform};
 pub(crate) struct Animator {
     /// In the order of their objects.
     instances: Vec<Instance>,
+    robots: Vec<Articulation>,
 }
 
 /// A change of pose. A model keeps what is left out, which at first is its default clip and time 0.
@@ -63,7 +70,15 @@ impl Animator {
         source: Box<dyn AnimationSource>,
     ) -> Self {
         let triangle_counts = objects.iter().map(|object| object.mesh.triangle_count()).collect();
-        Self { instances: vec![Instance::new(AnimatedModel::new(clips, triangle_counts, graph, source))] }
+        Self {
+            instances: vec![Instance::new(AnimatedModel::new(clips, triangle_counts, graph, source))],
+            robots: Vec::new(),
+        }
+    }
+
+    /// For a scene of one robot's objects, which it takes from their links' frames to the robot's.
+    pub fn of_robot(robot: Robot, link_of_object: Vec<usize>, objects: &mut [Object]) -> Self {
+        Self { instances: Vec::new(), robots: vec![Articulation::new(robot, link_of_object, objects)] }
     }
 
     /// For a model that a scene file names, whose cameras and lights are not on offer.
@@ -75,6 +90,7 @@ impl Animator {
     /// Follows its objects, which have all been moved.
     pub fn transform(&mut self, next: Transform) {
         self.instances.iter_mut().for_each(|instance| instance.transform(next));
+        self.robots.iter_mut().for_each(|robot| robot.transform(next));
     }
 
     /// Follows a [fit](softshade_core::scene::Scene::fit), which has moved the cameras and lights too.
@@ -87,6 +103,37 @@ impl Animator {
     pub fn append(&mut self, mut other: Self, first_object: usize) {
         other.instances.iter_mut().for_each(|instance| instance.first_object += first_object);
         self.instances.append(&mut other.instances);
+        other.robots.iter_mut().for_each(|robot| robot.first_object += first_object);
+        self.robots.append(&mut other.robots);
+    }
+
+    /// The robots' joints that can be set, with their values.
+    pub fn joints(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.robots.iter().flat_map(Articulation::joints)
+    }
+
+    /// In each robot that has them. After an error, nothing has changed.
+    pub fn set_joints(&mut self, given: &[(String, f64)], objects: &mut [Object]) -> Result<()> {
+        for (name, value) in given {
+            require(
+                value.abs() <= 1e12,
+                "joints",
+                format_args!("must be within ±1e12, unlike {value:?} for {name:?}"),
+            )?;
+        }
+        let mut is_known = vec![false; given.len()];
+        let values = |robot: &Articulation| robot.check(objects).and_then(|()| robot.values_with(given, &mut is_known));
+        let values = self.robots.iter().map(values).collect::<Result<Vec<_>>>()?;
+        if let Some(((name, _), _)) = given.iter().zip(is_known).find(|(_, is_known)| !is_known) {
+            let known = Vec::from_iter(self.joints().map(|(name, _)| name));
+            let hint = match nearest(name, known.iter().copied()) {
+                Some(nearest) => format!("the nearest is {nearest:?}, and `softshade info` lists them"),
+                None => "the model has none to set".into(),
+            };
+            return Err(Error::invalid("joints", format_args!("names {name:?}, which is no joint; {hint}")));
+        }
+        self.robots.iter_mut().zip(values).for_each(|(robot, values)| robot.take(values, objects));
+        Ok(())
     }
 
     /// Each one's name and length, once for each model.

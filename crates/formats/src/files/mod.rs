@@ -22,6 +22,7 @@ pub(crate) use find::{Scope, last_part};
 pub(crate) use in_memory::InMemory;
 pub use limits::Limits;
 use limits::Tally;
+pub(crate) use reach::PACKAGE_LEVELS_UP;
 pub use reach::Reach;
 pub(crate) use root::Root;
 use softshade_core::error::{Result, Warning};

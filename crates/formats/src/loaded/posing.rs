@@ -53,6 +53,21 @@ impl Loaded {
         self.animator.shown()
     }
 
+    /// A URDF's joints that can be set, with their values: radians or, for one that slides, metres. All begin at 0.
+    pub fn joints(&self) -> Vec<(&str, f64)> {
+        self.animator.joints().collect()
+    }
+
+    /// Sets some of those, and moves the links' objects. The other joints keep their values, and mimics follow.
+    ///
+    /// # Errors
+    /// If there is no such joint, an angle looks like degrees, or loaded objects were removed or reordered. Nothing has
+    /// then changed.
+    pub fn set_joints(&mut self, joints: impl IntoIterator<Item = (impl Into<String>, f64)>) -> Result<()> {
+        let joints = Vec::from_iter(joints.into_iter().map(|(name, value)| (name.into(), value)));
+        self.animator.set_joints(&joints, &mut self.scene.objects)
+    }
+
     fn animate(&mut self, work: impl FnOnce(&mut Animator, &mut PoseTargets<'_>) -> Result<()>) -> Result<()> {
         let Self { scene, cameras, lights, animator, .. } = self;
         work(animator, &mut PoseTargets { scene, cameras, lights })?;

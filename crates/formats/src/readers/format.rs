@@ -12,7 +12,8 @@ use crate::text::{beginning, text};
 /// The extensions, in lower case, that surely mean a model which [`load`](crate::load) reads. It also reads point
 /// tables under names that say less, such as `.csv` and `.txt`.
 pub const MODEL_EXTENSIONS: &[&str] = &[
-    "3mf", "dae", "fbx", "glb", "gltf", "kmz", "obj", "off", "ply", "pts", "ptx", "stl", "xyz", "xyzn", "xyzrgb", "zae",
+    "3mf", "dae", "fbx", "glb", "gltf", "kmz", "obj", "off", "ply", "pts", "ptx", "stl", "urdf", "xyz", "xyzn",
+    "xyzrgb", "zae",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +28,7 @@ pub(crate) enum Format {
     Collada,
     Off,
     Xyz,
+    Urdf,
 }
 
 impl Format {
@@ -86,6 +88,8 @@ impl Format {
                 Self::Fbx
             }
             _ if after_prolog(&start).starts_with("<COLLADA") && !is_stl => Self::Collada,
+            _ if after_prolog(&start).starts_with("<robot") && !is_stl => Self::Urdf,
+            "urdf" | "xacro" if first_line.starts_with('<') => Self::Urdf,
             "toml" => Self::Scene,
             "obj" => Self::Obj,
             "stl" => Self::Stl,
@@ -107,7 +111,7 @@ impl Format {
             _ => {
                 let content = beginning(if is_binary { "\0" } else { first_line });
                 let unknown =
-                    || format!("is no OBJ, STL, PLY, 3MF, glTF, FBX, COLLADA, OFF, XYZ or scene file: {content}");
+                    || format!("is no OBJ, STL, PLY, 3MF, glTF, FBX, COLLADA, OFF, XYZ, URDF or scene file: {content}");
                 return refuse(named.map_or_else(unknown, Foreign::refusal));
             }
         })

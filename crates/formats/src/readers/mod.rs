@@ -17,7 +17,11 @@ mod statements;
 mod stl;
 #[cfg(feature = "3mf")]
 mod three_mf;
+#[cfg(feature = "urdf")]
+mod urdf;
 mod vertex_colors;
+#[cfg(any(feature = "collada", feature = "urdf"))]
+mod xml;
 mod xyz;
 #[cfg(any(feature = "3mf", feature = "collada"))]
 mod zipped;
@@ -36,7 +40,16 @@ use crate::loaded::Loaded;
 use crate::text::text;
 
 pub(crate) fn load_model(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
-    files.near(path, |files| read(files, path, bytes)?.flatten(files, path))
+    match Format::of(path, &bytes)? {
+        // A robot is made of other models.
+        #[cfg(feature = "urdf")]
+        Format::Urdf => files.near(path, |files| urdf::read(files, path, &bytes, load_part)),
+        _ => files.near(path, |files| load_part(files, path, bytes)),
+    }
+}
+
+fn load_part(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
+    read(files, path, bytes)?.flatten(files, path)
 }
 
 fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
@@ -64,6 +77,10 @@ fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
         Format::Collada => collada::read(files, path, &bytes),
         #[cfg(not(feature = "collada"))]
         Format::Collada => Err(foreign::left_out(path, "is a COLLADA file", "collada")),
+        Format::Urdf if cfg!(feature = "urdf") => {
+            Err(Error::malformed(path, None, "is a robot, and a link's mesh must be a model"))
+        }
+        Format::Urdf => Err(foreign::left_out(path, "is a URDF file", "urdf")),
         Format::Scene => Err(Error::malformed(path, None, "is a scene file, and an object's `mesh` must be a model")),
     }
 }

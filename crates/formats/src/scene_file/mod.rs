@@ -40,7 +40,7 @@ fn build(files: &mut Files, path: &Path, table: SceneTable, input: Option<(Scene
         .map_or(&scene, |input| &input.0)
         .up;
     let shared = settings::read(files, path, table.settings).map_err(settings::as_written)?;
-    shared.apply(&mut scene).map_err(settings::as_written)?;
+    shared.apply_before_size(&mut (&mut scene).into()).map_err(settings::as_written)?;
     for (number, light) in (1..).zip(table.light) {
         scene.lights.push(light.light().map_err(|error| error.within(format_args!("light.{number}")))?);
     }

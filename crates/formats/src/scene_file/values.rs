@@ -24,6 +24,10 @@ fn plain(value: toml::Value) -> Result<Value> {
         toml::Value::Float(number) => Value::Number(number),
         toml::Value::String(text) => Value::Text(text),
         toml::Value::Array(items) => Value::List(items.into_iter().map(plain).collect::<Result<_>>()?),
+        toml::Value::Table(keys) => {
+            let pair = |(key, value)| Ok(Value::List(vec![Value::Text(key), plain(value)?]));
+            Value::List(keys.into_iter().map(pair).collect::<Result<_>>()?)
+        }
         other => return Err(Error::invalid("the value", format_args!("cannot be a {}", other.type_str()))),
     })
 }

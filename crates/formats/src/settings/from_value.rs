@@ -269,3 +269,31 @@ impl<T: Word> FromValue for T {
         if let Value::Text(text) = value { text.parse() } else { Err(must_be("a word in quotes", value)) }
     }
 }
+
+/// A robot's, by name: as text, or as a list of pairs.
+pub(crate) struct Joints(pub Vec<(String, f64)>);
+
+impl FromValue for Joints {
+    fn from_value(value: &Value, _: ReadFile<'_>) -> Result<Self> {
+        let amount = |text: &str| match text.trim().strip_suffix("deg").or(text.trim().strip_suffix('°')) {
+            Some(degrees) => degrees.trim().parse().ok().map(f64::to_radians),
+            None => text.trim().parse().ok(),
+        };
+        let typed =
+            |pair: &str| pair.rsplit_once('=').and_then(|(name, text)| Some((name.trim().into(), amount(text)?)));
+        let listed = |pair: &Value| match pair {
+            Value::List(pair) => match &pair[..] {
+                [Value::Text(name), Value::Number(number)] => Some((name.clone(), *number)),
+                [Value::Text(name), Value::Text(text)] => Some((name.clone(), amount(text)?)),
+                _ => None,
+            },
+            _ => None,
+        };
+        let joints = match value {
+            Value::Text(text) => text.split(',').filter(|pair| !pair.trim().is_empty()).map(typed).collect(),
+            Value::List(pairs) => pairs.iter().map(listed).collect(),
+            _ => None,
+        };
+        joints.map(Self).ok_or_else(|| must_be("joints with their values, such as elbow=1.2,wrist=90deg", value))
+    }
+}

@@ -131,9 +131,14 @@ impl Settings {
     }
 
     pub(crate) fn apply_to(&self, edit: &mut Edit<'_>) -> Result<()> {
-        self.change(edit)?;
-        edit.scene.validate().map_err(|error| self.blame(error))?;
+        self.apply_before_size(edit)?;
         self.value("intrinsics").map_or(Ok(()), |_| edit.scene.camera.check_unsized(edit.scene.size))
+    }
+
+    /// For a scene whose size may yet be given.
+    pub(crate) fn apply_before_size(&self, edit: &mut Edit<'_>) -> Result<()> {
+        self.change(edit)?;
+        edit.scene.validate().map_err(|error| self.blame(error))
     }
 
     /// Applies without validating the result.

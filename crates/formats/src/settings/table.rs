@@ -11,7 +11,7 @@ use softshade_core::picture::Color;
 use softshade_core::scene::{Background, Camera, Lens, Material, Projection, Scene};
 
 use super::from_value::{
-    Axis, Distortion, Extrinsics, FromValue, Intrinsics, NameOrNumber, ReadFile, Size, surface_color,
+    Axis, Distortion, Extrinsics, FromValue, Intrinsics, Joints, NameOrNumber, ReadFile, Size, surface_color,
 };
 use super::pictures::Photograph;
 use super::setting::{ActsOn, Edit, Setting};
@@ -44,6 +44,11 @@ fn animation() -> Vec<Setting> {
         })
         .at("object.time")
         .about("SECONDS", "The moment of that clip [default: 0; with neither, the file's own pose]"),
+        Setting::of_model("joints", ActsOn::Pose, |edit, Joints(joints)| {
+            edit.animator.as_deref_mut().unwrap_or(&mut Default::default()).set_joints(joints, &mut edit.scene.objects)
+        })
+        .at("object.joints")
+        .about("NAME=VALUE,...", "Set a URDF's joints, in radians or metres; or in degrees, as in elbow=90deg [default: 0]"),
     ]
 }
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use softshade_core::error::{Error, Result};
 
 use super::images::file_name;
-use super::xml::Document;
 use crate::files::{Archive, Files};
+use crate::readers::xml::Document;
 use crate::text::{excerpt, xml_text};
 
 pub(super) struct Package<'a> {

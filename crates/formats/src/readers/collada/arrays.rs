@@ -5,8 +5,8 @@ use std::collections::hash_map::Entry;
 
 use softshade_core::error::Result;
 
-use super::xml::Element;
 use crate::files::Files;
+use crate::readers::xml::Element;
 
 /// Any number of meshes may name one source, and of sources one array, so each is read once.
 #[derive(Default)]

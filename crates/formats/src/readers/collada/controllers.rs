@@ -11,10 +11,10 @@ use super::arrays::Arrays;
 use super::geometry::{self, input};
 use super::nodes::{Instance, Layout};
 use super::transforms;
-use super::xml::Element;
 use crate::animation::{self, BindPose, Influences, Joint, MorphTarget};
 use crate::asset::RawMesh;
 use crate::files::Files;
+use crate::readers::xml::Element;
 use crate::text::excerpt;
 
 /// What an instance's controllers do to its geometry.

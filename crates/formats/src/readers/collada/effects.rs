@@ -9,9 +9,9 @@ use softshade_core::picture::{Color, srgb_to_linear, unit_range};
 use softshade_core::scene::{Filter, Material, Reflection, Slot, Texture, Transparency, Wrap};
 
 use super::exporter::Exporter;
-use super::xml::{Element, decimal};
 use crate::asset::derived_maps::Remap;
 use crate::asset::mend;
+use crate::readers::xml::{Element, decimal};
 
 pub(super) struct Effect<'a> {
     /// Without its maps.

@@ -1,6 +1,6 @@
 //! The habits of the program that wrote a file, where the specification is silent or was read otherwise.
 
-use super::xml::Element;
+use crate::readers::xml::Element;
 
 #[derive(Clone, Copy)]
 pub(super) struct Exporter {

@@ -12,11 +12,11 @@ use softshade_core::sort;
 use super::arrays::Arrays;
 use super::controllers::Pose;
 use super::polygons::{KINDS, Polygons};
-use super::xml::Element;
 use crate::animation::BindPose;
 use crate::asset::RawMesh;
 use crate::files::Files;
 use crate::readers::vertex_colors::{color_corners, into_linear};
+use crate::readers::xml::Element;
 use crate::text::{excerpt, short_name};
 
 pub(super) struct Geometry {

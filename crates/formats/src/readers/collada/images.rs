@@ -7,8 +7,8 @@ use softshade_core::error::{Error, Result};
 use softshade_core::scene::Texture;
 
 use super::archive::Package;
-use super::xml::Element;
 use crate::files::{Files, Image};
+use crate::readers::xml::Element;
 use crate::text::excerpt;
 
 /// By the places of their elements. One that is missing or broken is a warning.

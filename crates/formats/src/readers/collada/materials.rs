@@ -10,10 +10,10 @@ use softshade_core::scene::{Material, Slot, Texture};
 
 use super::effects::Effect;
 use super::exporter::Exporter;
-use super::xml::Element;
 use crate::asset::WrittenMaterial;
 use crate::asset::derived_maps::Remap;
 use crate::files::Files;
+use crate::readers::xml::Element;
 use crate::text::{excerpt, short_name};
 
 /// An instance's `<instance_material>` elements, by symbol.

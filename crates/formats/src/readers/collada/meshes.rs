@@ -14,9 +14,9 @@ use super::geometry::{self, Geometry};
 use super::images;
 use super::materials::Library;
 use super::nodes::Layout;
-use super::xml::Element;
 use crate::asset::{Anchor, Asset, NodeMesh};
 use crate::files::Files;
+use crate::readers::xml::Element;
 use crate::text::excerpt;
 
 pub(super) fn read<'a>(

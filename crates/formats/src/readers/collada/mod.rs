@@ -15,19 +15,18 @@ mod meshes;
 mod nodes;
 mod polygons;
 mod transforms;
-mod xml;
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use softshade_core::error::{Error, Result};
 
+use super::xml::{Document, Element, decimal};
 use crate::asset::Asset;
 use crate::files::Files;
 use crate::text::{excerpt, xml_text};
 use archive::Package;
 use nodes::Layout;
-use xml::{Document, Element, decimal};
 
 pub(super) fn read(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<Asset> {
     if !bytes.starts_with(b"PK\x03\x04") {

@@ -7,9 +7,9 @@ use glam::DAffine3;
 use softshade_core::error::Result;
 
 use super::transforms;
-use super::xml::{Element, decimal};
 use crate::asset::{Graph, LeftOut, Node, Tree};
 use crate::files::Files;
+use crate::readers::xml::{Element, decimal};
 use crate::text::{excerpt, short_name};
 
 /// An `<instance_geometry>` or `<instance_controller>`, with its controllers followed.

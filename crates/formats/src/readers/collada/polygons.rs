@@ -4,7 +4,7 @@ use earcut::Earcut;
 use glam::DVec3;
 use softshade_core::error::Result;
 
-use super::xml::Element;
+use crate::readers::xml::Element;
 
 pub(super) const KINDS: [&str; 7] =
     ["triangles", "polylist", "polygons", "tristrips", "trifans", "lines", "linestrips"];

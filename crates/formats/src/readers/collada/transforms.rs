@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec3};
 use softshade_core::angle;
 use softshade_core::error::Result;
 
-use super::xml::Element;
+use crate::readers::xml::Element;
 
 pub(super) const KINDS: [&str; 6] = ["matrix", "translate", "rotate", "scale", "lookat", "skew"];
 

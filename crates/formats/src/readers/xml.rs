@@ -148,6 +148,12 @@ impl<'a> Element<'a> {
         self.entry().name
     }
 
+    /// Whether its name is written with this one before a colon.
+    pub fn has_prefix(self, prefix: &str) -> bool {
+        let tag = self.document.text.get(self.entry().offset..).unwrap_or_default();
+        tag.trim_start_matches('<').strip_prefix(prefix).is_some_and(|rest| rest.starts_with(':'))
+    }
+
     pub fn text(self) -> &'a str {
         self.entry().text.trim()
     }
