@@ -107,6 +107,10 @@ fn coefficients_that_fold_the_picture_are_refused() {
         let scene = room(lens(kind, 60.0, 0.0, [-0.9, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]));
         assert_mentions(&Renderer::new().render(&scene).unwrap_err().to_string(), &["distortion", "fold"]);
     }
+    // This one turns back within a pixel of a corner.
+    let Camera { distortion, .. } = cameras()[2];
+    let scene = Scene { background: Background::Transparent, ..room(lens(Lens::Pinhole, 74.0, 0.0, distortion)) };
+    assert!(render(&scene).pixels().iter().all(|pixel| pixel[3] == 255));
 }
 
 #[test]
@@ -121,7 +125,9 @@ fn intrinsics_follow_a_size_of_their_shape_and_refuse_another() {
 #[test]
 fn intrinsics_with_no_size_are_not_put_to_the_default_one_in_silence() {
     let text = "[camera]\nintrinsics = [600, 600, 319.5, 239.5]\n[[object]]\nshape = 'cube'";
-    let warnings = |settings: &Settings| Loader::new().with_settings(settings.clone()).load_bytes("s.toml", text).unwrap().warnings;
+    let warnings = |settings: &Settings| {
+        Loader::new().with_settings(settings.clone()).load_bytes("s.toml", text).unwrap().warnings
+    };
     assert_mentions(&warnings(&Settings::new())[0].to_string(), &["give the size"]);
     assert_eq!(warnings(Settings::new().set("size", [640, 480]).unwrap()), []);
     assert!(Settings::new().parse("intrinsics", "600,600,319.5,239.5").unwrap().apply(&mut gallery("cube")).is_ok());

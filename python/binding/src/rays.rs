@@ -40,8 +40,8 @@ pub fn cast(
             );
             jobs.into_par_iter().enumerate().try_for_each(|(job, (distances, ids, faces, positions, normals))| {
                 for (nth, distance) in distances.iter_mut().enumerate() {
-                    let [origin, direction] =
-                        [origins, directions].map(|given| given[(job * JOB + nth).min(given.len() - 1)]);
+                    let own = |given: &[[f64; 3]]| given[(job * JOB + nth).min(given.len() - 1)];
+                    let (origin, direction) = (own(origins), own(directions));
                     (*distance, ids[nth], faces[nth], positions[nth], normals[nth]) =
                         match caster.cast(origin, direction, near..=far) {
                             Some(hit) => {

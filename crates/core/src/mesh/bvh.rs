@@ -2,6 +2,7 @@
 //!
 //! Items are split at medians, into full leaves. That is quick to build, and leaves no lane idle.
 
+use arrayvec::ArrayVec;
 use glam::{DVec3, Vec3};
 
 use super::Bounds;
@@ -110,11 +111,9 @@ impl Bvh {
         /// Each of at most nine levels leaves up to fifteen children waiting.
         const DEEPEST: usize = 9 * LANES;
         let per_length = ray.direction.map(|part| part.abs().max(1e-20).copysign(part).recip());
-        let (mut waiting, mut count) = ([(0.0, 0); DEEPEST], 1);
-        waiting[0] = (0.0, self.nodes.len() as u32 - 1);
-        while count > 0 {
-            count -= 1;
-            let (entry, child) = waiting[count];
+        let mut waiting = ArrayVec::<(f32, u32), DEEPEST>::new();
+        waiting.push((0.0, self.nodes.len() as u32 - 1));
+        while let Some((entry, child)) = waiting.pop() {
             if entry > length {
                 continue;
             }
@@ -130,14 +129,15 @@ impl Bvh {
                 leaves = ((sides[1 - first].load(simd) - ray.origin[axis]) * per_length[axis]).at_most(leaves);
             }
             // The nearest goes on top.
-            let (entries, bottom) = (Stored::from(enters), count);
+            let (entries, bottom) = (Stored::from(enters), waiting.len());
             for lane in set_bits(enters.simd_le(leaves).bits()) {
-                let mut place = count;
+                let (mut place, met) = (waiting.len(), (entries.0[lane], node.children[lane]));
+                waiting.push(met);
                 while place > bottom && waiting[place - 1].0 < entries.0[lane] {
                     waiting[place] = waiting[place - 1];
                     place -= 1;
                 }
-                (waiting[place], count) = ((entries.0[lane], node.children[lane]), count + 1);
+                waiting[place] = met;
             }
         }
     }

@@ -28,8 +28,9 @@ impl Mesh {
         (self.triangle_count() > 0).then(|| made_once(&self.0.ray_tree, || RayTree::new(self)))
     }
 
-    pub(crate) fn lacks_ray_tree(&self) -> bool {
-        self.0.ray_tree.get().is_none()
+    #[inline(always)]
+    pub(crate) fn made_ray_tree(&self) -> Option<&RayTree> {
+        self.0.ray_tree.get()
     }
 }
 

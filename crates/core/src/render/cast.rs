@@ -53,7 +53,10 @@ impl<'a> RayCaster<'a> {
 
         let mut seen = HashSet::default();
         let cold = Vec::from_iter(
-            targets.iter().map(|target| &target.mesh).filter(|mesh| mesh.lacks_ray_tree() && seen.insert(*mesh)),
+            targets
+                .iter()
+                .map(|target| &target.mesh)
+                .filter(|mesh| mesh.made_ray_tree().is_none() && seen.insert(*mesh)),
         );
         memory::reserve_each(cold.iter().map(|mesh| mesh.triangle_count()).sum(), Mesh::RAY_TREE_BYTES)?;
         parallel::for_each(cold, |mesh| _ = mesh.ray_tree());
@@ -92,7 +95,8 @@ impl<'a> RayCaster<'a> {
                 let object = &self.prepared.scene.objects[target.object];
                 let counts = |triangle, weights| !target.has_cutout || is_whole(object, triangle, weights);
                 let in_mesh = [to_mesh.transform_point3(origin), to_mesh.transform_vector3(direction)];
-                let found = target.mesh.ray_tree().and_then(|tree| tree.nearest(simd, in_mesh, [near, far], &counts));
+                let Some(tree) = target.mesh.made_ray_tree() else { return ray.length_at(far) };
+                let found = tree.nearest(simd, in_mesh, [near, far], &counts);
                 // At one distance, the earlier object wins.
                 if let Some((distance, triangle)) = found
                     && nearest.is_none_or(|(before, _)| (distance, target.object) < (far, before.object))

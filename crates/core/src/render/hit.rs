@@ -5,6 +5,7 @@ use glam::{DMat3, DVec3, Vec3};
 use crate::cut::Part;
 use crate::mesh::{Normals, blend};
 use crate::scene::Object;
+use crate::simd::unrolled;
 
 /// The surface that a ray meets, from [`Renderer::pick`](super::Renderer::pick) or [`RayCaster::cast`](super::RayCaster::cast).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,8 +54,8 @@ impl Hit {
         let triangle = triangle as usize;
         let mesh = &object.mesh.0;
         let cut = &mesh.topology.triangles[triangle];
-        let [a, b, c] = cut.corners.map(|corner| {
-            let position = mesh.positions[mesh.topology.faces.vertex_of_corner[corner as usize] as usize];
+        let [a, b, c] = unrolled!(3, |corner| {
+            let position = mesh.positions[mesh.topology.faces.vertex_of_corner[cut.corners[corner] as usize] as usize];
             object.transform.0.transform_point3(mesh.origin + position.as_dvec3()) - start
         });
 
@@ -65,7 +66,8 @@ impl Hit {
             DVec3::new(1.0 - fraction, fraction, 0.0)
         } else {
             // Coverage is snapped and the ray is not, so it may pass a hair outside.
-            let volumes = [(b, c), (c, a), (a, b)].map(|(from, to)| direction.dot(from.cross(to - from)));
+            let volume = |from: DVec3, to: DVec3| direction.dot(from.cross(to - from));
+            let volumes = [volume(b, c), volume(c, a), volume(a, b)];
             let weights =
                 (DVec3::from(volumes) * direction.dot(face_normal).signum()).max(DVec3::splat(f64::MIN_POSITIVE));
             weights / weights.element_sum()
@@ -76,8 +78,11 @@ impl Hit {
         let normal = match &surface.normals {
             _ if cut.is_stroke() => -direction.normalize().as_vec3(),
             Some(normals) => {
-                let placed = normals.at_corners(triangle).map(|normal| surface.normal_matrix * normal.as_dvec3());
-                blend(placed.map(|normal| normal.normalize_or_zero().as_vec3()), weights.as_vec3().into()) * side
+                let placed = unrolled!(3, |corner| {
+                    let normal = normals.of_corner(cut.corners[corner] as usize);
+                    (surface.normal_matrix * normal.as_dvec3()).normalize_or_zero().as_vec3()
+                });
+                blend(placed, weights.as_vec3().into()) * side
             }
             None => (face_normal * -direction.dot(face_normal).signum()).normalize_or(-direction.normalize()).as_vec3(),
         };

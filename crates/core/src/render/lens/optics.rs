@@ -85,7 +85,7 @@ impl Rays {
         }
         let (greatest_radius, reach) = walked[walked.len() - 1];
         // Past the point straight behind it, a fisheye has seen all that there is.
-        if reach < corner && !(is_fisheye && greatest_radius == last) {
+        if reach < corner * (1.0 - f64::from(CORNER_SLACK)) && !(is_fisheye && greatest_radius == last) {
             return Err(optics.folding());
         }
         let reach = reach.min(corner);
@@ -124,8 +124,18 @@ impl Rays {
             let [sine, cosine] = sin_cos(self.fisheye_angle(distorted, guess));
             return (Vec3s::new(x * sine / distorted, -y * sine / distorted, -cosine), distorted.simd_le(self.reach));
         }
-        let ([x, y], found) = self.pinhole_slopes([x, y], [x * guess / distorted, y * guess / distorted]);
-        (Vec3s::new(x, -y, F32s::splat(simd, -1.0)), found)
+        let (mut slopes, mut found) = ([x, y], Mask::splat(simd, false));
+        for step in 0..=4 {
+            let inward = 1.0 - CORNER_SLACK / 4.0 * step as f32;
+            let guess = if step == 0 { guess } else { self.first_guess(simd, distorted * (inward - CORNER_SLACK)) };
+            let (next, is_found) =
+                self.pinhole_slopes([x * inward, y * inward], [x * guess / distorted, y * guess / distorted]);
+            (slopes, found) = ([found.select(slopes[0], next[0]), found.select(slopes[1], next[1])], found | is_found);
+            if found.all_true() {
+                break;
+            }
+        }
+        (Vec3s::new(slopes[0], -slopes[1], F32s::splat(simd, -1.0)), found)
     }
 
     #[inline(always)]
@@ -183,6 +193,9 @@ impl Rays {
     }
 }
 
+/// Calibration seldom sees the very corners, so a sound fit may turn back just short of them. Within this share of the
+/// radius, a pinhole's pixel takes the nearest ray that there is.
+const CORNER_SLACK: f32 = 0.02;
 const MOST_STEPS: usize = 32;
 /// One more step follows, and squares the error.
 const NEAR_ENOUGH: f32 = 1e-4;
