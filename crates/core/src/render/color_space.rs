@@ -36,7 +36,7 @@ impl ColorSpace {
 
     /// How a picture of colours is read.
     pub fn encoding(self) -> Encoding {
-        if self == Self::Display { Encoding::Linear } else { Encoding::Srgb }
+        if self == Self::Display { Encoding::Displayed } else { Encoding::Srgb }
     }
 
     /// Each pixel's four bytes, red lowest, from colours in 0..1.

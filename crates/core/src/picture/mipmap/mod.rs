@@ -22,6 +22,8 @@ pub enum Encoding {
     Srgb,
     /// Plain numbers, as in a normal map.
     Linear,
+    /// Displayed levels, which are mixed as they are and halved as OpenGL's drivers halve them.
+    Displayed,
     /// Alpha as a plain number, in place of any channel.
     Alpha,
 }
@@ -32,18 +34,26 @@ pub(crate) struct Channel {
     pub picture: Arc<Picture>,
     pub byte: usize,
     pub is_srgb: bool,
+    /// Whether a side of odd length is halved by a bilinear fetch, and not by a box.
+    pub is_resampled: bool,
 }
 
 impl Channel {
     pub fn new(picture: &Arc<Picture>, part: usize, encoding: Encoding) -> Self {
         let byte = if encoding == Encoding::Alpha { 3 } else { part };
-        Self { picture: picture.clone(), byte, is_srgb: encoding == Encoding::Srgb }
+        Self {
+            picture: picture.clone(),
+            byte,
+            is_srgb: encoding == Encoding::Srgb,
+            is_resampled: encoding == Encoding::Displayed,
+        }
     }
 }
 
 impl PartialEq for Channel {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.picture, &other.picture) && (self.byte, self.is_srgb) == (other.byte, other.is_srgb)
+        Arc::ptr_eq(&self.picture, &other.picture)
+            && (self.byte, self.is_srgb, self.is_resampled) == (other.byte, other.is_srgb, other.is_resampled)
     }
 }
 

@@ -63,7 +63,9 @@ impl Filter<'_> {
             let above = self.rows.len();
             for nth in 0..above {
                 let (y, weight) = self.rows[nth];
-                let under = taps(y, level.size[1]).into_iter().filter(|&(_, share)| share > 0.0);
+                let under = taps(y, level.size[1], self.mipmap.channels[0].is_resampled)
+                    .into_iter()
+                    .filter(|&(_, share)| share > 0.0);
                 self.rows.extend(under.map(|(y, share)| (y, weight * share)));
             }
             self.rows.drain(..above);
@@ -88,7 +90,7 @@ impl Filter<'_> {
             for (done, level) in (1..).zip(halved) {
                 let columns = under.start >> done..(under.end + (1 << done) - 1) >> done;
                 for sums in &mut self.sums[..channels.len()] {
-                    halve(simd, sums, columns.clone(), level.size[0]);
+                    halve(simd, sums, columns.clone(), level.size[0], mipmap.channels[0].is_resampled);
                 }
             }
             let mut packed = [[0; LANES]; (Level::PAGE_STEP + 1) / LANES];
@@ -170,9 +172,9 @@ fn copy_words(mipmap: &Mipmap, level: &Level, word: usize, (columns, y): (Range<
 
 /// From the values under some columns of the next level to those columns' own. `side` is the larger level's.
 #[inline(always)]
-fn halve<S: Simd>(simd: S, values: &mut [f32; LONGEST], columns: Range<usize>, side: usize) {
+fn halve<S: Simd>(simd: S, values: &mut [f32; LONGEST], columns: Range<usize>, side: usize, is_resampled: bool) {
     if side % 2 == 1 {
-        return halve_odd(values, columns, side);
+        return halve_odd(values, columns, side, is_resampled);
     }
     for first in (0..columns.len()).step_by(LANES) {
         let (low, high) = values[2 * first..][..2 * LANES].split_at(LANES);
@@ -181,18 +183,22 @@ fn halve<S: Simd>(simd: S, values: &mut [f32; LONGEST], columns: Range<usize>, s
     }
 }
 
-fn halve_odd(values: &mut [f32; LONGEST], columns: Range<usize>, side: usize) {
+fn halve_odd(values: &mut [f32; LONGEST], columns: Range<usize>, side: usize, is_resampled: bool) {
     for (nth, x) in (columns.start..columns.end.min((side / 2).max(1))).enumerate() {
-        values[nth] = taps(x, side).iter().map(|&(under, share)| values[under - 2 * columns.start] * share).sum();
+        values[nth] =
+            taps(x, side, is_resampled).iter().map(|&(under, share)| values[under - 2 * columns.start] * share).sum();
     }
 }
 
 /// Along a side of the larger level, the texels under the nth of the next, and the share of it that each fills. Where
 /// the side is odd, a texel lies over parts of three.
-fn taps(nth: usize, side: usize) -> [(usize, f32); 3] {
+fn taps(nth: usize, side: usize, is_resampled: bool) -> [(usize, f32); 3] {
     let half = (side / 2).max(1);
     let weights = if side.is_multiple_of(2) {
         [0.5, 0.5, 0.0]
+    } else if is_resampled {
+        let centre = 0.5 + (nth as f32 + 0.5) / half as f32;
+        [0.0, 1.0, 2.0].map(|tap: f32| (1.0 - (centre - tap).abs()).max(0.0))
     } else {
         [half - nth, half, nth + 1].map(|part| part as f32 / (2 * half + 1) as f32)
     };
@@ -225,9 +231,10 @@ mod tests {
                     assert!((root as f32 - 2047.0 * mean.sqrt()).abs() < 2.0, "{size:?}: {x}, {y} of {width}");
                 }
                 let [columns, rows] = level.size.map(|side| (side / 2).max(1));
-                let of_row = |x, y: usize| taps(x, width).map(|(x, share)| expected[y * width + x] * share);
-                let mean =
-                    |x, y| taps(y, height).iter().map(|&(y, share)| of_row(x, y).iter().sum::<f32>() * share).sum();
+                let of_row = |x, y: usize| taps(x, width, false).map(|(x, share)| expected[y * width + x] * share);
+                let mean = |x, y| {
+                    taps(y, height, false).iter().map(|&(y, share)| of_row(x, y).iter().sum::<f32>() * share).sum()
+                };
                 expected = (0..columns * rows).map(|nth| mean(nth % columns, nth / columns)).collect();
             }
         }
