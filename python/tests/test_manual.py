@@ -8,11 +8,13 @@ import pytest
 from conftest import ROOT
 from PIL import Image
 
-PAGES = ["README.md", "docs/python.md", "docs/pyrender.md", "docs/model-diffs.md"]
+PAGES = ["README.md", "docs/python.md", "docs/pyrender.md", "docs/model-diffs.md", "docs/simulators.md"]
 BLOCKS = {
     f"{page}-{nth}": block
     for page in PAGES
     for nth, block in enumerate(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL), 1)
+    # That would reach every later test. test_mujoco.py runs it in processes of its own.
+    if "mujoco.install()" not in block
 }
 
 
