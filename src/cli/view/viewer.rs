@@ -89,7 +89,7 @@ impl Viewer {
     /// The scene as it is to be drawn.
     pub fn scene(&self) -> Scene {
         let (mut scene, choices) = (self.loaded.scene.clone(), self.choices);
-        scene.camera = self.orbit.camera().clone();
+        scene.camera = self.orbit.camera().scaled_to(scene.size).into_owned();
         scene.section = choices.section.unwrap_or(scene.section);
         scene.edges ^= choices.edges;
         scene.aids.wireframe ^= choices.wireframe;

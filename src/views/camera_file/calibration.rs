@@ -77,7 +77,7 @@ pub(super) fn whole_size(size: [f64; 2]) -> Result<[u32; 2]> {
 
 /// The first of these that tells all views apart: their pictures' names, those pictures' whole paths, and numbers.
 pub(super) fn names_of_pictures(paths: &[Option<&str>]) -> Vec<String> {
-    let ways: [fn(Vec<&str>) -> Option<String>; 2] =
+    let ways: [fn(Vec<&str>) -> _; 2] =
         [|parts| Some((*parts.last()?).into()), |parts| (!parts.is_empty()).then(|| parts.join("_"))];
     let names = |way: fn(Vec<&str>) -> _| paths.iter().map(|&path| way(path_parts(path?))).collect::<Option<Vec<_>>>();
     let numbers = || (0..paths.len()).map(|nth| View::numbered_name(nth, paths.len())).collect();

@@ -27,6 +27,8 @@ impl Orbit {
     /// Starts from the scene's [fitted camera](Scene::fitted_camera), with its up axis kept; or, if the scene is
     /// not valid, from a look at the origin.
     pub fn new(scene: &Scene) -> Self {
+        // A window has any shape.
+        let scene = &Scene { camera: scene.camera.scaled_to(scene.size).into_owned(), ..scene.clone() };
         let fitted = scene.fitted_camera().map(|fitted| Camera { up: scene.view().camera.up, ..fitted });
         Self { camera: fitted.unwrap_or_else(|_| Camera::look_at([0.0, 0.0, 1.0], [0.0; 3])) }
     }
@@ -75,6 +77,7 @@ impl Orbit {
             self.set_place(target, offset * before / self.height(rows));
         } else {
             self.camera.projection = Projection::Orthographic { height: Some(before * self.camera.zoom) };
+            (self.camera.lens, self.camera.distortion, self.camera.skew) = Default::default();
         }
     }
 
@@ -86,13 +89,15 @@ impl Orbit {
             perspective => perspective,
         };
         let (azimuth, elevation, up) = (Some(azimuth), Some(elevation), self.camera.up);
-        let camera = Camera { azimuth, elevation, up, projection, frame: scene.camera.frame, ..Camera::default() };
+        let Camera { lens, distortion, skew, calibrated_size, .. } = self.camera;
+        let optics = Camera { projection, lens, distortion, skew, calibrated_size, ..Camera::default() };
+        let camera = Camera { azimuth, elevation, up, frame: scene.camera.frame, ..optics };
         *self = Self::new(&Scene { camera, ..scene.clone() });
     }
 
     /// The camera as a scene file's `[camera]` table, with every digit, so that it gives the very same pixels.
     pub fn to_toml(&self) -> String {
-        let Camera { position, target, zoom, projection, near, far, .. } = self.camera;
+        let Camera { position, target, zoom, projection, lens, distortion, skew, near, far, .. } = self.camera;
         let up = self.camera.up_or_y().to_array();
         let [position, target] = [position, target].map(Option::unwrap_or_default);
         let mut table = format!("[camera]\nposition = {position:?}\ntarget = {target:?}\nup = {up:?}\n");
@@ -100,8 +105,13 @@ impl Orbit {
             Projection::Perspective { fov } => writeln!(table, "fov = {fov:?}"),
             Projection::Orthographic { height: Some(height) } => writeln!(table, "orthographic_height = {height:?}"),
             Projection::Orthographic { height: None } => writeln!(table, "orthographic = true"),
+            Projection::Pinhole { fx, fy, cx, cy } if skew != 0.0 => {
+                writeln!(table, "intrinsics = {:?}", [fx, fy, cx, cy, skew])
+            }
             Projection::Pinhole { fx, fy, cx, cy } => writeln!(table, "intrinsics = {:?}", [fx, fy, cx, cy]),
         };
+        table.extend((lens != Default::default()).then(|| format!("lens = \"{lens}\"\n")));
+        table.extend((distortion != [0.0; 8]).then(|| format!("distortion = {distortion:?}\n")));
         for (key, value) in [("zoom", Some(zoom).filter(|&zoom| zoom != 1.0)), ("near", near), ("far", far)] {
             _ = value.map(|value| writeln!(table, "{key} = {value:?}"));
         }

@@ -222,7 +222,8 @@ pub fn height_field(heights: &[f32], [columns, rows]: [usize; 2], size: [f32; 4]
         sheets.add_triangle([[column - 1, row], [column - 1, row - 1], [column, row]].map(at));
         sheets.add_triangle([[column - 1, row - 1], [column, row - 1], [column, row]].map(at));
     }
-    let walls: [(Vec3, usize, &dyn Fn(usize) -> [usize; 2]); 4] = [
+    type Along<'a> = &'a dyn Fn(usize) -> [usize; 2];
+    let walls: [(Vec3, usize, Along<'_>); 4] = [
         (Vec3::NEG_Y, columns, &|step| [step, 0]),
         (Vec3::X, rows, &|step| [columns - 1, step]),
         (Vec3::Y, columns, &|step| [columns - 1 - step, rows - 1]),

@@ -196,3 +196,17 @@ fn a_section_faces_the_viewer_and_moves_in_round_steps() {
     press(&mut viewer, "k");
     assert!((under(&viewer, [60, 45]).unwrap().z - 1.0).abs() < 1e-6);
 }
+
+#[test]
+fn a_calibrated_camera_fits_a_window_of_any_shape() {
+    let mut viewer = viewer();
+    viewer.take_load(load(&format!(
+        "[image]\nsize = 64\n[camera]\nintrinsics = [32, 32, 31.5, 31.5]\nlens = 'fisheye'\n{CUBE}"
+    )));
+    assert_eq!(viewer.scene().intrinsics().unwrap(), Some([45.0, 45.0, 59.5, 44.5]));
+    viewer.handle(Event::Resize([240, 400]));
+    for key in ["f", "o", "o"] {
+        press(&mut viewer, key);
+        Renderer::new().render(&viewer.scene()).unwrap();
+    }
+}

@@ -87,6 +87,7 @@ impl<'a> WarpedSamples<'a> {
     #[inline(always)]
     pub fn of_block<S: Simd>(&self, simd: S, block: usize) -> BlockSamples<S> {
         let centres = self.tile.centres(simd, block);
+        #[allow(clippy::manual_map, reason = "a closure would not have the CPU level's instructions")]
         let nearest = match self.pass.warp.and_then(|warp| warp.limits) {
             Some(limits) => Some(self.limits(limits, centres)[0]),
             None => None,

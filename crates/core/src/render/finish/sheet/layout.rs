@@ -135,7 +135,7 @@ impl Layout {
                 camera: Camera {
                     zoom: own.camera.zoom * (1.0 - 3.0 * em / f64::from(down[1])).min(beside_colorbar).max(0.5),
                     frame: if has_subject { Framing::Subject } else { own.camera.frame },
-                    ..own.camera.clone()
+                    ..own.camera.scaled_to([across[4] - across[2], down[1]]).into_owned()
                 },
                 size: [across[4] - across[2], down[1]],
             },
