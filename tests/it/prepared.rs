@@ -56,6 +56,10 @@ fn a_renderer_follows_each_field_of_a_scene() {
         size: |scene| scene.size = [300, 40],
         objects: |scene| scene.objects[BALL].color_by = Some(ColorBy::Y),
         color_scale: |scene| scene.color_scale.colormap = Colormap::Magma,
+        time: |scene| {
+            let shader = Some(Shader::fragment(|stage| stage.uniform("time", 1)));
+            (scene.objects[STROKES].materials[0], scene.time) = (Material { shader, ..Material::default() }.into(), 0.5);
+        },
         samples: |scene| scene.samples = 1,
         background: |scene| scene.background = Color::WHITE.into(),
         key_light: |scene| scene.key_light = [40.0, 0.0],

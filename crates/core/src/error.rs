@@ -32,13 +32,15 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file was read, but its content is wrong.
-    #[error("{}{}: {cause}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+    #[error("{}{}: {cause}", path.display(), String::from_iter(line.iter().chain(column).map(|nth| format!(":{nth}"))))]
     #[non_exhaustive]
     Malformed {
         /// The file.
         path: PathBuf,
         /// The line, from 1, where the format has lines.
         line: Option<usize>,
+        /// The column, from 1, in a shader.
+        column: Option<usize>,
         /// What is wrong there.
         cause: String,
     },
@@ -94,7 +96,12 @@ impl Error {
 
     #[doc(hidden)]
     pub fn malformed(path: &Path, line: impl Into<Option<usize>>, cause: impl fmt::Display) -> Self {
-        Self::Malformed { path: path.into(), line: line.into(), cause: cause.to_string() }
+        Self::Malformed { path: path.into(), line: line.into(), column: None, cause: cause.to_string() }
+    }
+
+    #[doc(hidden)]
+    pub fn malformed_at(path: &Path, [line, column]: [usize; 2], cause: String) -> Self {
+        Self::Malformed { path: path.into(), line: Some(line), column: Some(column), cause }
     }
 
     #[doc(hidden)]

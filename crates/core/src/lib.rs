@@ -19,6 +19,7 @@ pub mod parallel;
 pub mod picture;
 pub mod render;
 pub mod scene;
+pub mod shader;
 pub mod simd;
 pub mod snapshot;
 pub mod sort;

@@ -4,7 +4,7 @@
 //! each object that shares it, and would make our private fields a public format.
 
 use std::any::{Any, type_name};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -120,7 +120,7 @@ macro_rules! __snapshot {
             }
         }
     };
-    (enum $name:ident { $($variant:ident $(($value:ident))? $({ $($field:ident),* })?),* $(,)? }) => {
+    (enum $name:ident { $($variant:ident $(($($value:ident),*))? $({ $($field:ident),* })?),* $(,)? }) => {
         const _: () = {
             use $crate::snapshot::{Reader, Snapshot, Writer, damaged};
 
@@ -131,9 +131,9 @@ macro_rules! __snapshot {
             impl Snapshot for $name {
                 fn write(&self, writer: &mut Writer) {
                     match self {
-                        $(Self::$variant $(($value))? $({ $($field),* })? => {
+                        $(Self::$variant $(($($value),*))? $({ $($field),* })? => {
                             (Tag::$variant as u8).write(writer);
-                            $($value.write(writer);)?
+                            $($($value.write(writer);)*)?
                             $($($field.write(writer);)*)?
                         })*
                     }
@@ -142,8 +142,8 @@ macro_rules! __snapshot {
                 fn read(reader: &mut Reader<'_>) -> $crate::error::Result<Self> {
                     let tag: u8 = reader.read()?;
                     $(if tag == Tag::$variant as u8 {
-                        $(let $value = reader.read()?;)?
-                        return Ok(Self::$variant $(($value))? $({ $($field: reader.read()?),* })?);
+                        $($(let $value = reader.read()?;)*)?
+                        return Ok(Self::$variant $(($($value),*))? $({ $($field: reader.read()?),* })?);
                     })*
                     Err(damaged())
                 }
@@ -224,6 +224,16 @@ impl<T: Snapshot> Snapshot for Vec<T> {
     /// The list grows as its items are read, so a false length takes no memory.
     fn read(reader: &mut Reader<'_>) -> Result<Self> {
         (0..reader.read::<usize>()?).map(|_| reader.read()).collect()
+    }
+}
+
+impl<T: Snapshot + Clone> Snapshot for BTreeMap<String, T> {
+    fn write(&self, writer: &mut Writer) {
+        Vec::from_iter(self.clone()).write(writer);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        reader.read::<Vec<_>>().map(Self::from_iter)
     }
 }
 

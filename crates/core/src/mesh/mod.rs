@@ -28,6 +28,7 @@ mod spatial_order;
 mod tangent_fans;
 mod tangents;
 mod triangulate;
+mod vertex_list;
 mod weld;
 
 use std::fmt;
@@ -62,6 +63,7 @@ use shells::Shells;
 pub(crate) use shells::Solids;
 pub use tangents::Tangents;
 use triangulate::{FaceTriangle, triangulate};
+pub(crate) use vertex_list::VertexList;
 pub use weld::index_soup;
 
 use crate::error::{Result, require};
@@ -85,6 +87,8 @@ pub struct MeshData {
     pub bounds: Bounds,
     pub topology: Arc<Topology>,
     pub geometry: ClusterGeometry,
+    /// What a vertex shader left: so many for each vertex.
+    pub(crate) varyings: Vec<Float4>,
     deformed: Option<Deformed>,
     degeneracy: OnceLock<Degeneracy>,
     normal_cache: NormalCache,
@@ -248,6 +252,7 @@ impl MeshData {
             bounds: Bounds::EMPTY,
             topology,
             geometry,
+            varyings: Vec::new(),
             deformed,
             degeneracy: OnceLock::new(),
             normal_cache: NormalCache::default(),

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::picture::{Color, Encoding};
-use crate::scene::Scene;
+use crate::scene::{Object, Scene, Shading};
 use crate::simd::*;
 
 /// What a frame's colours count, from shading up to the film.
@@ -17,7 +17,11 @@ pub(crate) enum ColorSpace {
 
 impl ColorSpace {
     pub fn of(scene: &Scene) -> Self {
-        if scene.fixed_function { Self::Display } else { Self::Linear }
+        let is_all_shaders = || {
+            let is_shaded = |object: &Object| object.has_only_shaders() && object.shading != Shading::Normals;
+            !scene.objects.is_empty() && scene.objects.iter().all(is_shaded) && !scene.aids.normals
+        };
+        if scene.fixed_function || is_all_shaders() { Self::Display } else { Self::Linear }
     }
 
     pub fn color(self, color: Color) -> Vec3 {

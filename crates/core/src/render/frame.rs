@@ -65,7 +65,7 @@ impl<'a> Frame<'a> {
         let general = material.textures.reads_uvs()
             || material.textures.vertex_colors
             || material.pbr.is_some()
-            || matches!(material.mode, ShadingMode::Normals | ShadingMode::FixedFunction)
+            || matches!(material.mode, ShadingMode::Normals | ShadingMode::FixedFunction | ShadingMode::Shader)
             || self.effects.changes_color_of(material);
         let plain_light =
             self.lighting.casting().is_empty() && self.tone_mapping.is_none() && !self.has_varying_ambient(material);

@@ -34,6 +34,7 @@ mod shade;
 mod strips;
 mod surface;
 mod tile;
+mod vertex_stage;
 mod views;
 mod warm_up;
 mod workers;
@@ -229,7 +230,12 @@ impl Renderer {
     /// If the scene is not [valid](Scene::validate).
     pub fn ray_caster<'a>(&'a mut self, scene: &'a Scene) -> Result<RayCaster<'a>> {
         scene.validate()?;
-        RayCaster::new(self.teams[0].cpu, self.cache.prepare(&self.teams[0], scene, &[scene.view()], false)?)
+        let (cpu, views) = (self.teams[0].cpu, [scene.view()]);
+        let mut prepared = self.cache.prepare(&self.teams[0], scene, &views, false)?;
+        if let Some(moved) = prepared.moved(cpu, &views[0], [Output::Normals].into_iter().collect())? {
+            prepared.scene = std::borrow::Cow::Owned(moved.scene);
+        }
+        RayCaster::new(cpu, prepared)
     }
 
     /// Makes now what the first frame would otherwise have to: normals, tangents, edges, small mipmaps and prefiltered

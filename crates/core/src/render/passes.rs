@@ -45,6 +45,11 @@ pub(super) fn prepare(workers: &Workers, request: Request<'_>, outputs: OutputSe
 }
 
 fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<OutputSlice<'_>>) -> Result<()> {
+    if let Some(moved) =
+        request.prepared.moved(workers.cpu, request.view, targets.iter().map(|it| it.output).collect())?
+    {
+        return draw_view(workers, Request { prepared: &request.prepared.as_moved(&moved), ..request }, targets);
+    }
     let scene = &*request.prepared.scene;
     // These aids change the geometry, and data must not show them.
     let colors = targets.partition_point(|target| target.output.is_color());
@@ -82,6 +87,7 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
             )?;
         }
         amodal::draw(workers, frame, &mut layers);
+        setup.materials.check()?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::hit::{Hit, Surface};
 use super::lens::FaceTile;
-use super::outputs::OutputSet;
+use super::outputs::{Output, OutputSet};
 use super::screen::{Grid, SUBPIXELS, block_and_lane};
 use super::setup::{Request, Setup};
 use super::workers::Workers;
@@ -13,6 +13,9 @@ use crate::simd::LANES;
 
 /// Rasterizes the pixel's tile to learn which triangle it shows, and then casts its ray at that one in `f64`.
 pub(super) fn pick(workers: &mut Workers, request: Request<'_>, pixel @ [x, y]: [u32; 2]) -> Result<Option<Hit>> {
+    if let Some(moved) = request.prepared.moved(workers.cpu, request.view, [Output::Normals].into_iter().collect())? {
+        return pick(workers, Request { prepared: &request.prepared.as_moved(&moved), ..request }, pixel);
+    }
     let (size, faces) = (request.view.size, request.faces(workers.cpu)?);
     if x >= size[0] || y >= size[1] {
         return Ok(None);

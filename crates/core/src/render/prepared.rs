@@ -9,13 +9,18 @@ use std::sync::Arc;
 
 use super::effects::baked::{Baked, Surroundings};
 use super::effects::shadows::KeptShadows;
+use super::eye_space::EyeSpace;
 use super::lens::KeptLenses;
 use super::normal_lines::normal_lines;
+use super::outputs::OutputSet;
+use super::surface::ViewUniforms;
+use super::vertex_stage;
 use super::workers::Workers;
 use crate::cut::{self, Part, Plane};
 use crate::error::Result;
-use crate::mesh::NormalOptions;
+use crate::mesh::{Mesh, NormalOptions, VertexList};
 use crate::scene::{Cull, Framing, Object, Scene, Shading, ShadowLight, Subject, View};
+use crate::simd::Cpu;
 
 /// A valid scene, ready for any view. Each part is there only if the scene asks for it.
 pub(super) struct Prepared<'a> {
@@ -30,9 +35,43 @@ pub(super) struct Prepared<'a> {
     pub baked: Option<&'a Baked>,
     /// Of lights that no camera moves.
     pub shadows: Option<&'a KeptShadows>,
+    /// By object, if any has a vertex shader. Such a scene is [moved](Self::moved) for each view, and has nothing baked.
+    vertex_lists: &'a [Option<Arc<VertexList>>],
     /// These depend on no scene at all.
     pub lenses: &'a KeptLenses,
 }
+
+/// A scene where its vertex shaders put it for one view.
+pub(super) struct Moved {
+    pub scene: Scene,
+    baked: Option<Baked>,
+}
+
+impl<'a> Prepared<'a> {
+    /// `None` if it has no vertex shader.
+    pub fn moved(&self, cpu: Cpu, view: &View, outputs: OutputSet) -> Result<Option<Moved>> {
+        if self.vertex_lists.is_empty() {
+            return Ok(None);
+        }
+        let eye = EyeSpace::new(&self.scene, &view.camera, &self.whole.fit_camera(&view.camera, view.size), view.size);
+        let (uniforms, mut scene) =
+            (ViewUniforms::new(&eye, &view.camera, self.whole.time), self.scene.clone().into_owned());
+        for (object, list) in scene.objects.iter_mut().zip(self.vertex_lists) {
+            if let Some(list) = list.as_ref().filter(|_| object.visible) {
+                *object = vertex_stage::moved(cpu, object, list, &uniforms, outputs.has_normals())?;
+            }
+        }
+        let around = surroundings(self.whole, &scene, self.parts.is_empty()).filter(|_| outputs.has_color());
+        Ok(Some(Moved { baked: around.map(|around| Baked::new(cpu, &around)), scene }))
+    }
+
+    pub fn as_moved(&self, Moved { scene, baked }: &'a Moved) -> Self {
+        Self { scene: Cow::Borrowed(scene), baked: baked.as_ref(), vertex_lists: &[], ..*self }
+    }
+}
+
+/// A mesh, how its normals are made, and whether they are read.
+type ListedMesh = (Mesh, NormalOptions, bool);
 
 /// What a renderer keeps of the last scene.
 #[derive(Default)]
@@ -41,6 +80,7 @@ pub(super) struct Cache {
     normal_lines: Entry<Vec<Object>, Vec<Object>>,
     baked: Entry<Arc<Surroundings>, Baked>,
     shadows: Entry<(Blockers, Vec<ShadowLight>), KeptShadows>,
+    vertex_lists: Entry<Vec<Option<ListedMesh>>, Vec<Option<Arc<VertexList>>>>,
     lenses: KeptLenses,
 }
 
@@ -61,17 +101,37 @@ impl Cache {
         let parts = self.section.get(workers, key, |_, (plane, objects)| cut::parts(objects, plane))?;
         let scene = parts.map_or(Cow::Borrowed(whole), |parts| Cow::Owned(cut::scene_of(whole, parts)));
         let (parts, lenses) = (parts.map_or(&[][..], Vec::as_slice), &self.lenses);
+
+        let listed = |it: &Object| {
+            it.has_vertex_shader().then(|| (it.mesh.clone(), it.normals, it.shading.reads_vertex_normals()))
+        };
+        let key =
+            scene.objects.iter().any(Object::has_vertex_shader).then(|| scene.objects.iter().map(listed).collect());
+        let vertex_lists =
+            self.vertex_lists.get(workers, key, |_, meshes| vertex_lists(meshes))?.map_or(&[][..], Vec::as_slice);
         if !color {
-            return Ok(Prepared { scene, whole, parts, normal_lines: &[], baked: None, shadows: None, lenses });
+            return Ok(Prepared {
+                scene,
+                whole,
+                parts,
+                normal_lines: &[],
+                baked: None,
+                shadows: None,
+                vertex_lists,
+                lenses,
+            });
         }
 
         let key = scene.aids.normals.then(|| scene.objects.iter().map(unnamed).collect());
         let normal_lines = self.normal_lines.get(workers, key, |_, objects| normal_lines(objects))?;
 
-        let key = surroundings(whole, &scene, parts.is_empty());
+        let key = surroundings(whole, &scene, parts.is_empty()).filter(|_| vertex_lists.is_empty());
         let baked = self.baked.get(workers, key, |workers, key| Ok(Baked::new(workers.cpu, key)))?;
 
-        let lamps = Some(scene.fixed_shadow_lights()).filter(|lamps| !lamps.is_empty());
+        // What a shader covers may change with the view.
+        let has_shaders =
+            || scene.objects.iter().flat_map(|object| &object.materials).any(|it| it.shaders().next().is_some());
+        let lamps = Some(scene.fixed_shadow_lights()).filter(|lamps| !lamps.is_empty() && !has_shaders());
         let key = lamps.map(|lamps| (Blockers::of(&scene), lamps));
         let shadows = self.shadows.get(workers, key, |_, (blockers, lamps)| {
             Ok(KeptShadows::new(&blockers.objects, blockers.has_ground, lamps))
@@ -83,6 +143,7 @@ impl Cache {
             normal_lines: normal_lines.map_or(&[], Vec::as_slice),
             baked,
             shadows,
+            vertex_lists,
             lenses,
         })
     }
@@ -111,6 +172,24 @@ impl<Key: PartialEq, Value> Entry<Key, Value> {
         }
         Ok(self.0.as_ref().map(|(_, value)| value))
     }
+}
+
+fn vertex_lists(meshes: &[Option<ListedMesh>]) -> Result<Vec<Option<Arc<VertexList>>>> {
+    let mut made = foldhash::HashMap::<&Mesh, Vec<(&ListedMesh, Arc<VertexList>)>>::default();
+    let mut lists = Vec::new();
+    for listed in meshes {
+        let Some(key @ (mesh, options, is_smooth)) = listed else {
+            lists.push(None);
+            continue;
+        };
+        let of_mesh = made.entry(mesh).or_default();
+        if !of_mesh.iter().any(|(known, _)| *known == key) {
+            let normals = is_smooth.then(|| mesh.normals(*options)).transpose()?;
+            of_mesh.push((key, VertexList::new(mesh, normals.as_ref())?.into()));
+        }
+        lists.push(of_mesh.iter().find(|(known, _)| *known == key).map(|(_, list)| list.clone()));
+    }
+    Ok(lists)
 }
 
 /// Without what no entry depends on.

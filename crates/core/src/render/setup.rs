@@ -10,7 +10,7 @@ use super::geometry::{Instance, Pass, PassKind, Warp};
 use super::lens::{Face, Optics};
 use super::outputs::OutputSet;
 use super::prepared::Prepared;
-use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates, Reading, Sampler};
+use super::surface::{Ambience, ColorRamp, MaterialSettings, MaterialStates, Reading, Sampler, ViewUniforms};
 use super::warm_up::warm_up;
 use crate::error::Result;
 use crate::parallel;
@@ -109,6 +109,7 @@ impl<'a> Setup<'a> {
             all_pbr: scene.pbr,
             eye_dome: scene.eye_dome,
             unit: eye.unit,
+            view: ViewUniforms::new(&camera, &view.camera, whole.time),
         };
         let color_ramp = whole.scalar_summary()?.map(|values| ColorRamp::new(&scene.color_scale, values));
         let reads_normals = has_color || outputs.has_normals();

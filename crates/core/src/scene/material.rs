@@ -1,9 +1,12 @@
 //! How a surface answers light.
 
-use super::Texture;
+use std::collections::BTreeMap;
+
+use super::{Texture, Uniform};
 use crate::error::{Result, require};
 use crate::names::named;
 use crate::picture::{Color, Encoding};
+use crate::shader::Shader;
 
 /// The four terms of a surface's colour, and its maps. The default is a light grey with no highlight.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +58,14 @@ pub struct Material {
     pub opacity_map: Option<Texture>,
     /// What an opacity under 1 does.
     pub transparency: Transparency,
+    /// A fragment shader, which takes the place of light, maps and colours. What it writes is shown as it is, and its alpha
+    /// multiplies the opacity.
+    pub shader: Option<Shader>,
+    /// Moves the vertices, for every output and for shadows. The camera is fitted to them as they were.
+    pub vertex_shader: Option<Shader>,
+    /// For both, by name. A view sets `model`, `view`, `projection`, `normal_matrix`, `resolution` and `time`, unless
+    /// they are given. A sampler that is not given has the material's `texture`.
+    pub uniforms: BTreeMap<String, Uniform>,
 
     /// From here on, all is for [`Reflection::Pbr`], and means what it does in glTF. This map's red is how much
     /// ambient and environment light reaches a point.
@@ -240,6 +251,9 @@ impl Material {
             mapping: Mapping::default(),
             cube_scale: [1.0; 3],
             reflectance: 0.0,
+            shader: None,
+            vertex_shader: None,
+            uniforms: BTreeMap::new(),
             vertex_colors: true,
             specular_map: None,
             emission_map: None,
@@ -303,6 +317,7 @@ impl Material {
 
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
+        self.check_shaders()?;
         self.emission.check("emission")?;
         self.ambient.unwrap_or(Color::BLACK).check("ambient")?;
         self.diffuse.check("diffuse")?;

@@ -12,6 +12,7 @@ mod object;
 mod orbit;
 mod rig;
 mod section;
+mod shaders;
 mod snapshot;
 mod sphere;
 mod subject;
@@ -37,6 +38,8 @@ pub use object::{Cull, Object, PointSize, Shading};
 pub use orbit::Orbit;
 pub use rig::LightRig;
 pub use section::Section;
+pub use shaders::Uniform;
+pub(crate) use shaders::{Attribute, DefaultVarying};
 pub use subject::Subject;
 pub(crate) use texture::Image;
 pub use texture::{Filter, Filters, Texture, Wrap};
@@ -102,6 +105,8 @@ pub struct Scene {
     pub fog: Option<[f64; 2]>,
     /// The default is black.
     pub fog_color: Color,
+    /// The seconds that [shaders](Material::shader) get as `time`.
+    pub time: f64,
     /// Eye-dome lighting: points that have no normals are darkened by what stands in front of them nearby.
     pub eye_dome: bool,
     /// For the objects that are [coloured by a scalar](Object::color_by).
@@ -193,6 +198,7 @@ impl Default for Scene {
             fixed_function: false,
             fog: None,
             fog_color: Color::BLACK,
+            time: 0.0,
             eye_dome: false,
             color_scale: ColorScale::default(),
             rig: LightRig::default(),
@@ -295,6 +301,7 @@ impl Scene {
             format_args!("must start before it ends, not {fog:?}"),
         )?;
         self.fog_color.check("fog_color")?;
+        require(self.time.is_finite(), "time", "must be finite")?;
         require(
             self.edge_width > 0.0 && self.edge_width <= 32.0,
             "edge_width",

@@ -6,7 +6,7 @@ use super::texture::Image;
 use super::{
     Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Filters, FixedFunctionTerms, Framing, Lens, Light,
     LightRig, Mapping, Material, Object, PointSize, Projection, Reflection, Scene, Shading, ShadowFrustum, Texture,
-    ToneMap, Transform, Transparency, Variant, Variants, Wrap,
+    ToneMap, Transform, Transparency, Uniform, Variant, Variants, Wrap,
 };
 use crate::environment::Environment;
 use crate::error::Result;
@@ -44,7 +44,7 @@ impl Scene {
 snapshot!(struct Scene {
     size, samples, sheet, background, camera, lights, key_light, shadows, objects, aids,
     up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, color_scale,
-    rig, edges, edge_width, edge_color, ground_level, section, fixed_function, fog, fog_color,
+    rig, edges, edge_width, edge_color, ground_level, section, fixed_function, fog, fog_color, time,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(
@@ -147,7 +147,14 @@ snapshot!(struct Material {
     specular_tint_map, clearcoat, clearcoat_map, clearcoat_roughness, clearcoat_roughness_map, clearcoat_normal_map,
     clearcoat_normal_scale, sheen, sheen_map, sheen_roughness, sheen_roughness_map, transmission, transmission_map,
     thickness, thickness_map, attenuation_color, attenuation_distance, mapping, cube_scale, reflectance,
+    shader, vertex_shader, uniforms,
 });
+snapshot!(
+    enum Uniform {
+        Numbers(numbers),
+        Texture(texture),
+    }
+);
 snapshot!(
     enum Mapping {
         Uv,

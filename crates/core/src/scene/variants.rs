@@ -42,6 +42,18 @@ impl Scene {
         all.map(String::as_str).filter(|&name| names.insert(name)).collect()
     }
 
+    /// Objects that shared a material share what is made of it.
+    #[doc(hidden)]
+    pub fn change_materials(&mut self, change: impl Fn(&Material) -> Material) {
+        let mut made = HashMap::new();
+        for material in self.objects.iter_mut().flat_map(|object| &mut object.materials) {
+            // The old one is held, so that no other can take its address.
+            let (_, new) =
+                made.entry(Arc::as_ptr(material)).or_insert_with(|| (material.clone(), Arc::new(change(material))));
+            *material = new.clone();
+        }
+    }
+
     /// Gives the objects their materials in one of the [`variants`](Self::variants), or with `None` those that they
     /// were loaded with. No file is read again. A model that lacks the variant stays as it is.
     ///

@@ -13,6 +13,7 @@ mod lanes;
 mod level;
 mod permute;
 mod pow;
+pub(crate) mod precise;
 mod prefetch;
 mod sine;
 mod srgb;

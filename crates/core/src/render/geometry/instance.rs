@@ -6,7 +6,7 @@ use super::stroke_size::StrokeSize;
 use crate::mesh::{Cluster, MeshData, Normals, Primitive};
 use crate::render::eye_space::EyeSpace;
 use crate::render::screen::SUBPIXELS;
-use crate::scene::{Cull, Object, PointSize, ScalarField};
+use crate::scene::{Cull, Object, PointSize, ScalarField, Transform};
 use crate::simd::{LANES, Triple};
 
 pub(crate) struct Instance<'a> {
@@ -14,6 +14,7 @@ pub(crate) struct Instance<'a> {
     /// The mesh's, or none if the pass leaves the object out.
     clusters: &'a [Cluster],
     pub label: u32,
+    pub transform: &'a Transform,
     /// Absent where the pass reads none.
     pub normals: Option<Normals>,
     /// From the mesh's space to eye space.
@@ -70,6 +71,7 @@ impl<'a> Instance<'a> {
             mesh,
             clusters: if object.visible { &mesh.topology.clusters.list } else { &[] },
             label: object.label,
+            transform: &object.transform,
             normals,
             linear: to_eye.matrix3.as_mat3(),
             offset: to_eye.translation.as_vec3(),

@@ -5,9 +5,12 @@
 
 use super::target::RenderTarget;
 use crate::render::geometry::Pass;
+use crate::render::screen::SUBPIXELS;
 use crate::render::surface::{
-    AlphaMode, AlphaSources, BATCH, Corners, FetchScratch, Footprint, Interpolator, MaterialState, Plane, TexelRow,
+    AlphaMode, AlphaSources, BATCH, BoundShader, Corners, FetchScratch, Footprint, Fragments, Interpolator, Machine,
+    MaterialState, Plane, TexelRow, VaryingPlanes,
 };
+use crate::shader::WIDTH;
 use crate::simd::*;
 
 /// Samples that wait for their alpha, and then the alphas in the same order.
@@ -22,6 +25,8 @@ pub(super) struct AlphaScratch {
     alphas_taken: usize,
     texels: [TexelRow; 3],
     fetches: FetchScratch,
+    varyings: VaryingPlanes,
+    machine: Machine,
 }
 
 /// What alpha is found from, for sixteen triangles of one cluster.
@@ -30,6 +35,7 @@ pub(super) struct AlphaPlanes<'a, S: Simd> {
     /// Whether only what lies behind the peeled depth is drawn.
     pub peeled: bool,
     sources: &'a AlphaSources,
+    shader: Option<&'a BoundShader>,
     /// Absent where alpha is the same all over.
     varying: Option<Varying<S>>,
     scratch: &'a mut AlphaScratch,
@@ -58,10 +64,11 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
             mode: material.alpha_mode_in(pass),
             peeled: material.is_glass() && !target.peeled.is_empty(),
             sources,
+            shader: material.shader.as_deref(),
             varying: None,
             scratch,
         };
-        if sources.reads_uvs() || sources.vertex_alpha {
+        if sources.reads_uvs() || sources.vertex_alpha || planes.shader.is_some() {
             let (instance, cluster) = pass.cluster(primitives.ranges[primitives.ranges.len() - 1].item);
             let rows = [primitives.ids.load(simd, first_id)[0], U32s::splat(simd, cluster.vertices.start)];
             let corners = Corners::new(simd, &pass.projection, instance, cluster.primitive, rows, present);
@@ -74,6 +81,9 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
             }
             if sources.vertex_alpha {
                 varying.vertex_alpha = barycentrics.interpolate_four(simd, &corners.colors(simd))[3];
+            }
+            if let Some(shader) = planes.shader {
+                shader.varyings.set_up(simd, &corners, &barycentrics, material.smooth, &mut planes.scratch.varyings);
             }
             planes.varying = Some(varying);
         }
@@ -101,6 +111,9 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
     #[simd]
     pub fn evaluate(&mut self, simd: S) {
         let Some(Varying { origin, inverse_w, uvs, vertex_alpha }) = &self.varying else { return };
+        if let Some(shader) = self.shader {
+            return self.scratch.evaluate_shader(simd, shader, *origin, self.sources.opacity);
+        }
         let (AlphaScratch { points, alphas, texels, fetches, .. }, sources) = (&mut *self.scratch, self.sources);
         let (vectors, one) = (points.len().div_ceil(LANES), F32s::splat(simd, 1.0));
         alphas.resize(alphas.len().max((vectors + 1) * LANES), 0.0);
@@ -145,7 +158,50 @@ impl<'a, S: Simd> AlphaPlanes<'a, S> {
     }
 }
 
-/// At the nth sixteen points, with the lanes of their triangles. Past the last point, the first is repeated.
+impl AlphaScratch {
+    /// A discarded sample gets -1.
+    #[simd]
+    fn evaluate_shader<S: Simd>(&mut self, simd: S, shader: &BoundShader, origin: [f32; 2], opacity: f32) {
+        let (Self { points, alphas, varyings, machine, .. }, kernel) = (self, shader.binding.coverage());
+        let (vectors, [zero, one]) = (points.len().div_ceil(LANES), [F32s::splat(simd, 0.0), F32s::splat(simd, 1.0)]);
+        alphas.resize(alphas.len().max((vectors + 1) * LANES), 0.0);
+        machine.bind(kernel);
+        for (first, alphas) in (0..).step_by(WIDTH).zip(alphas.as_chunks_mut::<LANES>().0[..vectors].chunks_mut(WIDTH))
+        {
+            for vector in 0..alphas.len() {
+                let (on_screen, triangles) = sixteen_points(simd, points, first + vector);
+                let fragments = Fragments {
+                    local: unrolled!(2, |axis| on_screen[axis] - origin[axis]),
+                    pixel: unrolled!(2, |axis| (on_screen[axis] * (1.0 / SUBPIXELS as f32)).floor()),
+                    steps: [one, zero, zero, one],
+                    covered: Mask::splat(simd, true),
+                };
+                shader.varyings.load(
+                    simd,
+                    (&mut *machine, kernel, vector),
+                    &fragments,
+                    #[inline(always)]
+                    |nth| varyings.get(simd, nth).of_triangles(triangles),
+                );
+            }
+            machine.run(simd, kernel, alphas.len());
+            for (vector, alphas) in alphas.iter_mut().enumerate() {
+                let [alpha, discarded] = unrolled!(2, |nth| machine.read(simd, kernel.kernel.outputs[nth], vector));
+                *alphas = discarded.bitcast::<I32s<S>>().simd_lt(0).select(-one, alpha.saturate() * opacity).to_array();
+            }
+        }
+    }
+}
+
+/// The nth sixteen, with the lanes of their triangles. Past the last point, the first is repeated.
+#[inline(always)]
+fn sixteen_points<S: Simd>(simd: S, points: &Columns<3>, nth: usize) -> ([F32s<S>; 2], U32s<S>) {
+    let present = Mask::from_bitmask(simd, lanes_of(points.len() - nth * LANES).into());
+    let rows = points.load(simd, nth * LANES);
+    let [x, y, triangles] = unrolled!(3, |row| present.select(rows[row], U32s::splat(simd, rows[row][0])));
+    ([x.bitcast(), y.bitcast()], triangles)
+}
+
 #[inline(always)]
 fn interpolator<S: Simd>(
     simd: S,
@@ -154,9 +210,6 @@ fn interpolator<S: Simd>(
     origin: &[f32; 2],
     inverse_w: &Plane<S>,
 ) -> (Interpolator<S>, U32s<S>) {
-    let present = Mask::from_bitmask(simd, lanes_of(points.len() - nth * LANES).into());
-    let rows = points.load(simd, nth * LANES);
-    let [x, y, triangles] = unrolled!(3, |row| present.select(rows[row], U32s::splat(simd, rows[row][0])));
-    let local = [x.bitcast::<F32s<S>>() - origin[0], y.bitcast::<F32s<S>>() - origin[1]];
-    (Interpolator::new(local, inverse_w.of_triangles(triangles)), triangles)
+    let ([x, y], triangles) = sixteen_points(simd, points, nth);
+    (Interpolator::new([x - origin[0], y - origin[1]], inverse_w.of_triangles(triangles)), triangles)
 }

@@ -111,6 +111,10 @@ fn for_color<S: Simd>(
 
     let attribute = match material.mode {
         ShadingMode::Unlit => Plane::constants(material.color(simd, &SurfacePoint::dark(simd))),
+        ShadingMode::Shader => {
+            store_varyings(simd, material, corners, &barycentrics, tables, first);
+            Plane::constants(zero)
+        }
         ShadingMode::FixedFunction => {
             light_in_passes(simd, frame, material, corners, &barycentrics, &mut tables.light, first)
         }
@@ -263,6 +267,28 @@ fn light_in_passes<S: Simd>(
         store(simd, table, first, barycentrics, &unrolled!(3, |corner| colors[corner].extend(corners.facing)));
     }
     barycentrics.interpolate_vector(at.colors(simd, material, material.color_in_the_dark(), unbroken))
+}
+
+#[simd]
+fn store_varyings<S: Simd>(
+    simd: S,
+    material: &MaterialState,
+    corners: &Corners<'_, S>,
+    barycentrics: &Barycentrics<S>,
+    tables: &mut PlaneTables,
+    first: usize,
+) {
+    let (PlaneTables { varyings, latest_varyings: planes, .. }, Some(shader)) = (tables, &material.shader) else {
+        return;
+    };
+    shader.varyings.set_up(simd, corners, barycentrics, material.smooth, planes);
+    let groups = planes.count().div_ceil(4);
+    varyings.resize_with(varyings.len().max(groups), Default::default);
+    for (group, table) in varyings[..groups].iter_mut().enumerate() {
+        let four =
+            unrolled!(4, |nth| planes.get(simd, (4 * group + nth).min(planes.count() - 1)).to_float4s(corners.facing));
+        table.store(simd, first, &four[..(planes.count() - 4 * group).min(4)]);
+    }
 }
 
 /// Each corner for Gouraud shading, and for flat shading the centroid three times. The fourth fills an interleaved group.

@@ -39,7 +39,7 @@ pub(super) fn shade<S: Simd>(
                 lighting.all().illuminate(simd, material, &mut batch.points, handles.len(), face_normals);
             }
             ShadingMode::Flat | ShadingMode::Gouraud => interpolate_light(simd, context, material, handles, &mut batch),
-            ShadingMode::Unlit | ShadingMode::FixedFunction => {}
+            ShadingMode::Unlit | ShadingMode::FixedFunction | ShadingMode::Shader => {}
             ShadingMode::Normals => {
                 write_normals_as_colors(simd, context, handles, &batch, film);
                 continue;

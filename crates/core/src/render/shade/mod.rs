@@ -4,7 +4,8 @@
 //!    [`blend`] weighing those of blended surfaces.
 //! 2. [`visible_triangles`]: give each triangle that has a fragment a *record*, a row in the [`tables`].
 //! 3. [`attributes`]: fill those rows with planes to interpolate.
-//! 4. [`fast_path`], [`general_path`] or [`fixed_function`]: interpolate and light the packets, one material at a time.
+//! 4. [`fast_path`], [`general_path`], [`fixed_function`] or [`shader_path`]: interpolate and light the packets, one
+//!    material at a time.
 //! 5. [`film`]: add each fragment's colour to its pixel, and resolve the sums into sRGB, over the [`background`].
 //!
 //! So hidden surfaces cost no shading, and extra samples cost lighting only where triangles meet. For the data
@@ -22,6 +23,7 @@ mod fixed_function;
 mod fragments;
 mod general_path;
 mod output_merger;
+mod shader_path;
 mod shading_point;
 mod tables;
 mod visible_triangles;
@@ -40,7 +42,7 @@ use super::outputs::Output;
 use super::raster::{DepthTieBreak, VisibilityBuffer};
 use super::screen::Rect;
 use super::strips::Rows;
-use super::surface::{FetchScratch, ShadingMode, TexelBatch};
+use super::surface::{FetchScratch, Machine, ShadingMode, TexelBatch};
 use crate::simd::*;
 
 /// One thread's memory for one tile after another.
@@ -52,6 +54,7 @@ pub(super) struct ShadingScratch {
     tables: PlaneTables,
     texels: TexelBatch,
     fetches: FetchScratch,
+    machine: Machine,
     film: Film,
 }
 
@@ -71,7 +74,7 @@ impl ShadingScratch {
 
     /// Adds the fragments that were found to the film, which must be resolved before the next tile.
     pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect) {
-        let Self { fragments, triangles, tables, texels, fetches, film, .. } = self;
+        let Self { fragments, triangles, tables, texels, fetches, machine, film, .. } = self;
         (film.keeps_linear, film.space) = (frame.outputs.contains(Output::Linear), frame.color_space);
         attributes::set_up(simd, frame, frame.pass, tile, triangles, tables);
         let context = Context::new(frame, frame.pass, tables, fragments, tile);
@@ -79,6 +82,8 @@ impl ShadingScratch {
             let material = frame.materials.get(material);
             if frame.takes_fast_path(material) {
                 fast_path::shade(simd, &context, material, handles, film);
+            } else if let Some(shader) = &material.shader {
+                shader_path::shade(simd, (&context, tile), shader, handles, machine, film);
             } else if material.mode == ShadingMode::FixedFunction {
                 fixed_function::shade(simd, &context, material, handles, (texels, fetches), film);
             } else {

@@ -59,13 +59,7 @@ pub(super) struct ShadingPoint<S: Simd> {
 impl<S: Simd> ShadingPoint<S> {
     #[inline(always)]
     pub fn new(simd: S, context: &Context<'_>, packet: &Packet<'_>) -> Self {
-        let [mut x, mut y] = pixel_centres(simd, context, packet);
-        let count = context.pass.sample_pattern.count();
-        if let Some(coverage) = packet.coverage.filter(|_| count > 1)
-            && coverage.sample_masks.load(simd).simd_ne((1 << count) - 1).any_true()
-        {
-            [x, y] = centroid_sample(simd, context, packet, &coverage.sample_masks, [x, y]);
-        }
+        let [x, y] = shading_position(simd, context, packet);
         let planes = SurfacePlanes::unpack(context.tables.surfaces.load(simd, packet, 0));
         let [a, b, c] = &planes.attribute;
         Self {
@@ -77,6 +71,19 @@ impl<S: Simd> ShadingPoint<S> {
             planes,
         }
     }
+}
+
+/// From the planes' origin.
+#[inline(always)]
+pub(super) fn shading_position<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>) -> [F32s<S>; 2] {
+    let [mut x, mut y] = pixel_centres(simd, context, packet);
+    let count = context.pass.sample_pattern.count();
+    if let Some(coverage) = packet.coverage.filter(|_| count > 1)
+        && coverage.sample_masks.load(simd).simd_ne((1 << count) - 1).any_true()
+    {
+        [x, y] = centroid_sample(simd, context, packet, &coverage.sample_masks, [x, y]);
+    }
+    [x, y]
 }
 
 /// Finds each packet's positions and normals, and its depth planes if those are wanted. The tables' attribute is the

@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::fragments::Packet;
 use crate::render::outputs::Output;
-use crate::render::surface::Plane;
+use crate::render::surface::{Plane, VaryingPlanes};
 use crate::simd::*;
 
 /// Four float4s per triangle, each triangle on a cache line of its own.
@@ -132,6 +132,9 @@ pub(super) struct PlaneTables {
     pub tangents: PlaneTable,
     /// For flat and Gouraud shading on the general path: the diffuse, specular and grazing light of each group of lights.
     pub light: Vec<[PlaneTable; 3]>,
+    /// For a shader: four to a table, and the latest sixteen triangles' on their way there.
+    pub varyings: Vec<PlaneTable>,
+    pub latest_varyings: VaryingPlanes,
     /// For data, from corners that are not snapped: the plane of inverse depth, and then the least and greatest depth.
     pub exact_depths: PlaneTable,
     /// For data, from those corners: the three barycentric weights over depth.

@@ -97,16 +97,63 @@ impl<'a, S: Simd> Corners<'a, S> {
         self.per_corner(simd, self.instance.mesh.topology.uvs())
     }
 
+    /// From the mesh's origin.
+    #[simd]
+    pub fn stored_positions(&self, simd: S) -> [Vec3s<S>; 3] {
+        let (in_mesh, mut positions) = (&self.instance.mesh.geometry.vertices[..], self.positions);
+        for (position, vertices) in positions.iter_mut().zip(&self.vertices) {
+            *position = Vec3s::truncate(gather!(simd, |lane| &in_mesh[vertices.0[lane] as usize]));
+        }
+        positions
+    }
+
+    /// Of any length, and the face's unless they are smooth.
+    #[simd]
+    pub fn normals_in_mesh(&self, simd: S, is_smooth: bool) -> [Vec3s<S>; 3] {
+        let Some(normals) = self.instance.normals.as_ref().filter(|_| is_smooth) else {
+            let [a, b, c] = self.stored_positions(simd);
+            return [(b - a).normalize().cross((c - a).normalize()); 3];
+        };
+        let (values, of_triangle, mut at_corners) = (&normals.values[..], normals.of_triangle(), self.positions);
+        for (corner, normal) in at_corners.iter_mut().enumerate() {
+            *normal = Vec3s::truncate(
+                gather!(simd, |lane| &values[of_triangle[self.numbers.0[lane] as usize][corner] as usize])
+            );
+        }
+        at_corners
+    }
+
+    /// One group of four of those that a vertex shader left.
+    #[simd]
+    pub fn stored_varyings(&self, simd: S, group: usize) -> [[F32s<S>; 4]; 3] {
+        let mesh = self.instance.mesh;
+        let (groups, sources) =
+            (mesh.varyings.len() / mesh.positions.len(), &mesh.topology.clusters.source_vertices[..]);
+        let mut values = [[self.facing; 4]; 3];
+        for (values, vertices) in values.iter_mut().zip(&self.vertices).filter(|_| group < groups) {
+            *values =
+                gather!(simd, |lane| &mesh.varyings[sources[vertices.0[lane] as usize] as usize * groups + group]);
+        }
+        values
+    }
+
+    /// What each corner is divided by on its way to the screen.
+    #[inline(always)]
+    pub fn clip_ws(&self, simd: S) -> [F32s<S>; 3] {
+        unrolled!(3, |corner| if self.perspective { -self.positions[corner].z } else { F32s::splat(simd, 1.0) })
+    }
+
+    /// The last corner that is not a repeat.
+    #[inline(always)]
+    pub fn provoking(&self) -> usize {
+        if self.primitive == Primitive::Triangle { 2 } else { 1 }
+    }
+
     /// Their positions in the mesh's own coordinates, scaled.
     #[simd]
     pub fn in_mesh(&self, simd: S, scale: Vec3) -> [[F32s<S>; 4]; 3] {
-        let (mesh, mut positions) = (self.instance.mesh, [[self.facing; 4]; 3]);
-        for (position, vertices) in positions.iter_mut().zip(&self.vertices) {
-            let stored = Vec3s::truncate(gather!(simd, |lane| &mesh.geometry.vertices[vertices.0[lane] as usize]));
-            *position =
-                ((stored + Vec3s::splat(simd, mesh.origin.as_vec3())) * Vec3s::splat(simd, scale)).extend(self.facing);
-        }
-        positions
+        let (stored, origin) = (self.stored_positions(simd), Vec3s::splat(simd, self.instance.mesh.origin.as_vec3()));
+        unrolled!(3, |corner| ((stored[corner] + origin) * Vec3s::splat(simd, scale)).extend(self.facing))
     }
 
     /// In eye space, and then the sign of the bitangent.

@@ -9,13 +9,15 @@ use super::pbr_material::PbrParameters;
 use super::phong::Highlight;
 use super::point::SurfacePoint;
 use super::sampler::{Reading, Sampler};
+use super::shader::{Binding, BoundShader, Varyings, ViewUniforms};
 use super::textures::{AlphaSources, TexelFactors, TextureBindings};
 use crate::mesh::{Primitive, Submesh};
 use crate::render::color_space::ColorSpace;
 use crate::render::effects::glass::Volume;
 use crate::render::geometry::{Glass, Pass, PassKind};
 use crate::render::outputs::{Output, OutputSet};
-use crate::scene::{Material, Reflection, Shading, Slot, Transparency};
+use crate::scene::{Material, Object, Reflection, Shading, Slot, Transparency};
+use crate::shader::Shader;
 use crate::simd::*;
 
 /// What all of a frame's material states are made for.
@@ -31,6 +33,7 @@ pub(crate) struct MaterialSettings {
     pub dimming: Option<f32>,
     /// Eye space's.
     pub unit: f64,
+    pub view: ViewUniforms,
 }
 
 /// An object's shading, or no light at all.
@@ -43,6 +46,7 @@ pub(crate) enum ShadingMode {
     Derivative,
     Normals,
     FixedFunction,
+    Shader,
 }
 
 /// How the rasterizer treats a material.
@@ -83,6 +87,7 @@ pub(crate) struct MaterialState {
     pub volume: Option<Volume>,
     /// Only points that no light reaches do.
     pub takes_eye_dome: bool,
+    pub shader: Option<Box<BoundShader>>,
 }
 
 impl MaterialState {
@@ -163,6 +168,7 @@ impl MaterialState {
             pbr,
             volume: (transmission > 0.0).then(|| Volume::new(source, scale, settings.unit)),
             takes_eye_dome: false,
+            shader: None,
         }
     }
 
@@ -177,8 +183,34 @@ impl MaterialState {
         Self { alpha, alpha_mode, ..state }
     }
 
+    /// For a material that has a fragment shader. Its data outputs are those that it would have without.
+    pub(super) fn of_shader(
+        shader: &Shader,
+        source: &Material,
+        object: &Object,
+        submesh: &Submesh,
+        settings: &MaterialSettings,
+    ) -> Self {
+        let bare = Material { unlit: true, opacity: source.opacity, vertex_colors: false, ..Material::default() };
+        let for_data = MaterialSettings { outputs: settings.outputs.data(), ..*settings };
+        let Self { data_textures, albedo, .. } = Self::new(source, object.shading, submesh, 1.0, &for_data);
+        let [has_alpha, discards] = shader.0.may_cover_partly();
+        let has_alpha = (has_alpha || source.opacity < 1.0) && source.transparency != Transparency::Opaque;
+        let alpha_mode = match source.transparency {
+            Transparency::Blend if has_alpha => AlphaMode::Blend,
+            // A discarded fragment's alpha is negative.
+            Transparency::Cutout(threshold) if has_alpha => AlphaMode::Cutout(threshold),
+            _ if discards => AlphaMode::Cutout(0.0),
+            _ => AlphaMode::Opaque,
+        };
+        let binding = Binding::new(shader, source, &object.transform, &settings.view);
+        let shader = Some(Box::new(BoundShader { binding, varyings: Varyings::new(shader, source, &settings.view) }));
+        let unlit = Self::new(&bare, object.shading, submesh, 1.0, settings);
+        Self { mode: ShadingMode::Shader, shader, alpha_mode, data_textures, albedo, ..unlit }
+    }
+
     pub fn is_lit(&self) -> bool {
-        !matches!(self.mode, ShadingMode::Unlit | ShadingMode::Normals)
+        !matches!(self.mode, ShadingMode::Unlit | ShadingMode::Normals | ShadingMode::Shader)
     }
 
     /// With no lamp.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::material::{AlphaMode, MaterialSettings, MaterialState, ShadingMode};
+use crate::error::Result;
 use crate::mesh::{Normals, Primitive, Submesh};
 use crate::render::geometry::{ClusterInstance, Pass};
 use crate::scene::{Object, Shading};
@@ -17,8 +18,8 @@ pub(crate) struct MaterialStates {
     of_submesh: Vec<u32>,
     /// Where each object starts in that list.
     first_of_objects: Vec<usize>,
-    /// By the material's address, whether scalars replace it or eye-dome lighting is asked for, and last the bits of
-    /// the object's scale where that matters.
+    /// By the material's address, whether scalars replace it or eye-dome lighting is asked for, and last what
+    /// matters of the object: the bits of its scale, or its place if a shader reads its transform.
     known: HashMap<(usize, [bool; 2], Shading, Submesh, u64), u32>,
     any_blend: bool,
 }
@@ -41,17 +42,20 @@ impl MaterialStates {
             let has_scalars = object.color_by.is_some();
             let is_plain = !has_scalars && !source.unlit && source.texture.is_none();
             let eye_dome = settings.eye_dome || object.eye_dome && is_plain;
+            let shader = source.shader.as_ref().filter(|_| !has_scalars && object.shading != Shading::Normals);
+            let is_own = shader.is_some_and(|shader| shader.reads("model") || shader.reads("normal_matrix"));
             let key = (
                 Arc::as_ptr(source).addr(),
                 [has_scalars, eye_dome],
                 object.shading,
                 Submesh { material: 0, ..*submesh },
-                scale.to_bits(),
+                if is_own { first as u64 } else { scale.to_bits() },
             );
             let number = *self.known.entry(key).or_insert_with(|| {
-                let mut state = match has_scalars {
-                    true => MaterialState::of_scalars(source, object.shading, submesh, settings),
-                    false => MaterialState::new(source, object.shading, submesh, scale, settings),
+                let mut state = match shader {
+                    Some(shader) => MaterialState::of_shader(shader, source, object, submesh, settings),
+                    None if has_scalars => MaterialState::of_scalars(source, object.shading, submesh, settings),
+                    None => MaterialState::new(source, object.shading, submesh, scale, settings),
                 };
                 state.takes_eye_dome =
                     eye_dome && state.primitive == Primitive::Point && state.mode == ShadingMode::Unlit;
@@ -62,7 +66,9 @@ impl MaterialStates {
 
             let MaterialState { textures, data_textures, alpha, alpha_mode, .. } = &self.list[number as usize];
             self.any_blend |= *alpha_mode == AlphaMode::Blend;
-            if submesh.has_uvs && (textures.reads_uvs() || data_textures.reads_uvs() || alpha.reads_uvs()) {
+            if shader.is_some_and(|shader| shader.inputs().any(|name| name == "uv"))
+                || submesh.has_uvs && (textures.reads_uvs() || data_textures.reads_uvs() || alpha.reads_uvs())
+            {
                 mesh.topology.uvs();
             }
             if let Some((uv_set, normals)) = textures.tangent_uv_set.or(data_textures.tangent_uv_set).zip(normals) {
@@ -85,6 +91,11 @@ impl MaterialStates {
 
     pub fn get(&self, number: u32) -> &MaterialState {
         &self.list[number as usize]
+    }
+
+    /// After drawing: whether every shader's loops ended.
+    pub fn check(&self) -> Result<()> {
+        self.list.iter().filter_map(|material| material.shader.as_ref()).try_for_each(|shader| shader.binding.check())
     }
 
     pub fn any_blend(&self) -> bool {

@@ -17,6 +17,7 @@ mod phong;
 mod planes;
 mod point;
 mod sampler;
+mod shader;
 mod textures;
 mod tone_mapping;
 
@@ -32,5 +33,6 @@ pub(super) use pbr_material::{PbrPoint, Radiance};
 pub(super) use planes::{Barycentrics, Plane};
 pub(super) use point::{BATCH, SurfacePoint};
 pub(super) use sampler::{FetchScratch, Reading, Sampler, TexelRow};
+pub(super) use shader::{Binding, BoundShader, Fragments, Machine, VaryingPlanes, ViewUniforms};
 pub(super) use textures::{AlphaSources, TexelBatch, TextureBindings};
 pub(super) use tone_mapping::ToneMapping;
