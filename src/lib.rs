@@ -52,10 +52,13 @@ pub use softshade_core::render::{Buffer, Hit, Output, OutputImage, RayCaster, Re
 pub use softshade_core::scene::{
     Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Filters, FixedFunctionTerms,
     Framing, Lens, Light, LightKind, LightRig, Mapping, Material, Object, Orbit, PointSize, Projection, Reflection,
-    Scene, Section, Shading, ShadowFrustum, Texture, ToneMap, Transform, Transparency, View, Wrap,
+    Scene, Section, Shading, ShadowFrustum, Texture, ToneMap, Transform, Transparency, Uniform, View, Wrap,
 };
+pub use softshade_core::shader::{Condition, IntoLanes, Lanes, Shader, Stage};
 pub use softshade_core::simd::SimdLevel;
 pub use softshade_formats::animation::Clip;
 pub use softshade_formats::load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
 pub use softshade_formats::settings::{ActsOn, Setting, Settings, Style, Value, ValueKind};
+#[cfg(feature = "glsl")]
+pub use softshade_glsl::{fragment_shader, vertex_shader};
 pub use views::{CameraFile, CameraFormat, DataSetFiles, Playback, Timing};

@@ -1,4 +1,4 @@
-//! Options that several commands budget.
+//! Options that several commands share.
 
 use std::path::{Path, PathBuf};
 
@@ -78,6 +78,12 @@ impl SceneArgs {
         self.input.load(&self.loader(), input, budget, pictures).inspect(warn)
     }
 
+    /// With the files that the options name as they are now.
+    pub fn read_again(&self) -> Result<Self> {
+        let given = SettingArgs { settings: self.given.settings.read_again()?, ..self.given };
+        Ok(Self { given, ..self.clone() })
+    }
+
     pub fn loader(&self) -> Loader {
         self.scene.iter().fold(self.input.loader().with_settings(self.given.settings.clone()), Loader::with_template)
     }
@@ -92,6 +98,10 @@ impl SceneArgs {
 
     pub fn template(&self) -> Option<&Path> {
         self.scene.as_deref()
+    }
+
+    pub fn files(&self) -> &[PathBuf] {
+        self.given.settings.files()
     }
 
     pub fn size(&self) -> Option<[u32; 2]> {

@@ -20,7 +20,12 @@ impl<const DRAWS: bool> SettingArgs<DRAWS> {
         let mut settings = Settings::new();
         for setting in Self::offered() {
             let name = setting.name();
-            if setting.kind() != ValueKind::Switch {
+            if setting.kind() == ValueKind::Assignments {
+                matches
+                    .get_many::<String>(name)
+                    .map(|all| settings.set(name, Vec::from_iter(all.cloned())))
+                    .transpose()?;
+            } else if setting.kind() != ValueKind::Switch {
                 matches.get_one::<String>(name).map(|text| settings.parse(name, text)).transpose()?;
             } else if matches.get_flag(name) || matches.get_flag(&negated(name)) {
                 settings.set(name, matches.get_flag(name))?;
@@ -65,6 +70,9 @@ fn options(setting: &'static Setting) -> Vec<Arg> {
     vec![match setting.kind() {
         ValueKind::Number => valued.allow_negative_numbers(true),
         ValueKind::Numbers => valued.allow_hyphen_values(true),
+        ValueKind::Assignments => {
+            valued.long(setting.name().trim_end_matches('s')).visible_alias(setting.name()).action(ArgAction::Append)
+        }
         _ => valued,
     }]
 }

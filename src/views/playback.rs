@@ -8,6 +8,8 @@ use softshade_formats::load::Loaded;
 use super::swept_volume::SweptVolume;
 
 const MOST_FRAMES: usize = 100_000;
+/// Frames a second, where only shaders move.
+const SHADERS_RATE: f64 = 25.0;
 
 /// How a clip is divided into frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +18,8 @@ pub enum Timing {
     Frames(usize),
     /// [So many a second](Playback::at_rate).
     Rate(f64),
+    /// So many in all. Where only shaders move, and so nothing has a length, they come at so many a second.
+    FramesAtRate(usize, f64),
 }
 
 /// The frames of a scene's clips, from one camera that crops none of them, and over a ground that stays put.
@@ -49,18 +53,12 @@ pub struct Playback {
 
 impl Playback {
     /// So many frames, evenly over the [duration](Loaded::duration). The end is left out, since a loop has it as its
-    /// start.
+    /// start. Where only shaders move, there are 25 to a second.
     ///
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn of_frames(loaded: &Loaded, frames: usize) -> Result<Self> {
         Self::timed(loaded, Timing::Frames(frames), &Interrupt::default())
-    }
-
-    fn times_of_frames(loaded: &Loaded, frames: usize) -> Result<Vec<f64>> {
-        let duration = duration_of(loaded, "frames")?;
-        check_count(frames)?;
-        Ok((0..frames).map(|nth| duration * nth as f64 / frames as f64).collect())
     }
 
     /// So many frames a second, for the duration to the nearest frame.
@@ -72,8 +70,10 @@ impl Playback {
     }
 
     fn times_at_rate(loaded: &Loaded, fps: f64) -> Result<Vec<f64>> {
-        require(fps > 0.0 && fps.is_finite(), "fps", format_args!("must be a number over 0, not {fps:?}"))?;
-        let duration = duration_of(loaded, "fps")?;
+        check_rate(fps)?;
+        check_animated(loaded, "fps")?;
+        let endless = || Error::invalid("fps", "is given, but a shader's time has no end; give `frames` too");
+        let duration = loaded.duration().ok_or_else(endless)?;
         let frames = (duration * fps).round().max(1.0) as usize;
         let cause = format_args!("makes over {MOST_FRAMES} frames of a clip of {duration:?} s");
         require(frames <= MOST_FRAMES, "fps", cause)?;
@@ -87,7 +87,16 @@ impl Playback {
     pub fn timed(loaded: &Loaded, timing: Timing, interrupt: &Interrupt) -> Result<Self> {
         let (times, pace) = match timing {
             Timing::Frames(frames) => {
-                (Self::times_of_frames(loaded, frames)?, loaded.duration().map(|seconds| frames as f64 / seconds))
+                check_count(frames)?;
+                let duration = loaded.duration().unwrap_or(frames as f64 / SHADERS_RATE);
+                ((0..frames).map(|nth| duration * nth as f64 / frames as f64).collect(), Some(frames as f64 / duration))
+            }
+            Timing::FramesAtRate(frames, _) if loaded.duration().is_some() => {
+                return Self::timed(loaded, Timing::Frames(frames), interrupt);
+            }
+            Timing::FramesAtRate(frames, fps) => {
+                check_count(frames).and(check_rate(fps))?;
+                ((0..frames).map(|nth| nth as f64 / fps).collect(), Some(fps))
             }
             Timing::Rate(fps) => (Self::times_at_rate(loaded, fps)?, Some(fps)),
         };
@@ -103,7 +112,7 @@ impl Playback {
     /// If nothing is animated, there are not from 1 to 100,000 frames, or one cannot be posed or is not
     /// [valid](Scene::validate).
     pub fn new(loaded: &Loaded, times: impl IntoIterator<Item = f64>) -> Result<Self> {
-        duration_of(loaded, "frames")?;
+        check_animated(loaded, "frames")?;
         let mut later = times.into_iter();
         let mut times = Vec::from_iter(later.next());
         check_count(times.len().saturating_add(later.size_hint().0))?;
@@ -198,6 +207,10 @@ fn check_count(frames: usize) -> Result<()> {
     require((1..=MOST_FRAMES).contains(&frames), "frames", format_args!("must be from 1 to {MOST_FRAMES}"))
 }
 
-fn duration_of(loaded: &Loaded, setting: &str) -> Result<f64> {
-    loaded.duration().ok_or_else(|| Error::invalid(setting, "is given, but the model has no animation"))
+fn check_rate(fps: f64) -> Result<()> {
+    require(fps > 0.0 && fps.is_finite(), "fps", format_args!("must be a number over 0, not {fps:?}"))
+}
+
+fn check_animated(loaded: &Loaded, setting: &str) -> Result<()> {
+    require(loaded.is_animated(), setting, "is given, but the model has no animation")
 }

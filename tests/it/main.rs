@@ -39,6 +39,8 @@ mod folders;
 mod formats;
 mod gallery;
 mod game_helpers;
+#[cfg(feature = "glsl")]
+mod glsl;
 mod gltf;
 mod gltf_extensions;
 mod gltf_limits;
@@ -90,6 +92,8 @@ mod scalars;
 mod scene_file;
 mod section;
 mod settings;
+#[cfg(feature = "glsl")]
+mod shaders;
 mod sheet;
 #[cfg(all(feature = "cli", unix))]
 mod signals;

@@ -26,7 +26,7 @@ pub struct ViewArgs {
     /// That file's format: opencv, or nerf for a transforms.json [default: opencv]
     #[arg(long, value_name = "FORMAT", requires = "write_cameras")]
     pub camera_format: Option<CameraFormat>,
-    /// Play the model's clip in so many frames, from one camera that crops none; with other views, it loops over those
+    /// Play the model's clip, or its shaders' time, in so many frames, from one camera that crops none; with other views, it loops over those
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     frames: Option<u32>,
     /// Frames per second, such as 25, 29.97 or 30000/1001. Alone, it plays the model's clip at that rate [default: 25, or the pace of --frames]
@@ -64,6 +64,7 @@ impl ViewArgs {
         };
         // A rate is that of some frames. Where nothing else gives any, they are the clip's.
         let at_rate = self.fps.filter(|_| matches!(views, Views::Own)).map(Timing::Rate);
-        Ok((views, self.frames.map(|count| Timing::Frames(count as usize)).or(at_rate)))
+        let counted = |count| self.fps.map_or(Timing::Frames(count), |fps| Timing::FramesAtRate(count, fps));
+        Ok((views, self.frames.map(|count| counted(count as usize)).or(at_rate)))
     }
 }

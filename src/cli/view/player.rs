@@ -37,7 +37,7 @@ impl Player {
 
     /// Puts a new load where the one before it was. If that no longer has the clip, it starts afresh.
     pub fn resume(&mut self, loaded: &mut Loaded) -> Result<()> {
-        if loaded.duration().is_none() || self.clip.is_some_and(|clip| loaded.pose(clip, 0.0).is_err()) {
+        if !loaded.is_animated() || self.clip.is_some_and(|clip| loaded.pose(clip, 0.0).is_err()) {
             *self = Self::default();
         }
         self.elapsed.map_or(Ok(()), |elapsed| self.show(loaded, elapsed))
@@ -52,7 +52,10 @@ impl Player {
 
     /// For the status line.
     pub fn describe(&self, loaded: &Loaded) -> Option<String> {
-        loaded.duration()?;
+        let paused = if self.is_playing { "" } else { ", paused" };
+        if loaded.duration().is_none() {
+            return loaded.is_animated().then(|| format!("time {:.2} s{paused}", loaded.scene.time));
+        }
         let Some((clip, seconds)) = loaded.shown_pose() else { return Some("Space plays".into()) };
         let (name, length) = match clip {
             Clip::Number(number) => match loaded.animations.get(number - 1)? {
@@ -61,7 +64,7 @@ impl Player {
             },
             _ => ("all clips".into(), loaded.duration()?),
         };
-        Some(format!("{name} {seconds:.2} of {length:.2} s{}", if self.is_playing { "" } else { ", paused" }))
+        Some(format!("{name} {seconds:.2} of {length:.2} s{paused}"))
     }
 
     fn show(&mut self, loaded: &mut Loaded, elapsed: f64) -> Result<()> {

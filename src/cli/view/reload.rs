@@ -18,12 +18,16 @@ pub fn watch(input: PathBuf, options: SceneArgs) -> Result<Receiver<Result<Loade
     let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build()?;
     let (sender, receiver) = channel();
     std::thread::spawn(move || {
-        let mut files: Vec<PathBuf> = [input.clone()].into_iter().chain(options.template().map(Into::into)).collect();
-        loop {
+        let mut files: Vec<PathBuf> = [input.clone()]
+            .into_iter()
+            .chain(options.template().map(Into::into))
+            .chain(options.files().iter().cloned())
+            .collect();
+        for is_first in [true].into_iter().chain(std::iter::repeat(false)) {
             // Before reading, so that a save during the load is not missed.
             let mut seen = stamps(&files);
             let load = pool.install(|| {
-                let loaded = options.load(&input)?;
+                let loaded = if is_first { options.load(&input) } else { options.read_again()?.load(&input) }?;
                 Renderer::new().prepare(&loaded.scene)?;
                 Ok(loaded)
             });

@@ -124,6 +124,8 @@ impl Viewer {
         if self.files_camera.replace(scene.camera.clone()).as_ref() != Some(&scene.camera) {
             self.orbit = Orbit::new(scene);
         }
+        // A shader that goes by the time is written to be seen moving.
+        self.player.is_playing |= loaded.scene.reads_time() && !self.loaded.scene.reads_time();
         self.loaded = loaded;
         self.animate(Player::resume);
     }
@@ -246,7 +248,8 @@ impl Viewer {
             'o' => orbit.toggle_orthographic(self.loaded.scene.size[1]),
             'x'..='z' => orbit.look_along(DVec3::AXES[key as usize - 'x' as usize]),
             'f' => orbit.frame(self.player.sweep(&self.loaded).as_ref().unwrap_or(&self.loaded.scene)),
-            ' ' | ',' | '.' | 'a' if self.loaded.duration().is_none() => self.tell("Nothing here is animated.".into()),
+            ' ' | ',' | '.' | 'a' if !self.loaded.is_animated() => self.tell("Nothing here is animated.".into()),
+            'a' if self.loaded.duration().is_none() => self.tell("There are no clips.".into()),
             ' ' => self.player.is_playing ^= true,
             ',' => self.animate(|player, loaded| player.step(loaded, -1.0)),
             '.' => self.animate(|player, loaded| player.step(loaded, 1.0)),

@@ -99,7 +99,7 @@ impl Batch {
         let layout = Layout::new(&self.files, self.views.listed())?;
         let count = self.views.count().or(match self.timing {
             None => Some(1),
-            Some(Timing::Frames(frames)) => Some(frames),
+            Some(Timing::Frames(frames) | Timing::FramesAtRate(frames, _)) => Some(frames),
             Some(Timing::Rate(_)) => None,
         });
         // Two frames show up whatever more would.

@@ -52,6 +52,8 @@ pub(crate) struct Animator {
     /// In the order of their objects.
     instances: Vec<Instance>,
     robots: Vec<Articulation>,
+    /// The latest time that a pose was given. Shaders go by it.
+    pub seconds: Option<f64>,
 }
 
 /// A change of pose. A model keeps what is left out, which at first is its default clip and time 0.
@@ -72,13 +74,13 @@ impl Animator {
         let triangle_counts = objects.iter().map(|object| object.mesh.triangle_count()).collect();
         Self {
             instances: vec![Instance::new(AnimatedModel::new(clips, triangle_counts, graph, source))],
-            robots: Vec::new(),
+            ..Self::default()
         }
     }
 
     /// For a scene of one robot's objects, which it takes from their links' frames to the robot's.
     pub fn of_robot(robot: Robot, link_of_object: Vec<usize>, objects: &mut [Object]) -> Self {
-        Self { instances: Vec::new(), robots: vec![Articulation::new(robot, link_of_object, objects)] }
+        Self { robots: vec![Articulation::new(robot, link_of_object, objects)], ..Self::default() }
     }
 
     /// For a model that a scene file names, whose cameras and lights are not on offer.
@@ -105,6 +107,7 @@ impl Animator {
         self.instances.append(&mut other.instances);
         other.robots.iter_mut().for_each(|robot| robot.first_object += first_object);
         self.robots.append(&mut other.robots);
+        self.seconds = other.seconds.or(self.seconds);
     }
 
     /// The robots' joints that can be set, with their values.
@@ -177,6 +180,8 @@ impl Animator {
         }
         self.show(&moments, targets)?;
         moments.into_iter().for_each(|(nth, moment)| self.instances[nth].chosen = moment);
+        self.seconds = seconds.or(self.seconds);
+        targets.scene.time = self.seconds.unwrap_or(targets.scene.time);
         Ok(())
     }
 
@@ -188,7 +193,9 @@ impl Animator {
             let length = instance.model.length(clip);
             Moment { clip, seconds: if length > 0.0 { (seconds + elapsed).rem_euclid(length) } else { 0.0 } }
         };
-        self.show(&Vec::from_iter(self.instances.iter().map(later).enumerate()), targets)
+        self.show(&Vec::from_iter(self.instances.iter().map(later).enumerate()), targets)?;
+        targets.scene.time = self.seconds.unwrap_or(0.0) + elapsed;
+        Ok(())
     }
 
     /// After an error, nothing has changed.

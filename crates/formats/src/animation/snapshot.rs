@@ -11,7 +11,7 @@ use super::{
     Influences, Interpolation, Keyframes, Local, MorphTarget, Place, Property, SceneGraph, Skin, Trs, Vertices,
 };
 
-snapshot!(struct Animator { instances, robots });
+snapshot!(struct Animator { instances, robots, seconds });
 snapshot!(struct Instance { model, first_object, placements, chosen, shown, to_cameras } if instance_is_sound);
 snapshot!(struct Moment { clip, seconds });
 snapshot!(

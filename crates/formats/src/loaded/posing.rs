@@ -34,7 +34,7 @@ impl Loaded {
     /// A model that was given no pose plays its first clip from the start, or [all](Clip::All) of them if no two move
     /// the same thing.
     ///
-    /// Each call counts from the chosen pose, and not from the call before.
+    /// Shaders' [`time`](softshade_core::scene::Scene::time) goes on too, and never round. Each call counts from the chosen pose, and not from the call before.
     ///
     /// # Errors
     /// As for `pose`. A scene without animation stays as it is.
@@ -45,6 +45,11 @@ impl Loaded {
     /// The seconds that it takes to [play](Self::play) the longest of the chosen clips, if anything is animated.
     pub fn duration(&self) -> Option<f64> {
         self.animator.duration()
+    }
+
+    /// Whether [playing](Self::play) changes anything: it has a clip, or a shader that goes by the time.
+    pub fn is_animated(&self) -> bool {
+        self.duration().is_some() || self.scene.reads_time()
     }
 
     /// The clip that shows, by its number or as all, and the seconds into it; or `None` in the file's own pose.

@@ -29,6 +29,7 @@ pub(crate) enum Format {
     Off,
     Xyz,
     Urdf,
+    Shader,
 }
 
 impl Format {
@@ -91,6 +92,12 @@ impl Format {
             _ if after_prolog(&start).starts_with("<robot") && !is_stl => Self::Urdf,
             "urdf" | "xacro" if first_line.starts_with('<') => Self::Urdf,
             "toml" => Self::Scene,
+            "frag" | "fs" | "fsh" | "glsl" if !is_binary => Self::Shader,
+            "vert" | "vs" | "vsh" if !is_binary => {
+                return refuse(
+                    "is a vertex shader; open the fragment shader of its name, or give it as `vertex_shader`".into(),
+                );
+            }
             "obj" => Self::Obj,
             "stl" => Self::Stl,
             "ply" => Self::Ply,

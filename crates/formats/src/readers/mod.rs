@@ -7,6 +7,7 @@ mod collada;
 mod fbx;
 mod foreign;
 mod format;
+mod glsl;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod obj;
@@ -31,6 +32,7 @@ use std::path::Path;
 pub use foreign::UNREAD_MODEL_EXTENSIONS;
 pub(crate) use format::Format;
 pub use format::MODEL_EXTENSIONS;
+pub(crate) use glsl::compile;
 use softshade_core::error::{Error, Result};
 use softshade_core::memory;
 
@@ -44,6 +46,7 @@ pub(crate) fn load_model(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Resu
         // A robot is made of other models.
         #[cfg(feature = "urdf")]
         Format::Urdf => files.near(path, |files| urdf::read(files, path, &bytes, load_part)),
+        Format::Shader => files.near(path, |files| glsl::read(files, path, &bytes)),
         _ => files.near(path, |files| load_part(files, path, bytes)),
     }
 }
@@ -81,6 +84,7 @@ fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
             Err(Error::malformed(path, None, "is a robot, and a link's mesh must be a model"))
         }
         Format::Urdf => Err(foreign::left_out(path, "is a URDF file", "urdf")),
+        Format::Shader => Err(Error::malformed(path, None, "is a shader, and a `mesh` must be a model")),
         Format::Scene => Err(Error::malformed(path, None, "is a scene file, and an object's `mesh` must be a model")),
     }
 }

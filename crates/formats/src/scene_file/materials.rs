@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use softshade_core::error::{Error, Result};
 use softshade_core::picture::Color;
-use softshade_core::scene::{Filter, Mapping, Reflection, Slot, Texture, Wrap};
+use softshade_core::scene::{Filter, Mapping, Reflection, Slot, Texture, Uniform, Wrap};
+use softshade_core::shader::Shader;
 
 use super::paths;
 use super::values::{OneOr, Read};
 use crate::files::Files;
+use crate::settings::{FromValue, Source, Uniforms, Value};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with a name, such as [material.clay]")]
@@ -46,6 +48,10 @@ pub(super) struct MaterialTable {
     pub thickness: Option<Read<f32>>,
     pub attenuation_color: Option<Read<Color>>,
     pub attenuation_distance: Option<Read<f32>>,
+
+    pub shader: Option<Read<Value>>,
+    pub vertex_shader: Option<Read<Value>>,
+    pub uniforms: Option<Read<Value>>,
 
     /// Each map's file, as it is written.
     #[serde(skip)]
@@ -87,4 +93,30 @@ pub(super) fn read_maps(
         Some(fault) => Err(fault),
         None => Ok(paths.into_iter().map(|paths| paths.map(|path| files.texture(&path?))).collect()),
     }
+}
+
+/// What a table's keys for shaders come to.
+pub(super) struct Shaders {
+    pub fragment: Option<Shader>,
+    pub vertex: Option<Shader>,
+    pub uniforms: Vec<(String, Uniform)>,
+}
+
+pub(super) fn read_shaders(files: &mut Files, scene_file: &Path, table: &MaterialTable) -> Result<Shaders> {
+    fn read<T: FromValue>(
+        files: &mut Files,
+        scene_file: &Path,
+        key: &'static str,
+        value: &Option<Read<Value>>,
+    ) -> Result<Option<T>> {
+        let read = |Read(value): &Read<Value>| {
+            T::from_value(value, &mut |written| paths::read(files, scene_file, key, written))
+        };
+        value.as_ref().map(read).transpose().map_err(|error| error.renamed(|_| Some(key)))
+    }
+    Ok(Shaders {
+        fragment: read(files, scene_file, "shader", &table.shader)?.map(|Source::<false>(shader)| shader),
+        vertex: read(files, scene_file, "vertex_shader", &table.vertex_shader)?.map(|Source::<true>(shader)| shader),
+        uniforms: read(files, scene_file, "uniforms", &table.uniforms)?.map_or(Vec::new(), |Uniforms(all)| all),
+    })
 }

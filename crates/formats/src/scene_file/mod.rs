@@ -50,6 +50,6 @@ fn build(files: &mut Files, path: &Path, table: SceneTable, input: Option<(Scene
     let input = input.map(|(input, animator)| Group { objects: input.objects, animator });
     let Group { objects, animator } =
         ObjectBuilder::new(files, path, materials, &shared).place_all(table.object, input)?;
-    scene.objects = objects;
+    (scene.objects, scene.time) = (objects, animator.seconds.unwrap_or(0.0));
     Ok(Loaded { scene, animator, ..Loaded::default() })
 }

@@ -8,7 +8,7 @@ use softshade_core::error::Result;
 use softshade_core::picture::Color;
 use softshade_core::scene::{Filters, Material, Object, Reflection, Slot, Texture, Transparency, Variants};
 
-use super::materials::{Maps, MaterialTable, in_table, read_maps};
+use super::materials::{Maps, MaterialTable, Shaders, in_table, read_maps, read_shaders};
 use super::values::{OneOr, Read, given};
 use crate::files::Files;
 use crate::text::short_name;
@@ -18,6 +18,7 @@ pub(super) struct Paint {
     name: String,
     table: MaterialTable,
     maps: Maps,
+    shaders: Shaders,
     /// By the address of what it was laid over, which is held so that nothing else can take its place.
     made: HashMap<usize, [Arc<Material>; 2]>,
     made_variants: HashMap<usize, [Arc<Variants>; 2]>,
@@ -30,7 +31,9 @@ pub(super) fn build(
 ) -> Result<BTreeMap<String, Paint>> {
     let maps = read_maps(files, scene_file, &tables)?;
     let paint = |((name, table), maps): ((String, MaterialTable), Maps)| {
-        let paint = Paint { name: name.clone(), table, maps, made: HashMap::new(), made_variants: HashMap::new() };
+        let shaders = read_shaders(files, scene_file, &table).map_err(|error| in_table(&name, error))?;
+        let paint =
+            Paint { name: name.clone(), table, maps, shaders, made: HashMap::new(), made_variants: HashMap::new() };
         paint.check().map_err(|error| in_table(&name, error))?;
         Ok((name, paint))
     };
@@ -118,8 +121,11 @@ impl Paint {
                 (None, Transparency::Opaque) if gives_opacity => Transparency::Blend,
                 (None, inherited) => inherited,
             },
+            shader: self.shaders.fragment.clone().or_else(|| base.shader.clone()),
+            vertex_shader: self.shaders.vertex.clone().or_else(|| base.vertex_shader.clone()),
             ..base.clone()
         };
+        material.uniforms.extend(self.shaders.uniforms.iter().cloned());
         let implied = if self.set_pbr_terms(&mut material) { Reflection::Pbr } else { base.reflection };
         material.reflection = given(table.reflection).unwrap_or(implied);
         for (slot, own) in Slot::ALL.into_iter().zip(&self.maps) {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use softshade_core::error::{Error, Result};
-use softshade_core::picture::Encoded;
 
 use super::paths;
 use crate::files::Files;
@@ -32,13 +31,7 @@ pub(super) fn keys_of(table: &str) -> impl Iterator<Item = (&'static str, &'stat
 pub(super) fn read(files: &mut Files, scene_file: &Path, keys: Keys) -> Result<Settings> {
     let mut settings = Settings::new();
     for (setting, value) in keys {
-        let mut read_file = |written: &str| {
-            let path = paths::find(files, scene_file, setting.name(), written)?;
-            let bytes = files.read(&path)?;
-            // It may become an environment, which has four floats to a pixel.
-            Encoded::new(&path, &bytes).map_or(Ok(()), |encoded| files.admit_picture(&path, &encoded, 16))?;
-            Ok((path, bytes))
-        };
+        let mut read_file = |written: &str| paths::read(files, scene_file, setting.name(), written);
         settings.set_with(setting.name(), value, &mut read_file)?;
     }
     Ok(settings)

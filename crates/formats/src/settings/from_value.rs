@@ -12,6 +12,10 @@ use super::value::{Value, ValueKind};
 /// Gives the path and bytes of a file that a value names. A scene file's own looks beside it, and within the root.
 pub(crate) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<(PathBuf, Vec<u8>)>;
 
+pub(super) fn read_anywhere(path: &str) -> Result<(PathBuf, Vec<u8>)> {
+    std::fs::read(path).map(|bytes| (path.into(), bytes)).map_err(|cause| Error::read(path.as_ref(), cause))
+}
+
 /// An [`Error::Invalid`] from here need not name the setting: the caller puts that in.
 pub(crate) trait FromValue: Sized {
     const KIND: ValueKind = ValueKind::Text;

@@ -5,6 +5,7 @@ mod npy;
 mod pictures;
 mod scalars;
 mod setting;
+mod shaders;
 mod style;
 mod table;
 mod value;
@@ -16,6 +17,7 @@ use std::path::PathBuf;
 pub(crate) use from_value::{FromValue, ReadFile, Word};
 pub(crate) use setting::Edit;
 pub use setting::{ActsOn, Setting};
+pub(crate) use shaders::{Source, Uniforms};
 pub use style::Style;
 pub use value::{Value, ValueKind};
 
@@ -74,10 +76,7 @@ impl Settings {
     /// # Errors
     /// If there is no such setting, or the value is not of its kind. Ranges are checked when it is applied.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Result<&mut Self> {
-        let mut read = |path: &str| {
-            std::fs::read(path).map(|bytes| (path.into(), bytes)).map_err(|cause| Error::read(path.as_ref(), cause))
-        };
-        self.set_with(name, value.into(), &mut read).map(|()| self)
+        self.set_with(name, value.into(), &mut from_value::read_anywhere).map(|()| self)
     }
 
     /// Like [`set`](Self::set), from text as it is typed on a command line.
@@ -86,6 +85,16 @@ impl Settings {
     /// As for `set`.
     pub fn parse(&mut self, name: &str, text: &str) -> Result<&mut Self> {
         self.set(name, TABLE[place_of(name)?].kind().parse(text))
+    }
+
+    /// The same, with the files that they name as those are now.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
+    pub fn read_again(&self) -> Result<Self> {
+        let mut again = Self::new();
+        self.given.values().try_for_each(|given| again.set(given.setting.name(), given.value.clone()).map(drop))?;
+        Ok(again)
     }
 
     /// What the setting of this [name](Setting::name) was given, if anything.

@@ -1,7 +1,6 @@
 //! Bundles of settings.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use softshade_core::environment::Environment;
 use softshade_core::mesh::Faces;
@@ -40,13 +39,7 @@ impl Style {
         (scene.occlusion, scene.ground, scene.vignette, scene.pbr) = (true, true, true, true);
         scene.camera.frame = Framing::Subject;
         if self == Self::Clay {
-            let mut made = HashMap::new();
-            for material in scene.objects.iter_mut().flat_map(|object| &mut object.materials) {
-                // The old one is held, so that no other can take its address.
-                let (_, clay) =
-                    made.entry(Arc::as_ptr(material)).or_insert_with(|| (material.clone(), Arc::new(clay(material))));
-                *material = clay.clone();
-            }
+            scene.change_materials(clay);
         }
     }
 }

@@ -24,6 +24,7 @@ pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
         ("Picture", picture()),
         ("Light", light()),
         ("Scalars", super::scalars::rows()),
+        ("Shaders", super::shaders::rows()),
         ("Camera", camera()),
         ("Normals", normals()),
     ];
@@ -43,7 +44,7 @@ fn animation() -> Vec<Setting> {
             Ok(())
         })
         .at("object.time")
-        .about("SECONDS", "The moment of that clip [default: 0; with neither, the file's own pose]"),
+        .about("SECONDS", "The moment of that clip, and the shaders' `time` [default: 0; with neither, the file's own pose]"),
         Setting::of_model("joints", ActsOn::Pose, |edit, Joints(joints)| {
             edit.animator.as_deref_mut().unwrap_or(&mut Default::default()).set_joints(joints, &mut edit.scene.objects)
         })

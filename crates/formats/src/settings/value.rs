@@ -4,6 +4,7 @@ use std::fmt;
 
 use softshade_core::environment::Environment;
 use softshade_core::scene::Texture;
+use softshade_core::shader::Shader;
 
 /// A value as a scene file or another language gives it.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +22,8 @@ pub enum Value {
     Texture(Texture),
     /// An environment that is in memory, in place of its map's path.
     Environment(Environment),
+    /// A shader that is compiled, in place of its source or path.
+    Shader(Shader),
 }
 
 /// The sort of [`Value`] that a setting takes.
@@ -37,6 +40,8 @@ pub enum ValueKind {
     Color,
     /// A word, a name or a path.
     Text,
+    /// A list of names with their values. As an option it takes one, such as `bands=3`, and may be repeated.
+    Assignments,
 }
 
 impl ValueKind {
@@ -47,7 +52,7 @@ impl ValueKind {
             Self::Switch => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),
             Self::Number => number(text),
             Self::Numbers if text.contains(',') => text.split(',').map(number).collect::<Option<_>>().map(Value::List),
-            Self::Numbers | Self::Color | Self::Text => None,
+            Self::Numbers | Self::Color | Self::Text | Self::Assignments => None,
         };
         value.unwrap_or_else(|| text.into())
     }
@@ -64,6 +69,7 @@ impl fmt::Display for Value {
             Self::List(items) => write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
             Self::Texture(_) => f.write_str("a picture"),
             Self::Environment(_) => f.write_str("an environment"),
+            Self::Shader(_) => f.write_str("a shader"),
         }
     }
 }
