@@ -20,13 +20,14 @@ HEAD = """\
 # ruff: noqa: E501
 
 from collections.abc import Mapping
-from typing import Literal, SupportsFloat, SupportsIndex, TypedDict
+from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict
 
 from numpy.typing import ArrayLike
 
 from ._arguments import Path, Switch
 from ._colors import ColorLike, PictureLike
 from ._environment import Environment
+from ._shaders import ShaderLike
 from ._texture import Texture
 """
 
@@ -36,6 +37,7 @@ TYPE_OF_KIND = {
     "Numbers": "ArrayLike",
     "Color": "ColorLike",
     "Text": "str",
+    "Assignments": "Mapping[str, Any]",
 }
 
 # Those that take more, or less, than their kind does.
@@ -47,6 +49,8 @@ TYPE_OF_OPTION = {
     "joints": "Mapping[str, SupportsFloat | str] | str",
     "point_size": 'SupportsFloat | Literal["auto"]',
     "samples": "SupportsIndex",
+    "shader": "ShaderLike",
+    "vertex_shader": "ShaderLike",
     "variant": "str | SupportsIndex",
 }
 

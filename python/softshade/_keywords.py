@@ -3,13 +3,14 @@
 # ruff: noqa: E501
 
 from collections.abc import Mapping
-from typing import Literal, SupportsFloat, SupportsIndex, TypedDict
+from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict
 
 from numpy.typing import ArrayLike
 
 from ._arguments import Path, Switch
 from ._colors import ColorLike, PictureLike
 from ._environment import Environment
+from ._shaders import ShaderLike
 from ._texture import Texture
 
 
@@ -57,7 +58,7 @@ class OptionKeywords(CameraKeywords, total=False):
     animation: str | SupportsIndex | None
     """Pose by one of the file's clips: its name, its number from 1, or all [default: 1, or all if no two move the same thing]."""
     time: SupportsFloat | None
-    """The moment of that clip [default: 0; with neither, the file's own pose]."""
+    """The moment of that clip, and the shaders' `time` [default: 0; with neither, the file's own pose]."""
     joints: Mapping[str, SupportsFloat | str] | str | None
     """Set a URDF's joints, in radians or metres; or in degrees, as in elbow=90deg [default: 0]."""
     variant: str | SupportsIndex | None
@@ -152,6 +153,12 @@ class OptionKeywords(CameraKeywords, total=False):
     """Draw the colour map with its values."""
     colorbar_title: str | None
     """Write this over the colour bar [default: the scalar's name]."""
+    shader: ShaderLike | None
+    """Shade every object with a GLSL fragment shader."""
+    vertex_shader: ShaderLike | None
+    """Move every object with a GLSL vertex shader."""
+    uniforms: Mapping[str, Any] | None
+    """Set a uniform: to numbers with commas between them, a colour, or a picture's path."""
     fit: Switch | None
     """Centre the model, scale it into the unit ball, and stand it with +Y up."""
     section: ArrayLike | None
@@ -207,6 +214,12 @@ class MaterialKeywords(TypedDict, total=False):
     """Multiplies the opacity by its alpha or, if it has none, by its red."""
     metallic_roughness_map: Texture | PictureLike | None
     """Its green multiplies roughness, and its blue metallic."""
+    shader: ShaderLike | None
+    """A fragment shader: GLSL, or its path. It gives the colour."""
+    vertex_shader: ShaderLike | None
+    """A vertex shader, which moves the geometry."""
+    uniforms: Mapping[str, Any] | None
+    """For those, by name: numbers, arrays with matrices row by row, and pictures."""
     occlusion_map: Texture | PictureLike | None
     """Its red is how much ambient and environment light reaches a point."""
     occlusion_strength: SupportsFloat | None

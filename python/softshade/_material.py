@@ -1,5 +1,6 @@
 """How a surface answers light."""
 
+from collections.abc import Mapping, MutableMapping
 from typing import Any, SupportsFloat
 
 from numpy.typing import ArrayLike
@@ -8,7 +9,9 @@ from . import _native
 from ._arguments import Switch, Unpack, Vector, number, optional, switch, text, vector
 from ._colors import ColorLike, PictureLike, color, surface_color
 from ._keywords import MaterialKeywords
+from ._native import Shader
 from ._part import Field, Part
+from ._shaders import ShaderLike, Uniforms, shader, uniforms, unwrapped
 from ._texture import Texture, texture, wrap_texture
 
 
@@ -93,6 +96,16 @@ class Material(Part):
     opacity_map = _map("Multiplies the opacity by its alpha or, if it has none, by its red.")
     metallic_roughness_map = _map("Its green multiplies roughness, and its blue metallic.")
 
+    shader = Field[Shader | None, ShaderLike | None](
+        shader, "A fragment shader: GLSL, or its path. It gives the colour."
+    )
+    vertex_shader = Field[Shader | None, ShaderLike | None](
+        shader.convert, "A vertex shader, which moves the geometry."
+    )
+    uniforms = Field[MutableMapping[str, Any], Mapping[str, Any]](
+        uniforms, "For those, by name: numbers, arrays with matrices row by row, and pictures."
+    )
+
     # The rest are for "pbr", and mean what they do in glTF.
     occlusion_map = _map("Its red is how much ambient and environment light reaches a point.")
     occlusion_strength = _number("From 0 for no effect to 1, the default.")
@@ -131,11 +144,13 @@ class Material(Part):
             self.diffuse = "white"
 
     def _get(self, name: str) -> Any:
+        if name == "uniforms":
+            return Uniforms(lambda: self._native.get(name), lambda values: setattr(self, name, values))
         return self._maps.get(name) or super()._get(name)
 
     def _set(self, fields: dict[str, Any]) -> None:
         maps = {name: value for name, value in fields.items() if name in _MAPS}
-        super()._set(fields | {name: value and value._native for name, value in maps.items()})
+        super()._set({name: unwrapped(value) for name, value in fields.items()})
         self._maps = self._maps | maps
 
     def __getstate__(self) -> tuple[_native.Material, dict[str, Texture | None]]:

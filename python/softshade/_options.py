@@ -10,6 +10,7 @@ from ._arguments import MATRIX_ROUNDING, affine, number, numbers, path, text, un
 from ._colors import color
 from ._environment import Environment, environment
 from ._errors import InvalidValueError
+from ._shaders import shader, uniforms, unwrapped
 from ._texture import Texture, texture
 
 _TABLE = _native.setting_table()
@@ -39,6 +40,10 @@ def _plain(name: str, value: Any) -> Any:
         elif isinstance(value, bytes):
             value = _native.open_photograph(name, value)
         return texture(name, value)
+    if name in ("shader", "vertex_shader"):
+        return shader(name, value)
+    if name == "uniforms":
+        return value if isinstance(value, list) else uniforms(name, value)
     if name == "joints" and not isinstance(value, str):
         if not isinstance(value, Mapping | list):
             raise wrong_type(name, "a dict of numbers by name", value)
@@ -75,8 +80,9 @@ def intrinsics(name: str, value: Any) -> list[float]:
 
 def settings(options: dict[str, Any], base: _native.Settings | None = None) -> _native.Settings:
     """From `plain` options."""
-    unwrapped = {name: v._native if isinstance(v, Texture | Environment) else v for name, v in options.items()}
-    return (base or _native.Settings()).replace(unwrapped)
+    native = {name: unwrapped(v) if name == "uniforms" else v for name, v in options.items()}
+    native |= {name: v._native for name, v in options.items() if isinstance(v, Texture | Environment)}
+    return (base or _native.Settings()).replace(native)
 
 
 def only_view(options: Mapping[str, Any]) -> dict[str, Any]:

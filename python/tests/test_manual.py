@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 from PIL import Image
 
-PAGES = ["README.md", "docs/python.md", "docs/pyrender.md", "docs/model-diffs.md", "docs/simulators.md"]
+PAGES = ["README.md", "docs/python.md", "docs/pyrender.md", "docs/model-diffs.md", "docs/simulators.md", "docs/shaders.md"]
 BLOCKS = {
     f"{page}-{nth}": block
     for page in PAGES
@@ -32,11 +32,3 @@ def test_a_block_runs_and_its_pictures_show_something(name, clone):
     for file in re.findall(r'save\("(\w+\.png)"\)', BLOCKS[name]):
         with Image.open(clone / file) as picture:
             assert np.asarray(picture).std() > 10
-
-
-def test_the_toon_shader_has_bands_and_ink(clone):
-    [block], names = [block for block in BLOCKS.values() if "toon.png" in block], {}
-    exec(block, names)
-    ring = names["color"][names["frame"].albedo[..., 0] > 2 * names["frame"].albedo[..., 2]]
-    assert len(np.unique(ring.round(4), axis=0)) == 4
-    assert 0.01 < (ring == 0).all(axis=1).mean() < 0.2

@@ -21,6 +21,7 @@ mod poses;
 mod rays;
 mod scene;
 mod settings;
+mod shader;
 mod snapshot;
 
 #[pyo3::pymodule]
@@ -51,6 +52,7 @@ mod _native {
         rays::cast,
         scene::{Scene, load},
         settings::{Settings, setting_table},
+        shader::Shader,
         snapshot::Snapshot,
     };
 

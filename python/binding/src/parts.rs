@@ -101,6 +101,7 @@ part!(Material(Arc<softshade::Material>) {
     clearcoat, clearcoat_map, clearcoat_roughness, clearcoat_roughness_map, clearcoat_normal_map,
     clearcoat_normal_scale, sheen, sheen_map, sheen_roughness, sheen_roughness_map, transmission, transmission_map,
     thickness, thickness_map, attenuation_color, attenuation_distance,
+    shader, vertex_shader, uniforms,
 });
 
 part!(Texture(softshade::Texture) { wrap, filter = filter.magnified, min_filter = filter.minified, transform, uv_set });

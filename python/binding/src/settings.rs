@@ -8,6 +8,7 @@ use crate::environment::Environment;
 use crate::error::Result;
 use crate::parts::Texture;
 use crate::pool;
+use crate::shader::Shader;
 
 #[pyclass(frozen, module = "softshade._native")]
 pub struct Settings(pub softshade::Settings);
@@ -38,11 +39,13 @@ impl Settings {
     }
 }
 
-fn value(given: &Bound<'_, PyAny>) -> PyResult<Value> {
+pub fn value(given: &Bound<'_, PyAny>) -> PyResult<Value> {
     if let Ok(items) = given.cast::<PyList>() {
         items.iter().map(|item| value(&item)).collect::<PyResult<_>>().map(Value::List)
     } else if let Ok(texture) = given.cast::<Texture>() {
         Ok(Value::Texture(texture.get().0.clone()))
+    } else if let Ok(shader) = given.cast::<Shader>() {
+        Ok(Value::Shader(shader.get().0.clone()))
     } else if let Ok(environment) = given.cast::<Environment>() {
         Ok(Value::Environment(environment.get().0.clone()))
     } else if given.is_instance_of::<PyBool>() {

@@ -9,7 +9,7 @@ import sys
 
 from softshade._stand_ins import hook_import
 
-from . import trackball
+from . import shader_program, trackball
 from .camera import Camera, IntrinsicsCamera, OrthographicCamera, PerspectiveCamera
 from .constants import GLTF, RenderFlags, TextAlign
 from .light import DirectionalLight, Light, PointLight, SpotLight
@@ -50,6 +50,7 @@ __all__ = [
     "Viewer",
     "__version__",
     "install",
+    "shader_program",
     "trackball",
 ]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 import softshade as ss
 
-from . import _lamps, _shading
+from . import _lamps, _shading, _uniforms
 from ._attributes import Array
 from ._geometry import SMOOTH, Geometry
 from ._shading import Lighting
@@ -17,6 +17,7 @@ from .constants import RenderFlags
 from .node import Node
 from .primitive import Primitive
 from .scene import Scene, world_poses
+from .shader_program import ShaderProgram
 from .texture import Texture
 
 Key = TypeVar("Key")
@@ -58,6 +59,8 @@ class Request(NamedTuple):
     # Only these nodes are drawn, each in its one colour.
     labels: Mapping[Node, Any] | None
     point_size: float
+    # A user's own, with `get_program`.
+    programs: Any
 
 
 class Look(NamedTuple):
@@ -76,6 +79,7 @@ class Look(NamedTuple):
     # Lamps light a face's back by the normal of its front, so the backs are a mesh of their own.
     has_lit_backs: bool
     point_size: float
+    program: ShaderProgram | None
 
 
 class Part(NamedTuple):
@@ -119,7 +123,7 @@ class Stage:
         for recent in vars(self).values():
             if isinstance(recent, _Recent):
                 recent.next_frame()
-        source, self.size, mode, _, labels, _ = request
+        source, self.size, mode, _, labels, *_ = request
         self.samples, self.is_lit = 4 if labels is None else 1, mode is Mode.LIT
         assert camera_node.camera is not None
         projection = np.asarray(camera_node.camera.get_projection_matrix(*self.size), float)
@@ -139,6 +143,7 @@ class Stage:
         looks = {one: self._look(one, request, lighting) for one in primitives if len(one._prepared().faces)}
 
         placed, self.parts = {}, []
+        offered = _uniforms.of_scene(source, pose, view.to_eye) if request.programs else {}
         for (node, own), shining in zip(drawn.items(), lights, strict=True):
             label = None if labels is None else self._labels(_label_color(labels[node]))
             pose = poses[node] if view.warp is None else view.warp @ poses[node]
@@ -147,8 +152,17 @@ class Stage:
                     before = self._placed.get((node, primitive))
                     now = placed[node, primitive] = self._place(before, look, label, pose, primitive.poses)
                     self.parts += [Part(each, look, shining) for each in now.objects]
+                    if look.program is not None:
+                        color = {} if labels is None else {"color": np.divide(_label_color(labels[node]), 255)}
+                        self._run(look.program, now.objects, primitive, offered | color)
         self._placed, self._by_outline = placed, {look.geometry.outline: look.geometry for look in looks.values()}
         return self
+
+    def _run(self, program: ShaderProgram, objects: list[ss.Object], own: Primitive, offered: dict[str, Any]) -> None:
+        offered |= _uniforms.of_material(own)
+        for each in objects:
+            pose = each.transform if self.view.warp is None else np.linalg.inv(self.view.warp) @ each.transform
+            each.material = program._material(offered | {"M": pose}, own.material.alphaMode == "BLEND")
 
     def _follow_arrays(self, primitives: Collection[Primitive]) -> None:
         """pyrender reads an array when its owner enters the picture."""
@@ -176,7 +190,8 @@ class Stage:
 
         is_flat = request.mode is Mode.FLAT
         is_srgb = is_flat and (
-            not any(one._prepared().has_wide_gradients or _blends(one) for one in primitives)
+            request.programs is not None
+            or not any(one._prepared().has_wide_gradients or _blends(one) for one in primitives)
             or any(one.material.baseColorTexture for one in primitives)
         )
         return Lighting(is_flat, is_srgb, bool(lamps), ambient if bakes else None), [lights[own] for own in nearest]
@@ -184,7 +199,9 @@ class Stage:
     def _look(self, primitive: Primitive, request: Request, lighting: Lighting) -> Look:
         geometry, source, flags = primitive._prepared(), primitive.material, request.flags
         is_bare = request.mode is Mode.BARE
-        has_alpha, blends = not is_bare and _has_alpha(primitive), not is_bare and _blends(primitive)
+        program = _program(request, primitive)
+        has_alpha = not is_bare and program is None and _has_alpha(primitive)
+        blends = has_alpha and _blends(primitive)
         is_wireframe = geometry.has_triangles and not is_bare and _is_wireframe(source.wireframe, flags)
         culls = geometry.has_triangles and (is_bare or not (source.doubleSided or flags & RenderFlags.SKIP_CULL_FACES))
         if is_bare:
@@ -207,6 +224,7 @@ class Stage:
             culls,
             lighting.has_lamps and geometry.has_triangles and not (culls or is_wireframe),
             request.point_size,
+            program,
         )
 
     def _place(
@@ -253,6 +271,16 @@ class Stage:
         if earlier is not None and geometry is not look.geometry:
             earlier = vars(earlier).get("inside_out")
         return geometry.mesh(look.is_srgb, earlier)
+
+
+def _program(request: Request, primitive: Primitive) -> ShaderProgram | None:
+    if request.programs is None:
+        return None
+    stems = {RenderFlags.DEPTH_ONLY: "mesh_depth", RenderFlags.SEG: "segmentation", RenderFlags.FLAT: "flat"}
+    stem = next((stem for flag, stem in stems.items() if request.flags & flag), "mesh")
+    files = {"vertex_shader": f"{stem}.vert", "fragment_shader": f"{stem}.frag", "geometry_shader": None}
+    program: ShaderProgram | None = request.programs.get_program(**files, defines=_uniforms.defines(primitive))
+    return program
 
 
 def _has_alpha(primitive: Primitive) -> bool:

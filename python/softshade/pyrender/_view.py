@@ -21,6 +21,7 @@ class View:
         warp: What the scene must take on for softshade's camera to give this picture, or None.
         mirror: The rigid part of that, which is all that normals and the lights' directions take on.
         bends_light: Whether the rest would show in the shading.
+        to_eye: From the world, warp and all.
         eye: In homogeneous coordinates, since an orthographic one is infinitely far back.
     """
 
@@ -42,6 +43,7 @@ class View:
             mirror = np.diag([np.sign(lens.warp[0, 0]), 1, 1, 1])
             self.warp, self.mirror = (pose @ part @ np.linalg.inv(pose) for part in (lens.warp, mirror))
             self.bends_light = bool(abs(lens.warp - mirror).max() > 0.01)
+        self.to_eye = np.linalg.inv(pose) @ (_IDENTITY if self.warp is None else self.warp)
 
     def outputs(self) -> list[str]:
         """Those that `depth` needs. An orthographic camera may see a surface at distance 0."""

@@ -1,6 +1,7 @@
 """Scenes to arrays."""
 
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ._stage import Mode, Request, Stage
 from .constants import RenderFlags
 from .node import Node
 from .scene import Scene
+from .shader_program import ShaderProgramCache
 
 _BLACK = np.array([0, 0, 0, 255], np.uint8)
 
@@ -29,6 +31,8 @@ class OffscreenRenderer:
 
     def __init__(self, viewport_width: int, viewport_height: int, point_size: float = 1.0) -> None:
         self.viewport_width, self.viewport_height, self.point_size = viewport_width, viewport_height, point_size
+        # Private in pyrender too, but it is how scripts bring their own shaders.
+        self._renderer = SimpleNamespace(_program_cache=ShaderProgramCache())
         OffscreenRenderer.delete(self)
 
     def render(
@@ -52,7 +56,12 @@ class OffscreenRenderer:
         is_bare = is_seg or flags & RenderFlags.DEPTH_ONLY
         mode = Mode.BARE if is_bare else Mode.FLAT if flags & RenderFlags.FLAT else Mode.LIT
         size = self.viewport_width, self.viewport_height
-        request = Request(scene, size, mode, flags, seg_node_map if is_seg else None, self.point_size)
+        programs = self._renderer._program_cache
+        if type(programs) is ShaderProgramCache and programs.shader_dir is None:
+            programs = None
+        elif not is_bare:
+            mode = Mode.FLAT
+        request = Request(scene, size, mode, flags, seg_node_map if is_seg else None, self.point_size, programs)
         stage = self._stage.follow(request, node)
         if flags & RenderFlags.DEPTH_ONLY:
             return stage.view.depth(self._framebuffer.depth(stage), node.camera)
