@@ -98,7 +98,7 @@ impl AnimatedPicture {
             }
             Encoder::Gif { encoder, palette, rate } => {
                 let [width, height] = picture.size().map(|side| side as u16);
-                let indices = parallel::map_slice(picture.pixels(), |&pixel| palette.index(pixel));
+                let indices = parallel::from_fn(picture.pixels().len(), |nth| palette.index(dithered(picture, nth)));
                 let mut frame = gif::Frame::from_indexed_pixels(width, height, indices, Some(Palette::CLEAR));
                 // A GIF counts in hundredths of a second. Rounding the time, not the delay, keeps the pace.
                 let time = |frames: usize| 100 * frames as u64 * u64::from(rate.seconds) / u64::from(rate.frames);
@@ -203,9 +203,10 @@ impl Palette {
         let mut samples = Vec::new();
         for frame in frames {
             let frame = frame?;
-            let shown = || frame.pixels().iter().filter(|&&pixel| pixel != background && !is_clear(pixel));
+            let pixels = || (0..frame.pixels().len()).map(|nth| dithered(&frame, nth));
+            let shown = || pixels().filter(|&pixel| pixel != background && !is_clear(pixel));
             let step = shown().count().div_ceil(PIXELS_PER_FRAME).max(1);
-            samples.extend(shown().step_by(step).map(|&[red, green, blue, _]| [red, green, blue, u8::MAX]));
+            samples.extend(shown().step_by(step).map(|[red, green, blue, _]| [red, green, blue, u8::MAX]));
         }
         // It learns badly from few pixels.
         let samples = samples.repeat(PIXELS_PER_FRAME.div_ceil(samples.len().max(1)));
@@ -223,6 +224,17 @@ impl Palette {
             _ => self.learned.index_of(&[red, green, blue, u8::MAX]) as u8,
         }
     }
+}
+
+/// A shadow is black with an alpha. It becomes grey dots in Bayer's pattern, which darken a white page as much: their share
+/// of the pixels and their darkness are each the alpha's root.
+fn dithered(picture: &Picture, nth: usize) -> [u8; 4] {
+    let [0, 0, 0, alpha @ 1..=u8::MAX] = picture.pixels()[nth] else { return picture.pixels()[nth] };
+    let (x, y) = (nth % picture.size()[0] as usize, nth / picture.size()[0] as usize);
+    let rank = (0..3).fold(0, |rank, bit| rank << 2 | ((x ^ y) >> bit & 1) << 1 | y >> bit & 1);
+    let root = (255 * usize::from(alpha)).isqrt();
+    let grey = u8::MAX - root as u8;
+    [grey, grey, grey, if root > 4 * rank + 2 { u8::MAX } else { 0 }]
 }
 
 /// A GIF's pixel is opaque or not there at all.
