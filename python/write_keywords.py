@@ -51,6 +51,7 @@ TYPE_OF_OPTION = {
     "samples": "SupportsIndex",
     "shader": "ShaderLike",
     "vertex_shader": "ShaderLike",
+    "supersample": 'SupportsIndex | Literal["auto"]',
     "variant": "str | SupportsIndex",
 }
 

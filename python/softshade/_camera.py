@@ -178,6 +178,7 @@ class Camera:
             given["intrinsics"] = (*parts, self._get("skew"))
         given["lens"], given["distortion"] = None if self.lens == "pinhole" else self.lens, self.distortion or None
         given["frame"] = None if self._get("frame") == "auto" else self._get("frame")
+        given["margin"] = None if self._get("margin") == _native.Camera().get("margin") else self._get("margin")
         return {name: value for name, value in (given | {"size": self._size}).items() if value is not None}
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import Array, Path, flat, number, text, unknown, wrong_type
+from ._arguments import Array, Path, flat, number, text, unknown, whole, wrong_type
 from ._arguments import path as as_path
 from ._camera import Size
 from ._colors import Image
@@ -28,6 +28,7 @@ class _Outputs:
     if TYPE_CHECKING:
         color: NDArray[np.uint8]
         linear: NDArray[np.float32]
+        radiance: NDArray[np.float32]
         depth: NDArray[np.float32]
         normals: NDArray[np.float32]
         camera_normals: NDArray[np.float32]
@@ -109,16 +110,24 @@ class Frame(_Outputs):
         """That `picture` as a PNG file's content."""
         return _native.png(self._image(output))
 
-    def save(self, path: Path, output: str | Sequence[str] | None = None, *, depth_scale: float | None = None) -> None:
+    def save(
+        self,
+        path: Path,
+        output: str | Sequence[str] | None = None,
+        *,
+        depth_scale: float | None = None,
+        quality: int | None = None,
+    ) -> None:
         """Writes an output as the command does: any as .png, colour as .jpg or .webp, others as .npy or .exr.
 
-        The default is the colour, or else the first; for .exr and .npy it is "linear", if that was drawn. An .npz gets
-        them all, or those of a list. A JPEG is white where the colour is transparent. With `depth_scale`, depth is
-        written as a 16-bit PNG with so many levels to a scene unit. A file appears whole or not at all.
+        The default is the colour, or else the first; for .exr and .npy it is "linear" or "radiance", if drawn. An
+        .npz gets them all, or those of a list. A JPEG is white where the colour is transparent. With `depth_scale`,
+        depth is written as a 16-bit PNG with so many levels to a scene unit. A `quality` from 1 to 100 is for a JPEG.
+        A file appears whole or not at all.
         """
         path = as_path("path", path)
-        if output is None and "linear" in self._arrays and _extension(path) in (".exr", ".npy"):
-            output = "linear"
+        if output is None and _extension(path) in (".exr", ".npy"):
+            output = next((name for name in ("linear", "radiance") if name in self._arrays), None)
         if depth_scale is not None:
             if _extension(path) != ".png" or output not in (None, "depth"):
                 raise InvalidValueError("depth_scale is for saving depth as .png")
@@ -126,7 +135,9 @@ class Frame(_Outputs):
         elif _extension(path) == ".npz":
             _native.save_npz([self._image(name) for name in self._archived(output)], path)
         else:
-            _native.save_output(self._image(output), path)
+            _native.save_output(
+                self._image(output), path, None if quality is None else whole("quality", quality, 1, 100)
+            )
 
     def _image(self, output: Any) -> Image:
         name = self._chosen(output)

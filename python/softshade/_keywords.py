@@ -19,6 +19,8 @@ class LensKeywords(TypedDict, total=False):
     """Fit the view to all, to the subject without far strays and floors, or auto: to that if it is a speck."""
     zoom: SupportsFloat | None
     """Magnification: 2 doubles the size."""
+    margin: SupportsFloat | None
+    """Fit the model with this much of the picture free on each side [default: 0.06]."""
     lens: str | None
     """pinhole, fisheye, or equirectangular for a panorama [default: pinhole]."""
     fov: SupportsFloat | None
@@ -69,6 +71,8 @@ class OptionKeywords(CameraKeywords, total=False):
     """Draw over a photograph, at its size."""
     samples: SupportsIndex | None
     """Samples per pixel: 1, 4 or 8 [default: 4]."""
+    supersample: SupportsIndex | Literal["auto"] | None
+    """Shade N×N times a pixel: 1 to 4, or auto for 2 in small pictures [default: 1]."""
     sheet: Switch | None
     """Six orthographic views at one scale, a three-quarter view, and the overall dimensions."""
     shading: str | None
@@ -123,6 +127,8 @@ class OptionKeywords(CameraKeywords, total=False):
     """What becomes of light beyond white: none, neutral or aces [default: none]."""
     occlusion: Switch | None
     """Let surfaces block ambient and environment light."""
+    bounce: Switch | None
+    """Let light go on from surface to surface; it turns occlusion on."""
     ground: Switch | None
     """Catch the shadow on an unseen floor."""
     vignette: Switch | None
@@ -177,7 +183,7 @@ class MaterialKeywords(TypedDict, total=False):
     specular: ColorLike | None
     """The colour of highlights. The default is black."""
     emission: ColorLike | None
-    """Light that the surface gives off. It lights nothing else."""
+    """Light that it gives off, which reaches others with `bounce`."""
     shininess: SupportsFloat | None
     """The highlight's exponent: 10 is broad, 100 is tight."""
     reflection: str | None
@@ -266,6 +272,32 @@ class MaterialKeywords(TypedDict, total=False):
     """What is left of white light after attenuation_distance within."""
     attenuation_distance: SupportsFloat | None
     """In scene units. The default is infinite."""
+    dispersion: SupportsFloat | None
+    """How far solid glass parts the colours: 20 over its Abbe number. The default is 0."""
+    diffuse_transmission: SupportsFloat | None
+    """How much scattered light comes from the far side: from 0, the default, to 1."""
+    diffuse_transmission_map: Texture | PictureLike | None
+    """Its alpha multiplies diffuse_transmission."""
+    diffuse_transmission_color: ColorLike | None
+    """Tints that light. The default is white."""
+    diffuse_transmission_color_map: Texture | PictureLike | None
+    """Multiplies diffuse_transmission_color. It is sRGB."""
+    iridescence: SupportsFloat | None
+    """A thin film, as of soap: from 0, the default, to 1."""
+    iridescence_map: Texture | PictureLike | None
+    """Its red multiplies iridescence."""
+    iridescence_ior: SupportsFloat | None
+    """The film's index of refraction. The default is 1.3."""
+    iridescence_thickness: ArrayLike | None
+    """In nanometres: one number, or those where its map is 0 and 1. The default is (100, 400)."""
+    iridescence_thickness_map: Texture | PictureLike | None
+    """Its green chooses between those."""
+    anisotropy: SupportsFloat | None
+    """How far highlights are stretched along the tangent: from 0, the default, to 1."""
+    anisotropy_rotation: SupportsFloat | None
+    """Turns that direction toward the bitangent, in degrees."""
+    anisotropy_map: Texture | PictureLike | None
+    """Its red and green give the direction, and its blue multiplies anisotropy."""
 
 
 class ObjectKeywords(TypedDict, total=False):

@@ -6,7 +6,7 @@ from typing import Any, SupportsFloat
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Switch, Unpack, Vector, number, optional, switch, text, vector
+from ._arguments import Switch, Unpack, Vector, number, numbers, optional, switch, text, vector
 from ._colors import ColorLike, PictureLike, color, surface_color
 from ._keywords import MaterialKeywords
 from ._native import Shader
@@ -25,6 +25,10 @@ def _color(doc: str) -> Field[Vector, ColorLike]:
 
 def _map(doc: str) -> Field[Texture | None, Texture | PictureLike | None]:
     return Field(texture, doc)
+
+
+def _one_or_two(name: str, value: Any) -> list[float]:
+    return vector(name, value, 2) if numbers(name, value).size > 1 else [number(name, value)] * 2
 
 
 def _transparency(name: str, value: Any) -> str | float:
@@ -46,12 +50,24 @@ _IMPLIED: dict[str, dict[str, Any]] = {
             *("occlusion_map", "occlusion_strength", "ior", "attenuation_color", "attenuation_distance"),
             *("specular_weight", "specular_weight_map", "specular_tint", "specular_tint_map"),
             *("clearcoat", "clearcoat_roughness", "clearcoat_normal_map", "clearcoat_normal_scale"),
-            *("sheen", "sheen_roughness", "transmission", "thickness"),
+            *("sheen", "sheen_roughness", "transmission", "thickness", "dispersion"),
+            *("diffuse_transmission", "diffuse_transmission_color", "diffuse_transmission_color_map"),
+            *("iridescence", "iridescence_ior", "iridescence_thickness", "iridescence_thickness_map"),
+            *("anisotropy", "anisotropy_rotation"),
         )
     },
     **{
         f"{name}_map": {"reflection": "pbr", name: 1}
-        for name in ("clearcoat", "clearcoat_roughness", "sheen_roughness", "transmission", "thickness")
+        for name in (
+            "clearcoat",
+            "clearcoat_roughness",
+            "sheen_roughness",
+            "transmission",
+            "thickness",
+            "diffuse_transmission",
+            "iridescence",
+            "anisotropy",
+        )
     },
     "sheen_map": {"reflection": "pbr", "sheen": "white"},
 }
@@ -74,7 +90,7 @@ class Material(Part):
     diffuse = _color("The base colour. The default is 0.7 grey.")
     ambient = Field[Vector | None, ColorLike | None](optional(surface_color), "For ambient light; None for diffuse.")
     specular = _color("The colour of highlights. The default is black.")
-    emission = Field[Vector, ColorLike](color, "Light that the surface gives off. It lights nothing else.")
+    emission = Field[Vector, ColorLike](color, "Light that it gives off, which reaches others with `bounce`.")
     shininess = _number("The highlight's exponent: 10 is broad, 100 is tight.")
     reflection = Field[str, str](text, '"blinn-phong", "phong", or "pbr" for the model of glTF.')
     metallic = _number('For "pbr": from 0 to 1 for bare metal.')
@@ -130,6 +146,21 @@ class Material(Part):
     thickness_map = _map("Its green multiplies thickness.")
     attenuation_color = _color("What is left of white light after attenuation_distance within.")
     attenuation_distance = _number("In scene units. The default is infinite.")
+    dispersion = _number("How far solid glass parts the colours: 20 over its Abbe number. The default is 0.")
+    diffuse_transmission = _number("How much scattered light comes from the far side: from 0, the default, to 1.")
+    diffuse_transmission_map = _map("Its alpha multiplies diffuse_transmission.")
+    diffuse_transmission_color = _color("Tints that light. The default is white.")
+    diffuse_transmission_color_map = _map("Multiplies diffuse_transmission_color. It is sRGB.")
+    iridescence = _number("A thin film, as of soap: from 0, the default, to 1.")
+    iridescence_map = _map("Its red multiplies iridescence.")
+    iridescence_ior = _number("The film's index of refraction. The default is 1.3.")
+    iridescence_thickness = Field[tuple[float, float], ArrayLike](
+        _one_or_two, "In nanometres: one number, or those where its map is 0 and 1. The default is (100, 400)."
+    )
+    iridescence_thickness_map = _map("Its green chooses between those.")
+    anisotropy = _number("How far highlights are stretched along the tangent: from 0, the default, to 1.")
+    anisotropy_rotation = _number("Turns that direction toward the bitangent, in degrees.")
+    anisotropy_map = _map("Its red and green give the direction, and its blue multiplies anisotropy.")
 
     def __init__(
         self, diffuse: ColorLike | None = None, *, cutout: float | None = None, **fields: Unpack[MaterialKeywords]

@@ -58,6 +58,8 @@ class SceneSettings:
     exposure = Setting[float, float]()
     tone_map = Setting[str, str]()
     occlusion = Setting[bool, bool]()
+    bounce = Setting[bool, bool]()
+    supersample = Setting[int | None, int | str]()
     ground = Setting[bool, bool]()
     vignette = Setting[bool, bool]()
     pbr = Setting[bool, bool]()

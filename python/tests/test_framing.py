@@ -14,7 +14,7 @@ def test_a_floor_does_not_set_the_view_of_the_subject():
     scene = ss.Scene([ss.Object(TETRAHEDRON), ss.Object(FLOOR)])
     assert scene.subject_bounds.tolist() == [[0, 0, 0], [1, 1, 1]]
     alone = ss.Scene([ss.Object(TETRAHEDRON)]).fitted_camera().position
-    for options in ({"frame": "subject"}, {"style": "product"}):
+    for options in ({"frame": "subject"}, {"style": "product", "fov": 35}):
         assert scene.fitted_camera(**options).position == pytest.approx(alone)
     camera = ss.Camera(frame="subject", size=(32, 32))
     assert ss.Camera(**camera.options).options["frame"] == "subject"

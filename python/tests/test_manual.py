@@ -8,7 +8,14 @@ import pytest
 from conftest import ROOT
 from PIL import Image
 
-PAGES = ["README.md", "docs/python.md", "docs/pyrender.md", "docs/model-diffs.md", "docs/simulators.md", "docs/shaders.md"]
+PAGES = [
+    "README.md",
+    "docs/python.md",
+    "docs/pyrender.md",
+    "docs/model-diffs.md",
+    "docs/simulators.md",
+    "docs/shaders.md",
+]
 BLOCKS = {
     f"{page}-{nth}": block
     for page in PAGES

@@ -49,3 +49,15 @@ def test_a_keyword_implies_what_a_scene_files_key_does(key):
     text = f"[material.m]\n{key} = 0.5\n[[object]]\nshape = 'cube'\nmaterial = 'm'"
     from_file, made = ss.load(text.encode()).objects[0].material, ss.Material(name="m", **{key: 0.5})
     assert repr(made) == repr(from_file)
+
+
+def test_a_film_shows_in_radiance_and_a_jpeg_takes_a_quality(tmp_path):
+    film = ss.Material("black", iridescence=1, iridescence_thickness=350, anisotropy=0.5)
+    assert (film.reflection, film.iridescence_thickness) == ("pbr", (350, 350))
+    scene = ss.Scene([ss.Object(ss.Mesh.shape("sphere"), film)], size=64, style="product", margin=0.2)
+    frame = scene.render(outputs=["color", "radiance", "mask"])
+    assert (scene.bounce, frame.mask[32].sum()) == (True, 38)
+    assert np.ptp(frame.radiance[32, 32, :3]) > 0.2 * frame.radiance[32, 32, :3].max()
+    for quality in 20, 95:
+        frame.save(tmp_path / f"{quality}.jpg", quality=quality)
+    assert (tmp_path / "20.jpg").stat().st_size < (tmp_path / "95.jpg").stat().st_size

@@ -16,6 +16,8 @@ pub struct OutputFiles {
     pub picture: Pattern,
     /// The picture's, whatever its name. The default is [by the name](FileFormat::of).
     pub format: Option<FileFormat>,
+    /// From 1 to 100, for a JPEG. The default is 92.
+    pub quality: Option<u8>,
     /// The frames to a second of a GIF or APNG. The default is a clip's own pace, or else 25.
     pub fps: Option<f64>,
     /// A file for each view, in the format of its [extension](Output::extensions). Outputs can share one `.npz`.
@@ -41,7 +43,16 @@ impl OutputFiles {
     /// The picture alone.
     pub fn new(picture: impl Into<Pattern>) -> Self {
         let picture = picture.into();
-        Self { picture, format: None, fps: None, data: Vec::new(), depth_scale: None, cameras: None, painter: None }
+        Self {
+            picture,
+            format: None,
+            quality: None,
+            fps: None,
+            data: Vec::new(),
+            depth_scale: None,
+            cameras: None,
+            painter: None,
+        }
     }
 
     /// Adds to the [`data`](Self::data).

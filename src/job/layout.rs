@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use softshade_core::error::require;
+use softshade_core::picture::PictureFormat;
 use softshade_core::render::Output;
 use softshade_core::scene::View;
 
@@ -38,6 +39,8 @@ impl<'a> Layout<'a> {
         let format = files.format.or_else(|| FileFormat::of(&picture));
         let format = format.ok_or_else(|| unknown_format(&picture, FileFormat::EXTENSIONS.iter().map(|it| it.0)))?;
         refuse_unless(files.painter.is_none() || !format.is_linear(), "a painter's picture has no floats")?;
+        let still = if let FileFormat::Still(still) = format { Some(still) } else { None };
+        files.quality.map_or(Ok(()), |quality| PictureFormat::check_quality(still, quality))?;
         if format.is_animated() {
             let cause = "an animation holds all views, so its name cannot have {view}";
             refuse_unless(!files.picture.mentions("{view}"), cause)?;

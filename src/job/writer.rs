@@ -223,7 +223,10 @@ impl<'a> Writer<'a> {
     /// A view's picture, as a file of its own.
     fn encode(&self, Drawn { picture, data, .. }: &Drawn<'_>, file: &mut dyn Write) -> io::Result<()> {
         match (self.layout.format, picture, data.iter().find(|image| image.output() == Output::Linear)) {
-            (FileFormat::Still(format), Some(picture), _) => picture.write(format, file),
+            (FileFormat::Still(format), Some(picture), _) => match self.layout.files.quality {
+                Some(quality) => picture.write_jpeg(quality, file),
+                None => picture.write(format, file),
+            },
             (format, _, Some(linear)) => linear.write(format.extension(), file),
             _ => Ok(()),
         }

@@ -157,7 +157,7 @@ fn a_broken_part_that_is_not_geometry_is_a_warning_by_name() {
         (|gltf| gltf.json["nodes"][0]["camera"] = json!(2), "camera 2"),
         (|gltf| gltf.json["skins"] = json!([]), "skin 0"),
         (|gltf| gltf.primitive()["attributes"]["COLOR_0"] = json!(gltf.floats(&[[0.0; 3]])), "COLOR_0"),
-        (|gltf| gltf.json["extensionsUsed"] = json!(["KHR_materials_iridescence"]), "KHR_materials_iridescence"),
+        (|gltf| gltf.json["extensionsUsed"] = json!(["KHR_materials_subsurface"]), "KHR_materials_subsurface"),
     ];
     for (damage, expected) in cases {
         let mut gltf = skinned(textured(json!({ "index": 0 })), json!({}));

@@ -13,6 +13,7 @@ mod batch;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod batch_limits;
 mod blending;
+mod bounce;
 mod camera;
 #[cfg(feature = "cli")]
 mod cli;
@@ -68,6 +69,7 @@ mod occlusion;
 mod off;
 #[cfg(all(feature = "cli", unix))]
 mod outputs;
+mod pbr_extensions;
 mod pbr_layers;
 mod photographs;
 mod picture_files;
@@ -80,6 +82,7 @@ mod polygons;
 mod poses;
 mod prepared;
 mod print_colors;
+mod radiance;
 mod random_scenes;
 mod rays;
 mod reach;

@@ -101,7 +101,7 @@ fn a_volume_absorbs_by_beer_and_lambert() {
     let thick = changed(glass([1.0; 3]), |it| {
         (it.thickness, it.attenuation_distance, it.attenuation_color) = (2.0, 1.0, [1.0, 0.5, 0.25].into());
     });
-    assert_light(middle(&render(&behind_panes(&[thick]))), [0.96, 0.24, 0.06], 0.006);
+    assert_light(middle(&render(&behind_panes(&[thick]))), [1.0, 0.25, 0.0625].map(|left| left * 0.96 * 0.96), 0.006);
 }
 
 #[test]

@@ -75,6 +75,8 @@ fn a_renderer_follows_each_field_of_a_scene() {
         rig: |scene| scene.rig = LightRig::Cad,
         aids: |scene| scene.aids.normals = true,
         occlusion: |scene| scene.occlusion = true,
+        bounce: |scene| scene.bounce = true,
+        supersample: |scene| scene.supersample = Some(2),
         pbr: |scene| scene.pbr = true,
         environment: |scene| scene.environment = Some(Environment::studio()),
         section: |scene| scene.section = Some("x=0.2".parse().unwrap()),

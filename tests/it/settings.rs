@@ -28,6 +28,8 @@ fn example(name: &str) -> [&'static str; 2] {
         "fog" => ["1,9", "[1, 9]"],
         "style" => ["clay", "'clay'"],
         "section" => ["-x=0.25", "'-x=0.25'"],
+        "supersample" => ["2", "2"],
+        "margin" => ["0.2", "0.2"],
         "rig" => ["cad", "'cad'"],
         "edge_color" | "fog_color" => ["#804000", "'#804000'"],
         "tone_map" => ["aces", "'aces'"],

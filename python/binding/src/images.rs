@@ -116,9 +116,13 @@ pub fn png(py: Python<'_>, output: Image<'_>) -> Result<Vec<u8>> {
 }
 
 #[pyfunction]
-pub fn save_output(py: Python<'_>, output: Image<'_>, path: PathBuf) -> Result<()> {
-    let image = image(&output)?;
-    pool::run(py, || image.save(path))
+pub fn save_output(py: Python<'_>, output: Image<'_>, path: PathBuf, quality: Option<u8>) -> Result<()> {
+    let (image, format) = (image(&output)?, softshade::PictureFormat::of(&path));
+    quality.map_or(Ok(()), |quality| softshade::PictureFormat::check_quality(format, quality))?;
+    pool::run(py, || match quality {
+        Some(quality) => softshade::write_whole(path, |file| image.into_picture().write_jpeg(quality, file)),
+        None => image.save(path),
+    })
 }
 
 #[pyfunction]

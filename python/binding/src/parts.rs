@@ -101,7 +101,10 @@ part!(Material(Arc<softshade::Material>) {
     clearcoat, clearcoat_map, clearcoat_roughness, clearcoat_roughness_map, clearcoat_normal_map,
     clearcoat_normal_scale, sheen, sheen_map, sheen_roughness, sheen_roughness_map, transmission, transmission_map,
     thickness, thickness_map, attenuation_color, attenuation_distance,
-    shader, vertex_shader, uniforms,
+    shader, vertex_shader, uniforms, dispersion,
+    diffuse_transmission, diffuse_transmission_map, diffuse_transmission_color, diffuse_transmission_color_map,
+    iridescence, iridescence_map, iridescence_ior, iridescence_thickness, iridescence_thickness_map,
+    anisotropy, anisotropy_rotation, anisotropy_map,
 });
 
 part!(Texture(softshade::Texture) { wrap, filter = filter.magnified, min_filter = filter.minified, transform, uv_set });
@@ -111,7 +114,7 @@ part!(Object(softshade::Object) {
     crease_angle = normals.crease_angle, weighting = normals.weighting,
 });
 
-part!(Camera(softshade::Camera) { position, target, up, azimuth, elevation, zoom, aspect, near, far, frame, lens, distortion, skew }
+part!(Camera(softshade::Camera) { position, target, up, azimuth, elevation, zoom, aspect, near, far, frame, margin, lens, distortion, skew }
     read projection by field::lens);
 
 part!(Light(LightFields) {

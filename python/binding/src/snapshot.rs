@@ -128,7 +128,19 @@ impl Snapshot {
             };
         }
         fields!(samples, key_light, shadows, fixed_rig, exposure, tone_map, occlusion, ground, vignette, pbr);
-        fields!(rig, edges, edge_width, edge_color, eye_dome, sheet, fixed_function, fog, fog_color);
+        fields!(
+            rig,
+            edges,
+            edge_width,
+            edge_color,
+            eye_dome,
+            sheet,
+            fixed_function,
+            fog,
+            fog_color,
+            bounce,
+            supersample
+        );
         match name {
             "size" => scene.size.to_python(py),
             "section" => scene.section_plane().to_python(py),

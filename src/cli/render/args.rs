@@ -21,6 +21,9 @@ pub struct Args {
     /// The picture's format, whatever its name; exr and npy hold linear floats [default: by the extension]
     #[arg(long, ignore_case = true, value_parser = super::outputs::format_parser())]
     pub(super) format: Option<FileFormat>,
+    /// A JPEG's quality, from 1 to 100 [default: 92]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100))]
+    pub(super) quality: Option<u8>,
     /// Set flat, Gouraud, Phong and derivative shading side by side, each at the picture's size
     #[arg(long, conflicts_with = "shading")]
     pub(super) compare: bool,

@@ -37,6 +37,7 @@ pub fn files(args: &Args, has_one_view: bool) -> Result<OutputFiles> {
     let to_stdout = args.views.write_cameras.iter().chain([&picture]).any(|path| is_standard_stream(path));
     ensure!(!(args.json && to_stdout), "--json prints to standard output, so every output must name a file");
     (files.format, files.fps, files.depth_scale) = (Some(format), args.views.fps, args.data.depth_scale);
+    files.quality = args.quality;
     files.painter = args.compare.then_some(side_by_side::PAINTER);
     Ok(files)
 }

@@ -48,6 +48,7 @@ pub use contents::Triangle;
 pub use deform::Deformation;
 use deform::Deformed;
 use degeneracy::Degeneracy;
+pub(crate) use disjoint_sets::DisjointSets;
 pub(crate) use edges::{Eye, PointTree};
 pub use faces::{ABSENT, CornerAttribute, Faces, Primitive, Smoothing};
 pub use file_order::FileOrder;

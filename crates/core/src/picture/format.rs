@@ -9,6 +9,7 @@ use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageError};
 
 use super::{Picture, png};
+use crate::error::require;
 
 /// High enough that edges on a plain background show no ringing. The encoder keeps colour at full resolution.
 const JPEG_QUALITY: u8 = 92;
@@ -19,7 +20,8 @@ const JPEG_QUALITY: u8 = 92;
 pub enum PictureFormat {
     /// Exact, with alpha and the [picture revision](crate::picture::PICTURE_REVISION).
     Png,
-    /// Quality 92 without chroma subsampling. It has no alpha, so what is transparent is laid over white.
+    /// Quality 92 unless one is [given](Picture::write_jpeg), without chroma subsampling. It has no alpha, so what is
+    /// transparent is laid over white.
     Jpeg,
     /// Exact, with alpha.
     WebP,
@@ -40,12 +42,19 @@ impl PictureFormat {
         }
     }
 
-    pub(super) fn write(self, picture: &Picture, mut writer: impl Write) -> io::Result<()> {
+    /// Refuses a quality that a file of this format, or of none, cannot have.
+    #[doc(hidden)]
+    pub fn check_quality(format: Option<Self>, quality: u8) -> crate::error::Result<()> {
+        require((1..=100).contains(&quality), "quality", format_args!("must be from 1 to 100, not {quality}"))?;
+        require(format == Some(Self::Jpeg), "quality", "is for a JPEG; the other formats are exact")
+    }
+
+    pub(super) fn write(self, picture: &Picture, quality: Option<u8>, mut writer: impl Write) -> io::Result<()> {
         let ([width, height], mut bytes) = (picture.size, Vec::new());
         let rgb = || picture.pixels.iter().copied().map(over_white).collect::<Vec<_>>().into_flattened();
         let encoded: Result<(), ImageError> = match self {
             Self::Png => return png::write(picture, writer),
-            Self::Jpeg => JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode(
+            Self::Jpeg => JpegEncoder::new_with_quality(&mut bytes, quality.unwrap_or(JPEG_QUALITY)).encode(
                 &rgb(),
                 width,
                 height,

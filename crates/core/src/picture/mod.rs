@@ -183,7 +183,16 @@ impl Picture {
     /// # Errors
     /// Those of the writer.
     pub fn write(&self, format: PictureFormat, writer: impl Write) -> io::Result<()> {
-        format.write(self, writer)
+        format.write(self, None, writer)
+    }
+
+    /// Writes a JPEG at a quality from 1 to 100.
+    ///
+    /// # Errors
+    /// For any other quality, and those of the writer.
+    pub fn write_jpeg(&self, quality: u8, writer: impl Write) -> io::Result<()> {
+        PictureFormat::check_quality(Some(PictureFormat::Jpeg), quality).map_err(io::Error::other)?;
+        PictureFormat::Jpeg.write(self, Some(quality), writer)
     }
 }
 

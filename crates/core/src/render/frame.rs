@@ -50,9 +50,15 @@ impl<'a> Frame<'a> {
             lighting,
             backdrop: &setup.backdrop,
             effects: Effects::default(),
-            tone_mapping: ToneMapping::of(&request.prepared.scene),
+            tone_mapping: ToneMapping::of(&request.prepared.scene)
+                .filter(|_| !setup.outputs.contains(Output::Radiance)),
             aids: setup.aids,
         }
+    }
+
+    /// Such a frame has no other form of the colour.
+    pub fn is_radiance(&self) -> bool {
+        self.outputs.contains(Output::Radiance)
     }
 
     /// Whether the colour pass finds the very fragments that the data pass would.
@@ -81,9 +87,7 @@ impl<'a> Frame<'a> {
     /// Its colour or none, if every pixel has the same, and only bytes are wanted of it.
     pub fn plain_background(&self) -> Option<Option<Vec3>> {
         match *self.backdrop {
-            Backdrop::Plain(color) if self.effects.ground.is_none() && !self.outputs.contains(Output::Linear) => {
-                Some(color)
-            }
+            Backdrop::Plain(color) if self.effects.ground.is_none() && !self.outputs.has_floats() => Some(color),
             _ => None,
         }
     }

@@ -10,7 +10,7 @@ macro_rules! outputs {
     ($($(#[$doc:meta])* $variant:ident $word:literal $constructor:ident: $pixel:ty, $element:ident, $preview:expr, $help:literal;)*) => {
         /// What can be drawn for each pixel.
         ///
-        /// All but the first two are *data*. They describe the nearest surface at the pixel's centre that passes its
+        /// All but the first three are *data*. They describe the nearest surface at the pixel's centre that passes its
         /// cut-out, blended or not, and are zero where there is none. They never mix surfaces, whatever the
         /// scene's samples, and never show an aid.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,6 +62,8 @@ outputs! {
     Color "color" color: [u8; 4], U8, None::<Preview>, "The picture, in sRGB with straight alpha";
     /// Four `f32` from 0 to 1: the same picture in linear light, before it is rounded to bytes.
     Linear "linear" linear: [f32; 4], F32, Preview::Light, "The picture in linear light, with straight alpha";
+    /// Four `f32`: linear light before exposure and the tone map, not clipped, and its straight alpha.
+    Radiance "radiance" radiance: [f32; 4], F32, Preview::Light, "Linear light before exposure and tone map, not clipped";
     /// An `f32`: the distance along the view axis, in scene units.
     Depth "depth" depth: f32, F32, Preview::Depth, "Distance along the view axis in scene units";
     /// Three `f32`: the unit normal that shading uses, in the scene's space, on the side that is seen.
@@ -95,9 +97,9 @@ outputs! {
 }
 
 impl Output {
-    /// Whether it is the picture, in either form, and not data.
+    /// Whether it is the picture, in any form, and not data.
     pub(super) fn is_color(self) -> bool {
-        matches!(self, Self::Color | Self::Linear)
+        matches!(self, Self::Color | Self::Linear | Self::Radiance)
     }
 
     /// How many pictures a view has of it, one after another: one, or for `Amodal` one for each object.
@@ -161,10 +163,15 @@ impl OutputSet {
     }
 
     pub fn data(self) -> Self {
-        Self(self.0 & !(1 << Output::Color as u32 | 1 << Output::Linear as u32))
+        Self(self.0 & !(1 << Output::Color as u32 | 1 << Output::Linear as u32 | 1 << Output::Radiance as u32))
     }
 
-    /// In either form.
+    /// Whether it has the colour as floats.
+    pub fn has_floats(self) -> bool {
+        self.contains(Output::Linear) || self.contains(Output::Radiance)
+    }
+
+    /// In any form.
     pub fn has_color(self) -> bool {
         self != self.data()
     }

@@ -8,7 +8,7 @@ use super::outputs::{Output, OutputSet, OutputSlice};
 use super::setup::{Request, Setup};
 use super::surface::Lighting;
 use super::workers::Workers;
-use super::{amodal, effects, limits};
+use super::{amodal, effects, limits, supersample};
 use crate::error::Result;
 use crate::picture::Canvas;
 use crate::scene::Scene;
@@ -37,8 +37,8 @@ pub(super) fn prepare(workers: &Workers, request: Request<'_>, outputs: OutputSe
     Lines::prepare(scene)?;
     // A sheet's panels see less detail than this view would.
     if let Some(baked) = request.prepared.baked.filter(|_| !scene.sheet) {
-        baked.ground(&eye, false);
-        baked.occlusion(&eye)?;
+        baked.ground(&eye, 1, false);
+        baked.occlusion(&eye, 1)?;
     }
     let lights = if request.prepared.shadows.is_some() { Vec::new() } else { Scene::shadow_lights(&lights) };
     Ok(ShadowMaps::fit(workers, scene, &lights, &eye)?.texels)
@@ -51,11 +51,21 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
         return draw_view(workers, Request { prepared: &request.prepared.as_moved(&moved), ..request }, targets);
     }
     let scene = &*request.prepared.scene;
-    // These aids change the geometry, and data must not show them.
+    // Radiance is a frame of its own. So is data, where the colour has more pixels, or aids that change the geometry.
+    let factor = if request.supersample == 1 { scene.supersample_for(request.view.size) } else { 1 };
+    let has_own_colors = factor > 1 || scene.aids.normals || scene.aids.backfaces;
     let colors = targets.partition_point(|target| target.output.is_color());
-    if (scene.aids.normals || scene.aids.backfaces) && (1..targets.len()).contains(&colors) {
-        let data = targets.split_off(colors);
-        return draw_view(workers, request, targets).and_then(|()| draw_view(workers, request, data));
+    let radiance = targets.iter().position(|target| target.output == Output::Radiance);
+    if let Some(split) =
+        radiance.filter(|&nth| nth > 0).or((has_own_colors && (1..targets.len()).contains(&colors)).then_some(colors))
+    {
+        let rest = targets.split_off(split);
+        return draw_view(workers, request, targets).and_then(|()| draw_view(workers, request, rest));
+    }
+    if factor > 1 && colors > 0 {
+        return supersample::draw(workers.cpu, request, factor, targets, |large, targets| {
+            draw_view(workers, large, targets)
+        });
     }
 
     limits::reserve_memory(scene)?;

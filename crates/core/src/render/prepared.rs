@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::effects::baked::{Baked, Surroundings};
+use super::effects::baked::{Baked, Bounce, Surroundings};
 use super::effects::shadows::KeptShadows;
 use super::eye_space::EyeSpace;
 use super::lens::KeptLenses;
@@ -63,6 +63,10 @@ impl<'a> Prepared<'a> {
         }
         let around = surroundings(self.whole, &scene, self.parts.is_empty()).filter(|_| outputs.has_color());
         Ok(Some(Moved { baked: around.map(|around| Baked::new(cpu, &around)), scene }))
+    }
+
+    pub fn with_scene(&self, scene: Cow<'a, Scene>) -> Self {
+        Self { scene, ..*self }
     }
 
     pub fn as_moved(&self, Moved { scene, baked }: &'a Moved) -> Self {
@@ -234,6 +238,7 @@ fn surroundings(whole: &Scene, drawn: &Scene, is_whole: bool) -> Option<Arc<Surr
             environment: whole.environment.clone(),
             ambient: Scene::ambient_light(&whole.lights),
             occlusion,
+            bounce: (occlusion && whole.bounce).then(|| whole.own_lamps().map_or(Bounce::Rig, Bounce::Lamps)),
             ground,
             ground_level,
         })

@@ -28,6 +28,8 @@ pub(super) struct Request<'a> {
     /// Set for the picture that it shows.
     pub mirror: Option<Mirror>,
     pub shows_ground: bool,
+    /// How many of the view's pixels go across one of the finished picture.
+    pub supersample: u32,
     pub format: PixelFormat,
     pub threads: usize,
 }
@@ -50,6 +52,7 @@ impl<'a> Request<'a> {
             face: None,
             mirror: None,
             shows_ground: true,
+            supersample: 1,
             format: PixelFormat::Rgba8,
             threads: parallel::threads(),
         }

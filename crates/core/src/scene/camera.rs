@@ -46,6 +46,10 @@ pub struct Camera {
     pub far: Option<f64>,
     /// What is kept in view by whatever is fitted.
     pub frame: Framing,
+    /// The share of the picture's width or height that fitting leaves free on each side. The default is 0.06.
+    pub margin: f64,
+    /// Where the position is fitted, the default lens becomes one of 20°, which distorts less.
+    pub long_lens: bool,
 }
 
 /// What a camera is fitted to. All objects are drawn either way.
@@ -112,6 +116,8 @@ impl Default for Camera {
             near: None,
             far: None,
             frame: Framing::Auto,
+            margin: 0.06,
+            long_lens: false,
         }
     }
 }
@@ -190,9 +196,13 @@ impl Camera {
         }
     }
 
-    /// With the scene's up, unless it has its own.
-    pub(super) fn standing_in(&self, scene: &Scene) -> Self {
-        Self { up: self.up.or(Some(scene.up)), ..self.clone() }
+    /// With the scene's up, unless it has its own, and with its long lens.
+    pub(crate) fn standing_in(&self, scene: &Scene) -> Self {
+        let is_default =
+            self.position.is_none() && self.lens == Lens::Pinhole && self.projection == Self::default().projection;
+        let projection =
+            if self.long_lens && is_default { Projection::Perspective { fov: 20.0 } } else { self.projection };
+        Self { up: self.up.or(Some(scene.up)), projection, long_lens: false, ..self.clone() }
     }
 
     /// Apart from any scene, +Y is up.
@@ -236,6 +246,11 @@ impl Camera {
             require(apart, "position", "is on the target, so the camera looks in no direction")?;
         }
         self.up.map_or(Ok(()), |up| check_direction("up", up))?;
+        require(
+            (0.0..=0.45).contains(&self.margin),
+            "margin",
+            format_args!("must be a share of the picture from 0 to 0.45, not {:?}", self.margin),
+        )?;
         let aspect = self.aspect.unwrap_or(1.0);
         require((1e-6..=1e6).contains(&aspect), "aspect", format_args!("must be from 1e-6 to 1e6, not {aspect:?}"))?;
         let (azimuth, elevation) = self.bearing(None);

@@ -9,9 +9,6 @@ use super::subject::Subject;
 use super::{Camera, Framing, Lens, Projection, Scene};
 use crate::angle;
 
-/// The share of the picture's width or height that fitted objects span.
-const FILL: f64 = 0.88;
-
 /// A camera with nothing left out.
 #[doc(hidden)]
 pub struct FittedCamera {
@@ -89,7 +86,8 @@ fn fit_to<'a>(
     let offset = camera.position.map(|position| DVec3::from(position) - target).filter(|offset| offset.length() > 0.0);
 
     // Axes and slopes.
-    let fill = DVec2::new(FILL.min(scene.width_beside_colorbar([width, height])), FILL);
+    let fill = 1.0 - 2.0 * camera.margin;
+    let fill = DVec2::new(fill.min(scene.width_beside_colorbar([width, height])), fill);
     let axes @ [right, top, back] = axes(camera, offset);
     // A fisheye's angle is less than its slope, and so errs on the side of showing all.
     let half_view = |fov: f64| if camera.lens == Lens::Pinhole { angle::tan(fov / 2.0) } else { fov * (PI / 360.0) };

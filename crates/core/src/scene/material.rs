@@ -13,7 +13,7 @@ use crate::shader::Shader;
 pub struct Material {
     /// For people, and for saving; it does not affect the picture.
     pub name: String,
-    /// Light that the surface gives off by itself. It lights nothing else.
+    /// Light that the surface gives off by itself. It lights other surfaces only where light [bounces](super::Scene::bounce).
     pub emission: Color,
     /// The share of ambient light that it returns; `None` for the diffuse colour.
     pub ambient: Option<Color>,
@@ -116,6 +116,32 @@ pub struct Material {
     pub attenuation_color: Color,
     /// In scene units. The default is infinite.
     pub attenuation_distance: f32,
+    /// How far solid glass parts the colours: 20 over its Abbe number. The default is 0, and diamond has 0.36.
+    pub dispersion: f32,
+    /// How much of the scattered light comes from the far side, as through a lampshade: from 0, the default, to 1.
+    pub diffuse_transmission: f32,
+    /// Its alpha multiplies that.
+    pub diffuse_transmission_map: Option<Texture>,
+    /// Tints that light. The default is white.
+    pub diffuse_transmission_color: Color,
+    /// Multiplies that. It is sRGB.
+    pub diffuse_transmission_color_map: Option<Texture>,
+    /// A thin film, as of soap: from 0, the default, to 1.
+    pub iridescence: f32,
+    /// Its red multiplies that.
+    pub iridescence_map: Option<Texture>,
+    /// The film's index of refraction. The default is 1.3.
+    pub iridescence_ior: f32,
+    /// In nanometres, where its map is 0 and where it is 1 or absent. The default is 100 and 400.
+    pub iridescence_thickness: [f32; 2],
+    /// Its green chooses between those.
+    pub iridescence_thickness_map: Option<Texture>,
+    /// How far highlights are stretched along the tangent, as on brushed metal: from 0, the default, to 1.
+    pub anisotropy: f32,
+    /// Turns that direction toward the bitangent, in degrees.
+    pub anisotropy_rotation: f32,
+    /// Its red and green give the direction, as a normal map's do, and its blue multiplies the strength.
+    pub anisotropy_map: Option<Texture>,
 }
 
 macro_rules! texture_slots {
@@ -181,6 +207,11 @@ texture_slots! {
     SheenRoughness: sheen_roughness_map, Alpha, 0..1;
     Transmission: transmission_map, Linear, 0..1;
     Thickness: thickness_map, Linear, 1..2;
+    DiffuseTransmission: diffuse_transmission_map, Alpha, 0..1;
+    DiffuseTransmissionColor: diffuse_transmission_color_map, Srgb, 0..3;
+    Iridescence: iridescence_map, Linear, 0..1;
+    IridescenceThickness: iridescence_thickness_map, Linear, 1..2;
+    Anisotropy: anisotropy_map, Linear, 0..3;
 }
 
 /// How a material's `texture` is laid over a mesh.
@@ -285,6 +316,19 @@ impl Material {
             thickness_map: None,
             attenuation_color: Color::WHITE,
             attenuation_distance: f32::INFINITY,
+            dispersion: 0.0,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_map: None,
+            diffuse_transmission_color: Color::WHITE,
+            diffuse_transmission_color_map: None,
+            iridescence: 0.0,
+            iridescence_map: None,
+            iridescence_ior: 1.3,
+            iridescence_thickness: [100.0, 400.0],
+            iridescence_thickness_map: None,
+            anisotropy: 0.0,
+            anisotropy_rotation: 0.0,
+            anisotropy_map: None,
         }
     }
 
@@ -324,6 +368,7 @@ impl Material {
         self.specular.check("specular")?;
         self.specular_tint.check("specular_tint")?;
         self.sheen.check("sheen")?;
+        self.diffuse_transmission_color.check("diffuse_transmission_color")?;
         self.attenuation_color.check("attenuation_color")?;
         let threshold = if let Transparency::Cutout(threshold) = self.transparency { threshold } else { 0.0 };
         for (setting, share) in [
@@ -338,13 +383,32 @@ impl Material {
             ("clearcoat_roughness", self.clearcoat_roughness),
             ("sheen_roughness", self.sheen_roughness),
             ("transmission", self.transmission),
+            ("diffuse_transmission", self.diffuse_transmission),
+            ("iridescence", self.iridescence),
+            ("anisotropy", self.anisotropy),
         ] {
             require((0.0..=1.0).contains(&share), setting, format_args!("must be from 0 to 1, not {share:?}"))?;
         }
-        for (setting, scale) in
-            [("normal_scale", self.normal_scale), ("clearcoat_normal_scale", self.clearcoat_normal_scale)]
-        {
+        for (setting, scale) in [
+            ("normal_scale", self.normal_scale),
+            ("clearcoat_normal_scale", self.clearcoat_normal_scale),
+            ("anisotropy_rotation", self.anisotropy_rotation),
+        ] {
             require(scale.abs() <= 1e6, setting, format_args!("must be within ±1e6, not {scale:?}"))?;
+        }
+        let [thinnest, thickest] = self.iridescence_thickness;
+        for (setting, least, number) in [
+            ("shininess", 0.0, self.shininess),
+            ("dispersion", 0.0, self.dispersion),
+            ("iridescence_ior", 1.0, self.iridescence_ior),
+            ("iridescence_thickness", 0.0, thinnest),
+            ("iridescence_thickness", 0.0, thickest),
+        ] {
+            require(
+                (least..=1e6).contains(&number),
+                setting,
+                format_args!("must be from {least} to 1e6, not {number:?}"),
+            )?;
         }
         require(self.cube_scale.iter().all(|factor| factor.is_finite()), "cube_scale", "must be finite")?;
         let Self { ior, thickness, attenuation_distance: distance, .. } = *self;
@@ -359,11 +423,12 @@ impl Material {
             format_args!("must be finite and 0 or more, not {thickness:?}"),
         )?;
         require(distance > 0.0, "attenuation_distance", format_args!("must be greater than 0, not {distance:?}"))?;
-        Slot::ALL.into_iter().try_for_each(|slot| self.map(slot).map_or(Ok(()), |map| map.check(slot.name())))?;
-        require(
-            (0.0..=1e6).contains(&self.shininess),
-            "shininess",
-            format_args!("must be from 0 to 1e6, not {:?}", self.shininess),
-        )
+        Slot::ALL.into_iter().try_for_each(|slot| self.map(slot).map_or(Ok(()), |map| map.check(slot.name())))
+    }
+
+    /// Whether it may be less than opaque, on a mesh whose colours have no alpha.
+    pub(crate) fn may_have_alpha(&self) -> bool {
+        let has_map = self.opacity_map.is_some() || self.texture.as_ref().is_some_and(|map| map.image.is_translucent());
+        self.transparency != Transparency::Opaque && (self.opacity < 1.0 || has_map)
     }
 }

@@ -62,6 +62,9 @@ pub struct Scene {
     pub size: [u32; 2],
     /// Samples per pixel, for smooth edges: 1, 4 (the default) or 8.
     pub samples: u32,
+    /// Shades so many times across and down each pixel, for highlights and normal maps that sparkle: from 1, the default,
+    /// to 4. With `None` it is 2 in a picture of up to 640×640, and 1 in a larger one.
+    pub supersample: Option<u32>,
     /// What shows where there is no object.
     pub background: Background,
     /// Where the scene is seen from.
@@ -90,6 +93,9 @@ pub struct Scene {
     pub tone_map: ToneMap,
     /// Ambient and environment light count only from the directions that no surface blocks.
     pub occlusion: bool,
+    /// With `occlusion`, the surfaces that block light also give their own: what they scatter of the sky's and the lamps',
+    /// over all bounces, and what they emit.
+    pub bounce: bool,
     /// An unseen floor, level with the lowest vertex, that shows only the shadow on it.
     pub ground: bool,
     /// Fades that shadow out toward the picture's edges, so that the picture sits on a page without a seam.
@@ -179,6 +185,7 @@ impl Default for Scene {
         Self {
             size: [1024, 768],
             samples: 4,
+            supersample: Some(1),
             background: Color::srgb(0x26, 0x26, 0x2e).into(),
             camera: Camera::default(),
             lights: Vec::new(),
@@ -192,6 +199,7 @@ impl Default for Scene {
             exposure: 0.0,
             tone_map: ToneMap::default(),
             occlusion: false,
+            bounce: false,
             ground: false,
             vignette: false,
             pbr: false,
@@ -271,6 +279,8 @@ impl Scene {
     pub fn validate(&self) -> Result<()> {
         check_size(self.size)?;
         require([1, 4, 8].contains(&self.samples), "samples", format_args!("must be 1, 4 or 8, not {}", self.samples))?;
+        let factor = self.supersample.unwrap_or(1);
+        require((1..=4).contains(&factor), "supersample", format_args!("must be from 1 to 4, not {factor}"))?;
         match &self.background {
             Background::Color(color) => color.check("background")?,
             Background::Transparent => {}
@@ -351,6 +361,23 @@ impl Scene {
 
     pub(crate) fn has_rig(&self) -> bool {
         self.lights.is_empty() && self.environment.is_none()
+    }
+
+    pub(crate) fn supersample_for(&self, [width, height]: [u32; 2]) -> u32 {
+        self.supersample.unwrap_or(if width * height <= 640 * 640 && width.max(height) <= 4096 { 2 } else { 1 })
+    }
+
+    /// As they stand for its own camera. `None` if it has a rig.
+    pub(crate) fn own_lamps(&self) -> Option<Vec<Light>> {
+        let is_swung = self.key_light != [0.0; 2];
+        let lights = || {
+            if is_swung {
+                self.lights_in_effect(&self.fit_camera(&self.camera, self.size))
+            } else {
+                self.unswung_lights(DMat3::IDENTITY)
+            }
+        };
+        (!self.has_rig()).then(|| lights().into_iter().filter(|light| light.emitter != Emitter::Ambient).collect())
     }
 
     /// The lights that cast shadows, or none if a camera moves them.

@@ -44,7 +44,8 @@ impl Scene {
 snapshot!(struct Scene {
     size, samples, sheet, background, camera, lights, key_light, shadows, objects, aids,
     up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, color_scale,
-    rig, edges, edge_width, edge_color, ground_level, section, fixed_function, fog, fog_color, time,
+    rig, edges, edge_width, edge_color, ground_level, section, fixed_function, fog, fog_color, time, bounce,
+    supersample,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(
@@ -72,7 +73,7 @@ snapshot!(Color as Vec3, |color| color.0, Color);
 
 snapshot!(struct Camera {
     position, target, up, azimuth, elevation, zoom, projection, lens, distortion, skew, calibrated_size, aspect, near,
-    far, frame,
+    far, frame, margin, long_lens,
 });
 snapshot!(
     enum Lens {
@@ -147,7 +148,10 @@ snapshot!(struct Material {
     specular_tint_map, clearcoat, clearcoat_map, clearcoat_roughness, clearcoat_roughness_map, clearcoat_normal_map,
     clearcoat_normal_scale, sheen, sheen_map, sheen_roughness, sheen_roughness_map, transmission, transmission_map,
     thickness, thickness_map, attenuation_color, attenuation_distance, mapping, cube_scale, reflectance,
-    shader, vertex_shader, uniforms,
+    shader, vertex_shader, uniforms, dispersion,
+    diffuse_transmission, diffuse_transmission_map, diffuse_transmission_color, diffuse_transmission_color_map,
+    iridescence, iridescence_map, iridescence_ior, iridescence_thickness, iridescence_thickness_map,
+    anisotropy, anisotropy_rotation, anisotropy_map,
 });
 snapshot!(
     enum Uniform {

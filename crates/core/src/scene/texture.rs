@@ -101,10 +101,24 @@ impl Texture {
 
     /// One of the full-size picture's four bytes over 255, as it is magnified.
     pub(crate) fn value_at(&self, [u, v]: [f32; 2], byte: usize) -> f32 {
+        let [columns, rows] = self.texels_around([u, v], self.filter.magnified);
+        let along_row = |(y, weight): (u32, f32)| {
+            columns.map(|(x, share)| f32::from(self.picture().pixel(x, y)[byte]) * share * weight)
+        };
+        rows.map(along_row).as_flattened().iter().sum::<f32>() / 255.0
+    }
+
+    pub(crate) fn nearest_to(&self, uv: [f32; 2]) -> [u8; 4] {
+        let [[(x, _), _], [(y, _), _]] = self.texels_around(uv, Filter::Nearest);
+        self.picture().pixel(x, y)
+    }
+
+    /// Two columns and two rows, with their weights.
+    fn texels_around(&self, [u, v]: [f32; 2], filter: Filter) -> [[(u32, f32); 2]; 2] {
         let ([u, v], size) = (self.transform.map(|[a, b, c]| a * u + b * v + c), self.picture().size());
-        let [columns, rows] = [0, 1].map(|axis| {
+        [0, 1].map(|axis| {
             let (side, at) = (i64::from(size[axis]), [u, 1.0 - v][axis] * size[axis] as f32 - 0.5);
-            let at = if self.filter.magnified == Filter::Nearest { (at + 0.5).floor() } else { at };
+            let at = if filter == Filter::Nearest { (at + 0.5).floor() } else { at };
             let wrapped = |texel: i64| match self.wrap[axis] {
                 Wrap::Repeat => texel.rem_euclid(side),
                 Wrap::Clamp => texel.clamp(0, side - 1),
@@ -112,11 +126,7 @@ impl Texture {
             };
             let (before, weight) = (i64::from(at.floor() as i32), at - at.floor());
             [(wrapped(before) as u32, 1.0 - weight), (wrapped(before + 1) as u32, weight)]
-        });
-        let along_row = |(y, weight): (u32, f32)| {
-            columns.map(|(x, share)| f32::from(self.picture().pixel(x, y)[byte]) * share * weight)
-        };
-        rows.map(along_row).as_flattened().iter().sum::<f32>() / 255.0
+        })
     }
 
     pub(super) fn check(&self, setting: &str) -> Result<()> {

@@ -74,6 +74,7 @@ impl Paint {
         material.check()?;
         material.diffuse.check_scale("diffuse")?;
         material.sheen.check_scale("sheen")?;
+        material.diffuse_transmission_color.check_scale("diffuse_transmission_color")?;
         material.attenuation_color.check_scale("attenuation_color")
     }
 
@@ -150,13 +151,24 @@ impl Paint {
             (&mut material.transmission, self.factor(table.transmission, Slot::Transmission)),
             (&mut material.thickness, self.factor(table.thickness, Slot::Thickness)),
             (&mut material.attenuation_distance, given(table.attenuation_distance)),
+            (&mut material.dispersion, given(table.dispersion)),
+            (&mut material.diffuse_transmission, self.factor(table.diffuse_transmission, Slot::DiffuseTransmission)),
+            (&mut material.iridescence, self.factor(table.iridescence, Slot::Iridescence)),
+            (&mut material.iridescence_ior, given(table.iridescence_ior)),
+            (&mut material.anisotropy, self.factor(table.anisotropy, Slot::Anisotropy)),
+            (&mut material.anisotropy_rotation, given(table.anisotropy_rotation)),
         ];
         let colors = [
             (&mut material.specular_tint, self.color(table.specular_tint, Slot::SpecularTint)),
             (&mut material.sheen, self.color(table.sheen, Slot::Sheen)),
             (&mut material.attenuation_color, given(table.attenuation_color)),
+            (
+                &mut material.diffuse_transmission_color,
+                self.color(table.diffuse_transmission_color, Slot::DiffuseTransmissionColor),
+            ),
         ];
-        set_given(numbers) | set_given(colors)
+        let film = [(&mut material.iridescence_thickness, given(table.iridescence_thickness).map(OneOr::spread))];
+        set_given(numbers) | set_given(colors) | set_given(film)
     }
 
     /// A colour that is left out lets its map show as it is.

@@ -137,6 +137,23 @@ impl FromValue for PointSize {
     }
 }
 
+/// A whole number, or `None` for the word.
+#[derive(Clone, Copy)]
+pub(super) struct OrAuto(pub Option<u32>);
+
+impl FromValue for OrAuto {
+    const KIND: ValueKind = ValueKind::Number;
+
+    fn from_value(value: &Value, files: ReadFile<'_>) -> Result<Self> {
+        match value {
+            Value::Text(word) if word.trim().eq_ignore_ascii_case("auto") => Ok(Self(None)),
+            _ => {
+                u32::from_value(value, files).map(Some).map(Self).map_err(|_| must_be("a whole number, or auto", value))
+            }
+        }
+    }
+}
+
 /// Three numbers, or the name of an axis.
 #[derive(Clone, Copy)]
 pub(super) struct Axis(pub [f64; 3]);

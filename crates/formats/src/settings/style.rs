@@ -14,8 +14,8 @@ use super::table::set_background;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Style {
-    /// For shops: the model in its own materials, in the studio environment, with occlusion and a soft shadow on
-    /// white, framed on its subject.
+    /// For shops: the model in its own materials, in the studio environment, with bounced light and a soft shadow on
+    /// white, framed on its subject through a long lens.
     Product,
     /// For papers: the same in one matte colour, so that only shape shows.
     Clay,
@@ -37,7 +37,10 @@ impl Style {
         }
         (scene.environment, scene.tone_map) = (Some(Environment::studio()), ToneMap::Neutral);
         (scene.occlusion, scene.ground, scene.vignette, scene.pbr) = (true, true, true, true);
-        scene.camera.frame = Framing::Subject;
+        (scene.bounce, scene.camera.frame) = (true, Framing::Subject);
+        if self == Self::Product {
+            (scene.supersample, scene.camera.long_lens) = (None, true);
+        }
         if self == Self::Clay {
             scene.change_materials(clay);
         }
@@ -47,7 +50,7 @@ impl Style {
 fn cad(scene: &mut Scene) {
     (scene.environment, scene.rig, scene.tone_map) = (None, LightRig::Cad, ToneMap::None);
     (scene.edges, scene.shadows, scene.occlusion) = (true, true, true);
-    (scene.ground, scene.pbr) = (false, false);
+    (scene.ground, scene.pbr, scene.bounce) = (false, false, false);
     if !matches!(scene.camera.projection, Projection::Orthographic { .. }) {
         scene.camera.projection = Projection::Orthographic { height: None };
     }

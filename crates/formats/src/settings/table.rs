@@ -11,7 +11,7 @@ use softshade_core::picture::Color;
 use softshade_core::scene::{Background, Camera, Lens, Material, Projection, Scene};
 
 use super::from_value::{
-    Axis, Distortion, Extrinsics, FromValue, Intrinsics, Joints, NameOrNumber, ReadFile, Size, surface_color,
+    Axis, Distortion, Extrinsics, FromValue, Intrinsics, Joints, NameOrNumber, OrAuto, ReadFile, Size, surface_color,
 };
 use super::pictures::Photograph;
 use super::setting::{ActsOn, Edit, Setting};
@@ -71,6 +71,9 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("samples", |scene, samples| scene.samples = samples)
             .at("image.samples")
             .about("N", "Samples per pixel: 1, 4 or 8 [default: 4]"),
+        Setting::of_scene("supersample", |scene, OrAuto(factor)| scene.supersample = factor)
+            .at("image.supersample")
+            .about("N", "Shade N×N times a pixel: 1 to 4, or auto for 2 in small pictures [default: 1]"),
         Setting::of_scene("sheet", |scene, on| scene.sheet = on)
             .at("image.sheet")
             .about("", "Six orthographic views at one scale, a three-quarter view, and the overall dimensions"),
@@ -161,6 +164,10 @@ fn light() -> Vec<Setting> {
         Setting::of_scene("occlusion", |scene, on| scene.occlusion = on)
             .at("image.occlusion")
             .about("", "Let surfaces block ambient and environment light"),
+        Setting::of_scene("bounce", |scene, on| (scene.bounce, scene.occlusion) = (on, scene.occlusion || on))
+            .at("image.bounce")
+            .about("", "Let light go on from surface to surface; it turns occlusion on")
+            .implies("occlusion"),
         Setting::of_scene("ground", |scene, on| scene.ground = on)
             .at("image.ground")
             .about("", "Catch the shadow on an unseen floor"),
@@ -231,6 +238,9 @@ fn camera() -> Vec<Setting> {
         Setting::of_camera("zoom", |camera, factor| camera.zoom = factor)
             .at("camera.zoom")
             .about("FACTOR", "Magnification: 2 doubles the size"),
+        Setting::of_camera("margin", |camera, share| camera.margin = share)
+            .at("camera.margin")
+            .about("SHARE", "Fit the model with this much of the picture free on each side [default: 0.06]"),
         Setting::of_camera("lens", lens)
             .at("camera.lens")
             .about("LENS", "pinhole, fisheye, or equirectangular for a panorama [default: pinhole]"),
@@ -391,6 +401,7 @@ fn intrinsics(camera: &mut Camera, Intrinsics([fx, fy, cx, cy, skew]): Intrinsic
 /// What went with the old one goes.
 fn set_projection(camera: &mut Camera, projection: Projection) {
     (camera.projection, camera.skew, camera.calibrated_size) = (projection, 0.0, None);
+    camera.long_lens = false;
     if let Projection::Orthographic { .. } = projection {
         (camera.lens, camera.distortion) = Default::default();
     }

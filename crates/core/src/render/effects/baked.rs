@@ -1,10 +1,11 @@
-//! Occlusion and the ground's shadow, which no camera changes. They are made at the detail that a view can resolve,
+//! Occlusion, bounced light and the ground's shadow, which no camera changes. They are made at the detail that a view can resolve,
 //! when the first such view is drawn.
 
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3};
 
+use super::bounce::{self, Sources};
 use super::ground::{self, EyeGround, GroundShadow};
 use super::occlusion::{self, EyeOcclusion, Surfels};
 use super::shadows::Casters;
@@ -14,7 +15,7 @@ use crate::error::Result;
 use crate::lazy::made_once;
 use crate::render::eye_space::EyeSpace;
 use crate::render::surface::MaterialStates;
-use crate::scene::{Camera, Framing, Object, Scene, Subject};
+use crate::scene::{Camera, Framing, Light, Object, Scene, Subject};
 use crate::simd::Cpu;
 
 /// All that they are made from.
@@ -29,8 +30,17 @@ pub(in crate::render) struct Surroundings {
     pub environment: Option<Environment>,
     pub ambient: Vec3,
     pub occlusion: bool,
+    pub bounce: Option<Bounce>,
     pub ground: bool,
     pub ground_level: Option<f64>,
+}
+
+#[derive(PartialEq)]
+pub(in crate::render) enum Bounce {
+    /// Of the sky and these lamps.
+    Lamps(Vec<Light>),
+    /// Of a white sky in its place.
+    Rig,
 }
 
 pub(in crate::render) struct Baked {
@@ -41,6 +51,7 @@ pub(in crate::render) struct Baked {
     bounds: [DVec3; 2],
     ground_level: f64,
     details: [AtDetail; Detail::ALL.len()],
+    indoors: AtDetail,
 }
 
 #[derive(Default)]
@@ -58,30 +69,64 @@ impl Baked {
         let subject = Subject::framed_by(&scene, &Camera { frame: framing, ..Camera::default() });
         let (bounds, ground_level) = (subject.bounds(), subject.ground_level());
         let scene = Scene { objects: Vec::new(), ..scene };
-        Self { cpu, of: of.clone(), scene, bounds, ground_level, details: Default::default() }
-    }
-
-    /// `None` if it is off, or the eye sees too little of the sky.
-    pub fn occlusion(&self, eye: &EyeSpace) -> Result<Option<EyeOcclusion<'_>>> {
-        let Some((detail, maps)) = self.of.occlusion.then(|| self.detail_for(eye)) else { return Ok(None) };
-        let Some(strength) = EyeOcclusion::strength(maps, eye) else { return Ok(None) };
-        if detail.surfels.get().is_none() {
-            _ = detail.surfels.set(occlusion::bake(self.cpu, &self.of.objects, maps)?);
+        Self {
+            cpu,
+            of: of.clone(),
+            scene,
+            bounds,
+            ground_level,
+            details: Default::default(),
+            indoors: AtDetail::default(),
         }
-        Ok(detail.surfels.get().map(|surfels| EyeOcclusion::new(surfels, maps, eye, strength)))
     }
 
-    pub fn ground(&self, eye: &EyeSpace, vignette: bool) -> Option<EyeGround<'_>> {
-        let (detail, maps) = self.of.ground.then(|| self.detail_for(eye))?;
+    /// `None` if it is off, or fades out.
+    pub fn occlusion(&self, eye: &EyeSpace, supersample: u32) -> Result<Option<EyeOcclusion<'_>>> {
+        if !self.of.occlusion {
+            return Ok(None);
+        }
+        let (mut detail, mut maps) = self.detail_for(eye, supersample);
+        let mut strength = EyeOcclusion::strength(maps, eye);
+        let is_relative = self.of.bounce == Some(Bounce::Rig);
+        if self.of.bounce.is_some() && !is_relative && strength.replace(1.0) != Some(1.0) {
+            (detail, maps) = self.made(&self.indoors, Detail::INDOORS);
+        }
+        let Some(strength) = strength else { return Ok(None) };
+        if detail.surfels.get().is_none() {
+            _ = detail.surfels.set(self.surfels(maps)?);
+        }
+        Ok(detail.surfels.get().map(|surfels| EyeOcclusion::new(surfels, maps, eye, strength, is_relative)))
+    }
+
+    pub fn ground(&self, eye: &EyeSpace, supersample: u32, vignette: bool) -> Option<EyeGround<'_>> {
+        let (detail, maps) = self.of.ground.then(|| self.detail_for(eye, supersample))?;
         let shadow = made_once(&detail.ground, || ground::bake(self.cpu, self.ground_level, maps));
         Some(EyeGround::new(shadow, eye, vignette))
     }
 
-    fn detail_for(&self, eye: &EyeSpace) -> (&AtDetail, &SkyMaps) {
-        let (nth, of) = (Detail::for_view(self.bounds, eye), &*self.of);
+    fn surfels(&self, maps: &SkyMaps) -> Result<Surfels> {
+        let &Surroundings { ref objects, all_pbr, ambient, ref environment, ref bounce, .. } = &*self.of;
+        let (mut surfels, receivers) = occlusion::bake(self.cpu, objects, maps, bounce.is_some())?;
+        let (lamps, ambient) = match bounce {
+            None => return Ok(surfels),
+            Some(Bounce::Lamps(lamps)) => (&lamps[..], ambient.min(Vec3::splat(1e9))),
+            Some(Bounce::Rig) => (&[][..], Vec3::ONE),
+        };
+        let environment = environment.as_ref().map(|map| (map, self.scene.scene_to_map()));
+        surfels.bounced =
+            bounce::bake(&Sources { objects, all_pbr, ambient, environment, lamps }, maps, &surfels, &receivers)?;
+        Ok(surfels)
+    }
+
+    fn detail_for(&self, eye: &EyeSpace, supersample: u32) -> (&AtDetail, &SkyMaps) {
+        let nth = Detail::for_view(self.bounds, eye, supersample);
+        self.made(&self.details[nth], Detail::ALL[nth])
+    }
+
+    fn made<'a>(&self, at: &'a AtDetail, detail: Detail) -> (&'a AtDetail, &'a SkyMaps) {
+        let of = &*self.of;
         let draw = || {
-            let detail =
-                Detail::ALL[nth].for_triangles(of.objects.iter().map(|object| object.mesh.triangle_count()).sum());
+            let detail = detail.for_triangles(of.objects.iter().map(|object| object.mesh.triangle_count()).sum());
             let mut lights = sky::sample(self.cpu, &self.scene, of.ambient, detail.directions);
             // The ground sees only the upper half.
             lights.retain(|light| of.occlusion || light.direction.dot(self.scene.compass().y_axis) > 0.0);
@@ -89,6 +134,6 @@ impl Baked {
             let space = SkySpace::new(self.scene.compass(), self.bounds, detail);
             SkyMaps::draw(self.cpu, Casters { objects: &of.objects, materials: &materials }, space, &lights)
         };
-        (&self.details[nth], made_once(&self.details[nth].maps, draw))
+        (at, made_once(&at.maps, draw))
     }
 }

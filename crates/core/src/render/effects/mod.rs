@@ -5,6 +5,7 @@
 //! light by light, so they come with the frame's lighting.
 
 pub(super) mod baked;
+mod bounce;
 pub(super) mod edges;
 mod eye_dome;
 mod fog;
@@ -18,7 +19,7 @@ mod sky;
 use edges::Lines;
 use eye_dome::EyeDome;
 use fog::Fog;
-use glass::BareTiles;
+use glass::{BareTiles, Refracted};
 use ground::EyeGround;
 use mirror::Reflection;
 use occlusion::EyeOcclusion;
@@ -28,7 +29,7 @@ use super::frame::Frame;
 use super::geometry::ScreenProjection;
 use super::outputs::OutputSlice;
 use super::setup::Request;
-use super::surface::{MaterialState, Sampler};
+use super::surface::MaterialState;
 use super::workers::Workers;
 use crate::error::Result;
 use crate::simd::*;
@@ -41,8 +42,7 @@ pub(super) struct Effects<'a> {
     eye_dome: Option<&'a EyeDome>,
     fog: Option<&'a Fog>,
     reflection: Option<&'a Reflection>,
-    /// The picture that glass refracts, with premultiplied alpha.
-    pub behind_glass: Option<&'a Sampler>,
+    pub behind_glass: Option<&'a Refracted>,
     /// Tiles that need only be copied.
     pub bare_tiles: Option<BareTiles<'a>>,
     /// Those that the tiles are to find the hidden parts of.
@@ -62,8 +62,11 @@ pub(super) fn draw(
         return Ok(());
     }
     let (prepared, scene) = (request.prepared, &*request.prepared.scene);
-    let occlusion = prepared.baked.map(|baked| baked.occlusion(plain.eye)).transpose()?.flatten();
-    let ground = prepared.baked.filter(|_| request.shows_ground).and_then(|it| it.ground(plain.eye, scene.vignette));
+    let occlusion = prepared.baked.map(|baked| baked.occlusion(plain.eye, request.supersample)).transpose()?.flatten();
+    let ground = prepared
+        .baked
+        .filter(|_| request.shows_ground)
+        .and_then(|it| it.ground(plain.eye, request.supersample, scene.vignette));
     let eye_dome = eye_dome::draw(workers, request, plain)?;
     let (fog, reflection) = (Fog::of(scene, &plain), mirror::draw(workers, request, plain, shadow_maps)?);
     let effects = Effects {

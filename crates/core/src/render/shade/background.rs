@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::film::{Film, FilmBlock, in_format, straight};
+use super::film::{Film, FilmBlock, in_format, straight, straight_unclipped};
 use crate::render::color_space::ColorSpace;
 use crate::render::frame::Frame;
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, column_and_row};
@@ -38,12 +38,15 @@ pub(super) fn resolve<S: Simd>(
                     let behind = background(simd, frame, [x, y], on_screen, fetches);
                     parts = unrolled!(4, |part| behind[part].fma(gap, parts[part]));
                 }
-                let parts = straight(parts);
+                let parts = if frame.is_radiance() { straight_unclipped(parts) } else { straight(parts) };
                 if let Some(rows) = &mut linear {
                     let is_linear = frame.color_space == ColorSpace::Linear;
                     let parts =
                         if is_linear { parts } else { linear_from_srgb(Vec3s::truncate(parts)).extend(parts[3]) };
                     rows.store_block(block, &interleave(unrolled!(4, |part| parts[part].to_array())));
+                }
+                if color.is_none() {
+                    continue;
                 }
                 frame.color_space.encode_straight(parts)
             }
@@ -71,7 +74,8 @@ fn background<S: Simd>(
         Backdrop::Plain(Some(color)) => (Vec3s::splat(simd, *color), one),
         Backdrop::Environment => {
             let direction = if projection.perspective { through } else { Vec3s::splat(simd, Vec3::NEG_Z) };
-            (frame.color_space.of_linear(frame.lighting.ambience.phong.panorama(simd, direction).saturate()), one)
+            let sky = frame.lighting.ambience.phong.panorama(simd, direction);
+            (frame.color_space.of_linear(if frame.is_radiance() { sky } else { sky.saturate() }), one)
         }
         Backdrop::Photograph(sampler) => {
             let [across, down] = frame.pass.tiles().size().map(|side| 1.0 / side as f32);

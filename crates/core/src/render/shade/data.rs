@@ -37,7 +37,7 @@ pub(super) fn write<S: Simd>(
             for (nth, handle) in (0..BATCH).zip(handles) {
                 let packet = &context.fragments.packet(handle);
                 let vector = match output {
-                    Output::Color | Output::Linear | Output::Amodal => continue,
+                    Output::Color | Output::Linear | Output::Radiance | Output::Amodal => continue,
                     Output::Mask => {
                         store(rows, packet, &[1_u8; LANES]);
                         continue;

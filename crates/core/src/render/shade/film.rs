@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::fragments::Packet;
 use crate::picture::PixelFormat;
 use crate::render::color_space::ColorSpace;
+use crate::render::outputs::{Output, OutputSet};
 use crate::render::screen::{BLOCK, BLOCKS_ACROSS, TILE_BLOCKS, TilePlane};
 use crate::simd::*;
 
@@ -27,8 +28,11 @@ pub(crate) struct Film {
     has_sums: [bool; TILE_BLOCKS],
     has_scattered: [bool; TILE_BLOCKS],
     /// Set if no block may be encoded early.
-    pub keeps_linear: bool,
-    pub space: ColorSpace,
+    keeps_linear: bool,
+    /// Set for radiance, which takes the place of all the above with sums of its own.
+    is_unclipped: bool,
+    unclipped: Vec<[[f64; 4]; LANES]>,
+    space: ColorSpace,
 }
 
 pub(super) enum FilmBlock<S: Simd> {
@@ -46,12 +50,23 @@ impl Default for Film {
             has_sums: [false; _],
             has_scattered: [false; _],
             keeps_linear: false,
+            is_unclipped: false,
+            unclipped: Vec::new(),
             space: ColorSpace::default(),
         }
     }
 }
 
 impl Film {
+    /// Before each tile of a frame.
+    pub fn begin(&mut self, outputs: OutputSet, space: ColorSpace) {
+        (self.keeps_linear, self.is_unclipped, self.space) =
+            (outputs.has_floats(), outputs.contains(Output::Radiance), space);
+        if self.is_unclipped {
+            self.unclipped.resize(TILE_BLOCKS, Default::default());
+        }
+    }
+
     /// Adds the fragments' colours, clamped, each by its weight.
     #[inline(always)]
     pub(super) fn accumulate<S: Simd>(&mut self, simd: S, packet: &Packet<'_>, color: Vec3s<S>) {
@@ -60,6 +75,9 @@ impl Film {
             self.encoded[block] = self.space.encode(color.saturate(), U32s::splat(simd, 255)).into();
             self.is_encoded[block] = true;
             return;
+        }
+        if self.is_unclipped {
+            return self.add_unclipped(simd, packet, color.extend(F32s::splat(simd, 1.0)));
         }
         let (weight, rounder) = weight_and_rounder(simd, packet);
         self.add(
@@ -78,6 +96,9 @@ impl Film {
         color: Vec3s<S>,
         alpha: F32s<S>,
     ) {
+        if self.is_unclipped {
+            return self.add_unclipped(simd, packet, color.extend(alpha));
+        }
         let ((weight, rounder), parts) = (weight_and_rounder(simd, packet), color.saturate().extend(alpha));
         self.add(simd, packet, unrolled!(4, |part| parts[part].fma(weight, rounder) - rounder));
     }
@@ -102,6 +123,25 @@ impl Film {
             scattered[block][place] = add_float4s(simd, scattered[block][place], float4);
             has_scattered[block] = true;
         });
+    }
+
+    /// Multiples of 2⁻²⁴ up to 2²⁸ have exact sums in an `f64`.
+    #[simd]
+    fn add_unclipped<S: Simd>(&mut self, simd: S, packet: &Packet<'_>, parts: [F32s<S>; 4]) {
+        const UNIT: f32 = (1 << 24) as f32;
+        let (weight, _) = weight_and_rounder(simd, packet);
+        let terms = unrolled!(4, |part| {
+            let term = parts[part].at_least(0.0).at_most(16.0 * UNIT) * weight;
+            weight.simd_lt(1.0).select((term * UNIT).round_ties_even() / UNIT, term).to_array()
+        });
+        for lane in 0..LANES {
+            let pixel = match (packet.block, packet.coverage) {
+                (None, Some(coverage)) => coverage.pixels.0[lane] as usize,
+                (block, _) => usize::from(block.unwrap_or_default()) * LANES + lane,
+            };
+            let sums = &mut self.unclipped[pixel / LANES % TILE_BLOCKS][pixel % LANES];
+            sums.iter_mut().zip(&terms).for_each(|(sum, term)| *sum += f64::from(term[lane]));
+        }
     }
 
     /// Lays the pixels over one colour or none, writes all of the tile's rows, and leaves the film blank.
@@ -143,6 +183,10 @@ impl Film {
     /// One block, which is left blank.
     #[inline(always)]
     pub(super) fn take_block<S: Simd>(&mut self, simd: S, block: usize) -> FilmBlock<S> {
+        if self.is_unclipped {
+            let sums = take(&mut self.unclipped[block]).map(|parts| parts.map(|part| part as f32));
+            return FilmBlock::Sums(gather_float4s(simd, &sums));
+        }
         if take(&mut self.is_encoded[block]) {
             return FilmBlock::Encoded(self.encoded[block].load(simd));
         }
@@ -223,6 +267,11 @@ pub(crate) fn straight<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> [F32s<S>; 
 }
 
 #[inline(always)]
-pub(super) fn in_format<S: Simd>(rgba: U32s<S>, format: PixelFormat) -> U32s<S> {
+pub(crate) fn straight_unclipped<S: Simd>(parts @ [.., alpha]: [F32s<S>; 4]) -> [F32s<S>; 4] {
+    (Vec3s::truncate(parts) * alpha.recip().only(alpha.simd_gt(1e-20))).extend(alpha.at_most(1.0))
+}
+
+#[inline(always)]
+pub(crate) fn in_format<S: Simd>(rgba: U32s<S>, format: PixelFormat) -> U32s<S> {
     if format == PixelFormat::Rgba8 { rgba } else { rgba & 0xff00_ff00 | (rgba >> 16 | rgba << 16) & 0x00ff_00ff }
 }

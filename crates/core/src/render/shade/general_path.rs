@@ -126,7 +126,32 @@ fn write_in_surroundings<S: Simd>(
             let coat_normal =
                 if material.textures.tangent_uv_set.is_some() { batch.coat_normals[nth] } else { point.normal };
             let face_normal = context.needs_face_normals.then_some(&batch.face_normals[nth]);
-            let at = PbrPoint { point, coat_normal, face_normal, occlusion, texels };
+            let behind = match frame.effects.occlusion.filter(|_| pbr.diffuse_transmission > 0.0) {
+                Some(occlusion) => Some(occlusion.find(simd, point, &-*facing)),
+                None => None,
+            };
+            let tangent = match material.textures.tangent_uv_set {
+                _ if pbr.anisotropy == 0.0 => [point.roughness; 4],
+                Some(_) => {
+                    let (planes, interpolator) =
+                        (context.tables.tangents.four_planes(simd, packet), batch.interpolator(context, nth));
+                    interpolator.read_vector(&planes).extend(interpolator.read(&planes[3]))
+                }
+                // With no texture coordinates, it runs round the scene's Y axis, as on a sphere.
+                None => {
+                    let pole = (frame.eye.rotation * glam::DVec3::new(1e-4, 1.0, 0.0)).as_vec3();
+                    Vec3s::splat(simd, pole).cross(point.normal).normalize().extend(F32s::splat(simd, 1.0))
+                }
+            };
+            let at = PbrPoint {
+                point,
+                coat_normal,
+                face_normal,
+                occlusion,
+                occlusion_behind: behind.as_ref(),
+                tangent: &tangent,
+                texels,
+            };
             let Radiance { light, transmittance } = pbr.shade(simd, lighting, &at);
             if let Some((volume, picture)) = material.volume.as_ref().zip(frame.effects.behind_glass) {
                 let thickness = texels.get(simd, Slot::Thickness).y;
@@ -134,7 +159,7 @@ fn write_in_surroundings<S: Simd>(
                 let behind = volume.seen_through(simd, picture, &context.pass.projection, ray, fetches);
                 let light = frame.effects.color(simd, &context.pass.projection, material, point.position, light);
                 let radiance = Radiance { light, transmittance: transmittance * volume.attenuation(thickness) };
-                write_glass(simd, context, packet, &radiance, behind, film);
+                write_glass(simd, context, packet, &radiance, &behind, film);
                 continue;
             }
             light

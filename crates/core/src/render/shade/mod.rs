@@ -30,7 +30,7 @@ mod visible_triangles;
 
 use blend::Compositor;
 use film::Film;
-pub(super) use film::{background_pixel, straight};
+pub(super) use film::{background_pixel, in_format, straight, straight_unclipped};
 use fragments::Fragments;
 use shading_point::Context;
 use tables::PlaneTables;
@@ -75,7 +75,7 @@ impl ShadingScratch {
     /// Adds the fragments that were found to the film, which must be resolved before the next tile.
     pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect) {
         let Self { fragments, triangles, tables, texels, fetches, machine, film, .. } = self;
-        (film.keeps_linear, film.space) = (frame.outputs.contains(Output::Linear), frame.color_space);
+        film.begin(frame.outputs, frame.color_space);
         attributes::set_up(simd, frame, frame.pass, tile, triangles, tables);
         let context = Context::new(frame, frame.pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
@@ -92,7 +92,7 @@ impl ShadingScratch {
         }
     }
 
-    /// `attachments` holds the tile's rows of colour, of linear colour, or of both in that order.
+    /// `attachments` holds the tile's rows of colour, of floats, or of both in that order.
     pub fn resolve<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect, attachments: &mut [Rows<'_>]) {
         if let Some(background) = frame.plain_background() {
             return self.film.resolve(simd, background, frame.format, &mut attachments[0].rows[..tile.height()]);

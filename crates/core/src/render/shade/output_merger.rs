@@ -5,6 +5,7 @@ use super::film::Film;
 use super::fragments::Packet;
 use super::shading_point::{Context, ShadingPoint};
 use super::tables::BarycentricPlanes;
+use crate::render::effects::glass::SeenThrough;
 use crate::render::surface::Radiance;
 use crate::simd::*;
 
@@ -42,15 +43,20 @@ pub(super) fn write_glass<S: Simd>(
     context: &Context<'_>,
     packet: &Packet<'_>,
     &Radiance { light, transmittance }: &Radiance<S>,
-    behind @ [.., behind_alpha]: [F32s<S>; 4],
+    &SeenThrough { parts: behind @ [.., behind_alpha], glare }: &SeenThrough<S>,
     film: &mut Film,
 ) {
     // One alpha can let through only what all three channels do. The rest of the tint is given as if over white.
     let (gap, grey) = (-behind_alpha + 1.0, transmittance.min_element());
     let through = (transmittance - Vec3s::grey(grey)).fma(gap, Vec3s::truncate(behind) * transmittance);
-    let mut color = match context.frame.tone_mapping {
-        Some(tone_mapping) => tone_mapping.add(simd, light, through),
-        None => light + through,
+    let mut color = match (context.frame.tone_mapping, glare) {
+        (None, None) => light + through,
+        (None, Some(glare)) => Vec3s::truncate(glare).mul_add(transmittance, light + through),
+        (Some(tone_mapping), None) => tone_mapping.add(simd, light, through),
+        (Some(tone_mapping), Some(glare)) => {
+            let whole = tone_mapping.apply_with(simd, light, Vec3s::truncate(glare).mul_add(transmittance, through));
+            tone_mapping.add(simd, light, through).lerp(whole, glare[3])
+        }
     };
     if context.frame.paints_aids() {
         color = with_aids(simd, context, packet, color);

@@ -57,6 +57,8 @@ pub(crate) struct Occlusion<S: Simd> {
     pub diffuse: Vec3s<S>,
     /// About the mirror direction.
     pub specular: F32s<S>,
+    /// What other surfaces give in place of the rest, to each of those two.
+    pub bounced: Option<[Vec3s<S>; 2]>,
 }
 
 impl<S: Simd> Occlusion<S> {
@@ -67,7 +69,34 @@ impl<S: Simd> Occlusion<S> {
 
     #[inline(always)]
     pub fn from_parts(parts: [F32s<S>; 4]) -> Self {
-        Self { diffuse: Vec3s::truncate(parts), specular: parts[3] }
+        Self { diffuse: Vec3s::truncate(parts), specular: parts[3], bounced: None }
+    }
+
+    /// From that under an open sky.
+    #[inline(always)]
+    pub fn irradiance(&self, open: Vec3s<S>) -> Vec3s<S> {
+        match self.bounced {
+            Some([diffuse, _]) => open.mul_add(self.diffuse, diffuse),
+            None => open * self.diffuse,
+        }
+    }
+
+    #[inline(always)]
+    pub fn mirrored(&self, open: Vec3s<S>) -> Vec3s<S> {
+        match self.bounced {
+            Some([_, specular]) => open.fma(self.specular, specular),
+            None => open * self.specular,
+        }
+    }
+
+    /// With a baked map's. That tells of the same hollows, so the darker stands.
+    #[inline(always)]
+    pub fn at_most(&self, baked: F32s<S>) -> Self {
+        let mut bounced = self.bounced;
+        for light in bounced.iter_mut().flatten() {
+            *light = *light * (baked / self.diffuse.y.at_least(1e-3)).at_most(1.0);
+        }
+        Self { diffuse: self.diffuse.at_most(Vec3s::grey(baked)), specular: self.specular.at_most(baked), bounced }
     }
 }
 
@@ -81,7 +110,7 @@ pub(crate) struct AmbientLight {
 
 impl AmbientLight {
     /// Prefilters the map now, so that no tile has to.
-    fn new(constant: Vec3, environment: Option<Environment>, eye_to_map: DMat3) -> Self {
+    pub fn new(constant: Vec3, environment: Option<Environment>, eye_to_map: DMat3) -> Self {
         environment.iter().for_each(|environment| _ = environment.prefiltered());
         Self { constant, environment: environment.map(|environment| (environment, eye_to_map.as_mat3())) }
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::point::LightAccumulator;
+use super::point::{LightAccumulator, SurfacePoint};
 use crate::angle;
 use crate::render::effects::shadows::{ShadowMap, shadow_visibility};
 use crate::render::eye_space::EyeSpace;
@@ -63,6 +63,19 @@ impl<'a> EyeLight<'a> {
 
     pub fn with_shadow_maps(self, shadow_maps: Vec<ShadowMap<'a>>) -> Self {
         Self { shadow_maps, ..self }
+    }
+
+    pub fn is_distant(&self) -> bool {
+        matches!(self.kind, LightKind::Distant { .. })
+    }
+
+    /// Its light on some points if nothing is in the way, and the way to it from each.
+    #[simd]
+    pub fn on<S: Simd>(&self, simd: S, positions: &StoredVec3, normals: &StoredVec3) -> [StoredVec3; 2] {
+        let point =
+            SurfacePoint { position: positions.load(simd), normal: normals.load(simd), ..SurfacePoint::dark(simd) };
+        let light = self.sample(simd, &LightAccumulator::new(simd, &[point], false));
+        [(light.color.vector(0) * light.irradiance.0[0]).into(), light.to_light.vector(0).into()]
     }
 
     /// The fraction of the light that no shadow takes away.
@@ -128,6 +141,12 @@ pub(super) struct LightSample<S: Simd, const N: usize> {
 }
 
 impl<S: Simd, const N: usize> LightSample<S, N> {
+    /// l, for the first vector of points.
+    #[inline(always)]
+    pub fn direction(&self) -> Vec3s<S> {
+        self.to_light.vector(0) * self.inverse_distance.0[0]
+    }
+
     /// |l + v|², which is 2 + 2 l · v.
     #[inline(always)]
     pub fn half_length_squared(&self, points: &LightAccumulator<S, N>) -> Interleaved<S, N> {

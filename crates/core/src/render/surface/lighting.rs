@@ -31,6 +31,8 @@ pub(crate) struct Lighting<'a> {
 pub(super) enum Layer {
     /// The diffuse light that Fresnel's term takes at a slant, of which a weakened mirror leaves a part.
     GrazingDiffuse,
+    /// All the light that falls on it.
+    Diffuse,
     Sheen,
     Clearcoat,
 }
@@ -92,6 +94,7 @@ impl<'a> Lighting<'a> {
             let cosines = pbr::Cosines::new(&light, &at);
             let lobe = match layer {
                 Layer::GrazingDiffuse => cosines.grazing(),
+                Layer::Diffuse => Interleaved::splat(simd, 1.0),
                 Layer::Sheen => cosines.charlie(roughness),
                 Layer::Clearcoat => cosines.ggx(roughness.at_least(pbr::LEAST_ROUGHNESS)),
             };
@@ -102,6 +105,32 @@ impl<'a> Lighting<'a> {
             sum = Vec3s::splat(simd, source.color).fma(returned, sum);
         }
         sum
+    }
+
+    /// The specular and the grazing light of a lobe that is stretched along a unit tangent, with α along and across that.
+    #[simd]
+    pub(super) fn on_brushed<S: Simd>(
+        &self,
+        simd: S,
+        point: &SurfacePoint<S>,
+        (tangent, alphas): (Vec3s<S>, [F32s<S>; 2]),
+        face_normal: Option<&Vec3s<S>>,
+    ) -> [Vec3s<S>; 2] {
+        let (at, to_viewer) =
+            (LightAccumulator::new(simd, &[*point], self.perspective), self.to_viewer(simd, point.position));
+        let (normal, mut sums) = (at.normal.vector(0), [Vec3s::splat(simd, Vec3::ZERO); 2]);
+        for source in &self.lights {
+            let light = source.sample(simd, &at);
+            let lobe =
+                pbr::anisotropic_ggx([tangent, normal.cross(tangent), normal], [light.direction(), to_viewer], alphas);
+            let mut returned = lobe * light.irradiance.0[0];
+            if let Some(&face_normal) = face_normal {
+                returned *= source.shadow_visibility(simd, point.position, face_normal);
+            }
+            let (color, grazing) = (Vec3s::splat(simd, source.color), pbr::Cosines::new(&light, &at).grazing().0[0]);
+            sums = [color.fma(returned.fma(-grazing, returned), sums[0]), color.fma(returned * grazing, sums[1])];
+        }
+        sums
     }
 
     /// Of all the light that would fall on a level floor, by brightness.

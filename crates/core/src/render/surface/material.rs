@@ -129,7 +129,7 @@ impl MaterialState {
                     Slot::Emission => true,
                     Slot::Specular => pbr.is_none(),
                     Slot::Normal => takes_normal_map,
-                    Slot::ClearcoatNormal => has_layers && takes_normal_map,
+                    Slot::ClearcoatNormal | Slot::Anisotropy => has_layers && takes_normal_map,
                     _ => has_layers,
                 }
         });
@@ -275,7 +275,12 @@ impl MaterialState {
                 .fma(occlusion.specular, specular_light);
         }
         let ambient_term = ambient.irradiance(simd, normal) * occlusion.diffuse * Vec3s::splat(simd, self.ambient);
-        self.sum_phong_terms(simd, [ambient_term, point.diffuse_light, specular_light], texels)
+        let diffuse_light = if let Some([bounced, _]) = occlusion.bounced {
+            point.diffuse_light + bounced
+        } else {
+            point.diffuse_light
+        };
+        self.sum_phong_terms(simd, [ambient_term, diffuse_light, specular_light], texels)
     }
 
     #[inline(always)]
@@ -293,7 +298,7 @@ impl MaterialState {
 }
 
 /// Even clear glass bends a part of the light away. Maps count by their mean.
-fn glass_shadow_density(material: &Material) -> f32 {
+pub(crate) fn glass_shadow_density(material: &Material) -> f32 {
     let mean = |slot: Slot, part| {
         let reading = |texture| Reading { texture, encoding: slot.encoding(), part };
         material.map(slot).map_or(1.0, |texture| Sampler::new(&[reading(texture)]).mean(0))

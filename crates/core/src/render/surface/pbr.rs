@@ -87,6 +87,27 @@ impl<S: Simd, const N: usize> Cosines<S, N> {
     }
 }
 
+/// π D V, with α along the first and the second of three axes. The third is the normal.
+#[inline(always)]
+pub(super) fn anisotropic_ggx<S: Simd>(
+    axes: [Vec3s<S>; 3],
+    ways: [Vec3s<S>; 2],
+    [along, across]: [F32s<S>; 2],
+) -> F32s<S> {
+    let [l, v] = unrolled!(2, |nth| Vec3s::new(
+        ways[nth].dot(axes[0]),
+        ways[nth].dot(axes[1]),
+        ways[nth].dot(axes[2]).at_least(1e-4)
+    ));
+    let half = (l + v).normalize();
+    let (slopes, stretch) = (
+        Vec3s::new(half.x / along, half.y / across, half.z),
+        Vec3s::new(along, across, F32s::splat(along.token(), 1.0)),
+    );
+    let (ggx, smith) = (slopes.dot(slopes), l.z.fma((v * stretch).length(), v.z * (l * stretch).length()));
+    (along * across * ggx * ggx * smith * 2.0).recip()
+}
+
 #[inline(always)]
 pub(super) fn fifth_power<T: Copy + std::ops::Mul<Output = T>>(x: T) -> T {
     (x * x) * (x * x) * x

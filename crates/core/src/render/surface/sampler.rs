@@ -330,7 +330,9 @@ fn mix_word<S: Simd, const SRGB: bool>(
     fetch: &BilinearFetch,
     rows: &mut [TexelRow; 3],
 ) {
-    let (right_weight, lower_weight) = (fetch.right_weight.load(simd), fetch.lower_weight.load(simd));
+    let [right_weight, lower_weight, level_weight] =
+        unrolled!(3, |nth| [&fetch.right_weight, &fetch.lower_weight, &fetch.level_weight][nth].load(simd));
+    let (is_first, vector) = (fetch.is_first, fetch.vector % BATCH);
     for (field, (row, (shift, most))) in rows.iter_mut().zip(Mipmap::fields(SRGB)).enumerate() {
         // The middle channel is masked but not shifted.
         let unit = 1.0 / (if field == 2 { most } else { most << shift }) as f32;
@@ -340,9 +342,9 @@ fn mix_word<S: Simd, const SRGB: bool>(
             if SRGB { value * value } else { value }
         });
         let value = a.lerp(b, right_weight).lerp(c.lerp(d, right_weight), lower_weight);
-        let (unit, color) = (if SRGB { unit * unit } else { unit }, &mut row[fetch.vector % BATCH]);
-        let so_far = if fetch.is_first { F32s::splat(simd, 0.0) } else { color.load(simd) };
-        *color = value.fma(unit, -so_far).fma(fetch.level_weight.load(simd), so_far).into();
+        let (unit, color) = (if SRGB { unit * unit } else { unit }, &mut row[vector]);
+        let so_far = if is_first { F32s::splat(simd, 0.0) } else { color.load(simd) };
+        *color = value.fma(unit, -so_far).fma(level_weight, so_far).into();
     }
 }
 

@@ -20,13 +20,15 @@ type SlotRows = [u8; Slot::ALL.len()];
 const WHITE: u8 = 0;
 const TINTED: u8 = 3;
 const SAMPLED: usize = 6;
+/// So many that each slot could have three.
+const ROWS: usize = SAMPLED + 3 * Slot::ALL.len();
 
 /// The maps and vertex attributes that shading reads, as far as a mesh has the coordinates for them.
 pub(crate) struct TextureBindings {
     /// One for each group of maps that lie alike.
     samplers: Vec<Sampler>,
     rows: SlotRows,
-    /// The set of texture coordinates that the tangents follow, if there is a normal map.
+    /// The set of texture coordinates that the tangents follow, if a normal map or anisotropy needs them.
     pub tangent_uv_set: Option<usize>,
     /// Which sets of texture coordinates are interpolated.
     pub uv_sets: [bool; 2],
@@ -73,9 +75,14 @@ impl TextureBindings {
             first += sampler.row_count();
             samplers.push(sampler);
         }
+        let is_brushed = material.anisotropy > 0.0 && is_laid(Slot::Anisotropy) && wanted(Slot::Anisotropy);
+        let brushed_set = is_brushed.then(|| map(Slot::Anisotropy).map_or(0, |texture| texture.uv_set));
         Self {
             uv_sets: [0, 1].map(|set| samplers.iter().any(|sampler| sampler.uv_set() == set)),
-            tangent_uv_set: map(Slot::Normal).or(map(Slot::ClearcoatNormal)).map(|texture| texture.uv_set),
+            tangent_uv_set: map(Slot::Normal)
+                .or(map(Slot::ClearcoatNormal))
+                .map(|texture| texture.uv_set)
+                .or(brushed_set),
             cube: map(Slot::BaseColor).filter(|_| is_cube).map(|texture| CubeMap::new(texture, material.cube_scale)),
             rows,
             samplers,
@@ -148,8 +155,7 @@ fn readings<'a>(maps: &[(Slot, &'a Texture)], space: ColorSpace) -> Vec<Reading<
 
 /// What each slot's map shows at a batch of points.
 pub(crate) struct TexelBatch {
-    /// So many that each slot could have three.
-    rows: Box<[TexelRow; 64 + 2]>,
+    rows: Box<[TexelRow; ROWS]>,
     slots: SlotRows,
 }
 
@@ -184,10 +190,15 @@ impl TexelFactors<'_> {
     pub const NONE: Self = Self(None);
 
     #[inline(always)]
+    pub fn has(&self, slot: Slot) -> bool {
+        self.0.is_some_and(|(batch, _)| batch.slots[slot as usize] != WHITE)
+    }
+
+    #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S, slot: Slot) -> Vec3s<S> {
         match self.0 {
             Some((batch, nth)) => {
-                let first = usize::from(batch.slots[slot as usize] % 64);
+                let first = usize::from(batch.slots[slot as usize]).min(ROWS - 3);
                 let [x, y, z] = unrolled!(3, |part| batch.rows[first + part][nth % BATCH].load(simd));
                 Vec3s::new(x, y, z)
             }

@@ -7,7 +7,7 @@ use crate::simd::*;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ToneMapping {
-    gain: f32,
+    pub gain: f32,
     curve: ToneMap,
 }
 
@@ -28,6 +28,12 @@ impl ToneMapping {
     #[inline(always)]
     pub fn add<S: Simd>(&self, simd: S, light: Vec3s<S>, mapped: Vec3s<S>) -> Vec3s<S> {
         self.compress(simd, light.fma(F32s::splat(simd, self.gain), mapped)) - self.compress(simd, mapped) + mapped
+    }
+
+    /// To some light, and more that is exposed already.
+    #[inline(always)]
+    pub fn apply_with<S: Simd>(&self, simd: S, light: Vec3s<S>, exposed: Vec3s<S>) -> Vec3s<S> {
+        self.compress(simd, light.fma(F32s::splat(simd, self.gain), exposed))
     }
 
     #[simd]

@@ -83,7 +83,22 @@ objects! {
         sheen as "KHR_materials_sheen": Sheen,
         transmission as "KHR_materials_transmission": Transmission,
         volume as "KHR_materials_volume": Volume,
+        dispersion as "KHR_materials_dispersion": Dispersion,
+        diffuse_transmission as "KHR_materials_diffuse_transmission": DiffuseTransmission,
+        iridescence as "KHR_materials_iridescence": Iridescence,
+        anisotropy as "KHR_materials_anisotropy": Anisotropy,
     }
+    Dispersion { dispersion: f32 }
+    DiffuseTransmission {
+        diffuse_transmission_factor: f32, diffuse_transmission_texture: Option<TextureUse>,
+        diffuse_transmission_color_factor: Vec<f32>, diffuse_transmission_color_texture: Option<TextureUse>,
+    }
+    Iridescence {
+        iridescence_factor: f32, iridescence_texture: Option<TextureUse>, iridescence_ior: Option<f32>,
+        iridescence_thickness_minimum: Option<f32>, iridescence_thickness_maximum: Option<f32>,
+        iridescence_thickness_texture: Option<TextureUse>,
+    }
+    Anisotropy { anisotropy_strength: f32, anisotropy_rotation: f32, anisotropy_texture: Option<TextureUse> }
     EmissiveStrength { emissive_strength: Option<f32> }
     SpecularGlossiness {
         diffuse_factor: Vec<f32>, diffuse_texture: Option<TextureUse>, specular_factor: Vec<f32>,

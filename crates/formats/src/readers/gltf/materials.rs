@@ -22,6 +22,7 @@ pub(super) fn maps(material: &document::Material) -> impl Iterator<Item = (Slot,
     let pbr = &material.pbr_metallic_roughness;
     let document::MaterialExtensions { specular_glossiness, specular, clearcoat, sheen, transmission, volume, .. } =
         &material.extensions;
+    let document::MaterialExtensions { diffuse_transmission, iridescence, anisotropy, .. } = &material.extensions;
     let [base, metallic_roughness, weight, tint] = match specular_glossiness {
         Some(old) => [&old.diffuse_texture, &None, &None, &old.specular_glossiness_texture],
         None => [
@@ -46,6 +47,11 @@ pub(super) fn maps(material: &document::Material) -> impl Iterator<Item = (Slot,
         (Slot::Sheen, &sheen.sheen_color_texture),
         (Slot::SheenRoughness, &sheen.sheen_roughness_texture),
         (Slot::Thickness, &volume.thickness_texture),
+        (Slot::DiffuseTransmission, &diffuse_transmission.diffuse_transmission_texture),
+        (Slot::DiffuseTransmissionColor, &diffuse_transmission.diffuse_transmission_color_texture),
+        (Slot::Iridescence, &iridescence.iridescence_texture),
+        (Slot::IridescenceThickness, &iridescence.iridescence_thickness_texture),
+        (Slot::Anisotropy, &anisotropy.anisotropy_texture),
     ];
     all.into_iter().filter_map(|(slot, map)| Some((slot, map.as_ref()?)))
 }
@@ -66,6 +72,7 @@ fn do_without(material: &mut Material, slot: Slot) {
 fn factors(written: &document::Material) -> Material {
     let (pbr, extensions) = (&written.pbr_metallic_roughness, &written.extensions);
     let document::MaterialExtensions { specular, clearcoat, sheen, transmission, volume, .. } = extensions;
+    let document::MaterialExtensions { dispersion, diffuse_transmission, iridescence, anisotropy, .. } = extensions;
     let share = |factor: Option<f32>| unit_range(factor.unwrap_or(1.0));
     let tint = |written, default| Color::from(color::<3>(written, default).map(unit_range));
     let bright = |part: f32| part.clamp(0.0, Color::BRIGHTEST);
@@ -102,6 +109,18 @@ fn factors(written: &document::Material) -> Material {
         thickness: volume.thickness_factor.clamp(0.0, f32::MAX),
         attenuation_color: tint(&volume.attenuation_color, 1.0),
         attenuation_distance: Some(volume.attenuation_distance).filter(|&far| far > 0.0).unwrap_or(f32::INFINITY),
+        dispersion: dispersion.dispersion.clamp(0.0, 1e6),
+        diffuse_transmission: unit_range(diffuse_transmission.diffuse_transmission_factor),
+        diffuse_transmission_color: tint(&diffuse_transmission.diffuse_transmission_color_factor, 1.0),
+        iridescence: unit_range(iridescence.iridescence_factor),
+        iridescence_ior: iridescence.iridescence_ior.unwrap_or(1.3).clamp(1.0, 1e6),
+        iridescence_thickness: [
+            iridescence.iridescence_thickness_minimum.unwrap_or(100.0),
+            iridescence.iridescence_thickness_maximum.unwrap_or(400.0),
+        ]
+        .map(|nanometres| nanometres.clamp(0.0, 1e6)),
+        anisotropy: unit_range(anisotropy.anisotropy_strength),
+        anisotropy_rotation: anisotropy.anisotropy_rotation.to_degrees().clamp(-1e6, 1e6),
         ..Material::pbr(tint(base, 1.0), share(pbr.metallic_factor), share(pbr.roughness_factor))
     };
     match &extensions.specular_glossiness {

@@ -14,7 +14,7 @@ use crate::render::frame::Frame;
 use crate::render::lens::FaceTile;
 use crate::render::outputs::{Output, OutputSlice};
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, TILE_BLOCKS, TilePlane, column_and_row};
-use crate::render::shade::straight;
+use crate::render::shade::{straight, straight_unclipped};
 use crate::render::strips::{Attachment, Rows, Strips};
 use crate::render::workers::{EmptyTiles, Workers};
 use crate::simd::*;
@@ -126,16 +126,21 @@ impl Lines {
             let ink = std::mem::take(&mut coverage.blocks[block]).load(simd);
             let inked = ink.simd_gt(0.0);
             for (&output, rows) in outputs.iter().zip(&mut *attachments).filter(|_| inked.any_true()) {
-                if output == Output::Linear {
+                if output != Output::Color {
                     let before = gather_float4s(simd, &rows.load_block(block));
-                    let after = over(simd, self.color, ink, before);
+                    let mixed = over(simd, self.color, ink, before);
+                    let after = if output == Output::Linear { straight(mixed) } else { straight_unclipped(mixed) };
                     let parts = unrolled!(4, |part| inked.select(after[part], before[part]).to_array());
                     rows.store_block(block, &interleave(parts));
                 } else {
                     let before = Stored::<u32>(rows.load_block(block)).load(simd);
                     let color = if format == PixelFormat::Rgba8 { self.color } else { self.color.zyx() };
-                    let after =
-                        ColorSpace::Linear.encode_straight(over(simd, color, ink, ColorSpace::Linear.decode(before)));
+                    let after = ColorSpace::Linear.encode_straight(straight(over(
+                        simd,
+                        color,
+                        ink,
+                        ColorSpace::Linear.decode(before),
+                    )));
                     rows.store_block(block, &inked.select(after, before).to_array());
                 }
             }
@@ -158,9 +163,9 @@ fn visible_runs(span: &Span) -> impl Iterator<Item = [Vec2; 2]> {
     })
 }
 
-/// Both the pixels and the result have straight alpha.
+/// The pixels' alpha is straight, and the result's premultiplied.
 #[inline(always)]
 fn over<S: Simd>(simd: S, color: Vec3, ink: F32s<S>, pixels: [F32s<S>; 4]) -> [F32s<S>; 4] {
     let behind = pixels[3] * (-ink + 1.0);
-    straight((Vec3s::splat(simd, color) * ink + Vec3s::truncate(pixels) * behind).extend((ink + behind).saturate()))
+    (Vec3s::splat(simd, color) * ink + Vec3s::truncate(pixels) * behind).extend((ink + behind).saturate())
 }

@@ -4,12 +4,18 @@
 //! needs a picture of its own. So the frame is drawn once for each layer, from the back: first with no glass, and
 //! then with ever fewer of the nearest layers peeled away, each time refracting the picture before. Only the
 //! first is drawn whole: the others, and the frame itself, copy from it each tile in which they have no glass.
+//!
+//! Where that picture is tone mapped or clipped, all is drawn again as radiance, so that a bright window stays bright.
 
 mod lookup;
+mod pyramid;
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-pub(crate) use lookup::Volume;
+pub(crate) use lookup::{Refracted, SeenThrough, Volume};
+use pyramid::Pyramid;
+
+use glam::Vec3;
 
 use super::Effects;
 use super::ground::EyeGround;
@@ -24,7 +30,7 @@ use crate::render::strips::Rows;
 use crate::render::surface::Sampler;
 use crate::render::workers::{EmptyTiles, Workers};
 use crate::scene::{Texture, Wrap};
-use crate::simd::dispatch;
+use crate::simd::{Float4, dispatch};
 use crate::{memory, parallel};
 
 /// Both walls of two vessels. Each costs a frame, and deeper ones are not drawn.
@@ -32,9 +38,9 @@ const MOST_LAYERS: usize = 4;
 
 /// What a frame's glass refracts, and what the frame has no need to draw again.
 pub(in crate::render) struct Behind {
-    /// The picture behind the nearest layer, with premultiplied alpha.
-    pub refracted: Sampler,
-    bare: Bare,
+    /// What lies behind the nearest layer.
+    pub refracted: Refracted,
+    bare: Option<Bare>,
 }
 
 /// The frame with no glass.
@@ -72,8 +78,8 @@ impl Behind {
     /// `None` if a tile of this frame has more to do than the one with no glass had.
     pub fn bare_tiles(&self, frame: &Frame<'_>) -> Option<BareTiles<'_>> {
         let is_alike = ground_behind_glass(frame).is_some() == frame.effects.ground.is_some();
-        (is_alike && frame.outputs == OutputSet::COLOR && frame.effects.lines.is_none() && frame.warp.is_none())
-            .then_some(BareTiles(&self.bare, 0))
+        let is_plain = frame.outputs == OutputSet::COLOR && frame.effects.lines.is_none() && frame.warp.is_none();
+        self.bare.as_ref().filter(|_| is_alike && is_plain).map(|bare| BareTiles(bare, 0))
     }
 }
 
@@ -87,14 +93,84 @@ pub(super) fn draw(workers: &mut Workers, frame: Frame<'_>) -> Result<Option<Beh
     let layers = count_layers(workers, &frame);
     let Some(most @ 1..) = layers.iter().max().map(|&most| usize::from(most)) else { return Ok(None) };
     let effects = Effects { ground: ground_behind_glass(&frame), ..frame.effects };
-    let frame = Frame { outputs: OutputSet::COLOR, format: PixelFormat::Rgba8, effects, ..frame };
+    let (frame, size) = (Frame { effects, ..frame }, frame.eye.size);
+    if frame.is_radiance() {
+        let nearest = draw_radiance(workers, frame, most)?.pop();
+        return Ok(
+            nearest.map(|pixels| Behind { refracted: Refracted::Radiance(Pyramid::new(size, pixels)), bare: None })
+        );
+    }
+
+    let frame = Frame { outputs: OutputSet::COLOR, format: PixelFormat::Rgba8, ..frame };
     let bare = Bare { picture: draw_picture(workers, frame, Glass::Hidden)?, grid: frame.pass.grid, layers };
-    let mut refracted = sampler_of(bare.picture.clone());
+    let gain = frame.tone_mapping.map_or(1.0, |tone_mapping| tone_mapping.gain);
+    let mut radiances = if frame.tone_mapping.is_some() || bare.is_clipped() {
+        draw_radiance(workers, frame, most)?
+    } else {
+        Vec::new()
+    }
+    .into_iter();
+    let mut of_picture = |texture: Texture| {
+        let glare = radiances.next().and_then(|radiance| glare_of(texture.picture(), &radiance, gain));
+        Refracted::Picture(sampler_of(texture), glare.map(|glare| Pyramid::new(size, glare)))
+    };
+    let mut refracted = of_picture(bare.picture.clone());
     for peeled in (1..most).rev() {
         let effects = Effects { behind_glass: Some(&refracted), bare_tiles: Some(BareTiles(&bare, peeled)), ..effects };
-        refracted = sampler_of(draw_picture(workers, Frame { effects, ..frame }, Glass::Peeled(peeled))?);
+        refracted = of_picture(draw_picture(workers, Frame { effects, ..frame }, Glass::Peeled(peeled))?);
     }
-    Ok(Some(Behind { refracted, bare }))
+    Ok(Some(Behind { refracted, bare: Some(bare) }))
+}
+
+impl Bare {
+    /// Whether more than a glint has reached white.
+    fn is_clipped(&self) -> bool {
+        const GLINT: usize = 64;
+        let pixels = self.picture.picture().pixels();
+        let clipped = parallel::map_runs(pixels.len(), |run| {
+            pixels[run].iter().filter(|pixel| pixel[..3].contains(&u8::MAX)).count()
+        });
+        clipped.iter().sum::<usize>() > GLINT.min(pixels.len() / 100)
+    }
+}
+
+/// What a picture has lost of the same view's radiance, and last whether it has. `None` if it has lost nothing.
+fn glare_of(picture: &Picture, radiance: &[Float4], gain: f32) -> Option<Vec<Float4>> {
+    /// More than a level.
+    const NOTICED: f32 = 0.012;
+    let linear: [f32; 256] = std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0));
+    let lost = |nth: usize| {
+        let ([red, green, blue, alpha], light) = (picture.pixels()[nth], Vec3::from_slice(&radiance[nth]));
+        let shown = Vec3::from([red, green, blue].map(|level| linear[usize::from(level)])) * (f32::from(alpha) / 255.0);
+        // The background and what is unlit are shown as they are, and stay so behind glass.
+        let share = ((light - shown).abs().max_element() / NOTICED - 1.0).clamp(0.0, 1.0);
+        let Vec3 { x, y, z } = (gain * light - shown) * share;
+        [x, y, z, share]
+    };
+    Some(parallel::from_fn(radiance.len(), lost)).filter(|glare| glare.iter().any(|pixel| pixel[3] > 0.0))
+}
+
+/// What lies behind each layer, from the back.
+fn draw_radiance(workers: &mut Workers, frame: Frame<'_>, layers: usize) -> Result<Vec<Vec<Float4>>> {
+    memory::reserve_each(frame.pass.grid.picture.area(), (layers + 3) * size_of::<Float4>())?;
+    let (size, outputs) = (frame.eye.size, [Output::Radiance].into_iter().collect());
+    let mut pictures = Vec::new();
+    for glass in [Glass::Hidden].into_iter().chain((1..layers).rev().map(Glass::Peeled)) {
+        let refracted = pictures.last().cloned().map(|pixels| Refracted::Radiance(Pyramid::new(size, pixels)));
+        let (effects, pass) =
+            (Effects { behind_glass: refracted.as_ref(), ..frame.effects }, &Pass { glass, ..frame.pass.clone() });
+        let (mut pixels, row_bytes) =
+            (bytemuck::zeroed_vec::<Float4>(frame.pass.grid.picture.area()), size[0] as usize * size_of::<Float4>());
+        let slice = OutputSlice { output: Output::Radiance, bytes: bytemuck::cast_slice_mut(&mut pixels), row_bytes };
+        workers.draw_frame(&Frame { outputs, tone_mapping: None, effects, pass, ..frame }, vec![slice]);
+        parallel::for_each_run(&mut pixels, |_, run| {
+            run.iter_mut().for_each(|[red, green, blue, alpha]| {
+                [*red, *green, *blue] = [*red, *green, *blue].map(|part| part * *alpha)
+            });
+        });
+        pictures.push(pixels);
+    }
+    Ok(pictures)
 }
 
 /// On no background, glass keeps an alpha, and the ground shows through that.

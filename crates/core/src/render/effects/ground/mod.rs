@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 pub(crate) use lookup::{EyeGround, GroundShadow};
 
-use super::sky::{self, Lattice, Receiver, SkyMaps, WHOLE};
+use super::sky::{self, Lattice, MirrorWeights, Receiver, SkyMaps, WHOLE};
 use crate::parallel;
 use crate::picture::CellImage;
 use crate::render::surface::LUMINANCE;
@@ -20,7 +20,7 @@ pub(super) fn bake(cpu: Cpu, level: f64, sky: &SkyMaps) -> GroundShadow {
         let [x, z] = [(0, nth % side), (2, nth / side)].map(|(axis, line)| lattice.position(axis, line as f64));
         Receiver { position: DVec3::new(x, height, z).as_vec3(), normal: Vec3::Y, face_normal: Vec3::Y }
     };
-    let mut lights = sky.light_on(side * side, &receiver, |to_light| to_light.y > 0.0);
+    let mut lights = sky.light_on(side * side, &receiver, |to_light| to_light.y > 0.0, MirrorWeights::Brightness);
     let links = parallel::from_fn(side * side, |nth| {
         let (x, z, last) = (nth % side, nth / side, side - 1);
         let places = [[x.saturating_sub(1), z], [last.min(x + 1), z], [x, z.saturating_sub(1)], [x, last.min(z + 1)]];

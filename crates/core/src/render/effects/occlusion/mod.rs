@@ -8,12 +8,14 @@ mod columns;
 mod lookup;
 mod sampling;
 mod seams;
+mod surfels;
 
 use columns::{axis_and_place, column_count, column_number};
-pub(crate) use lookup::{EyeOcclusion, Surfels};
+pub(crate) use lookup::EyeOcclusion;
 use sampling::{Candidate, JOBS, Placed};
+pub(crate) use surfels::{Bounced, Surfels};
 
-use super::sky::{self, Lattice, Links, SkyMaps};
+use super::sky::{self, Lattice, Links, MirrorWeights, Receiver, SkyMaps};
 use crate::error::Result;
 use crate::scene::Object;
 use crate::simd::Cpu;
@@ -24,7 +26,8 @@ const MOST_CANDIDATES: f64 = 8.0;
 /// For a candidate, its surfel, its links and its light while that is filtered.
 const BYTES_EACH: usize = 180;
 
-pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps) -> Result<Surfels> {
+/// With `for_bounce`, it also gives where each surfel lies.
+pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps, for_bounce: bool) -> Result<(Surfels, Vec<Receiver>)> {
     let normals = objects.iter().map(Object::vertex_normals).collect::<Result<Vec<_>>>()?;
     let placed =
         objects.iter().zip(&normals).map(|(object, normals)| Placed::new(object, normals.as_ref(), &sky.space));
@@ -46,8 +49,10 @@ pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps) -> Result<Surfel
     (1..starts.len()).for_each(|column| starts[column] += starts[column - 1]);
     let heights = parallel::map_slice(&surfels, |surfel| surfel.height);
     let links = parallel::from_fn(surfels.len(), |own| links_of(own, &surfels, (&starts, &heights), &lattice));
-    let mut lights = sky.light_on(surfels.len(), &|nth| surfels[nth].receiver, |_| true);
+    let weights = if for_bounce { MirrorWeights::SolidAngle } else { MirrorWeights::Brightness };
+    let mut lights = sky.light_on(surfels.len(), &|nth| surfels[nth].receiver, |_| true, weights);
     let columns = parallel::map_slice(&surfels, |surfel| surfel.column);
+    let receivers = Vec::from_iter(surfels.iter().filter(|_| for_bounce).map(|surfel| surfel.receiver));
     drop(surfels);
     drop(jobs);
     // A fragment cannot tell these apart by their heights.
@@ -57,9 +62,9 @@ pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps) -> Result<Surfel
         let near = |step: isize| Some(own.wrapping_add_signed(step)).filter(is_near).unwrap_or(own);
         [near(-1), near(1)]
     };
-    seams::mend(&mut lights, &links, crossing);
+    seams::mend(sky.space.detail, &mut lights, &links, crossing);
     sky::smooth(cpu, sky.space.detail, &mut lights, &links);
-    Ok(Surfels { lattice, starts, heights, links, lights })
+    Ok((Surfels { lattice, starts, heights, links, lights, bounced: Default::default() }, receivers))
 }
 
 /// One candidate for each surface in each column, by column and then by height.

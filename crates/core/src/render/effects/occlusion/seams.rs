@@ -4,7 +4,7 @@
 //! so, they would show as a ragged dark seam, or a bright one. Both are a point or two wide.
 
 use crate::parallel;
-use crate::render::effects::sky::{Links, SideLight, WHOLE};
+use crate::render::effects::sky::{Detail, Links, SideLight, WHOLE};
 
 /// The fraction of the light up to which a point counts as buried.
 const BLACK: f32 = 0.015;
@@ -12,7 +12,12 @@ const BLACK: f32 = 0.015;
 type Lights = Vec<[SideLight; 2]>;
 
 /// `crossing` gives two surfels of other surfaces that pass through one, or else itself.
-pub(super) fn mend(lights: &mut Lights, links: &[Links], crossing: impl Fn(usize) -> [usize; 2] + Sync) {
+pub(super) fn mend(
+    detail: Detail,
+    lights: &mut Lights,
+    links: &[Links],
+    crossing: impl Fn(usize) -> [usize; 2] + Sync,
+) {
     let mut spare = bytemuck::zeroed_vec(lights.len());
     let mut round = |lights: &mut Lights, mended: &(dyn Fn(&Lights, usize, usize) -> SideLight + Sync)| {
         parallel::for_each_run(&mut spare, |first, run| {
@@ -20,6 +25,10 @@ pub(super) fn mend(lights: &mut Lights, links: &[Links], crossing: impl Fn(usize
         });
         std::mem::swap(lights, &mut spare);
     };
+    // A whole room is as dim as what is buried, and bounced light fills its seams.
+    if detail.is_indoors() {
+        return round(lights, &|lights, own, side| without_leak(lights, links, own, side));
+    }
     round(lights, &|lights, own, side| {
         let [below, above] = crossing(own);
         let others = lifted(lights[below][side], &lights[above][side]);
@@ -73,7 +82,8 @@ fn lifted(mut light: SideLight, other: &SideLight) -> SideLight {
     const LEAST_RATIO: f32 = 0.85;
     if brightness(&light) < LEAST_RATIO * brightness(other) {
         for (nth, (part, &other)) in light.iter_mut().zip(other).enumerate() {
-            *part = (LEAST_RATIO * f32::from(other) + if nth < 4 { (1.0 - LEAST_RATIO) * WHOLE } else { 0.0 }) as i16;
+            *part = (LEAST_RATIO * f32::from(other)
+                + if !(4..7).contains(&nth) { (1.0 - LEAST_RATIO) * WHOLE } else { 0.0 }) as i16;
         }
     }
     light

@@ -19,8 +19,9 @@ const COLUMNS: usize = 64;
 pub(crate) struct SkyLight {
     /// Toward it, in the scene.
     pub direction: DVec3,
-    /// Up to a factor that all share.
+    /// Each of these up to a factor that all share.
     pub power: Vec3,
+    pub solid_angle: f32,
 }
 
 pub(crate) fn sample(cpu: Cpu, scene: &Scene, ambient: Vec3, count: usize) -> Vec<SkyLight> {
@@ -39,6 +40,7 @@ pub(crate) fn sample(cpu: Cpu, scene: &Scene, ambient: Vec3, count: usize) -> Ve
         SkyLight {
             direction: map_to_scene * direction(around, down),
             power: (radiance[cell].as_dvec3() / (mean * density[cell])).as_vec3(),
+            solid_angle: density[cell].recip() as f32,
         }
     };
     (0..count).map(light).collect()

@@ -12,7 +12,7 @@ pub(crate) type Links = [u32; 4];
 
 /// The greatest bend that a direction causes in each part of a side's light, if it were the only one. A sharper bend, as
 /// where an object meets the ground, stays.
-const STREAKS: [f32; 8] = [3.2, 3.2, 3.2, 12.0, 12.0, 12.0, 12.0, 1.0];
+const STREAKS: [f32; 8] = [3.2, 3.2, 3.2, 12.0, 12.0, 12.0, 12.0, 3.2];
 
 pub(crate) fn smooth(cpu: Cpu, detail: Detail, lights: &mut Vec<[SideLight; 2]>, links: &[Links]) {
     let (mut smoothed, streaks) =

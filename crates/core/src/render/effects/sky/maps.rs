@@ -15,7 +15,7 @@ use crate::render::workers::{EmptyTiles, Workers};
 use crate::simd::*;
 
 pub(crate) struct SkyMaps {
-    pub(super) cpu: Cpu,
+    pub cpu: Cpu,
     pub space: SkySpace,
     pub(super) maps: Vec<SkyMap>,
 }
@@ -26,6 +26,7 @@ pub(super) struct SkyMap {
     axes: [Vec3; 3],
     /// The light that this direction stands for.
     pub power: Vec3,
+    pub solid_angle: f32,
     size: [u32; 2],
     /// For each texel, the highest surface as an [`encode_height`]. Zero for none.
     heights: Vec<u16>,
@@ -77,7 +78,13 @@ impl SkyMap {
             });
         });
         let axes = [view.rotation.row(0), -view.rotation.row(1), view.rotation.row(2)];
-        Self { axes: axes.map(|axis| (space.rotation * axis).as_vec3()), power: light.power, size: view.size, heights }
+        Self {
+            axes: axes.map(|axis| (space.rotation * axis).as_vec3()),
+            power: light.power,
+            solid_angle: light.solid_angle,
+            size: view.size,
+            heights,
+        }
     }
 
     #[inline(always)]
@@ -161,14 +168,9 @@ fn view_along(to_light: DVec3, space: &SkySpace) -> EyeSpace {
     EyeSpace {
         size: size.map(|side| side as u32),
         picture: size.map(|side| side as u32),
-        position: space.centre,
         rotation: DMat3::from_cols(right, top, to_light).transpose(),
-        unit: space.texel,
-        perspective: false,
-        focal: DVec2::new(1.0, -1.0),
         centre: DVec2::from(size) / 2.0,
-        near: -1e30,
-        far: f64::INFINITY,
+        ..space.as_eye_space()
     }
 }
 

@@ -16,4 +16,4 @@ pub(crate) use directions::sample;
 pub(crate) use filter::{Links, smooth};
 pub(in crate::render) use maps::SkyMaps;
 pub(crate) use space::{Detail, Lattice, SkySpace};
-pub(crate) use visibility::{Receiver, SideLight, WHOLE};
+pub(crate) use visibility::{MirrorWeights, Receiver, SideLight, WHOLE};

@@ -1,6 +1,6 @@
 //! *Sky space* has the compass's axes, its origin in the middle of the subject, and a texel of the maps as its unit.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use crate::render::eye_space::EyeSpace;
 use crate::simd::*;
@@ -37,10 +37,17 @@ impl Detail {
         Self { texels: 316.0, directions: 200, rounds: 5 },
     ];
 
+    /// For bounced light in a room, whose windows few directions would find.
+    pub const INDOORS: Self = Self { texels: 200.0, directions: 987, rounds: 4 };
+
+    pub fn is_indoors(self) -> bool {
+        self.texels == Self::INDOORS.texels
+    }
+
     /// The place of the first whose texels are no wider than two and a half pixels.
-    pub fn for_view([min, max]: [DVec3; 2], eye: &EyeSpace) -> usize {
+    pub fn for_view([min, max]: [DVec3; 2], eye: &EyeSpace, supersample: u32) -> usize {
         let pixels = min.distance(max) / eye.pixel_size(eye.position.distance(min.midpoint(max)));
-        let pixels = pixels.min(3.0 * f64::from(eye.picture[0].max(eye.picture[1])));
+        let pixels = pixels.min(3.0 * f64::from(eye.picture[0].max(eye.picture[1]))) / f64::from(supersample);
         Self::ALL.partition_point(|detail| 2.5 * detail.texels < pixels).min(Self::ALL.len() - 1)
     }
 
@@ -64,6 +71,22 @@ impl SkySpace {
             texel,
             half_size: rotation.abs() * (max - min) / (2.0 * texel),
             detail,
+        }
+    }
+
+    /// For lights and maps, which know no other.
+    pub fn as_eye_space(&self) -> EyeSpace {
+        EyeSpace {
+            size: [1; 2],
+            picture: [1; 2],
+            position: self.centre,
+            rotation: self.rotation,
+            unit: self.texel,
+            perspective: false,
+            focal: DVec2::new(1.0, -1.0),
+            centre: DVec2::ZERO,
+            near: -1e30,
+            far: f64::INFINITY,
         }
     }
 

@@ -19,7 +19,8 @@ pub(crate) struct Receiver {
 }
 
 /// What is taken from the light on one side of a surface. First come the fractions of red, green and blue. Then the
-/// fraction about a mirror direction r, as a linear function: its constant, and its factors on r's x, y and z.
+/// fraction about a mirror direction r, as a linear function: its constant, and its factors on r's x, y and z. Last is the
+/// *cover*: the fraction that a uniform sky would lose.
 pub(crate) type SideLight = [i16; 8];
 
 /// In a [`SideLight`], all of the light.
@@ -44,8 +45,18 @@ const JOB: usize = 16;
 #[derive(Clone, Copy, Default)]
 struct Sums {
     power: StoredVec3,
-    /// Of the directions themselves, by their brightness.
+    /// Of the directions themselves, by their [weights](MirrorWeights).
     moment: StoredVec3,
+    solid_angle: Stored<f32>,
+}
+
+/// What each direction counts for in the fraction about a mirror direction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum MirrorWeights {
+    /// So that the brightest parts of the sky are right.
+    Brightness,
+    /// So that the outline of what blocks it is, for that to be mirrored in its place.
+    SolidAngle,
 }
 
 impl SkyMaps {
@@ -55,6 +66,7 @@ impl SkyMaps {
         count: usize,
         receiver: &(dyn Fn(usize) -> Receiver + Sync),
         wanted: fn(Vec3) -> bool,
+        weights: MirrorWeights,
     ) -> Vec<[SideLight; 2]> {
         let maps = Vec::from_iter(self.maps.iter().filter(|map| wanted(map.to_light())));
         let mut lights = bytemuck::zeroed_vec(count);
@@ -66,20 +78,27 @@ impl SkyMaps {
                     stored.set_lane(nth % LANES, vector);
                 }
             }
-            dispatch!(self.cpu, simd => light_on(simd, &maps, &vectors, lights));
+            dispatch!(self.cpu, simd => light_on(simd, &maps, &vectors, weights, lights));
         });
         lights
     }
 }
 
 #[simd]
-fn light_on<S: Simd>(simd: S, maps: &[&SkyMap], receivers: &[[StoredVec3; 3]], lights: &mut [[SideLight; 2]]) {
+fn light_on<S: Simd>(
+    simd: S,
+    maps: &[&SkyMap],
+    receivers: &[[StoredVec3; 3]],
+    weights: MirrorWeights,
+    lights: &mut [[SideLight; 2]],
+) {
     // For each side, of all the light and of what is blocked.
     let mut sums = vec![[[Sums::default(); 2]; 2]; receivers.len()];
     let mut lookups = vec![Lookup::default(); receivers.len()];
     for map in maps {
         let to_light = Vec3s::splat(simd, map.to_light());
-        let terms = [map.power, map.to_light() * map.power.dot(LUMINANCE)];
+        let weight = if weights == MirrorWeights::Brightness { map.power.dot(LUMINANCE) } else { map.solid_angle };
+        let terms = (map.power, map.to_light() * weight, map.solid_angle);
         for ([position, _, face_normal], lookup) in receivers.iter().zip(&mut lookups) {
             *lookup = map.locate(simd, position.load(simd), face_normal.load(simd));
         }
@@ -101,7 +120,7 @@ fn light_on<S: Simd>(simd: S, maps: &[&SkyMap], receivers: &[[StoredVec3; 3]], l
     }
     for ((lights, sides), [_, normal, _]) in lights.chunks_mut(LANES).zip(&sums).zip(receivers) {
         for (side, [all, blocked]) in sides.iter().enumerate() {
-            let parts = ratios(simd, all, blocked, normal.load(simd));
+            let parts = ratios(simd, all, blocked, normal.load(simd), weights);
             for (nth, &part) in parts.as_flattened().iter().enumerate() {
                 lights.iter_mut().zip(rounded(part * WHOLE)).for_each(|(light, part)| light[side][nth] = part);
             }
@@ -111,7 +130,8 @@ fn light_on<S: Simd>(simd: S, maps: &[&SkyMap], receivers: &[[StoredVec3; 3]], l
 
 impl Sums {
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, [power, moment]: [Vec3; 2], weight: F32s<S>) {
+    fn add<S: Simd>(&mut self, simd: S, (power, moment, solid_angle): (Vec3, Vec3, f32), weight: F32s<S>) {
+        self.solid_angle = weight.fma(solid_angle, self.solid_angle.load(simd)).into();
         self.power = Vec3s::splat(simd, power).fma(weight, self.power.load(simd)).into();
         self.moment = Vec3s::splat(simd, moment).fma(weight, self.moment.load(simd)).into();
     }
@@ -120,15 +140,22 @@ impl Sums {
 /// The linear function is a regression of what is blocked on its direction. One wide lobe thus serves every roughness:
 /// a narrower one would show single directions.
 #[inline(always)]
-fn ratios<S: Simd>(simd: S, all: &Sums, blocked: &Sums, normal: Vec3s<S>) -> [[F32s<S>; 4]; 2] {
+fn ratios<S: Simd>(simd: S, all: &Sums, blocked: &Sums, normal: Vec3s<S>, weights: MirrorWeights) -> [[F32s<S>; 4]; 2] {
     /// About the inverse variance of cosine-weighted directions, along the surface and along the normal.
     const SLOPES: [f32; 2] = [3.5, 12.0];
     let (luminance, least) = (Vec3s::splat(simd, LUMINANCE), Vec3s::splat(simd, Vec3::splat(1e-20)));
-    let per_brightness = (all.power.load(simd) + least).dot(luminance).recip();
-    let (fraction, mean) =
-        (blocked.power.load(simd).dot(luminance) * per_brightness, all.moment.load(simd) * per_brightness);
-    let covariance = mean.fma(-fraction, blocked.moment.load(simd) * per_brightness);
+    let [total, taken] = match weights {
+        MirrorWeights::Brightness => {
+            [(all.power.load(simd) + least).dot(luminance), blocked.power.load(simd).dot(luminance)]
+        }
+        MirrorWeights::SolidAngle => [all.solid_angle.load(simd) + least.x, blocked.solid_angle.load(simd)],
+    };
+    let (fraction, mean) = (taken * total.recip(), all.moment.load(simd) * total.recip());
+    let covariance = mean.fma(-fraction, blocked.moment.load(simd) * total.recip());
     let slope = normal.fma(covariance.dot(normal) * (SLOPES[1] - SLOPES[0]), covariance * F32s::splat(simd, SLOPES[0]));
     let diffuse = blocked.power.load(simd) / (all.power.load(simd) + least);
-    [diffuse.extend(fraction - slope.dot(mean)), slope.extend(F32s::splat(simd, 0.0))]
+    [
+        diffuse.extend(fraction - slope.dot(mean)),
+        slope.extend(blocked.solid_angle.load(simd) / (all.solid_angle.load(simd) + least.x)),
+    ]
 }
