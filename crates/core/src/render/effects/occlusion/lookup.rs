@@ -107,7 +107,10 @@ impl Surfels {
         let axes = unrolled!(3, |axis| I32s::splat(simd, axis as i32));
         let mut axis = x.simd_ge(y.at_least(z)).select(axes[0], y.simd_ge(z).select(axes[1], axes[2]));
         let (mut mixed, mut missing) = ([[0.0; 8]; LANES], lanes_of(LANES));
-        // A sliver's normal may be far off, and then its surfels lie along another axis.
+        // A sliver's normal may be far off, and a small face may fall between the columns. Then the nearest surfel is of
+        // another surface, and one along another axis may do better.
+        const NEAR_ENOUGH: f32 = 0.5;
+        let mut least_miss = [f32::INFINITY; LANES];
         for _ in 0..3 {
             let is = [axis.simd_eq(0), axis.simd_eq(1)];
             // Along the column, and then across it both ways.
@@ -122,12 +125,15 @@ impl Surfels {
             let [side, right, lower] = unrolled!(3, |nth| [up, -way[0], -way[1]][nth].to_bits() >> 31);
             let (columns, heights) = (Stored::from(columns), Stored::from(height + rise));
             let (bits, weights) = (Stored::from(side | right << 1 | lower << 2), [way[0].abs(), way[1].abs()]);
+            // The side is unsure of a surface that runs along the column.
+            let doubts = Stored::from(up.abs().fma(-8.0, 2.0).at_least(0.0));
             // In two rounds, so that the lanes' cache misses overlap.
             let (mut nearest, mut found) = ([0; LANES], 0);
             for lane in set_bits(missing) {
-                let own = self.nearest(columns.0[lane] as usize, heights.0[lane]);
-                nearest[lane] = own.unwrap_or_default();
-                found |= Bits::from(own.is_some()) << lane;
+                let Some(own) = self.nearest(columns.0[lane] as usize, heights.0[lane]) else { continue };
+                let miss = (self.heights[own] - heights.0[lane]).abs() + doubts.0[lane];
+                (nearest[lane], found) = (own, found | Bits::from(miss < least_miss[lane]) << lane);
+                least_miss[lane] = miss.min(least_miss[lane]);
                 prefetch_at(simd, &self.links, nearest[lane]);
                 prefetch_at(simd, &self.lights, nearest[lane]);
             }
@@ -136,7 +142,7 @@ impl Surfels {
                 let weights = [weights[0].0[lane], weights[1].0[lane]];
                 mixed[lane] = self.mix_one(simd, nearest[lane], bits.0[lane] as usize, weights, &mut bounced[lane]);
             }
-            missing &= !found;
+            missing &= Stored(least_miss).load(simd).simd_gt(NEAR_ENOUGH).bits();
             if missing == 0 {
                 break;
             }

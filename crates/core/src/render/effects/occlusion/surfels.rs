@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::columns::{axis_and_place, column_number};
 use crate::render::effects::sky::{Lattice, Links, Receiver, SideLight, WHOLE};
-use crate::simd::Float4;
+use crate::simd::{Float4, unrolled};
 
 pub(crate) struct Surfels {
     pub(super) lattice: Lattice,
@@ -33,7 +33,7 @@ impl Surfels {
     /// Its neighbours and, where those end, the surfel that carries its surface on along another axis.
     pub fn touching(&self, own: usize, receivers: &[Receiver]) -> impl Iterator<Item = usize> {
         let (Receiver { position, face_normal, .. }, links) =
-            (receivers[own], self.links[own].map(|link| link as usize));
+            (receivers[own], unrolled!(4, |nth| self.links[own][nth] as usize));
         let along = move |axis: usize| {
             let is_steep = face_normal[axis].abs() > 0.6 * face_normal.abs().max_element();
             let (other, _) = is_steep.then(|| self.side_along(axis, position.as_dvec3(), face_normal.as_dvec3()))??;
@@ -47,7 +47,7 @@ impl Surfels {
 
     /// From sky space to the lattice's coordinates.
     pub fn place_of(&self, position: DVec3) -> DVec3 {
-        [0, 1, 2].map(|axis| self.lattice.coordinate(axis, position[axis])).into()
+        unrolled!(3, |axis| self.lattice.coordinate(axis, position[axis])).into()
     }
 
     /// The share of the sky's light that arrives.
@@ -78,7 +78,8 @@ impl Surfels {
 
     fn side_along(&self, axis: usize, position: DVec3, normal: DVec3) -> Option<(usize, usize)> {
         let (at, across) = (self.place_of(position), [(axis + 1) % 3, (axis + 2) % 3]);
-        let place = across.map(|axis| ((at[axis] + 0.5) as usize).min(self.lattice.side - 1));
+        let place =
+            unrolled!(2, |nth| ((at[across[nth]] + 0.5) as i32).clamp(0, self.lattice.side as i32 - 1) as usize);
         let rise: f64 = (0..2).map(|nth| normal[across[nth]] * (at[across[nth]] - place[nth] as f64)).sum();
         let column = column_number(self.lattice.side, axis, place) as usize;
         Some((self.nearest(column, (at[axis] + rise / normal[axis]) as f32)?, (normal[axis] < 0.0).into()))
