@@ -119,7 +119,8 @@ impl Baked {
     }
 
     fn detail_for(&self, eye: &EyeSpace, supersample: u32) -> (&AtDetail, &SkyMaps) {
-        let nth = Detail::for_view(self.bounds, eye, supersample);
+        // Bounced light fills the shadows in, and leaves less contrast to resolve.
+        let nth = Detail::for_view(self.bounds, eye, supersample).saturating_sub(self.of.bounce.is_some().into());
         self.made(&self.details[nth], Detail::ALL[nth])
     }
 

@@ -21,6 +21,12 @@ pub(in crate::render) struct Sources<'a> {
     pub lamps: &'a [Light],
 }
 
+impl Sources<'_> {
+    pub(super) fn is_sky_lit(&self) -> bool {
+        self.lamps.is_empty() && (self.environment.is_some() || self.ambient != Vec3::ZERO)
+    }
+}
+
 /// By side: irradiance over π.
 pub(super) fn light(sources: &Sources<'_>, sky: &SkyMaps, tracer: &Tracer<'_>, patches: &Patches) -> Vec<Vec3> {
     let space = sky.space.as_eye_space();

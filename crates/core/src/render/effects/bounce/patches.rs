@@ -25,11 +25,12 @@ pub(super) struct Patches {
     /// By side: the share of the sky's light that arrives, and the share of the view that surfaces cover.
     pub sky: Vec<Vec3>,
     pub cover: Vec<f32>,
+    is_indoors: bool,
 }
 
 impl Patches {
-    pub fn new(surfels: &Surfels, receivers: &[Receiver], detail: Detail) -> Self {
-        let width = (detail.texels / 40.0).clamp(4.0, 8.0).round() as usize;
+    pub fn new(surfels: &Surfels, receivers: &[Receiver], detail: Detail, is_sky_lit: bool) -> Self {
+        let (width, is_indoors) = (width(surfels, receivers.len(), detail, is_sky_lit), detail.is_indoors());
         // A floor that runs on under a wall has a patch on either side of it.
         let mut keys = surfels.squares(width);
         let is_enclosed = |own: usize, side| u32::from(surfels.cover(own, side) > 0.9);
@@ -62,7 +63,7 @@ impl Patches {
         let count = starts.len() - 1;
         let places =
             parallel::map_slice(receivers, |receiver| surfels.place_of(receiver.position.as_dvec3()).as_vec3());
-        let mut patches = Self { width, of_surfel, members, starts, places, ..Self::default() };
+        let mut patches = Self { width, of_surfel, members, starts, places, is_indoors, ..Self::default() };
         let mean = |side: usize, of: &dyn Fn(usize) -> Vec3| {
             patches.members(side).iter().map(|&own| of(own as usize)).sum::<Vec3>() / patches.area(side)
         };
@@ -91,6 +92,11 @@ impl Patches {
 
     pub fn area(&self, side: usize) -> f32 {
         self.members(side).len() as f32
+    }
+
+    /// The share of its rays that a side is worth. From outside, few cameras see deep into a crevice.
+    pub fn exposure(&self, side: usize) -> f32 {
+        if self.is_indoors { 1.0 } else { (8.0 * (1.0 - self.cover[side])).clamp(0.1, 1.0) }
     }
 
     /// Patch after patch.
@@ -130,4 +136,16 @@ impl Patches {
 /// Of the normals.
 pub(super) fn sign_of(side: usize) -> f32 {
     [1.0, -1.0][side % 2]
+}
+
+/// In surfels. Where what shows is mostly open to the sky that lights it, bounces add little, and patches are wider.
+fn width(surfels: &Surfels, count: usize, detail: Detail, is_sky_lit: bool) -> usize {
+    let covers = (0..2 * count).step_by(7).map(|side| surfels.cover(side / 2, side % 2));
+    let (covered, shown) =
+        covers.fold((0.0, 0.0), |(covered, shown), cover| (covered + cover * (1.0 - cover), shown + 1.0 - cover));
+    match (detail.texels as usize / 28).saturating_sub(1).max(3) {
+        _ if detail.is_indoors() => 5,
+        narrow if is_sky_lit && covered < 0.15 * shown => 2 * narrow,
+        narrow => narrow,
+    }
 }

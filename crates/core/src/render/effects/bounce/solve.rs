@@ -92,7 +92,7 @@ impl Solution {
                 + spread(of_glow, own.aimed, own.glow());
             // Against each side's own light, so that dim corners count, but for the black ones inside solids.
             let light = square(self.irradiance[side]);
-            let weight = patches.area(side) * light / (light + dim);
+            let weight = patches.area(side) * patches.exposure(side) * light / (light + dim);
             if light > 0.0 { [weight * error / (light * rays), weight] } else { [0.0; 2] }
         });
         let [error, light] = [0, 1].map(|nth| terms.iter().map(|term| term[nth]).sum::<f32>());
