@@ -55,12 +55,10 @@ pub(super) fn bake(cpu: Cpu, objects: &[Object], sky: &SkyMaps, for_bounce: bool
     let receivers = Vec::from_iter(surfels.iter().filter(|_| for_bounce).map(|surfel| surfel.receiver));
     drop(surfels);
     drop(jobs);
-    // A fragment cannot tell these apart by their heights.
-    let crossing = |own: usize| {
+    let crossing = |own: usize, gap: f32| {
         let is_near =
-            |&other: &usize| columns.get(other) == Some(&columns[own]) && (heights[other] - heights[own]).abs() < 0.5;
-        let near = |step: isize| Some(own.wrapping_add_signed(step)).filter(is_near).unwrap_or(own);
-        [near(-1), near(1)]
+            |&other: &usize| columns.get(other) == Some(&columns[own]) && (heights[other] - heights[own]).abs() < gap;
+        [-2, -1, 1, 2].map(|step| Some(own.wrapping_add_signed(step)).filter(is_near).unwrap_or(own))
     };
     seams::mend(sky.space.detail, &mut lights, &links, crossing);
     sky::smooth(cpu, sky.space.detail, &mut lights, &links);

@@ -11,12 +11,12 @@ const BLACK: f32 = 0.015;
 
 type Lights = Vec<[SideLight; 2]>;
 
-/// `crossing` gives two surfels of other surfaces that pass through one, or else itself.
+/// `crossing` gives surfels of other surfaces that pass within so many steps of one, or else itself.
 pub(super) fn mend(
     detail: Detail,
     lights: &mut Lights,
     links: &[Links],
-    crossing: impl Fn(usize) -> [usize; 2] + Sync,
+    crossing: impl Fn(usize, f32) -> [usize; 4] + Sync,
 ) {
     let mut spare = bytemuck::zeroed_vec(lights.len());
     let mut round = |lights: &mut Lights, mended: &(dyn Fn(&Lights, usize, usize) -> SideLight + Sync)| {
@@ -30,9 +30,11 @@ pub(super) fn mend(
         return round(lights, &|lights, own, side| without_leak(lights, links, own, side));
     }
     round(lights, &|lights, own, side| {
-        let [below, above] = crossing(own);
-        let others = lifted(lights[below][side], &lights[above][side]);
-        lifted(lights[own][side], &others)
+        // A fragment cannot tell these apart by their heights. In a narrow groove, it may take the back of the other wall.
+        let [back, front] = [side, side ^ 1].map(|side| brightness(&lights[own][side]));
+        let gap = if back < 0.15 && (0.2..0.7).contains(&front) { 1.0 } else { 0.5 };
+        let others = crossing(own, gap).into_iter().filter(|&other| other != own);
+        others.fold(lights[own][side], |light, other| lifted(light, &lights[other][side]))
     });
     round(lights, &|lights, own, side| without_leak(lights, links, own, side));
     round(lights, &|lights, own, side| closed(lights, links, own, side));
