@@ -104,23 +104,28 @@ impl Patches {
         &self.members
     }
 
-    /// A patch, and then those within a distance that can be reached along its surface.
-    pub fn find_around(&self, patch: usize, distance: f32, found: &mut Vec<usize>) {
+    /// A patch, and then those within a distance that can be reached along its surface. `is_found` has a `false` for each
+    /// patch, before and after.
+    pub fn find_around(&self, patch: usize, distance: f32, found: &mut Vec<usize>, is_found: &mut [bool]) {
         /// In a thicket there could be thousands.
         const MOST: usize = 150;
         found.clear();
         found.push(patch);
-        let mut next = 0;
+        is_found[patch] = true;
+        let (centre, mut next) = (self.centres[patch], 0);
         while let Some(&from) = found.get(next).filter(|_| found.len() < MOST) {
+            // Without a branch, which would be a toss-up.
+            let mut count = found.len();
+            found.resize(count + self.neighbours[from].len(), 0);
             for other in self.neighbours[from].iter().map(|&other| other as usize) {
-                if self.centres[other].distance_squared(self.centres[patch]) < distance * distance
-                    && !found.contains(&other)
-                {
-                    found.push(other);
-                }
+                let is_new = !is_found[other] & (self.centres[other].distance_squared(centre) < distance * distance);
+                (found[count], is_found[other]) = (other, is_found[other] | is_new);
+                count += usize::from(is_new);
             }
+            found.truncate(count);
             next += 1;
         }
+        found.iter().for_each(|&other| is_found[other] = false);
     }
 
     /// Each side counts by its area and its own light, so that the insides of solids do not.

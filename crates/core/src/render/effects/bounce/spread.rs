@@ -28,8 +28,9 @@ pub(super) fn to_surfels(
 ) -> [Vec<[Float4; 2]>; 3] {
     let runs = parallel::map_runs(patches.normals.len(), |run| {
         let (mut lights, mut around) = ([const { Vec::new() }; 3], Vec::new());
+        let mut is_found = vec![false; patches.normals.len()];
         for patch in run {
-            patches.find_around(patch, spreading.radius + 0.7 * patches.width as f32, &mut around);
+            patches.find_around(patch, spreading.radius + 0.7 * patches.width as f32, &mut around, &mut is_found);
             for members in patches.members(2 * patch).chunks(LANES) {
                 let member = |lane: usize| members[lane.min(members.len() - 1)] as usize;
                 let points = Points {
