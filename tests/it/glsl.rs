@@ -32,7 +32,8 @@ fn assert_gives(globals: &str, body: &str, expected: impl Fn(i32) -> i32) {
 struct Float(String, Vec<[f64; 2]>);
 
 fn random_float(dice: &mut fastrand::Rng, depth: u32) -> Float {
-    const FUNCTIONS: &[(&str, fn(&[f64]) -> f64)] = &[
+    type Function = fn(&[f64]) -> f64;
+    const FUNCTIONS: &[(&str, Function)] = &[
         ("(A + B)", |x| x[0] + x[1]),
         ("(A - B * C)", |x| x[0] - x[1] * x[2]),
         ("(A * B)", |x| x[0] * x[1]),
@@ -115,7 +116,8 @@ type Evaluate<T> = Box<dyn Fn(&mut [i32; 4]) -> T>;
 
 /// Of the array `v`.
 fn random_int(dice: &mut fastrand::Rng, depth: u32) -> (String, Evaluate<i32>) {
-    const OPERATORS: &[(&str, fn(i32, i32) -> i32)] = &[
+    type Operator = fn(i32, i32) -> i32;
+    const OPERATORS: &[(&str, Operator)] = &[
         ("(A + B)", i32::wrapping_add),
         ("(A - B)", i32::wrapping_sub),
         ("(A * B)", i32::wrapping_mul),

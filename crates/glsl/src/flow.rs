@@ -98,7 +98,10 @@ impl<'a> Compiler<'a> {
         match &jump.content {
             // A discarded lane goes on, as a GPU's does, so that derivatives keep their meaning.
             JumpStatementData::Discard if self.is_vertex => return fault("a vertex shader cannot `discard`"),
-            JumpStatementData::Discard => return Ok(self.set_flag(DISCARDED, true)),
+            JumpStatementData::Discard => {
+                self.set_flag(DISCARDED, true);
+                return Ok(());
+            }
             JumpStatementData::Continue if exits.iter().any(|&(is_loop, _)| is_loop) => {}
             JumpStatementData::Break if !exits.is_empty() => self.set_flag(exits[exits.len() - 1].1, true),
             JumpStatementData::Continue | JumpStatementData::Break => return fault("this must be in a loop"),

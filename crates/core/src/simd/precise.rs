@@ -17,7 +17,7 @@ pub(crate) fn exp2<S: Simd>(x: F32s<S>) -> F32s<S> {
     let rounded = x + ROUNDER;
     let fraction = polynomial(
         x - (rounded - ROUNDER),
-        [1.0, 0.693_147_2, 0.240_223_48, 0.055_503_57, 0.009_666_374, 0.001_339_086_7],
+        [1.0, std::f32::consts::LN_2, 0.240_223_48, 0.055_503_57, 0.009_666_374, 0.001_339_086_7],
     );
     fraction * ((rounded.bitcast::<I32s<S>>() + 127) << 23).bitcast::<F32s<S>>()
 }

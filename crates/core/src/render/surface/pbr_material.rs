@@ -154,7 +154,7 @@ impl PbrParameters {
         let mut scattered = direct * base + lit_around * (white - fresnel);
         if self.diffuse_transmission > 0.0 {
             let share = texels.get(simd, Slot::DiffuseTransmission).x * self.diffuse_transmission;
-            scattered = scattered.lerp(self.from_behind(simd, lighting, at) * (white - fresnel), share);
+            scattered = scattered.lerp(self.scattered_through(simd, lighting, at) * (white - fresnel), share);
         }
         let highlight = specular_light.mul_add(f0, grazing_light) * (weight * gain);
         let dielectric = scattered.fma(-transmission + 1.0, mirrored.mul_add(fresnel, highlight));
@@ -219,10 +219,10 @@ impl PbrParameters {
 
     /// What a thin wall scatters of the light on its far side.
     #[simd]
-    fn from_behind<S: Simd>(&self, simd: S, lighting: &Lighting<'_>, at: &PbrPoint<'_, S>) -> Vec3s<S> {
-        let (back, face_normal) =
-            (SurfacePoint { normal: -at.point.normal.normalize(), ..*at.point }, at.face_normal.copied());
-        let face_normal = if let Some(front) = face_normal { Some(&-front) } else { None };
+    fn scattered_through<S: Simd>(&self, simd: S, lighting: &Lighting<'_>, at: &PbrPoint<'_, S>) -> Vec3s<S> {
+        let back = SurfacePoint { normal: -at.point.normal.normalize(), ..*at.point };
+        let behind = -*at.face_normal.unwrap_or(&at.point.normal);
+        let face_normal = at.face_normal.and(Some(&behind));
         let mut around = lighting.ambience.pbr.irradiance(simd, back.normal);
         if let Some(occlusion) = at.occlusion_behind {
             around = occlusion.irradiance(around);
