@@ -19,7 +19,7 @@ HEAD = """\
 
 # ruff: noqa: E501
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict
 
 from numpy.typing import ArrayLike
@@ -37,6 +37,7 @@ TYPE_OF_KIND = {
     "Numbers": "ArrayLike",
     "Color": "ColorLike",
     "Text": "str",
+    "Names": "str | SupportsIndex | Sequence[str | SupportsIndex]",
     "Assignments": "Mapping[str, Any]",
 }
 

@@ -34,7 +34,7 @@ pub mod cli;
 pub use compare::{Comparison, ModelComparison, Tolerance, assert_golden, assert_golden_within, check_golden};
 pub use job::{
     Batch, FileFormat, Input, Job, JobError, MemoryBudget, Observer, Outcome, OutputFiles, Painter, Pattern, Report,
-    Shard, Views, each_in_parallel, saving,
+    Shard, SideBySide, Views, each_in_parallel, saving,
 };
 pub use softshade_core::environment::Environment;
 pub use softshade_core::error::{Error, Result, Warning};
@@ -52,11 +52,14 @@ pub use softshade_core::render::{Buffer, Hit, Output, OutputImage, RayCaster, Re
 pub use softshade_core::scene::{
     Aids, Background, Camera, ColorBy, ColorScale, Colormap, Cull, Falloff, Filter, Filters, FixedFunctionTerms,
     Framing, Lens, Light, LightKind, LightRig, Mapping, Material, Object, Orbit, PointSize, Projection, Reflection,
-    Scene, Section, Shading, ShadowFrustum, Texture, ToneMap, Transform, Transparency, Uniform, View, Wrap,
+    Scene, Section, Shading, ShadowFrustum, Texture, ToneMap, Transform, Transparency, Uniform, Unit, View, Wrap,
 };
 pub use softshade_core::shader::{Condition, IntoLanes, Lanes, Shader, Stage};
 pub use softshade_core::simd::SimdLevel;
 pub use softshade_formats::animation::Clip;
+#[cfg(feature = "step")]
+#[doc(hidden)]
+pub use softshade_formats::load::set_own_python;
 pub use softshade_formats::load::{Limits, Loaded, Loader, MODEL_EXTENSIONS, Reach, UNREAD_MODEL_EXTENSIONS, load};
 pub use softshade_formats::settings::{ActsOn, Setting, Settings, Style, Value, ValueKind};
 #[cfg(feature = "glsl")]

@@ -1,6 +1,7 @@
 //! Any bytes load and render or are refused, and never panic.
 //!
-//! `FORMAT=ply cargo +nightly fuzz run load` picks the parser by an extension, such as `obj`, `glb`, `fbx`, `dae`, `off` or `xyz`.
+//! `FORMAT=ply cargo +nightly fuzz run load` picks the parser by an extension, such as `obj`, `glb`, `fbx`, `dae`, `off`, `xyz`,
+//! `pcd`, `laz`, `spz` or `splat`. With `step`, set `SOFTSHADE_PYTHON` too.
 //! With `mtl` or `texture`, the bytes are a file that a model names.
 
 #![no_main]

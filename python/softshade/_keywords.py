@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict
 
 from numpy.typing import ArrayLike
@@ -75,6 +75,8 @@ class OptionKeywords(CameraKeywords, total=False):
     """Shade N×N times a pixel: 1 to 4, or auto for 2 in small pictures [default: 1]."""
     sheet: Switch | None
     """Six orthographic views at one scale, a three-quarter view, and the overall dimensions."""
+    unit: str | None
+    """What the coordinates count, for a sheet or a drawing: um, mm, cm, m, in or ft [default: the file's]."""
     shading: str | None
     """flat, gouraud, phong, derivative, or normals as colour [default: phong]."""
     cull: str | None
@@ -103,14 +105,28 @@ class OptionKeywords(CameraKeywords, total=False):
     """Draw points as discs."""
     line_width: SupportsFloat | None
     """The width of lines [default: 1.5]."""
+    only: str | SupportsIndex | Sequence[str | SupportsIndex] | None
+    """Draw just these objects: a name, a pattern with * or ?, or a number from 1."""
+    hide: str | SupportsIndex | Sequence[str | SupportsIndex] | None
+    """Leave these objects out."""
+    explode: SupportsFloat | None
+    """Move each part away from the middle, by so many times its distance from there."""
     edges: Switch | None
     """Draw lines along creases, borders and silhouettes."""
+    hidden_lines: Switch | None
+    """Draw the hidden ones too, dashed."""
+    tangent_edges: Switch | None
+    """Draw lighter ones where a STEP file's faces meet smoothly, as along a fillet."""
     edge_width: SupportsFloat | None
     """The width of those lines [default: 1.5]."""
     edge_color: ColorLike | None
     """Their colour [default: #141418]."""
     wireframe: Switch | None
     """Draw the visible edges of the polygons."""
+    wireframe_width: SupportsFloat | None
+    """The width of the wireframe [default: 1]."""
+    wireframe_color: ColorLike | None
+    """Its colour [default: dark blue]."""
     show_normals: Switch | None
     """Draw a short line along each normal."""
     show_backfaces: Switch | None
@@ -148,15 +164,17 @@ class OptionKeywords(CameraKeywords, total=False):
     fixed_rig: Switch | None
     """Keep the studio's lights in the world, and not with the camera."""
     color_by: Path | ArrayLike | None
-    """Colour by a scalar: x, y, z, a PLY property, or a .npy with a value per vertex or face."""
+    """Colour by a scalar: x, y, z, a scan's property such as intensity or class, or a .npy with a value per vertex or face."""
     colormap: str | None
     """viridis, plasma, inferno, magma, cividis, grey, turbo or blue-red [default: viridis]."""
     color_range: ArrayLike | None
     """The values at the map's ends; MAX,MIN reverses it [default: the least and greatest]."""
+    classes: Switch | None
+    """Give a few whole numbers distinct colours, as is done unless a map or a range is given."""
     nan_color: ColorLike | None
     """The colour of values that are NaN [default: #999999]."""
     colorbar: Switch | None
-    """Draw the colour map with its values."""
+    """Draw the colour map with its values, or the classes."""
     colorbar_title: str | None
     """Write this over the colour bar [default: the scalar's name]."""
     shader: ShaderLike | None
@@ -309,6 +327,8 @@ class ObjectKeywords(TypedDict, total=False):
     """Its value in the output `labels`. The default is 0."""
     casts_shadow: Switch
     """Whether it blocks lamps and the sky."""
+    framed: Switch
+    """Whether the camera, a sheet's dimensions and the colour scale go by it."""
     casts_reflection: Switch
     """Whether a material's `reflectance` shows it."""
     shading: str

@@ -35,7 +35,7 @@ class LoadKeywords(OptionKeywords, total=False):
 
 
 def load(source: Path | bytes | BinaryIO, *, camera: str | int | None = None, **options: Unpack[LoadKeywords]) -> Scene:
-    """Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF, XYZ or URDF model.
+    """Reads a scene file, or a model, scan or robot with one of the `MODEL_EXTENSIONS`.
 
     Repairs are told as `ModelWarning`s.
 

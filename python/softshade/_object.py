@@ -62,6 +62,7 @@ class Object(Part):
         lambda name, value: whole(name, value, 0, 2**31 - 1), "Its value in the output `labels`. The default is 0."
     )
     casts_shadow = Field[bool, Switch](switch, "Whether it blocks lamps and the sky.")
+    framed = Field[bool, Switch](switch, "Whether the camera, a sheet's dimensions and the colour scale go by it.")
     casts_reflection = Field[bool, Switch](switch, "Whether a material's `reflectance` shows it.")
     shading = Field[str, str](text, '"flat", "gouraud", "phong", "derivative", or "normals" as colours.')
     cull = Field[str, str](text, '"none", or "back" to leave out faces that are seen from behind.')

@@ -48,6 +48,9 @@ def _plain(name: str, value: Any) -> Any:
         if not isinstance(value, Mapping | list):
             raise wrong_type(name, "a dict of numbers by name", value)
         return [[text(name, key), v if isinstance(v, str) else number(key, v)] for key, v in dict(value).items()]
+    if name in ("hide", "only"):
+        names = value if isinstance(value, list | tuple | set) else [value]
+        return [one if isinstance(one, str) else number(name, one) for one in names]
     if isinstance(value, str | bool | float):
         return value
     if isinstance(value, os.PathLike):

@@ -17,6 +17,7 @@ from ._object import Object
 from ._options import OPTIONS, Options
 from ._render import render
 from ._scene import Scene
+from ._side_by_side import side_by_side
 from ._texture import Texture
 from ._threads import get_threads, set_threads
 
@@ -58,4 +59,5 @@ __all__ = [
     "render",
     "save_data_set",
     "set_threads",
+    "side_by_side",
 ]

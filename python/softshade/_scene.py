@@ -342,6 +342,10 @@ class Scene(SceneSettings):
         content = _native.camera_file_text(self._snapshot(), views, text("format", format), named)
         _native.write_file(file, content.encode())
 
+    def save_svg(self, path: Path, camera: OneCamera = None, **options: Unpack[OptionKeywords]) -> None:
+        """Writes the edges of a view, or of its `sheet`, as vectors: at true scale, if the scene has a `unit`."""
+        _native.write_file(as_path("path", path), self._seen_by(camera, options).svg().encode())
+
     def save_obj(self, path: Path) -> None:
         """Writes the objects as one OBJ: placed, triangulated, and with the normals that shading uses."""
         self._snapshot().save_obj(as_path("path", path))

@@ -65,3 +65,11 @@ def test_a_bare_cloud_has_relief_until_it_is_given_a_look():
     asked = ss.render(cloud, size=64, round_points=True, point_size="auto", eye_dome=True)
     assert np.array_equal(ss.render(cloud, size=64).color, asked.color)
     assert not ss.Object(cloud, point_size=5).round_points
+
+
+def test_models_side_by_side_have_one_scale():
+    small = ss.Mesh(np.array(CORNERS) / 2, FACES)
+    frame = ss.side_by_side([small, ss.Mesh(CORNERS, FACES)], size=64, background="transparent", orthographic=True)
+    areas = [panel.sum() for panel in np.hsplit(frame.color[..., 3] / 255, 2)]
+    assert areas[1] / areas[0] == pytest.approx(4, rel=0.02)
+    assert ss.side_by_side({"a": small, "b": small}, size=64, columns=1).color.shape == (2 * (64 + 22), 64, 4)

@@ -26,7 +26,15 @@ pub fn run(args: &Args) -> Result<()> {
     let loaded = args.mesh.load(&args.input)?;
     let scene = &loaded.scene;
     let triangles: usize = scene.objects.iter().map(|object| object.mesh.triangle_count()).sum();
-    let vertices = count_vertices(scene)?;
+    let count_points = |are_splats: bool| -> usize {
+        scene
+            .objects
+            .iter()
+            .filter(|object| object.mesh.has_splats() == are_splats)
+            .map(|object| object.mesh.points().count())
+            .sum()
+    };
+    let (vertices, points, splats) = (count_vertices(scene)?, count_points(false), count_points(true));
     let [min, max] = scene.bounds().unwrap_or_default().map(|corner| corner.map(|coordinate| coordinate + 0.0));
     let warnings: Vec<String> = loaded.warnings.iter().map(ToString::to_string).collect();
 
@@ -40,7 +48,8 @@ pub fn run(args: &Args) -> Result<()> {
         return print(json!({
             "triangles": triangles, "vertices": vertices, "bounds": [min, max], "objects": objects,
             "cameras": cameras, "light_count": loaded.lights.len(), "animations": animations,
-            "variants": scene.variants(), "joints": joints,
+            "variants": scene.variants(), "joints": joints, "unit": scene.unit.map(|unit| unit.to_string()),
+            "points": points, "splats": splats,
             "properties": loaded.properties, "unused": loaded.unused, "warnings": warnings,
         }));
     }
@@ -49,7 +58,11 @@ pub fn run(args: &Args) -> Result<()> {
     let decimals = (6.0 - libm::log10(size.into_iter().fold(1e-30, f64::max))).max(0.0) as usize;
     let triple = |numbers: [f64; 3]| numbers.map(|number| trimmed(number, decimals)).join(", ");
     print(format_args!("triangles  {triangles}\nvertices   {vertices}"))?;
+    for (name, count) in [("points", points), ("splats", splats)].into_iter().filter(|&(_, count)| count > 0) {
+        print(format_args!("{name}     {count}"))?;
+    }
     print(format_args!("bounds     [{}] to [{}]\nsize       [{}]", triple(min), triple(max), triple(size)))?;
+    scene.unit.iter().try_for_each(|unit| print(format_args!("unit       {unit}")))?;
     for (number, object) in (1..).zip(&scene.objects) {
         print(format_args!(
             "object {number:<3} {}, {} triangles",

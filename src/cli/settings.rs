@@ -20,7 +20,7 @@ impl<const DRAWS: bool> SettingArgs<DRAWS> {
         let mut settings = Settings::new();
         for setting in Self::offered() {
             let name = setting.name();
-            if setting.kind() == ValueKind::Assignments {
+            if matches!(setting.kind(), ValueKind::Assignments | ValueKind::Names) {
                 matches
                     .get_many::<String>(name)
                     .map(|all| settings.set(name, Vec::from_iter(all.cloned())))
@@ -73,6 +73,7 @@ fn options(setting: &'static Setting) -> Vec<Arg> {
         ValueKind::Assignments => {
             valued.long(setting.name().trim_end_matches('s')).visible_alias(setting.name()).action(ArgAction::Append)
         }
+        ValueKind::Names => valued.action(ArgAction::Append),
         _ => valued,
     }]
 }

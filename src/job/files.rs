@@ -1,5 +1,8 @@
 //! Where a job's outputs go.
 
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use softshade_core::picture::Picture;
 use softshade_core::render::{Output, Renderer};
 use softshade_core::scene::{Scene, View};
@@ -27,16 +30,19 @@ pub struct OutputFiles {
     /// One [camera file](crate::CameraFile) of all views, which is written first.
     pub cameras: Option<(Pattern, CameraFormat)>,
     /// Makes each view's picture in place of [`Renderer::render`].
-    pub painter: Option<Painter>,
+    pub painter: Option<Arc<dyn Painter>>,
 }
 
 /// A program's own way to make the picture of a view.
-#[derive(Clone, Copy, Debug)]
-pub struct Painter {
+pub trait Painter: Debug + Send + Sync {
     /// The scene is posed, and the view's camera and size stand in for its own.
-    pub paint: fn(&mut Renderer, &Scene, &View) -> Result<Picture, JobError>,
+    ///
+    /// # Errors
+    /// They end the job.
+    fn paint(&self, renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<Picture, JobError>;
+
     /// The memory that this takes, in pictures of the view's size.
-    pub pictures: u64,
+    fn pictures(&self) -> u64;
 }
 
 impl OutputFiles {

@@ -16,6 +16,8 @@ pub enum FileFormat {
     Exr,
     /// Linear floats, with straight alpha.
     Npy,
+    /// [Edges as vectors](crate::Renderer::render_svg).
+    Svg,
     /// All views in one file, as a loop.
     Animated(AnimatedFormat),
 }
@@ -29,6 +31,7 @@ impl FileFormat {
         ("webp", Self::Still(PictureFormat::WebP)),
         ("exr", Self::Exr),
         ("npy", Self::Npy),
+        ("svg", Self::Svg),
         ("apng", Self::Animated(AnimatedFormat::Apng)),
         ("gif", Self::Animated(AnimatedFormat::Gif)),
     ];

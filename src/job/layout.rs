@@ -38,7 +38,11 @@ impl<'a> Layout<'a> {
         let picture = files.picture.path();
         let format = files.format.or_else(|| FileFormat::of(&picture));
         let format = format.ok_or_else(|| unknown_format(&picture, FileFormat::EXTENSIONS.iter().map(|it| it.0)))?;
-        refuse_unless(files.painter.is_none() || !format.is_linear(), "a painter's picture has no floats")?;
+        let has_pixels = matches!(format, FileFormat::Still(_) | FileFormat::Animated(_));
+        refuse_unless(
+            files.painter.is_none() || has_pixels,
+            "pictures side by side are to look at; write a .png, .jpg or .webp",
+        )?;
         let still = if let FileFormat::Still(still) = format { Some(still) } else { None };
         files.quality.map_or(Ok(()), |quality| PictureFormat::check_quality(still, quality))?;
         if format.is_animated() {
@@ -99,7 +103,7 @@ impl<'a> Layout<'a> {
     pub fn pixel_bytes(&self) -> u64 {
         let linear = self.format.is_linear().then_some(&Output::Linear);
         let data: usize = self.files.data.iter().map(|it| &it.0).chain(linear).map(|it| it.pixel_bytes()).sum();
-        4 * self.files.painter.map_or(1, |painter| painter.pictures) + data as u64
+        4 * self.files.painter.as_ref().map_or(1, |painter| painter.pictures()) + data as u64
     }
 
     /// Refuses what would fail only after drawing: a folder that is not there, and that no other output makes.

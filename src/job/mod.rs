@@ -13,6 +13,7 @@ mod layout;
 mod pattern;
 mod pipeline;
 pub mod saving;
+mod side_by_side;
 mod stream;
 mod views;
 mod writer;
@@ -31,6 +32,7 @@ pub use files::{OutputFiles, Painter};
 pub use format::FileFormat;
 pub use layout::Input;
 pub use pattern::Pattern;
+pub use side_by_side::SideBySide;
 pub use views::Views;
 
 /// Several views of one scene or clip, to draw into memory or into files.

@@ -61,6 +61,7 @@ pub(super) struct Writer<'a> {
 struct Drawn<'a> {
     view: &'a View,
     picture: Option<Picture>,
+    drawing: Option<String>,
     data: Vec<OutputImage>,
 }
 
@@ -184,24 +185,30 @@ impl<'a> Writer<'a> {
         wanted: &Wanted,
     ) -> Result<Vec<Drawn<'a>>> {
         renderer.interrupt().check()?;
-        let (painter, is_data) = (self.layout.files.painter, wanted.data.contains(&Output::Color));
+        let (painter, is_data) = (&self.layout.files.painter, wanted.data.contains(&Output::Color));
+        let is_drawing = wanted.picture && self.layout.format == FileFormat::Svg;
         let mut outputs = wanted.data.clone();
-        outputs.extend((wanted.picture && painter.is_none() && !is_data).then_some(Output::Color));
+        outputs.extend((wanted.picture && !is_drawing && painter.is_none() && !is_data).then_some(Output::Color));
         let images = renderer.render_images(scene, views, &outputs)?;
         let drawn = |(view, mut data): (&'a View, Vec<OutputImage>)| {
             let picture = match painter {
-                _ if !wanted.picture => None,
-                Some(painter) => Some((painter.paint)(renderer, scene, view)?),
+                _ if !wanted.picture || is_drawing => None,
+                Some(painter) => Some(painter.paint(renderer, scene, view)?),
                 // Colour sorts first.
                 None if is_data => data.first().cloned().map(OutputImage::into_picture),
                 None => data.pop().map(OutputImage::into_picture),
             };
-            Ok(Drawn { view, picture, data })
+            Ok(Drawn {
+                view,
+                picture,
+                drawing: is_drawing.then(|| renderer.render_svg(scene, view)).transpose()?,
+                data,
+            })
         };
         views.iter().zip(images).map(drawn).collect()
     }
 
-    fn write_view(&self, drawn @ Drawn { view, picture, data }: &Drawn<'_>, with_picture: bool) -> Result<()> {
+    fn write_view(&self, drawn @ Drawn { view, picture, drawing, data }: &Drawn<'_>, with_picture: bool) -> Result<()> {
         let Layout { files, format, .. } = self.layout;
         for (held, pattern) in &self.layout.data {
             let images = Vec::from_iter(data.iter().filter(|image| held.contains(&image.output())));
@@ -214,19 +221,20 @@ impl<'a> Writer<'a> {
             };
             self.write(pattern, &view.name, &|path| Ok(writing(path, || save(path))?))?;
         }
-        if with_picture && picture.is_some() && !format.is_animated() {
+        if with_picture && (picture.is_some() || drawing.is_some()) && !format.is_animated() {
             self.write(&files.picture, &view.name, &|path| save(path, &|file| self.encode(drawn, file)))?;
         }
         Ok(())
     }
 
     /// A view's picture, as a file of its own.
-    fn encode(&self, Drawn { picture, data, .. }: &Drawn<'_>, file: &mut dyn Write) -> io::Result<()> {
+    fn encode(&self, Drawn { picture, drawing, data, .. }: &Drawn<'_>, file: &mut dyn Write) -> io::Result<()> {
         match (self.layout.format, picture, data.iter().find(|image| image.output() == Output::Linear)) {
             (FileFormat::Still(format), Some(picture), _) => match self.layout.files.quality {
                 Some(quality) => picture.write_jpeg(quality, file),
                 None => picture.write(format, file),
             },
+            (FileFormat::Svg, ..) => file.write_all(drawing.as_deref().unwrap_or_default().as_bytes()),
             (format, _, Some(linear)) => linear.write(format.extension(), file),
             _ => Ok(()),
         }

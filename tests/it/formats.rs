@@ -387,7 +387,7 @@ fn other_formats_are_refused_by_name_with_a_way_out_and_without_noise() {
     let cases: [(&str, &[u8], &[&str]); 10] = [
         ("m.3ds", b"MM\x10\0\0\0", &["a 3D Studio", "assimp export"]),
         ("m.usda", b"#usda 1.0\n", &["a USD", "GLB"]),
-        ("m.stl", b"ISO-10303-21;\nHEADER;", &["a STEP", "FreeCAD"]),
+        ("m.stl", b"DBRep_DrawableShape\n", &["an OpenCASCADE", "FreeCAD"]),
         ("m", b"PXR-USDC\0\x08", &["a USD", "Blender"]),
         ("m.USDZ", b"PK\x03\x04\0\0", &["a USD"]),
         ("m.xml", b"<?xml version=\"1.0\"?>\n<!-- a > b --><amf>", &["an AMF"]),
@@ -477,5 +477,5 @@ fn each_listed_extension_is_either_read_or_refused_by_name() {
         assert_mentions(&refusal(&format!("m.{extension}"), "1 2 3\n4 5 6"), &["which softshade does not read"]);
         assert!(!MODEL_EXTENSIONS.contains(extension));
     }
-    assert_mentions(&refusal("m.txt", "# made by hand\nVERSION .7\nFIELDS x y z\nSIZE 4 4 4\n1 2 3"), &["a PCD"]);
+    assert_mentions(&refusal("m.txt", "# vtk DataFile Version 2.0\n1 2 3"), &["a VTK"]);
 }

@@ -27,11 +27,13 @@ mod coverage;
 mod data;
 #[cfg(feature = "cli")]
 mod data_sets;
+mod drawings;
 mod edges;
 mod environment;
 mod extremes;
 #[cfg(feature = "fbx")]
 mod fbx;
+mod figures;
 mod finish;
 mod fit;
 mod fixed_function;
@@ -69,6 +71,7 @@ mod occlusion;
 mod off;
 #[cfg(all(feature = "cli", unix))]
 mod outputs;
+mod parts;
 mod pbr_extensions;
 mod pbr_layers;
 mod photographs;
@@ -92,6 +95,7 @@ mod render_views;
 mod resuming;
 mod samples;
 mod scalars;
+mod scans;
 mod scene_file;
 mod section;
 mod settings;
@@ -101,6 +105,9 @@ mod sheet;
 #[cfg(all(feature = "cli", unix))]
 mod signals;
 mod snapshots;
+mod splats;
+#[cfg(all(feature = "cli", unix))]
+mod step;
 mod subject;
 mod supplied_files;
 mod support;

@@ -87,11 +87,14 @@ fn materials_are_no_change() {
     assert!(compare([plate()], [plate().with_material(glass)], Some(0.0)).matches());
 }
 
-/// How many pixels above the key are blue, and how many orange.
+/// How many pixels are blue, and how many orange, outside the key and the close-up.
 fn added_and_removed(comparison: &ModelComparison) -> [usize; 2] {
     let [.., picture] = comparison.pictures(&mut Renderer::new(), [400, 300]).unwrap();
-    let without_key = &picture.pixels()[..400 * 270];
-    [[2, 0], [0, 2]].map(|[more, less]| without_key.iter().filter(|it| it[more].saturating_sub(it[less]) > 80).count())
+    let [first, last] = comparison.close_up([400, 300]).unwrap_or([[400, 300]; 2]);
+    let places = (0..270).flat_map(|y| (0..400).map(move |x| [x, y]));
+    let sides = places.filter(|place| !(0..2).all(|axis| (first[axis]..=last[axis]).contains(&place[axis])));
+    let pixels = Vec::from_iter(sides.map(|[x, y]| picture.pixel(x, y)));
+    [[2, 0], [0, 2]].map(|[more, less]| pixels.iter().filter(|it| it[more].saturating_sub(it[less]) > 80).count())
 }
 
 /// A cube of this half size around the origin, wound as a cavity's walls are.

@@ -21,6 +21,18 @@ fn draws(renderer: &mut Renderer, name: &str, bytes: Vec<u8>) -> bool {
     renderer.render(&scene).is_ok()
 }
 
+/// Every beginning of a file, and copies with a few bytes changed, give a picture or an error.
+pub fn survives_damage(name: &str, whole: &[u8]) {
+    let (mut random, mut renderer) = (fastrand::Rng::with_seed(8), Renderer::new());
+    assert!(draws(&mut renderer, name, whole.into()), "{name}");
+    for round in 0..150 {
+        let mut bytes = whole[..if round % 3 == 0 { random.usize(1..whole.len()) } else { whole.len() }].to_vec();
+        let reach = if round % 2 == 0 { bytes.len().min(400) } else { bytes.len() };
+        (0..random.u8(1..4)).for_each(|_| bytes[random.usize(..reach)] = random.u8(..));
+        draws(&mut renderer, name, bytes);
+    }
+}
+
 fn numbers(value: &mut Value) -> Vec<&mut Value> {
     match value {
         Value::Array(items) => items.iter_mut().flat_map(numbers).collect(),

@@ -34,17 +34,6 @@ fn a_row_ends_with_its_line() {
 }
 
 #[test]
-fn splats_are_points_in_their_mean_colour_without_the_faint() {
-    let vertices = element("vertex", 2, "float", "x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0");
-    let loaded = from_bytes("m.ply", ply(&[vertices], "0 0 1 0 0 0 -2.2 1\n0 0 0 9 -0.3545 -9 -2.19 1\n"));
-    assert_mentions(&warnings(&loaded), &["Gaussian splats as points"]);
-    assert_eq!(loaded.properties, ["scale_0"]);
-    assert_eq!(color_of(loaded), [255, 102, 0, 255]);
-    let packed = [element("chunk", 1, "float", "min_x"), element("vertex", 1, "uint", "packed_position")];
-    assert_mentions(&refusal("m.ply", ply(&packed, "0\n0")), &["compressed Gaussian splats"]);
-}
-
-#[test]
 fn edges_take_their_own_colours_and_leave_the_faces_theirs() {
     let vertices = element("vertex", 3, "float", "x y z");
     let faces = element("face", 1, "list uchar int", "vertex_indices");

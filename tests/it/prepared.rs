@@ -52,7 +52,7 @@ fn assert_followed(mut scene: Scene, changes: Vec<Change>) {
 
 #[test]
 fn a_renderer_follows_each_field_of_a_scene() {
-    let changes = changes!(Scene besides [] {
+    let changes = changes!(Scene besides [tangent_edges] {
         size: |scene| scene.size = [300, 40],
         objects: |scene| scene.objects[BALL].color_by = Some(ColorBy::Y),
         color_scale: |scene| scene.color_scale.colormap = Colormap::Magma,
@@ -68,6 +68,9 @@ fn a_renderer_follows_each_field_of_a_scene() {
         edges: |scene| scene.edges = true,
         edge_width: |scene| scene.edge_width = 0.5,
         edge_color: |scene| scene.edge_color = Color::srgb(255, 0, 0),
+        hidden_lines: |scene| scene.hidden_lines = true,
+        wireframe_width: |scene| (scene.aids.wireframe, scene.wireframe_width) = (true, 2.0),
+        wireframe_color: |scene| scene.wireframe_color = Color::WHITE,
         exposure: |scene| scene.exposure = 0.5,
         tone_map: |scene| scene.tone_map = ToneMap::Aces,
         lights: |scene| scene.lights.clear(),
@@ -89,6 +92,7 @@ fn a_renderer_follows_each_field_of_a_scene() {
         fog: |scene| scene.fog = Some([0.0, 20.0]),
         fog_color: |scene| scene.fog_color = Color::srgb(255, 0, 0),
         sheet: |scene| (scene.sheet, scene.size) = (true, [160, 120]),
+        unit: |scene| scene.unit = Some(Unit::Inch),
     });
     let mut scene = still_life();
     // So that framing matters.
@@ -117,6 +121,7 @@ fn a_renderer_follows_each_field_of_an_object() {
         casts_shadow: |scene| (scene.objects[BALL].casts_shadow, scene.objects[SLAB].materials) = (false, vec![mirror()]),
         casts_reflection: |scene| scene.objects[BALL].casts_reflection = false,
         visible: |scene| scene.objects[SLAB].visible = false,
+        framed: |scene| scene.objects[SLAB].framed = false,
     });
     let mut scene = Scene { occlusion: true, section: Some("y=0.5".parse().unwrap()), ..still_life() };
     scene.aids.normals = true;

@@ -31,7 +31,8 @@ fn example(name: &str) -> [&'static str; 2] {
         "supersample" => ["2", "2"],
         "margin" => ["0.2", "0.2"],
         "rig" => ["cad", "'cad'"],
-        "edge_color" | "fog_color" => ["#804000", "'#804000'"],
+        "unit" => ["in", "'in'"],
+        "edge_color" | "fog_color" | "wireframe_color" => ["#804000", "'#804000'"],
         "tone_map" => ["aces", "'aces'"],
         "environment" | "backdrop" => ["scenes/checks.png", "'scenes/checks.png'"],
         _ => ["8", "8"],
@@ -59,7 +60,8 @@ fn a_key_does_what_the_setting_of_its_name_does() {
         // These keys act on a map.
         let map = if table == "environment" && key != "map" { "map = 'studio'" } else { "" };
         let plain = cube(&format!("[[object]]\nshape = 'cube'\n[environment]\n{map}"));
-        let turned = if ["visible", "casts_shadow", "casts_reflection"].contains(&key) { "false" } else { "true" };
+        let turned =
+            if ["visible", "casts_shadow", "casts_reflection", "classes"].contains(&key) { "false" } else { "true" };
         let [text, written] = if setting.kind() == ValueKind::Switch { [turned; 2] } else { example(setting.name()) };
         let header = if table == "object" { String::new() } else { format!("[{table}]") };
         let keyed = cube(&format!("[[object]]\nshape = 'cube'\n{header}\n{map}\n{key} = {written}"));

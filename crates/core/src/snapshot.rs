@@ -183,7 +183,7 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(u8, u32, u64, f32, f64);
+numbers!(u8, i16, u32, u64, f32, f64);
 snapshot!(bool as u8, |&flag| flag.into(), |byte| byte != 0);
 snapshot!(usize as u64, |&count| count as u64, |count| count.try_into().unwrap_or(usize::MAX));
 snapshot!(struct Vec2 { x, y });

@@ -8,12 +8,14 @@ use softshade_core::error::{Error, Result, Warning};
 use crate::files::{Files, InMemory, Root, Scope};
 pub use crate::files::{Limits, Reach};
 pub use crate::loaded::Loaded;
+#[cfg(feature = "step")]
+pub use crate::readers::set_own_python;
 use crate::readers::{self, Format};
 pub use crate::readers::{MODEL_EXTENSIONS, UNREAD_MODEL_EXTENSIONS};
 use crate::scene_file;
 use crate::settings::Settings;
 
-/// Reads a scene file, or an OBJ, STL, PLY, 3MF, glTF, GLB, FBX, COLLADA, OFF, XYZ or URDF model.
+/// Reads a scene file, or a model, scan or robot with one of the [`MODEL_EXTENSIONS`].
 ///
 /// ```
 /// # std::env::set_current_dir("../..").unwrap();

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString, PyTuple};
 use softshade::{
     Background, Color, ColorBy, Colormap, Cull, Falloff, Filter, Framing, Lens, LightKind, LightRig, Mapping,
-    Projection, Reflection, Shading, ToneMap, Transform, Transparency, Weighting, Wrap,
+    Projection, Reflection, Shading, ToneMap, Transform, Transparency, Unit, Weighting, Wrap,
 };
 
 use crate::error::{Failure, Result};
@@ -51,7 +51,7 @@ macro_rules! words {
 
 plain!(bool, u32, usize, f32, f64, String);
 words!(
-    Colormap, Cull, Falloff, Filter, Framing, Lens, LightKind, LightRig, Mapping, Reflection, Shading, ToneMap,
+    Colormap, Cull, Falloff, Filter, Framing, Lens, LightKind, LightRig, Mapping, Reflection, Shading, ToneMap, Unit,
     Weighting, Wrap
 );
 

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use numpy::PyReadwriteArray1;
 use pyo3::prelude::*;
-use softshade::{Buffer, Interrupt, Output, Playback, Renderer, Timing, View, Views};
+use softshade::{Buffer, Interrupt, Output, Playback, Renderer, SideBySide, Timing, View, Views};
 
 use crate::cameras::{self, GivenView, NamedView};
 use crate::error::{Failure, Result};
+use crate::images::{Pixels, pixels};
 use crate::pool;
 use crate::poses::{GivenPoses, Poses};
 use crate::snapshot::Snapshot;
@@ -120,4 +121,22 @@ impl Job {
         // One view cannot be stopped, and is spared the watching.
         if self.views.len() > 1 { pool::run_watched(py, work) } else { pool::run(py, || work(Interrupt::default())) }
     }
+}
+
+/// Each model comes with its caption, and the view is the first's.
+#[pyfunction]
+pub fn side_by_side<'py>(
+    py: Python<'py>,
+    models: Vec<(String, PyRef<'_, Snapshot>)>,
+    columns: Option<usize>,
+) -> Result<Pixels<'py>> {
+    let models = Vec::from_iter(models.into_iter().map(|(caption, model)| (caption, model.clone())));
+    let draw = move |interrupt| {
+        let figure = SideBySide::new(
+            models.iter().map(|(caption, model)| (caption.clone(), model.loaded.scene.clone())),
+            columns,
+        )?;
+        figure.render(&Renderer::new().with_interrupt(interrupt), &figure.scene().view())
+    };
+    pixels(py, pool::run_interruptibly(py, draw)?)
 }

@@ -42,7 +42,7 @@ mod _native {
             preview, save_depth_png, save_npz, save_output, srgb_levels, texture_of, texture_pixels, without_alpha,
             write_file,
         },
-        job::Job,
+        job::{Job, side_by_side},
         mesh::{Mesh, build_mesh, shape},
         model_comparison::ModelComparison,
         mujoco::{MujocoContext, MujocoShot},
@@ -67,6 +67,16 @@ mod _native {
 
     #[pymodule_export]
     const MAX_SIDE: u32 = softshade::MAX_SIDE;
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // A frozen program's executable is no interpreter.
+        let sys = module.py().import("sys")?;
+        if let (Ok(python), false) = (sys.getattr("executable")?.extract(), sys.hasattr("frozen")?) {
+            softshade::set_own_python(python);
+        }
+        Ok(())
+    }
 
     /// Runs the `softshade` command, which takes over the process's signals, and gives its exit status.
     #[pyfunction]

@@ -110,7 +110,7 @@ part!(Material(Arc<softshade::Material>) {
 part!(Texture(softshade::Texture) { wrap, filter = filter.magnified, min_filter = filter.minified, transform, uv_set });
 
 part!(Object(softshade::Object) {
-    name, transform, visible, label, casts_shadow, casts_reflection, shading, cull, line_width, point_size, round_points, color_by,
+    name, transform, visible, framed, label, casts_shadow, casts_reflection, shading, cull, line_width, point_size, round_points, color_by,
     crease_angle = normals.crease_angle, weighting = normals.weighting,
 });
 

@@ -141,6 +141,7 @@ impl Snapshot {
             bounce,
             supersample
         );
+        fields!(unit, hidden_lines, tangent_edges, wireframe_width, wireframe_color);
         match name {
             "size" => scene.size.to_python(py),
             "section" => scene.section_plane().to_python(py),
@@ -157,6 +158,7 @@ impl Snapshot {
             "colormap" => scene.color_scale.colormap.to_python(py),
             "color_range" => pool::run(py, || scene.color_range())?.or(scene.color_scale.range).to_python(py),
             "nan_color" => scene.color_scale.nan_color.to_python(py),
+            "classes" => scene.color_scale.classes.to_python(py),
             "colorbar" => scene.color_scale.colorbar.to_python(py),
             "colorbar_title" => scene.color_scale.title.to_python(py),
             "wireframe" => scene.aids.wireframe.to_python(py),
@@ -183,6 +185,11 @@ impl Snapshot {
 
     fn save_obj(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
         pool::run(py, || self.loaded.save_obj(path))
+    }
+
+    fn svg(&self, py: Python<'_>) -> Result<String> {
+        let scene = &self.loaded.scene;
+        pool::run(py, || self.with_renderer(Interrupt::default(), |renderer| renderer.render_svg(scene, &scene.view())))
     }
 
     fn pick(&self, py: Python<'_>, pixel: [u32; 2]) -> Result<Option<HitFields>> {

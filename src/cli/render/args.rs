@@ -18,7 +18,7 @@ pub struct Args {
     /// The picture, a folder for the pictures, or - for standard output [default: {name}.png]
     #[arg(short, long, value_name = "OUT")]
     pub(super) output: Option<PathBuf>,
-    /// The picture's format, whatever its name; exr and npy hold linear floats [default: by the extension]
+    /// The picture's format, whatever its name; svg holds lines, and exr and npy linear floats [default: by the extension]
     #[arg(long, ignore_case = true, value_parser = super::outputs::format_parser())]
     pub(super) format: Option<FileFormat>,
     /// A JPEG's quality, from 1 to 100 [default: 92]
@@ -27,6 +27,15 @@ pub struct Args {
     /// Set flat, Gouraud, Phong and derivative shading side by side, each at the picture's size
     #[arg(long, conflicts_with = "shading")]
     pub(super) compare: bool,
+    /// Set the inputs side by side in one picture, each at the picture's size, with one camera and one colour scale
+    #[arg(long, conflicts_with_all = ["compare", "skip_existing", "shard", "json"], requires = "output")]
+    pub(super) side_by_side: bool,
+    /// Write this under the next of them [default: its file's name]
+    #[arg(long, value_name = "TEXT", requires = "side_by_side")]
+    pub(super) caption: Vec<String>,
+    /// So many of them to a row [default: up to 4]
+    #[arg(long, value_name = "N", requires = "side_by_side", value_parser = clap::value_parser!(u16).range(1..))]
+    pub(super) columns: Option<u16>,
     /// Leave outputs that are there and no older than their input and its files, to resume a batch
     #[arg(long)]
     pub(super) skip_existing: bool,

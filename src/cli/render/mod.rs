@@ -5,6 +5,7 @@ mod data_outputs;
 mod inputs;
 mod outputs;
 mod section;
+mod shading_modes;
 mod side_by_side;
 mod views;
 
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 use softshade::{Batch, JobError, Observer, Outcome, Renderer, Report, Scene, Views, Warning};
 
@@ -27,7 +28,12 @@ pub fn run(args: &Args, renderer: &Renderer) -> Result<ExitCode> {
     let inputs = inputs::list(&expand_wildcards(&args.inputs, &root), args.scene.template(), &root)?;
     let (views, timing) = args.views.read(args.scene.size())?;
     let has_one_view = matches!(views, Views::Own) && timing.is_none();
-    let mut batch = Batch::new(outputs::files(args, has_one_view)?);
+    let files = outputs::files(args, has_one_view)?;
+    if args.side_by_side {
+        ensure!(timing.is_none(), "--side-by-side plays no clip; --time poses its inputs");
+        return side_by_side::run(args, &inputs, &views, files, renderer).map(|()| ExitCode::SUCCESS);
+    }
+    let mut batch = Batch::new(files);
     (batch.loader, batch.views, batch.timing) = (args.scene.loader(), views, timing);
     (batch.strict, batch.skip_existing, batch.shard) = (args.scene.is_strict(), args.skip_existing, args.shard);
 

@@ -1,6 +1,7 @@
 //! The files that `-o` and the other options ask for, and the options that do not go together.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -8,7 +9,7 @@ use softshade::saving::{has_extension, is_standard_stream, is_stream};
 use softshade::{AnimatedPicture, FileFormat, OutputFiles, Pattern};
 
 use super::args::Args;
-use super::side_by_side;
+use super::shading_modes::ShadingModes;
 use crate::cli::output::check_picture_place;
 
 pub fn files(args: &Args, has_one_view: bool) -> Result<OutputFiles> {
@@ -38,7 +39,7 @@ pub fn files(args: &Args, has_one_view: bool) -> Result<OutputFiles> {
     ensure!(!(args.json && to_stdout), "--json prints to standard output, so every output must name a file");
     (files.format, files.fps, files.depth_scale) = (Some(format), args.views.fps, args.data.depth_scale);
     files.quality = args.quality;
-    files.painter = args.compare.then_some(side_by_side::PAINTER);
+    files.painter = args.compare.then(|| Arc::new(ShadingModes) as _);
     Ok(files)
 }
 
@@ -67,8 +68,8 @@ fn format_of(path: &Path) -> Result<FileFormat> {
     );
     FileFormat::of(path).with_context(|| {
         format!(
-            "will not write {}: pictures are PNG, JPEG, WebP or floats, so end the name with .png, .jpg, .webp, \
-             .exr or .npy{}",
+            "will not write {}: pictures are PNG, JPEG, WebP, SVG or floats, so end the name with .png, .jpg, .webp, \
+             .svg, .exr or .npy{}",
             path.display(),
             if path.extension().is_none() { ", or a folder's with /, or add --format png" } else { "" }
         )

@@ -1,32 +1,59 @@
-//! `render --compare`: the four shading modes in one picture.
+//! `render --side-by-side`: all inputs in one picture.
 
-use softshade::{JobError, MAX_SIDE, Painter, Picture, Renderer, Scene, Shading, View};
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::cli::text;
+use anyhow::{Result, anyhow, ensure};
+use softshade::saving::{protect, refuse_links};
+use softshade::{Input, Job, OutputFiles, Renderer, SideBySide, Views};
 
-const MODES: [Shading; 4] = [Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Derivative];
+use super::Args;
+use crate::cli::errors::worded;
 
-/// The four panels, and the one that is being drawn.
-pub const PAINTER: Painter = Painter { paint, pictures: 5 };
-
-/// Each panel has the view's size.
-fn paint(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<Picture, JobError> {
-    let [width, height] = view.size;
-    let widest = MAX_SIDE / MODES.len() as u32;
-    if width > widest {
-        let cause = format!("--compare sets four pictures side by side, so each may be {widest} wide, not {width}");
-        return Err(JobError::Refused(cause));
+pub fn run(args: &Args, inputs: &[Input], views: &Views, mut files: OutputFiles, like: &Renderer) -> Result<()> {
+    let (captions, count) = (args.caption.len(), inputs.len());
+    ensure!(
+        captions == 0 || captions == count,
+        "--caption is given {captions} times for {count} inputs; give one for each"
+    );
+    ensure!(
+        files.data.is_empty(),
+        "--side-by-side makes a picture to look at; for data outputs, render each input alone"
+    );
+    ensure!(
+        !files.picture.path().to_string_lossy().contains("{name}"),
+        "--side-by-side makes one picture; give -o its name"
+    );
+    let (mut models, mut sources) = (Vec::new(), Vec::new());
+    for (nth, input) in inputs.iter().enumerate() {
+        let loaded = args.scene.load(&input.path)?;
+        models.push((args.caption.get(nth).cloned().unwrap_or_else(|| caption(input, inputs)), loaded.scene));
+        sources.extend(loaded.files);
     }
-    let mut sheet = Picture::new([MODES.len() as u32 * width, height])?;
-    let mut scene = scene.clone();
-    (scene.camera, scene.size) = (view.camera.clone(), view.size);
-    for (nth, mode) in MODES.into_iter().enumerate() {
-        scene.objects.iter_mut().for_each(|object| object.shading = mode);
-        let mut panel = renderer.render(&scene)?;
-        let font = if width < 320 { text::SMALL } else { text::LARGE };
-        font.paragraph(&mut text::Page::new(panel.pixels_mut(), scene.size), &mode.to_string(), 6);
-        let places = sheet.pixels_mut().chunks_mut(width as usize).skip(nth).step_by(MODES.len());
-        places.zip(panel.pixels().chunks(width as usize)).for_each(|(place, row)| place.copy_from_slice(row));
+    let figure = Arc::new(SideBySide::new(models, args.columns.map(usize::from))?);
+    let job = Job::new(figure.scene(), views)?;
+    for pattern in files.cameras.iter().map(|(pattern, _)| pattern).chain([&files.picture]) {
+        for path in job.views().iter().map(|view| pattern.fill(Path::new(""), &view.name)) {
+            protect(&sources, &path)?;
+            args.scene.loader().root().map_or(Ok(()), |root| refuse_links(root, &path))?;
+        }
     }
-    Ok(sheet)
+    files.painter = Some(figure.clone());
+    job.save(&mut Renderer::with_simd(like.simd())?, &files).map_err(|error| anyhow!(worded(&error, Path::new(""))))
+}
+
+/// The least of its path that tells it from the others: results often differ only in their folder.
+fn caption(input: &Input, all: &[Input]) -> String {
+    let forms: [fn(&Path) -> Option<&std::ffi::OsStr>; 3] =
+        [Path::file_stem, Path::file_name, |path| path.parent()?.file_name()];
+    let is_own = |form: &&fn(&Path) -> Option<&std::ffi::OsStr>| {
+        all.iter().filter(|other| form(&other.path) == form(&input.path)).count() == 1
+    };
+    forms
+        .iter()
+        .find(is_own)
+        .and_then(|form| form(&input.path))
+        .unwrap_or(input.path.as_os_str())
+        .to_string_lossy()
+        .into()
 }

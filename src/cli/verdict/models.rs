@@ -59,6 +59,7 @@ impl JudgeArgs {
             "removed": comparison.has_removed(),
             "hidden": comparison.has_hidden(),
             "sides": comparison.sides(),
+            "region": pictures.and_then(|[picture, ..]| comparison.close_up(picture.size())),
         });
         for (role, picture) in ["expected", "actual", "diff"].into_iter().zip(pictures.into_iter().flatten()) {
             self.attach(&mut verdict, role, || picture.clone());

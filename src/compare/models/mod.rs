@@ -133,7 +133,8 @@ impl ModelComparison {
     }
 
     /// Three pictures from those sides, which lie over each other: the old model, the new one, and the difference,
-    /// with added material in blue and removed material in orange. Hidden changes show through.
+    /// with added material in blue and removed material in orange. Hidden changes show through, and a small one gets a
+    /// close-up.
     ///
     /// # Errors
     /// If a side of the picture is zero or over [`MAX_SIDE`](crate::MAX_SIDE).
@@ -141,6 +142,11 @@ impl ModelComparison {
         check_size(size)?;
         memory::reserve_each(size[0] as usize * size[1] as usize, illustration::bytes_per_pixel(size))?;
         illustration::draw(self, renderer, size)
+    }
+
+    /// The first and last pixel of the close-up in [pictures](Self::pictures) of a size, if they have one.
+    pub fn close_up(&self, size: [u32; 2]) -> Option<[[u32; 2]; 2]> {
+        illustration::close_up(self, size)
     }
 
     fn spots(&self) -> impl Iterator<Item = &Spot> {

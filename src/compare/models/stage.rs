@@ -44,9 +44,10 @@ impl<'a> Stage<'a> {
         )
     }
 
-    /// `pixel` is a pixel's side, in the models' units.
-    pub fn sight(&self, side: Side, size: [u32; 2], pixel: f64) -> Sight {
-        let ([right, top, back], (extent, target)) = (side.camera(self.pair.up()).axes(), self.outline(side));
+    /// `pixel` is a pixel's side, in the models' units. In the middle is a point, or else the models.
+    pub fn sight(&self, side: Side, size: [u32; 2], pixel: f64, point: Option<DVec3>) -> Sight {
+        let ([right, top, back], (extent, middle)) = (side.camera(self.pair.up()).axes(), self.outline(side));
+        let target = point.map_or(middle, |point| middle + (point + self.pair.origin() - middle).reject_from(back));
         let (position, span) = (target + back * extent.z, DVec2::from(size.map(f64::from)) * pixel);
         let camera = Camera {
             up: Some(top.into()),

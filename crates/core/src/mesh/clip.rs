@@ -37,7 +37,11 @@ impl Provenance {
     }
 
     pub fn vertex_scalars(&self, values: &Scalars) -> Scalars {
-        self.per_vertex(values.values().collect()).into_iter().collect()
+        if values.classes().is_none() {
+            return self.per_vertex(values.values().collect()).into_iter().collect();
+        }
+        let nearer = |&(ends, fraction): &([u32; 2], f64)| values.get(ends[usize::from(fraction > 0.5)] as usize);
+        values.values().chain(self.cut_vertices.iter().map(nearer)).collect()
     }
 
     pub fn face_scalars(&self, values: &Scalars) -> Scalars {
@@ -175,7 +179,7 @@ impl<'a> Clipper<'a> {
             let values = values.iter().map(|value| DVec4::from(value.map(f64::from))).collect();
             provenance.per_vertex(values).into_iter().map(|value| value.to_array().map(|part| part as f32)).collect()
         };
-        faces.colors = float4s(&old.colors);
+        (faces.colors, faces.splats) = (float4s(&old.colors), old.splats.clone());
         faces.tangents = float4s(if normals.keeps_tangents(source) { source.own_tangents() } else { &[] });
         faces.second_uvs = provenance
             .per_vertex(old.second_uvs.iter().map(|uv| uv.as_dvec2()).collect())
@@ -185,6 +189,7 @@ impl<'a> Clipper<'a> {
         if !old.materials.is_empty() {
             faces.materials = provenance.faces.iter().map(|&face| old.material(face as usize)).collect();
         }
+        faces.are_cad_patches = old.are_cad_patches;
         faces.default_crease_angle = options.crease_angle.unwrap_or(old.default_crease_angle);
 
         let cut = |&([from, to], fraction): &([u32; 2], f64)| {

@@ -4,11 +4,13 @@
 //! may bring a normal and texture coordinates of its own.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 
 use super::file_order::FileOrder;
 use super::scalars::Scalars;
+use super::splats::Splats;
 use crate::simd::Float4;
 
 /// What a face is drawn as. Lines and points are *strokes*, with a size in pixels.
@@ -66,10 +68,14 @@ pub struct Faces {
     pub second_uvs: Vec<Vec2>,
     pub colors: Vec<Float4>,
     pub tangents: Vec<Float4>,
+    /// What its points are drawn as, if they are no mere points.
+    pub splats: Option<Arc<Splats>>,
     /// Per face; empty if all use material 0.
     pub materials: Vec<u32>,
     /// Per face; empty if none is specified.
     pub smoothing: Vec<Smoothing>,
+    /// Whether polygons share vertices just where they are of one face of a CAD model.
+    pub are_cad_patches: bool,
     /// In degrees; it depends on the file's format.
     pub default_crease_angle: f64,
     /// As [`Mesh::properties`](super::Mesh::properties) gives them.
@@ -94,8 +100,10 @@ impl Faces {
             second_uvs: Vec::new(),
             colors: Vec::new(),
             tangents: Vec::new(),
+            splats: None,
             materials: Vec::new(),
             smoothing: Vec::new(),
+            are_cad_patches: false,
             default_crease_angle: Self::USUAL_CREASE_ANGLE,
             properties: Vec::new(),
             file_order: None,

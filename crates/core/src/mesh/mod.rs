@@ -1,5 +1,6 @@
 //! Indexed meshes, their normals, and the built-in shapes.
 
+mod bodies;
 mod bounds;
 mod builder;
 mod bvh;
@@ -25,6 +26,7 @@ mod shells;
 mod snapshot;
 mod spacing;
 mod spatial_order;
+mod splats;
 mod tangent_fans;
 mod tangents;
 mod triangulate;
@@ -62,6 +64,8 @@ pub use scalars::{FACE_PREFIX, Numbers, Scalars, Summary};
 pub use shapes::Shape;
 use shells::Shells;
 pub(crate) use shells::Solids;
+pub(crate) use splats::{Shapes, SplatCloud};
+pub use splats::{Splat, Splats};
 pub use tangents::Tangents;
 use triangulate::{FaceTriangle, triangulate};
 pub(crate) use vertex_list::VertexList;
@@ -98,6 +102,7 @@ pub struct MeshData {
     point_radii: OnceLock<Vec<f32>>,
     ray_tree: OnceLock<RayTree>,
     shells: OnceLock<Shells>,
+    splat_cloud: OnceLock<SplatCloud>,
 }
 
 /// Everything about a mesh that stays when its vertices move.
@@ -262,6 +267,7 @@ impl MeshData {
             point_radii: OnceLock::new(),
             ray_tree: OnceLock::new(),
             shells: OnceLock::new(),
+            splat_cloud: OnceLock::new(),
         };
         mesh.bounds = mesh.fold_drawn(Bounds::EMPTY, Bounds::point, Bounds::union);
         mesh

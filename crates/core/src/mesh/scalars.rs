@@ -15,6 +15,7 @@ pub struct Scalars(Arc<ScalarData>);
 struct ScalarData {
     numbers: Numbers,
     summary: OnceLock<Summary>,
+    classes: OnceLock<Option<Vec<f64>>>,
 }
 
 /// A scanner's time stamps need 64 bits, and its other properties should not pay for that.
@@ -51,6 +52,9 @@ impl Summary {
 }
 
 impl Scalars {
+    /// More could not be told apart by their colours.
+    pub(crate) const MOST_CLASSES: usize = 30;
+
     /// The numbers, in order.
     pub fn values(&self) -> impl ExactSizeIterator<Item = f64> {
         let count = match &self.0.numbers {
@@ -69,6 +73,22 @@ impl Scalars {
         }
     }
 
+    /// Their distinct values, rising, if those are a few whole numbers that repeat.
+    pub(crate) fn classes(&self) -> Option<&[f64]> {
+        let find = || {
+            let mut classes = Vec::new();
+            for value in self.values().filter(|value| !value.is_nan()) {
+                let place = classes.partition_point(|&class| class < value);
+                if classes.get(place) != Some(&value) {
+                    (value.fract() == 0.0 && classes.len() < Self::MOST_CLASSES)
+                        .then(|| classes.insert(place, value + 0.0))?;
+                }
+            }
+            (2 * classes.len() <= self.values().len()).then_some(classes)
+        };
+        self.0.classes.get_or_init(find).as_deref()
+    }
+
     pub(crate) fn summary(&self) -> Summary {
         *self.0.summary.get_or_init(|| self.values().map(Summary::of).fold(Summary::EMPTY, Summary::union))
     }
@@ -76,7 +96,7 @@ impl Scalars {
 
 impl From<Numbers> for Scalars {
     fn from(numbers: Numbers) -> Self {
-        Self(Arc::new(ScalarData { numbers, summary: OnceLock::new() }))
+        Self(Arc::new(ScalarData { numbers, summary: OnceLock::new(), classes: OnceLock::new() }))
     }
 }
 

@@ -36,7 +36,7 @@ snapshot!(
 );
 snapshot!(struct Faces {
     starts, vertex_of_corner, normals, uvs, second_uvs, colors, tangents, materials, smoothing, default_crease_angle,
-    properties, file_order, trusts_normals,
+    properties, file_order, trusts_normals, splats, are_cad_patches,
 });
 
 impl Snapshot for Mesh {
@@ -93,6 +93,7 @@ impl Faces {
     pub fn are_sound(&self, vertices: usize) -> bool {
         lists_agree(self, vertices)
             && check_faces(self, vertices).is_ok()
+            && self.splats.iter().all(|splats| splats.are_sound(vertices))
             && self.file_order.iter().all(|order| order.is_sound(vertices))
     }
 }

@@ -28,6 +28,7 @@ impl Mesh {
         let is_bare = |submesh: &Submesh| submesh.primitive == Primitive::Point && !submesh.lit;
         let colors = &self.0.topology.faces.colors;
         self.0.topology.triangles.len() >= 256
+            && !self.has_splats()
             && self.0.topology.clusters.submeshes.iter().all(is_bare)
             && colors.iter().all(|color| *color == colors[0])
     }

@@ -14,7 +14,7 @@ static TYPEFACE: LazyLock<FontRef<'static>> =
     LazyLock::new(|| FontRef::try_from_slice(notosans::REGULAR_TTF).expect("it is a sound font"));
 
 /// The height of capitals and digits, in ems.
-const CAP_HEIGHT: f32 = 0.714;
+pub(crate) const CAP_HEIGHT: f32 = 0.714;
 
 /// 8-bit sRGB.
 #[doc(hidden)]
@@ -84,6 +84,13 @@ impl Canvas<'_> {
         });
     }
 
+    /// From a column on, every pixel becomes one colour, or clear.
+    pub(crate) fn clear_from(&mut self, column: u32, ink: Option<Ink>) {
+        let row_end = 4 * self.size[0] as usize;
+        self.bytes.chunks_mut(self.row_bytes).for_each(|row| row[4 * column as usize..row_end].fill(0));
+        ink.inspect(|&ink| self.fill([Vec2::new(column as f32, 0.0), Vec2::MAX], ink));
+    }
+
     /// Draws any shape within a rectangle, from how much it covers of the pixel with a given centre.
     #[doc(hidden)]
     pub fn paint(&mut self, [least, greatest]: [Vec2; 2], ink: Ink, coverage: impl Fn(Vec2) -> f32) {
@@ -95,7 +102,8 @@ impl Canvas<'_> {
     }
 
     /// A grey that can be read on what is at a place: dark on light, light on dark, and between them on nothing.
-    pub(crate) fn ink_for(&self, place: Vec2) -> Ink {
+    #[doc(hidden)]
+    pub fn ink_for(&self, place: Vec2) -> Ink {
         let Some(at) = self.offset(place).filter(|at| self.bytes[at + 3] >= 128) else { return [0x77; 3] };
         // Red and blue weigh alike, so that the pixel format cannot matter.
         let lightness: u32 = self.bytes[at..].iter().zip([1, 4, 1]).map(|(&level, k)| k * u32::from(level)).sum();

@@ -31,6 +31,8 @@ pub(super) struct Frame<'a> {
     pub effects: Effects<'a>,
     pub tone_mapping: Option<ToneMapping>,
     pub aids: Aids,
+    pub wire_width: f32,
+    pub wire_color: Vec3,
 }
 
 impl<'a> Frame<'a> {
@@ -53,6 +55,8 @@ impl<'a> Frame<'a> {
             tone_mapping: ToneMapping::of(&request.prepared.scene)
                 .filter(|_| !setup.outputs.contains(Output::Radiance)),
             aids: setup.aids,
+            wire_width: request.prepared.scene.wireframe_width * request.supersample as f32,
+            wire_color: ColorSpace::of(&request.prepared.scene).color(request.prepared.scene.wireframe_color),
         }
     }
 
@@ -84,10 +88,15 @@ impl<'a> Frame<'a> {
             || material.is_lit() && (self.lighting.ambience.phong.has_map() || self.effects.occlusion.is_some())
     }
 
+    /// Whether the film's colours are wanted before they are rounded to bytes.
+    pub fn keeps_linear(&self) -> bool {
+        self.outputs.has_floats() || self.effects.splats.is_some()
+    }
+
     /// Its colour or none, if every pixel has the same, and only bytes are wanted of it.
     pub fn plain_background(&self) -> Option<Option<Vec3>> {
         match *self.backdrop {
-            Backdrop::Plain(color) if self.effects.ground.is_none() && !self.outputs.has_floats() => Some(color),
+            Backdrop::Plain(color) if self.effects.ground.is_none() && !self.keeps_linear() => Some(color),
             _ => None,
         }
     }

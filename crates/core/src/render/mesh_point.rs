@@ -1,10 +1,17 @@
 //! A material at one point of a triangle, for rays. A ray has no footprint, so maps are read at their full size.
 
-use glam::{DVec3, Vec3};
+use std::sync::LazyLock;
+
+use glam::{DVec3, Vec2, Vec3};
 
 use crate::mesh::Faces;
 use crate::picture::{Encoding, srgb_to_linear};
 use crate::scene::{Mapping, Material, Object, Slot, Texture, Transparency};
+use crate::simd::unrolled;
+
+/// By sRGB level.
+static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0)));
 
 pub(super) struct MeshPoint<'a> {
     pub material: &'a Material,
@@ -18,7 +25,7 @@ impl<'a> MeshPoint<'a> {
     pub fn new(object: &'a Object, triangle: u32, weights: Vec3) -> Self {
         let (faces, triangle) = (&object.mesh.0.topology.faces, &object.mesh.0.topology.triangles[triangle as usize]);
         let (material, corners) = (object.material(faces.material(triangle.face as usize)), triangle.corners);
-        Self { material, object, faces, corners: corners.map(|corner| corner as usize), weights }
+        Self { material, object, faces, corners: unrolled!(3, |nth| corners[nth] as usize), weights }
     }
 
     /// In the scene. The normal is the face's, of any length and on either side.
@@ -26,7 +33,7 @@ impl<'a> MeshPoint<'a> {
         let (mesh, to_scene) = (&self.object.mesh.0, &self.object.transform.0);
         let in_mesh =
             |corner: usize| mesh.origin + mesh.positions[self.faces.vertex_of_corner[corner] as usize].as_dvec3();
-        let [a, b, c] = self.corners.map(|corner| to_scene.transform_point3(in_mesh(corner)));
+        let [a, b, c] = unrolled!(3, |nth| to_scene.transform_point3(in_mesh(self.corners[nth])));
         [a + (b - a) * f64::from(self.weights.y) + (c - a) * f64::from(self.weights.z), (b - a).cross(c - a)]
     }
 
@@ -59,35 +66,34 @@ impl<'a> MeshPoint<'a> {
     }
 
     pub fn base_color(&self) -> Vec3 {
-        self.material.diffuse.0
-            * self.texel(Slot::BaseColor)
-            * Vec3::from([0, 1, 2].map(|part| self.vertex_color(part)))
+        self.material.diffuse.0 * self.texel(Slot::BaseColor) * Vec3::from(unrolled!(3, |part| self.vertex_color(part)))
     }
 
     /// The nearest, in linear light or as plain numbers. It is white where there is no map.
     pub fn texel(&self, slot: Slot) -> Vec3 {
         let Some((map, uv)) = self.map(slot) else { return Vec3::ONE };
-        let [red, green, blue, alpha] = map.nearest_to(uv).map(|byte| f32::from(byte) / 255.0);
+        let [red, green, blue, alpha] = map.nearest_to(uv);
         match slot.encoding() {
-            Encoding::Srgb => Vec3::new(red, green, blue).map(srgb_to_linear),
-            Encoding::Alpha => Vec3::splat(alpha),
-            _ => Vec3::new(red, green, blue),
+            Encoding::Srgb => {
+                Vec3::new(LINEAR[usize::from(red)], LINEAR[usize::from(green)], LINEAR[usize::from(blue)])
+            }
+            Encoding::Alpha => Vec3::splat(f32::from(alpha) / 255.0),
+            _ => Vec3::new(red.into(), green.into(), blue.into()) / 255.0,
         }
-    }
-
-    fn mixed(&self, value: impl Fn(usize) -> f32) -> f32 {
-        self.weights.dot(self.corners.map(value).into())
     }
 
     fn vertex_color(&self, part: usize) -> f32 {
         let Faces { colors, vertex_of_corner, .. } = self.faces;
-        let counts = self.material.vertex_colors && !colors.is_empty();
-        if counts { self.mixed(|corner| colors[vertex_of_corner[corner] as usize][part]) } else { 1.0 }
+        if !self.material.vertex_colors || colors.is_empty() {
+            return 1.0;
+        }
+        self.weights.dot(unrolled!(3, |nth| colors[vertex_of_corner[self.corners[nth]] as usize][part]).into())
     }
 
     fn map(&self, slot: Slot) -> Option<(&'a Texture, [f32; 2])> {
         let has_uvs = || self.material.mapping == Mapping::Uv && self.faces.uvs.get(self.corners[0]).is_some();
         let map = self.material.map(slot).filter(|_| has_uvs())?;
-        Some((map, [0, 1].map(|axis| self.mixed(|corner| self.faces.uv(map.uv_set, corner)[axis]))))
+        let uv: Vec2 = (0..3).map(|nth| self.faces.uv(map.uv_set, self.corners[nth]) * self.weights[nth]).sum();
+        Some((map, uv.into()))
     }
 }

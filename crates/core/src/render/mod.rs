@@ -218,6 +218,31 @@ impl Renderer {
         views::draw(&mut self.teams, &at_rest, views, buffers, &draw)
     }
 
+    /// Draws the [edges](Scene::edges) of a view, or of its sheet, as the text of an SVG file. Where the scene has a
+    /// [unit](Scene::unit), the drawing is at true scale.
+    ///
+    /// ```
+    /// use softshade::{Object, Renderer, Scene, Shape};
+    ///
+    /// let scene = Scene { hidden_lines: true, ..Scene::new([Object::new(Shape::Cube.mesh())]) };
+    /// assert!(Renderer::new().render_svg(&scene, &scene.view())?.contains("stroke-dasharray"));
+    /// # Ok::<(), softshade::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the scene or the view is not valid, the lens bends lines, or no object has triangles.
+    pub fn render_svg(&mut self, scene: &Scene, view: &View) -> Result<String> {
+        scene.validate().and_then(|()| view.check())?;
+        let has_triangles = scene.objects.iter().any(|object| object.mesh.triangle_count() > 0);
+        require(has_triangles, "an SVG drawing", "shows the edges of surfaces, and the scene has none")?;
+        let scene = Scene { edges: true, ..scene.clone() };
+        let mut prepared = self.cache.prepare(&self.teams[0], &scene, std::slice::from_ref(view), false)?;
+        if let Some(moved) = prepared.moved(self.teams[0].cpu, view, OutputSet::default())? {
+            prepared.scene = std::borrow::Cow::Owned(moved.scene);
+        }
+        finish::svg::draw(&mut self.teams[0], Request::new(&prepared, view))
+    }
+
     /// Readies a scene for rays. Each mesh's tree is built once and stays with it, however its objects move.
     ///
     /// ```

@@ -22,7 +22,11 @@ pub(super) fn draw(workers: &mut Workers, request: Request<'_>, mut targets: Vec
         draw_view(workers, request, all)?;
     }
     if let Some(OutputSlice { output: Output::Color, bytes, row_bytes }) = targets.into_iter().next() {
-        colorbar::draw(&mut Canvas { bytes, size: request.view.size, row_bytes, format: request.format }, whole)?;
+        colorbar::draw(
+            &mut Canvas { bytes, size: request.view.size, row_bytes, format: request.format },
+            whole,
+            &request.view.camera,
+        );
     }
     Ok(())
 }
@@ -96,7 +100,7 @@ fn draw_view(workers: &mut Workers, request: Request<'_>, mut targets: Vec<Outpu
                 targets.iter_mut().map(OutputSlice::reborrow).collect(),
             )?;
         }
-        amodal::draw(workers, frame, &mut layers);
+        amodal::draw(workers, frame, &mut layers)?;
         setup.materials.check()?;
     }
     Ok(())

@@ -114,7 +114,7 @@ impl<'a> Setup<'a> {
             unit: eye.unit,
             view: ViewUniforms::new(&camera, &view.camera, whole.time),
         };
-        let color_ramp = whole.scalar_summary()?.map(|values| ColorRamp::new(&scene.color_scale, values));
+        let color_ramp = whole.coloring()?.map(|coloring| ColorRamp::new(&scene.color_scale, coloring));
         let reads_normals = has_color || outputs.has_normals();
         if reads_normals {
             warm_up(scene, &settings);
@@ -126,7 +126,7 @@ impl<'a> Setup<'a> {
             let cull = if aids.backfaces { Cull::None } else { object.cull };
             let mut instance = Instance::new(object, normals, &eye, cull, 0);
             if let Some((color_by, ramp)) = object.color_by.as_ref().zip(color_ramp.as_ref()) {
-                instance.scalars = Some(Box::new((color_by.field(object)?, ramp.range)));
+                instance.scalars = Some(Box::new((color_by.field(object)?, ramp.coloring.clone())));
             }
             Ok(instance.drawn_if(mirror.is_none_or(|mirror| object.casts_reflection && mirror.object != nth)))
         };

@@ -22,12 +22,17 @@ impl TileScratch {
             return;
         }
         let (color, data) = attachments.split_at_mut(attachments.len() - frame.outputs.data().iter().count());
+        let splats = frame.effects.splats.inspect(|_| self.shading.splats.clear());
         if !color.is_empty() {
             self.rasterizer.draw_opaque(simd, frame.pass, frame.materials, tile);
             if let Some(lines) = frame.effects.lines {
                 lines.hide_behind(frame.pass, &self.rasterizer.visibility);
             }
             self.blend_and_shade(simd, frame, tile, self.rasterizer.visibility.used);
+            if let Some(splats) = splats {
+                self.hide_splats(simd, frame, tile);
+                self.shading.splats.composite(simd, frame, splats, tile.rect);
+            }
             self.shading.resolve(simd, frame, tile.rect, color);
         }
         if !data.is_empty() {
@@ -37,6 +42,21 @@ impl TileScratch {
                 self.shading.find_fragments(simd, frame.data_pass, visibility, visibility.used);
             }
             self.shading.write_data(simd, frame, tile.rect, data);
+            if let Some(splats) = splats {
+                if color.is_empty() {
+                    self.shading.splats.composite(simd, frame, splats, tile.rect);
+                }
+                self.shading.splats.write_data(frame, splats, (tile.rect, &self.rasterizer.visibility), data);
+            }
+        }
+    }
+
+    /// Splats go behind a pixel's opaque surface or, if it has none, behind its nearest blended one.
+    fn hide_splats<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: BinnedTile<'_>) {
+        self.shading.splats.hide_behind(simd, frame, &self.rasterizer.visibility);
+        if frame.materials.any_blend() {
+            self.rasterizer.draw_opaque(simd, frame.data_pass, frame.materials, tile);
+            self.shading.splats.hide_behind(simd, frame, &self.rasterizer.visibility);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::scene::{Object, Scene, Slot};
 
 /// Does nothing unless some mesh lacks its normals. An error is left for whoever asks for those next.
 pub(super) fn warm_up(scene: &Scene, settings: &MaterialSettings) {
-    let is_cold = |object: &&Object| object.shading.reads_vertex_normals() && !object.mesh.has_normals(object.normals);
+    let is_cold = |object: &&Object| object.reads_vertex_normals() && !object.mesh.has_normals(object.normals);
     let mut seen = HashSet::default();
     let cold = Vec::from_iter(scene.objects.iter().filter(is_cold).filter(|object| seen.insert(&object.mesh)));
     if cold.is_empty() {

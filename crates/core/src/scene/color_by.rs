@@ -28,7 +28,8 @@ pub enum ColorBy {
     Y,
     /// The Z coordinate, in the scene's space.
     Z,
-    /// One of the mesh's [properties](Mesh::properties), in any case. `face.` may be left out of its name.
+    /// One of the mesh's [properties](Mesh::properties), in any case. `face.` may be left out of its name, and `class` does
+    /// for `classification`.
     Property(String),
     /// A value for each of the mesh's [positions](Mesh::positions), interpolated before it becomes a colour.
     Vertices(Scalars),
@@ -90,7 +91,8 @@ impl ColorBy {
 /// The vertices' before the faces'.
 fn property<'a>(mesh: &'a Mesh, wanted: &str) -> Option<ScalarField<'a>> {
     let named = |wanted: &str| mesh.properties().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
-    let (name, values) = named(wanted).or_else(|| named(&format!("{FACE_PREFIX}{wanted}")))?;
+    let long = || wanted.eq_ignore_ascii_case("class").then(|| named("classification")).flatten();
+    let (name, values) = named(wanted).or_else(|| named(&format!("{FACE_PREFIX}{wanted}"))).or_else(long)?;
     Some(if name.starts_with(FACE_PREFIX) {
         ScalarField::Faces(values)
     } else {
@@ -127,6 +129,15 @@ impl ScalarField<'_> {
             Self::Vertices(values, None) => values.get(vertex() as usize),
             Self::Vertices(values, Some(order)) => values.get(order.places()[vertex() as usize] as usize),
             Self::Faces(values) => values.get(face() as usize),
+        }
+    }
+
+    pub(crate) fn classes(&self) -> Option<&[f64]> {
+        match self {
+            Self::Coordinate { .. } => None,
+            // On a few corners, whole numbers are the ends of a gradient.
+            Self::Vertices(values, _) => values.classes().filter(|classes| 4 * classes.len() <= values.values().len()),
+            Self::Faces(values) => values.classes(),
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Framing, ScalarField, Scene};
 use crate::error::{Result, require};
-use crate::mesh::Summary;
+use crate::mesh::{Scalars, Summary};
 use crate::names::named;
 use crate::picture::Color;
 use crate::snapshot::snapshot;
@@ -17,8 +17,12 @@ pub struct ColorScale {
     /// The default is viridis.
     pub colormap: Colormap,
     /// The values at the map's start and end; those beyond take the nearer end's colour. The greater first reverses
-    /// the map. By default they are the least and greatest finite value.
+    /// the map. By default they are the least and greatest finite value or, for [`Colormap::BlueRed`], lie evenly
+    /// about zero.
     pub range: Option<[f64; 2]>,
+    /// Gives each value a colour of its own, if all are whole numbers that repeat, there are up to 30, and the map and
+    /// the range are at their defaults. It is on by default.
+    pub classes: bool,
     /// Of a face that has NaN for its value, or at any corner. The default is a middle grey.
     pub nan_color: Color,
     /// Draws the scale at the right of the picture, if any object is coloured by it. A fitted camera leaves room.
@@ -30,7 +34,7 @@ pub struct ColorScale {
 impl Default for ColorScale {
     fn default() -> Self {
         let nan_color = Color::srgb(0x99, 0x99, 0x99);
-        Self { colormap: Colormap::default(), range: None, nan_color, colorbar: false, title: None }
+        Self { colormap: Colormap::default(), range: None, classes: true, nan_color, colorbar: false, title: None }
     }
 }
 
@@ -53,7 +57,7 @@ pub enum Colormap {
     Grey,
     /// A smooth rainbow, for telling values apart more than for ordering them.
     Turbo,
-    /// Blue, white, red: for values on both sides of a middle.
+    /// Blue, white, red: for values on both sides of zero.
     BlueRed,
 }
 
@@ -81,13 +85,6 @@ impl Colormap {
 
 impl ColorScale {
     const LONGEST_TITLE: usize = 200;
-    /// How far from the picture's right edge a colour bar with short labels reaches.
-    const COLORBAR_EMS: f32 = 5.5;
-
-    /// The size of the colour bar's lettering in a picture, in pixels.
-    pub(crate) fn colorbar_em([width, height]: [u32; 2]) -> f32 {
-        (width.min(height) as f32 / 40.0).max(10.0).round()
-    }
 
     pub(super) fn check(&self) -> Result<()> {
         if let Some(range @ [start, end]) = self.range {
@@ -103,8 +100,11 @@ impl ColorScale {
     }
 
     /// The range, given or else around these values. A constant lies in its middle.
-    pub(crate) fn range_for(&self, Summary { least, greatest, .. }: Summary) -> [f64; 2] {
-        self.range.unwrap_or(if least < greatest {
+    fn range_for(&self, Summary { least, greatest, .. }: Summary) -> [f64; 2] {
+        let farthest = greatest.max(-least);
+        self.range.unwrap_or(if self.colormap == Colormap::BlueRed && farthest > 0.0 {
+            [-farthest, farthest]
+        } else if least < greatest {
             [least, greatest]
         } else if least == greatest && least != 0.0 {
             [least - least.abs() / 2.0, least + least.abs() / 2.0]
@@ -114,23 +114,62 @@ impl ColorScale {
     }
 }
 
+/// What a scene's scalars come to on its scale.
+pub(crate) struct Coloring {
+    /// The values at the map's start and end.
+    pub range: [f64; 2],
+    pub has_nan: bool,
+    /// Rising. If there are any, they take the map's place.
+    pub classes: Vec<f64>,
+}
+
+impl Coloring {
+    /// On the map, from 0 to 1; or among the classes, where NaN comes last.
+    #[inline(always)]
+    pub fn place_of(&self, value: f64) -> f32 {
+        let Self { range: [start, end], classes, .. } = self;
+        if classes.is_empty() {
+            return ((value - start) / (end - start)) as f32;
+        }
+        classes.iter().position(|&class| class == value).unwrap_or(classes.len()) as f32
+    }
+
+    /// In sRGB: Tableau's ten, and then those lighter and darker. Small numbers have the same colours in any scene.
+    pub fn class_color(&self, nth: usize) -> [u8; 3] {
+        let are_small = self.classes.iter().all(|class| (0.0..Scalars::MOST_CLASSES as f64).contains(class));
+        let place = if are_small { self.classes[nth] as usize } else { nth };
+        colorous::TABLEAU10[place % 10].into_array().map(|level| [level, level / 2 + 128, level / 2][place / 10])
+    }
+}
+
 impl Scene {
     /// The values at the start and end of the colour map, given or found, if any object is coloured by a scalar.
     ///
     /// # Errors
     /// If an object's scalar does not fit its mesh.
     pub fn color_range(&self) -> Result<Option<[f64; 2]>> {
-        Ok(self.scalar_summary()?.map(|summary| self.color_scale.range_for(summary)))
+        Ok(self.coloring()?.map(|coloring| coloring.range))
     }
 
-    /// Of all that objects are coloured by.
-    pub(crate) fn scalar_summary(&self) -> Result<Option<Summary>> {
-        let (mut all, shown) = (None, LazyCell::new(|| self.worth_showing()));
+    /// `None` if no object is coloured by a scalar.
+    pub(crate) fn coloring(&self) -> Result<Option<Coloring>> {
+        let (scale, mut all, shown) = (&self.color_scale, None, LazyCell::new(|| self.worth_showing()));
+        let mut classes =
+            (scale.classes && scale.colormap == Colormap::default() && scale.range.is_none()).then(Vec::new);
         let mut of_subject = BTreeMap::new();
         for (number, object) in (1..).zip(&self.objects) {
             let Some(color_by) = &object.color_by else { continue };
             let field = color_by.field(object).map_err(|error| error.within(format_args!("object.{number}")))?;
-            let mut summary = field.summary(object);
+            let mut summary = if object.framed || object.visible { field.summary(object) } else { Summary::EMPTY };
+            classes = classes.zip(field.classes()).map(|(mut classes, own)| {
+                for &class in own.iter().filter(|_| summary.least <= summary.greatest) {
+                    _ = classes
+                        .binary_search_by(|known: &f64| known.total_cmp(&class))
+                        .map_err(|place| classes.insert(place, class));
+                }
+                classes
+            });
+            classes.take_if(|classes| classes.len() > Scalars::MOST_CLASSES);
             // A far stray would leave the subject one colour.
             if let ScalarField::Coordinate { axis, .. } = field
                 && shown.framing == Framing::Subject
@@ -141,20 +180,12 @@ impl Scene {
             }
             all = Some(summary.union(all.unwrap_or(Summary::EMPTY)));
         }
-        Ok(all)
-    }
-
-    /// The share of a picture's width, about its middle, that a colour bar leaves free.
-    pub(crate) fn width_beside_colorbar(&self, size: [u32; 2]) -> f64 {
-        if !self.color_scale.colorbar || self.objects.iter().all(|object| object.color_by.is_none()) {
-            return 1.0;
-        }
-        let taken = ColorScale::COLORBAR_EMS * ColorScale::colorbar_em(size);
-        (1.0 - 2.0 * f64::from(taken) / f64::from(size[0])).max(0.4)
+        let classes = classes.unwrap_or_default();
+        Ok(all.map(|all| Coloring { range: scale.range_for(all), has_nan: all.has_nan, classes }))
     }
 }
 
-snapshot!(struct ColorScale { colormap, range, nan_color, colorbar, title });
+snapshot!(struct ColorScale { colormap, range, classes, nan_color, colorbar, title });
 snapshot!(
     enum Colormap {
         Viridis,

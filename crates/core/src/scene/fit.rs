@@ -34,7 +34,7 @@ impl Scene {
         self.lights.iter_mut().for_each(|light| light.follow(fit));
         self.camera.follow(fit);
         self.ground_level = self.ground_level.map(|level| level * scale_of(fit) + fit.0.translation.y);
-        self.up = DVec3::Y.into();
+        (self.up, self.unit) = (DVec3::Y.into(), None);
 
         let mut made = HashMap::new();
         let materials = self.objects.iter_mut().flat_map(|object| &mut object.materials);

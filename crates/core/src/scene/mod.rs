@@ -3,8 +3,10 @@
 mod camera;
 mod color_by;
 mod color_scale;
+mod explode;
 mod fit;
 mod framing;
+mod legend;
 mod lens;
 mod light;
 mod material;
@@ -20,6 +22,7 @@ mod texture;
 mod tone_map;
 mod transform;
 mod turntable;
+mod unit;
 mod variants;
 mod view;
 
@@ -27,9 +30,11 @@ use glam::{DMat3, DVec3, Vec3};
 
 pub use camera::{Camera, Framing, Projection};
 pub use color_by::{ColorBy, ScalarField};
+pub(crate) use color_scale::Coloring;
 pub use color_scale::{ColorScale, Colormap};
 pub use framing::FittedCamera;
 pub(crate) use framing::default_view_axes;
+pub(crate) use legend::Legend;
 pub use lens::{Lens, is_same_shape};
 pub(crate) use light::ShadowLight;
 pub use light::{Emitter, Falloff, FixedFunctionTerms, Light, LightKind, ShadowFrustum};
@@ -45,6 +50,7 @@ pub(crate) use texture::Image;
 pub use texture::{Filter, Filters, Texture, Wrap};
 pub use tone_map::ToneMap;
 pub use transform::Transform;
+pub use unit::Unit;
 pub use variants::{Variant, Variants};
 pub use view::View;
 
@@ -82,6 +88,8 @@ pub struct Scene {
     pub aids: Aids,
     /// Which way is up, +Y by default: for the camera, the rig, the environment and the ground. It never moves an object.
     pub up: [f64; 3],
+    /// What its coordinates count, if that is known: for a sheet's lettering, and the scale of a drawing.
+    pub unit: Option<Unit>,
     /// Keeps the studio rig where it stands for the default view, so that a point is lit alike in every view.
     /// By default it follows the camera.
     pub fixed_rig: bool,
@@ -125,6 +133,14 @@ pub struct Scene {
     pub edge_width: f32,
     /// The default is nearly black.
     pub edge_color: Color,
+    /// With `edges`, lighter lines where two faces of a CAD model meet smoothly, as along a fillet.
+    pub tangent_edges: bool,
+    /// With `edges`, the hidden ones too, dashed.
+    pub hidden_lines: bool,
+    /// That of the [wireframe](Aids::wireframe) in pixels, up to 32. The default is 1.
+    pub wireframe_width: f32,
+    /// The default is a dark blue.
+    pub wireframe_color: Color,
     /// Along up, in place of the lowest vertex's. It holds the ground still under what jumps.
     #[doc(hidden)]
     pub ground_level: Option<f64>,
@@ -194,6 +210,7 @@ impl Default for Scene {
             objects: Vec::new(),
             aids: Aids::default(),
             up: DVec3::Y.into(),
+            unit: None,
             fixed_rig: false,
             environment: None,
             exposure: 0.0,
@@ -213,6 +230,11 @@ impl Default for Scene {
             edges: false,
             edge_width: 1.5,
             edge_color: Color::srgb(0x14, 0x14, 0x18),
+            tangent_edges: false,
+            hidden_lines: false,
+            wireframe_width: 1.0,
+            // Dark enough to show on white, and blue enough to show on black.
+            wireframe_color: Color(Vec3::new(0.0, 0.02, 0.12)),
             ground_level: None,
             sheet: false,
             section: None,
@@ -226,7 +248,7 @@ impl Scene {
         Self { objects: objects.into_iter().collect(), ..Self::default() }
     }
 
-    /// The least and greatest corner of the box around all objects, if there are any.
+    /// The least and greatest corner of the box around all [framed](Object::framed) objects, if there are any.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
         let along = |sign: f64| DVec3::AXES.map(|axis| sign * self.support(sign * axis) + 0.0);
         (!self.objects.is_empty()).then(|| [along(-1.0), along(1.0)])
@@ -312,12 +334,15 @@ impl Scene {
         )?;
         self.fog_color.check("fog_color")?;
         require(self.time.is_finite(), "time", "must be finite")?;
-        require(
-            self.edge_width > 0.0 && self.edge_width <= 32.0,
-            "edge_width",
-            format_args!("must be over 0 and up to 32 pixels, not {:?}", self.edge_width),
-        )?;
+        for (setting, pixels) in [("edge_width", self.edge_width), ("wireframe_width", self.wireframe_width)] {
+            require(
+                pixels > 0.0 && pixels <= 32.0,
+                setting,
+                format_args!("must be over 0 and up to 32 pixels, not {pixels:?}"),
+            )?;
+        }
         self.edge_color.check("edge_color")?;
+        self.wireframe_color.check("wireframe_color")?;
         require(self.ground_level.is_none_or(f64::is_finite), "ground", "must be at a finite level")?;
         self.section.as_ref().map_or(Ok(()), Section::check)?;
         for (number, light) in (1..).zip(&self.lights) {
@@ -426,7 +451,13 @@ impl Scene {
 
     /// The support function: the greatest `direction · position` of any vertex.
     pub(crate) fn support(&self, direction: DVec3) -> f64 {
-        Object::support_of(self.objects.iter(), direction)
+        Object::support_of(self.framed(), direction)
+    }
+
+    /// The objects that are [measured](Object::framed).
+    pub(crate) fn framed(&self) -> impl Iterator<Item = &Object> + Clone {
+        let is_any = self.objects.iter().any(|object| object.framed);
+        self.objects.iter().filter(move |object| object.framed || !is_any)
     }
 }
 

@@ -21,9 +21,12 @@ pub struct Object {
     pub materials: Vec<Arc<Material>>,
     /// From the mesh's coordinates to the scene's.
     pub transform: Transform,
-    /// An object that is not is in no output, and blocks no light or ray. It keeps its number, and the camera and the
-    /// colour scale are still fitted to it, so that they hold still.
+    /// An object that is not is in no output, and blocks no light or ray. It keeps its number, and is still
+    /// [framed](Self::framed), so that the camera holds still.
     pub visible: bool,
+    /// Whether the camera, a sheet's dimensions and the colour scale go by it. By default they do, and where no object is
+    /// framed, all are.
+    pub framed: bool,
     /// Its value in the output [`Labels`](crate::render::Output::Labels), up to 2³¹ - 1. The default is 0.
     pub label: u32,
     /// Whether it blocks lamps and the sky. By default it does.
@@ -123,6 +126,7 @@ impl Object {
             materials: vec![material],
             transform: Transform::IDENTITY,
             visible: true,
+            framed: true,
             label: 0,
             casts_shadow: true,
             casts_reflection: true,
@@ -172,9 +176,18 @@ impl Object {
         &self.materials[(number as usize).min(self.materials.len() - 1)]
     }
 
+    /// Splats that are coloured by a scalar are drawn as points.
+    pub(crate) fn shows_splats(&self) -> bool {
+        self.mesh.has_splats() && self.color_by.is_none()
+    }
+
+    pub(crate) fn reads_vertex_normals(&self) -> bool {
+        self.shading.reads_vertex_normals() && !self.shows_splats()
+    }
+
     /// `None`, with none made, if the shading reads none.
     pub(crate) fn vertex_normals(&self) -> Result<Option<Normals>> {
-        self.shading.reads_vertex_normals().then(|| self.mesh.normals(self.normals)).transpose()
+        self.reads_vertex_normals().then(|| self.mesh.normals(self.normals)).transpose()
     }
 
     /// A box around the object in the scene, found without touching its vertices.
@@ -194,14 +207,16 @@ impl Object {
     }
 
     /// The same for all of some objects. One that likely reaches farthest sets a bar that few others' boxes clear.
-    pub(crate) fn support_of<'a>(objects: impl ExactSizeIterator<Item = &'a Self> + Clone, direction: DVec3) -> f64 {
+    pub(crate) fn support_of<'a>(objects: impl Iterator<Item = &'a Self> + Clone, direction: DVec3) -> f64 {
         let reach = |object: &Self| {
             direction.dot(
                 object.transform.0.transform_point3(object.mesh.0.origin + object.mesh.0.bounds.centre().as_dvec3()),
             )
         };
-        let likely =
-            objects.clone().take(if objects.len() > 4 { usize::MAX } else { 0 }).map(|object| (reach(object), object));
+        let likely = objects
+            .clone()
+            .take(if objects.clone().nth(4).is_some() { usize::MAX } else { 0 })
+            .map(|object| (reach(object), object));
         let bar =
             likely.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, object)| object.support(direction, f64::NEG_INFINITY));
         // A little lower, so that rounding picks the same vertex as it would with no bar.

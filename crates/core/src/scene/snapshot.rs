@@ -6,7 +6,7 @@ use super::texture::Image;
 use super::{
     Aids, Background, Camera, Cull, Emitter, Falloff, Filter, Filters, FixedFunctionTerms, Framing, Lens, Light,
     LightRig, Mapping, Material, Object, PointSize, Projection, Reflection, Scene, Shading, ShadowFrustum, Texture,
-    ToneMap, Transform, Transparency, Uniform, Variant, Variants, Wrap,
+    ToneMap, Transform, Transparency, Uniform, Unit, Variant, Variants, Wrap,
 };
 use crate::environment::Environment;
 use crate::error::Result;
@@ -45,7 +45,7 @@ snapshot!(struct Scene {
     size, samples, sheet, background, camera, lights, key_light, shadows, objects, aids,
     up, fixed_rig, environment, exposure, tone_map, occlusion, ground, vignette, pbr, eye_dome, color_scale,
     rig, edges, edge_width, edge_color, ground_level, section, fixed_function, fog, fog_color, time, bounce,
-    supersample,
+    supersample, unit, tangent_edges, hidden_lines, wireframe_width, wireframe_color,
 });
 snapshot!(struct Aids { wireframe, normals, backfaces });
 snapshot!(
@@ -67,6 +67,16 @@ snapshot!(
     enum LightRig {
         Studio,
         Cad,
+    }
+);
+snapshot!(
+    enum Unit {
+        Micrometre,
+        Millimetre,
+        Centimetre,
+        Metre,
+        Inch,
+        Foot,
     }
 );
 snapshot!(Color as Vec3, |color| color.0, Color);
@@ -104,7 +114,7 @@ snapshot!(
 );
 
 snapshot!(struct Object {
-    name, mesh, materials, transform, visible, label, casts_shadow, casts_reflection, shading, cull, normals, line_width, point_size,
+    name, mesh, materials, transform, visible, framed, label, casts_shadow, casts_reflection, shading, cull, normals, line_width, point_size,
     round_points, eye_dome, color_by, variants,
 });
 snapshot!(

@@ -109,23 +109,35 @@ impl Texture {
     }
 
     pub(crate) fn nearest_to(&self, uv: [f32; 2]) -> [u8; 4] {
-        let [[(x, _), _], [(y, _), _]] = self.texels_around(uv, Filter::Nearest);
-        self.picture().pixel(x, y)
+        let [x, y] = self.in_texels(uv);
+        // A cast rounds toward zero.
+        let floor = |at: f32| i64::from(at as i32) - i64::from(at < 0.0);
+        self.picture().pixel(self.wrapped(0, floor(x)), self.wrapped(1, floor(y)))
+    }
+
+    /// From the picture's top left corner.
+    fn in_texels(&self, [u, v]: [f32; 2]) -> [f32; 2] {
+        let ([[a, b, c], [d, e, f]], [width, height]) = (self.transform, self.picture().size());
+        [(a * u + b * v + c) * width as f32, (1.0 - (d * u + e * v + f)) * height as f32]
+    }
+
+    fn wrapped(&self, axis: usize, texel: i64) -> u32 {
+        let side = i64::from(self.picture().size()[axis]);
+        (match self.wrap[axis] {
+            _ if (0..side).contains(&texel) => texel,
+            Wrap::Repeat => texel.rem_euclid(side),
+            Wrap::Clamp => texel.clamp(0, side - 1),
+            Wrap::Mirror => texel.rem_euclid(2 * side).min(2 * side - 1 - texel.rem_euclid(2 * side)),
+        }) as u32
     }
 
     /// Two columns and two rows, with their weights.
     fn texels_around(&self, [u, v]: [f32; 2], filter: Filter) -> [[(u32, f32); 2]; 2] {
-        let ([u, v], size) = (self.transform.map(|[a, b, c]| a * u + b * v + c), self.picture().size());
         [0, 1].map(|axis| {
-            let (side, at) = (i64::from(size[axis]), [u, 1.0 - v][axis] * size[axis] as f32 - 0.5);
+            let at = self.in_texels([u, v])[axis] - 0.5;
             let at = if filter == Filter::Nearest { (at + 0.5).floor() } else { at };
-            let wrapped = |texel: i64| match self.wrap[axis] {
-                Wrap::Repeat => texel.rem_euclid(side),
-                Wrap::Clamp => texel.clamp(0, side - 1),
-                Wrap::Mirror => texel.rem_euclid(2 * side).min(2 * side - 1 - texel.rem_euclid(2 * side)),
-            };
             let (before, weight) = (i64::from(at.floor() as i32), at - at.floor());
-            [(wrapped(before) as u32, 1.0 - weight), (wrapped(before + 1) as u32, weight)]
+            [(self.wrapped(axis, before), 1.0 - weight), (self.wrapped(axis, before + 1), weight)]
         })
     }
 

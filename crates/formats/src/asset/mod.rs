@@ -16,7 +16,7 @@ mod tree;
 use glam::DAffine3;
 pub use mend::WrittenMaterial;
 pub use raw_mesh::{RawMesh, renumber_materials};
-use softshade_core::scene::{Camera, Light, Object};
+use softshade_core::scene::{Camera, Light, Object, Unit};
 pub use tree::{Graph, LeftOut, Node, Tree};
 
 use crate::animation::AnimationSource;
@@ -37,6 +37,8 @@ pub struct Asset {
     pub up: Option<[f64; 3]>,
     /// A scale that the nodes' transforms lack.
     pub metres_per_unit: Option<f64>,
+    /// That of the scene, after that scale.
+    pub unit: Option<Unit>,
     /// Whether faces may be there twice, [back to back](back_to_back).
     pub may_double_faces: bool,
     /// As [`Loaded`](crate::loaded::Loaded) has them.
@@ -82,6 +84,11 @@ impl Asset {
     /// For a file that holds one mesh.
     pub fn of_object(object: impl Into<NodeMesh>) -> Self {
         Self::new(Tree::of_one_node(), vec![vec![object.into()]])
+    }
+
+    /// As in computer vision, where Y runs down the first camera's picture.
+    pub fn with_y_down(self) -> Self {
+        Self { up: Some([0.0, -1.0, 0.0]), ..self }
     }
 
     /// As in CAD and 3D printing.

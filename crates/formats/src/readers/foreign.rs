@@ -14,14 +14,14 @@ pub(super) struct Foreign {
 
 const BLENDER: &str = "import it into Blender and export it as GLB";
 const ASSIMP: &str = "convert it with `assimp export FILE model.glb`";
-const CAD: &str = "export it as STL or 3MF from a CAD program, such as FreeCAD";
-const ANY_CAD: &str = "export it as STL or 3MF from a CAD program that opens it";
+const CAD: &str = "export it as STEP, STL or 3MF from a CAD program, such as FreeCAD";
+const ANY_CAD: &str = "export it as STEP, STL or 3MF from a CAD program that opens it";
 const ITS_PROGRAM: &str = "export it as GLB, OBJ, STL or 3MF from the program that made it";
 const MESHLAB: &str = "import it into MeshLab and export it as PLY or OBJ";
 const CLOUD: &str = "open it in CloudCompare and save it as PLY";
 
 const FORMATS: &[Foreign] = &[
-    format("a STEP", &["step", "stp", "stpz", "p21"], &["ISO-10303-21"], CAD),
+    format("a compressed STEP", &["stpz"], &[], "unpack it"),
     format("an IGES", &["iges", "igs"], &[], CAD),
     format("an IFC", &["ifc", "ifczip"], &[], "convert it with `IfcConvert FILE model.glb`"),
     format("an OpenCASCADE", &["brep"], &["DBRep_DrawableShape", "CASCADE Topology"], CAD),
@@ -60,10 +60,8 @@ const FORMATS: &[Foreign] = &[
     format("a U3D", &["u3d"], &["U3D\0"], ITS_PROGRAM),
     format("a VTK", &["vtk", "vtp", "vtu"], &["# vtk DataFile", "<VTKFile"], "save its surface as PLY from ParaView"),
     format("a bare Draco", &["drc"], &["DRACO\x02"], "convert it with `draco_decoder -i FILE -o model.ply`"),
-    format("a LAS", &["las", "laz"], &["LASF\0", "LASF\x01"], CLOUD),
     format("an E57", &["e57"], &["ASTM-E57"], CLOUD),
-    format("a PCD", &["pcd"], &["# .PCD", "VERSION .7", "VERSION 0.7", "VERSION .5", "FIELDS "], CLOUD),
-    format("a Gaussian splat", &["splat", "ksplat", "spz"], &[], "convert it to an uncompressed PLY"),
+    format("a KSplat, SOG or LCC", &["ksplat", "sog", "lcc"], &[], "convert it with `splat-transform FILE model.ply`"),
 ];
 
 /// The extensions, in lower case, of the 3D and CAD formats that [`load`](crate::load) knows and refuses by name.

@@ -6,14 +6,14 @@ use softshade_core::error::{Error, Result};
 
 use super::foreign::{Foreign, after_prolog};
 use super::statements::Statements;
-use super::{off, stl, xyz};
+use super::{off, pcd, stl, xyz};
 use crate::text::{beginning, text};
 
 /// The extensions, in lower case, that surely mean a model which [`load`](crate::load) reads. It also reads point
 /// tables under names that say less, such as `.csv` and `.txt`.
 pub const MODEL_EXTENSIONS: &[&str] = &[
-    "3mf", "dae", "fbx", "glb", "gltf", "kmz", "obj", "off", "ply", "pts", "ptx", "stl", "urdf", "xyz", "xyzn",
-    "xyzrgb", "zae",
+    "3mf", "dae", "fbx", "glb", "gltf", "kmz", "las", "laz", "obj", "off", "pcd", "ply", "pts", "ptx", "splat", "spz",
+    "step", "stl", "stp", "urdf", "xyz", "xyzn", "xyzrgb", "zae",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +28,11 @@ pub(crate) enum Format {
     Collada,
     Off,
     Xyz,
+    Pcd,
+    Las,
+    Splat,
+    Spz,
+    Step,
     Urdf,
     Shader,
 }
@@ -37,10 +42,11 @@ impl Format {
     pub fn bytes_taken_per_byte(self, bytes: &[u8]) -> usize {
         match self {
             Self::Gltf if bytes.starts_with(b"glTF") => 0,
-            Self::ThreeMf | Self::Fbx => 0,
+            Self::ThreeMf | Self::Fbx | Self::Spz | Self::Step => 0,
             Self::Stl | Self::Collada => 2,
-            Self::Gltf | Self::Obj | Self::Off => 4,
-            Self::Ply | Self::Xyz => 6,
+            Self::Gltf | Self::Obj | Self::Off | Self::Las | Self::Splat => 4,
+            Self::Ply if memchr::memmem::find(&bytes[..bytes.len().min(4096)], b"f_rest_44").is_some() => 2,
+            Self::Ply | Self::Xyz | Self::Pcd => 6,
             _ => 16,
         }
     }
@@ -52,7 +58,12 @@ impl Format {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let first_line = start.trim_start().lines().next().unwrap_or_default().trim();
         let is_stl = stl::has_binary_length(bytes);
-        let (signed, named) = (Foreign::by_signature(&start), Foreign::by_extension(&extension));
+        // IFC is written in STEP's syntax.
+        let is_ifc = first_line.starts_with("ISO-10303-21") && start.contains("(('IFC");
+        let (signed, named) = (
+            if is_ifc { Foreign::by_extension("ifc") } else { Foreign::by_signature(&start) },
+            Foreign::by_extension(&extension),
+        );
         let is_binary = start.contains('\0');
         // The guesses below could mistake binary data or an archive for a format of ours.
         if let Some(foreign) =
@@ -85,6 +96,10 @@ impl Format {
             }
             _ if bytes.starts_with(b"glTF") => Self::Gltf,
             _ if first_line.eq_ignore_ascii_case("ply") => Self::Ply,
+            _ if bytes.starts_with(b"LASF") && is_binary && !is_stl => Self::Las,
+            _ if bytes.starts_with(b"NGSP") && !is_stl => Self::Spz,
+            _ if first_line.starts_with("ISO-10303-21") && !is_stl => Self::Step,
+            _ if pcd::has_signature(&start) && !is_stl => Self::Pcd,
             _ if !is_stl && ["Kaydara FBX Binary", "; FBX "].iter().any(|mark| first_line.starts_with(mark)) => {
                 Self::Fbx
             }
@@ -101,6 +116,11 @@ impl Format {
             "obj" => Self::Obj,
             "stl" => Self::Stl,
             "ply" => Self::Ply,
+            "pcd" => Self::Pcd,
+            "las" | "laz" => Self::Las,
+            "splat" => Self::Splat,
+            "spz" => Self::Spz,
+            "step" | "stp" => Self::Step,
             "3mf" => Self::ThreeMf,
             "gltf" | "glb" => Self::Gltf,
             "fbx" if is_binary && !is_stl => Self::Fbx,
@@ -117,8 +137,11 @@ impl Format {
             _ if !is_binary && named.is_none() && xyz::looks_like_points(&start) => Self::Xyz,
             _ => {
                 let content = beginning(if is_binary { "\0" } else { first_line });
-                let unknown =
-                    || format!("is no OBJ, STL, PLY, 3MF, glTF, FBX, COLLADA, OFF, XYZ, URDF or scene file: {content}");
+                let unknown = || {
+                    format!(
+                        "is no OBJ, STL, PLY, 3MF, glTF, FBX, COLLADA, OFF, STEP, XYZ, PCD, LAS, URDF or scene file: {content}"
+                    )
+                };
                 return refuse(named.map_or_else(unknown, Foreign::refusal));
             }
         })

@@ -10,11 +10,19 @@ mod format;
 mod glsl;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod las;
 mod obj;
 mod off;
+mod pcd;
 mod ply;
+mod points;
 mod scalar;
+mod splat;
+#[cfg(feature = "spz")]
+mod spz;
 mod statements;
+#[cfg(feature = "step")]
+mod step;
 mod stl;
 #[cfg(feature = "3mf")]
 mod three_mf;
@@ -35,6 +43,8 @@ pub use format::MODEL_EXTENSIONS;
 pub(crate) use glsl::compile;
 use softshade_core::error::{Error, Result};
 use softshade_core::memory;
+#[cfg(feature = "step")]
+pub use step::set_own_python;
 
 use crate::asset::Asset;
 use crate::files::Files;
@@ -64,6 +74,17 @@ fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
         Format::Ply => ply::read(files, path, bytes),
         Format::Off => off::read(files, path, &text(&bytes)).map(Asset::with_z_up),
         Format::Xyz => xyz::read(files, path, &text(&bytes)).map(Asset::with_z_up),
+        Format::Pcd => pcd::read(files, path, &bytes),
+        Format::Las => las::read(files, path, &bytes).map(Asset::with_z_up),
+        Format::Splat => splat::read(files, path, &bytes),
+        #[cfg(feature = "spz")]
+        Format::Spz => spz::read(files, path, &bytes),
+        #[cfg(not(feature = "spz"))]
+        Format::Spz => Err(foreign::left_out(path, "is an SPZ file", "spz")),
+        #[cfg(feature = "step")]
+        Format::Step => step::read(files, path, &bytes),
+        #[cfg(not(feature = "step"))]
+        Format::Step => Err(foreign::left_out(path, "is a STEP file", "step")),
         #[cfg(feature = "3mf")]
         Format::ThreeMf => three_mf::read(files, path, &bytes).map(Asset::with_z_up),
         #[cfg(not(feature = "3mf"))]

@@ -279,6 +279,7 @@ words!(
     scene::Mapping,
     scene::Shading,
     scene::ToneMap,
+    scene::Unit,
     scene::Wrap,
     mesh::Shape,
     mesh::Weighting,

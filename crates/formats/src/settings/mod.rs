@@ -2,6 +2,7 @@
 
 mod from_value;
 mod npy;
+mod parts;
 mod pictures;
 mod scalars;
 mod setting;

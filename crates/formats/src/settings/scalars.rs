@@ -14,20 +14,23 @@ pub(super) fn rows() -> Vec<Setting> {
     vec![
         Setting::of_model("color_by", ActsOn::Objects, color_by)
             .at("object.color_by")
-            .about("NAME", "Colour by a scalar: x, y, z, a PLY property, or a .npy with a value per vertex or face")
+            .about("NAME", "Colour by a scalar: x, y, z, a scan's property such as intensity or class, or a .npy with a value per vertex or face")
             .excludes(&["color"], "what colour the objects have"),
-        Setting::of_scene("colormap", |scene, map| scene.color_scale.colormap = map)
+        Setting::of_scene("colormap", |scene, map| (scene.color_scale.colormap, scene.color_scale.classes) = (map, false))
             .at("image.colormap")
             .about("MAP", "viridis, plasma, inferno, magma, cividis, grey, turbo or blue-red [default: viridis]"),
         Setting::of_scene("color_range", |scene, range| scene.color_scale.range = Some(range))
             .at("image.color_range")
             .about("MIN,MAX", "The values at the map's ends; MAX,MIN reverses it [default: the least and greatest]"),
+        Setting::of_scene("classes", |scene, on| scene.color_scale.classes = on)
+            .at("image.classes")
+            .about("", "Give a few whole numbers distinct colours, as is done unless a map or a range is given"),
         Setting::of_scene("nan_color", |scene, NanColor(color)| scene.color_scale.nan_color = color)
             .at("image.nan_color")
             .about("COLOR", "The colour of values that are NaN [default: #999999]"),
         Setting::of_scene("colorbar", |scene, on| scene.color_scale.colorbar = on)
             .at("image.colorbar")
-            .about("", "Draw the colour map with its values"),
+            .about("", "Draw the colour map with its values, or the classes"),
         Setting::of_scene("colorbar_title", |scene, Title(title)| scene.color_scale.title = Some(title))
             .at("image.colorbar_title")
             .about("TEXT", "Write this over the colour bar [default: the scalar's name]"),

@@ -22,6 +22,8 @@ pub(super) static TABLE: LazyLock<Vec<Setting>> = LazyLock::new(|| {
     let groups = [
         ("Animation", animation()),
         ("Picture", picture()),
+        ("Parts", super::parts::rows()),
+        ("Lines", lines()),
         ("Light", light()),
         ("Scalars", super::scalars::rows()),
         ("Shaders", super::shaders::rows()),
@@ -77,6 +79,10 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("sheet", |scene, on| scene.sheet = on)
             .at("image.sheet")
             .about("", "Six orthographic views at one scale, a three-quarter view, and the overall dimensions"),
+        Setting::of_scene("unit", |scene, unit| scene.unit = Some(unit)).at("image.unit").about(
+            "UNIT",
+            "What the coordinates count, for a sheet or a drawing: um, mm, cm, m, in or ft [default: the file's]",
+        ),
         Setting::of_objects("shading", |object, shading| object.shading = shading)
             .at("object.shading")
             .about("MODE", "flat, gouraud, phong, derivative, or normals as colour [default: phong]"),
@@ -119,9 +125,22 @@ fn picture() -> Vec<Setting> {
         Setting::of_objects("line_width", |object, pixels| object.line_width = pixels)
             .at("object.line_width")
             .about("PIXELS", "The width of lines [default: 1.5]"),
+    ]
+}
+
+fn lines() -> Vec<Setting> {
+    vec![
         Setting::of_scene("edges", |scene, on| scene.edges = on)
             .at("image.edges")
             .about("", "Draw lines along creases, borders and silhouettes"),
+        Setting::of_scene("hidden_lines", |scene, on| (scene.hidden_lines, scene.edges) = (on, scene.edges || on))
+            .at("image.hidden_lines")
+            .about("", "Draw the hidden ones too, dashed")
+            .implies("edges"),
+        Setting::of_scene("tangent_edges", |scene, on| (scene.tangent_edges, scene.edges) = (on, scene.edges || on))
+            .at("image.tangent_edges")
+            .about("", "Draw lighter ones where a STEP file's faces meet smoothly, as along a fillet")
+            .implies("edges"),
         Setting::of_scene("edge_width", |scene, pixels| scene.edge_width = pixels)
             .at("image.edge_width")
             .about("PIXELS", "The width of those lines [default: 1.5]"),
@@ -131,6 +150,12 @@ fn picture() -> Vec<Setting> {
         Setting::of_scene("wireframe", |scene, on| scene.aids.wireframe = on)
             .at("image.wireframe")
             .about("", "Draw the visible edges of the polygons"),
+        Setting::of_scene("wireframe_width", |scene, pixels| scene.wireframe_width = pixels)
+            .at("image.wireframe_width")
+            .about("PIXELS", "The width of the wireframe [default: 1]"),
+        Setting::of_scene("wireframe_color", |scene, Ink(color)| scene.wireframe_color = color)
+            .at("image.wireframe_color")
+            .about("COLOR", "Its colour [default: dark blue]"),
         Setting::of_scene("show_normals", |scene, on| scene.aids.normals = on)
             .at("image.show_normals")
             .about("", "Draw a short line along each normal"),

@@ -40,6 +40,8 @@ pub enum ValueKind {
     Color,
     /// A word, a name or a path.
     Text,
+    /// One name or several. As an option it may be repeated.
+    Names,
     /// A list of names with their values. As an option it takes one, such as `bands=3`, and may be repeated.
     Assignments,
 }
@@ -52,7 +54,7 @@ impl ValueKind {
             Self::Switch => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),
             Self::Number => number(text),
             Self::Numbers if text.contains(',') => text.split(',').map(number).collect::<Option<_>>().map(Value::List),
-            Self::Numbers | Self::Color | Self::Text | Self::Assignments => None,
+            Self::Numbers | Self::Color | Self::Text | Self::Names | Self::Assignments => None,
         };
         value.unwrap_or_else(|| text.into())
     }

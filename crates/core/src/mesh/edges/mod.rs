@@ -63,6 +63,8 @@ impl ByCluster {
 pub(super) struct EdgeList {
     sharp: ByCluster,
     smooth: ByCluster,
+    /// Those of the smooth ones that part two faces of a CAD model.
+    tangent: ByCluster,
 }
 
 impl EdgeList {
@@ -87,7 +89,13 @@ impl EdgeList {
             let list = if other_lip.is_some() { &mut smooth } else { &mut sharp };
             list.push(Edge::between([border, other_lip.unwrap_or(border)]));
         }
-        Self { sharp: ByCluster::new(mesh, sharp), smooth: ByCluster::new(mesh, smooth) }
+        let patches = mesh.topology.faces.are_cad_patches.then(|| mesh.components(|vertex| vertex));
+        let patch_of =
+            |triangle: u32| patches.as_ref().map(|patches| patches[mesh.vertices_of(triangle as usize)[0] as usize]);
+        let tangent =
+            smooth.iter().copied().filter(|edge| patch_of(edge.triangles[0]) != patch_of(edge.triangles[1])).collect();
+        let [sharp, smooth, tangent] = [sharp, smooth, tangent].map(|edges| ByCluster::new(mesh, edges));
+        Self { sharp, smooth, tangent }
     }
 }
 
@@ -158,6 +166,11 @@ impl Edges {
 
     pub(super) fn list(&self) -> Arc<EdgeList> {
         self.list.clone()
+    }
+
+    /// The ends of a cluster's edges where two faces of a CAD model meet smoothly.
+    pub fn tangent(&self, mesh: &MeshData, cluster: usize) -> impl Iterator<Item = [Vec3; 2]> {
+        self.list.tangent.of(cluster).iter().map(|edge| edge.ends.map(|end| mesh.positions[end as usize]))
     }
 
     /// Hands over the ends of each of a cluster's creases, borders and silhouettes, hidden or not.

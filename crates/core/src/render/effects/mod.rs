@@ -15,6 +15,7 @@ mod mirror;
 mod occlusion;
 pub(super) mod shadows;
 mod sky;
+pub(super) mod splats;
 
 use edges::Lines;
 use eye_dome::EyeDome;
@@ -24,6 +25,7 @@ use ground::EyeGround;
 use mirror::Reflection;
 use occlusion::EyeOcclusion;
 use shadows::ShadowMaps;
+use splats::ScreenSplats;
 
 use super::frame::Frame;
 use super::geometry::ScreenProjection;
@@ -42,6 +44,7 @@ pub(super) struct Effects<'a> {
     eye_dome: Option<&'a EyeDome>,
     fog: Option<&'a Fog>,
     reflection: Option<&'a Reflection>,
+    pub splats: Option<&'a ScreenSplats>,
     pub behind_glass: Option<&'a Refracted>,
     /// Tiles that need only be copied.
     pub bare_tiles: Option<BareTiles<'a>>,
@@ -57,8 +60,10 @@ pub(super) fn draw(
     shadow_maps: &ShadowMaps,
     mut targets: Vec<OutputSlice<'_>>,
 ) -> Result<()> {
+    let splats = ScreenSplats::project(workers.cpu, &plain, request.supersample)?;
+    let effects = Effects::of_splats(&splats);
     if !plain.outputs.has_color() {
-        workers.draw_picture(&plain, targets);
+        workers.draw_picture(&Frame { effects, ..plain }, targets);
         return Ok(());
     }
     let (prepared, scene) = (request.prepared, &*request.prepared.scene);
@@ -75,7 +80,7 @@ pub(super) fn draw(
         occlusion: occlusion.as_ref(),
         ground: ground.as_ref(),
         eye_dome: eye_dome.as_ref(),
-        ..Effects::default()
+        ..effects
     };
 
     // All of the above show through glass.
@@ -93,7 +98,11 @@ pub(super) fn draw(
     Ok(())
 }
 
-impl Effects<'_> {
+impl<'a> Effects<'a> {
+    pub fn of_splats(splats: &'a Option<ScreenSplats>) -> Self {
+        Self { splats: splats.as_ref(), ..Self::default() }
+    }
+
     /// Such a material must keep off the fast path, which does not call [`color`](Self::color).
     pub fn changes_color_of(&self, material: &MaterialState) -> bool {
         self.eye_dome.is_some() && material.takes_eye_dome

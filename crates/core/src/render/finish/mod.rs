@@ -2,3 +2,4 @@
 
 pub(super) mod colorbar;
 pub(super) mod sheet;
+pub(super) mod svg;

@@ -1,18 +1,22 @@
 //! An object in eye space.
 
+use std::sync::Arc;
+
 use glam::{DMat3, Mat3, Vec3};
 
 use super::stroke_size::StrokeSize;
 use crate::mesh::{Cluster, MeshData, Normals, Primitive};
 use crate::render::eye_space::EyeSpace;
 use crate::render::screen::SUBPIXELS;
-use crate::scene::{Cull, Object, PointSize, ScalarField, Transform};
+use crate::scene::{Coloring, Cull, Object, PointSize, ScalarField, Transform};
 use crate::simd::{LANES, Triple};
 
 pub(crate) struct Instance<'a> {
     pub mesh: &'a MeshData,
     /// The mesh's, or none if the pass leaves the object out.
     clusters: &'a [Cluster],
+    /// Whether it is drawn as splats, in place of those.
+    pub shows_splats: bool,
     pub label: u32,
     pub transform: &'a Transform,
     /// Absent where the pass reads none.
@@ -28,8 +32,8 @@ pub(crate) struct Instance<'a> {
     pub viewpoint: Option<Viewpoint>,
     /// Where the material states of this object's submeshes begin in the frame's list.
     pub first_material: usize,
-    /// What it is coloured by, and the values at the colour map's ends.
-    pub scalars: Option<Box<(ScalarField<'a>, [f64; 2])>>,
+    /// What it is coloured by, and how.
+    pub scalars: Option<Box<(ScalarField<'a>, Arc<Coloring>)>>,
     line_width: f32,
     point_size: f32,
     /// By cluster, in the mesh's units. Empty unless its points are sized by their spacing.
@@ -69,7 +73,8 @@ impl<'a> Instance<'a> {
         };
         Self {
             mesh,
-            clusters: if object.visible { &mesh.topology.clusters.list } else { &[] },
+            clusters: if object.visible && !object.shows_splats() { &mesh.topology.clusters.list } else { &[] },
+            shows_splats: object.visible && object.shows_splats(),
             label: object.label,
             transform: &object.transform,
             normals,
@@ -90,7 +95,7 @@ impl<'a> Instance<'a> {
 
     /// It keeps its place among the instances either way.
     pub fn drawn_if(self, is_drawn: bool) -> Self {
-        Self { clusters: if is_drawn { self.clusters } else { &[] }, ..self }
+        if is_drawn { self } else { Self { clusters: &[], shows_splats: false, ..self } }
     }
 
     /// With no more than decides what it covers.
@@ -129,7 +134,7 @@ impl<'a> Instance<'a> {
     }
 
     /// Along the mesh's axis that is stretched most.
-    fn scale(&self) -> f32 {
+    pub fn scale(&self) -> f32 {
         (0..3).map(|axis| self.linear.col(axis).as_dvec3().length()).fold(0.0, f64::max) as f32
     }
 

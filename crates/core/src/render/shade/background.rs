@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::film::{Film, FilmBlock, in_format, straight, straight_unclipped};
 use crate::render::color_space::ColorSpace;
+use crate::render::effects::splats::SplatLayer;
 use crate::render::frame::Frame;
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, column_and_row};
 use crate::render::setup::Backdrop;
@@ -17,7 +18,7 @@ pub(super) fn resolve<S: Simd>(
     simd: S,
     frame: &Frame<'_>,
     tile: Rect,
-    film: &mut Film,
+    (film, splats): (&mut Film, Option<&SplatLayer>),
     fetches: &mut FetchScratch,
     [mut color, mut linear]: [Option<&mut Rows<'_>>; 2],
 ) {
@@ -27,6 +28,9 @@ pub(super) fn resolve<S: Simd>(
             FilmBlock::Encoded(pixels) => pixels,
             FilmBlock::Sums(mut parts) => {
                 let gap = -parts[3] + 1.0;
+                if let Some(splats) = splats {
+                    parts = splats.over_meshes(simd, frame.color_space, block, parts);
+                }
                 if gap.simd_gt(0.0).any_true() {
                     let [left, top] = column_and_row((block * LANES) as u32);
                     let x = LANE_COLUMN.load(simd).to_float::<F32s<S>>() + (f32::from(tile.left) + left as f32 + 0.5);
@@ -35,7 +39,10 @@ pub(super) fn resolve<S: Simd>(
                         Some(on_face) => on_face.centres(simd, block),
                         None => [x * SUBPIXELS as f32, y * SUBPIXELS as f32],
                     };
-                    let behind = background(simd, frame, [x, y], on_screen, fetches);
+                    let mut behind = background(simd, frame, [x, y], on_screen, fetches);
+                    if let Some(splats) = splats {
+                        behind = splats.over_background(simd, frame.color_space, block, behind);
+                    }
                     parts = unrolled!(4, |part| behind[part].fma(gap, parts[part]));
                 }
                 let parts = if frame.is_radiance() { straight_unclipped(parts) } else { straight(parts) };

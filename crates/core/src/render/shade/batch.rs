@@ -116,7 +116,7 @@ impl<'a, S: Simd> Batch<'a, S> {
             if textures.vertex_colors {
                 let mut color = interpolator.read_vector(&context.tables.colors.four_planes(simd, packet));
                 if let Some(ramp) = context.frame.color_ramp.filter(|_| textures.scalars) {
-                    color = ramp.look_up(simd, color.x, color.y);
+                    color = ramp.look_up(simd, color);
                 }
                 tints[nth] = if context.pass.kind == PassKind::Color {
                     context.frame.color_space.of_linear(color)

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::fragments::Packet;
 use crate::picture::PixelFormat;
 use crate::render::color_space::ColorSpace;
-use crate::render::outputs::{Output, OutputSet};
+use crate::render::frame::Frame;
 use crate::render::screen::{BLOCK, BLOCKS_ACROSS, TILE_BLOCKS, TilePlane};
 use crate::simd::*;
 
@@ -59,9 +59,9 @@ impl Default for Film {
 
 impl Film {
     /// Before each tile of a frame.
-    pub fn begin(&mut self, outputs: OutputSet, space: ColorSpace) {
+    pub fn begin(&mut self, frame: &Frame<'_>) {
         (self.keeps_linear, self.is_unclipped, self.space) =
-            (outputs.has_floats(), outputs.contains(Output::Radiance), space);
+            (frame.keeps_linear(), frame.is_radiance(), frame.color_space);
         if self.is_unclipped {
             self.unclipped.resize(TILE_BLOCKS, Default::default());
         }

@@ -36,6 +36,7 @@ use shading_point::Context;
 use tables::PlaneTables;
 use visible_triangles::VisibleTriangles;
 
+use super::effects::splats::SplatLayer;
 use super::frame::Frame;
 use super::geometry::Pass;
 use super::outputs::Output;
@@ -56,6 +57,7 @@ pub(super) struct ShadingScratch {
     fetches: FetchScratch,
     machine: Machine,
     film: Film,
+    pub splats: SplatLayer,
 }
 
 impl ShadingScratch {
@@ -75,7 +77,7 @@ impl ShadingScratch {
     /// Adds the fragments that were found to the film, which must be resolved before the next tile.
     pub fn shade<S: Simd>(&mut self, simd: S, frame: &Frame<'_>, tile: Rect) {
         let Self { fragments, triangles, tables, texels, fetches, machine, film, .. } = self;
-        film.begin(frame.outputs, frame.color_space);
+        film.begin(frame);
         attributes::set_up(simd, frame, frame.pass, tile, triangles, tables);
         let context = Context::new(frame, frame.pass, tables, fragments, tile);
         for (material, handles) in fragments.by_material() {
@@ -102,7 +104,7 @@ impl ShadingScratch {
             simd,
             frame,
             tile,
-            &mut self.film,
+            (&mut self.film, frame.effects.splats.map(|_| &self.splats)),
             &mut self.fetches,
             [color.first_mut(), linear.first_mut()],
         );

@@ -68,5 +68,5 @@ pub(super) fn write_glass<S: Simd>(
 #[simd]
 fn with_aids<S: Simd>(simd: S, context: &Context<'_>, packet: &Packet<'_>, color: Vec3s<S>) -> Vec3s<S> {
     let planes = BarycentricPlanes::unpack(context.tables.barycentrics.load(simd, packet, 0));
-    aids::paint(simd, context.frame.aids, &planes, ShadingPoint::new(simd, context, packet).local, color)
+    aids::paint(simd, context.frame, &planes, ShadingPoint::new(simd, context, packet).local, color)
 }

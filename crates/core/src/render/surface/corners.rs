@@ -186,33 +186,23 @@ impl<'a, S: Simd> Corners<'a, S> {
         values
     }
 
-    /// In place of colours: each corner's place on the colour map, and 1 if any of the triangle's is NaN.
+    /// In place of colours, [what the ramp takes](super::ColorRamp::at_corners).
     #[simd]
     pub fn scalars(&self, simd: S) -> [[F32s<S>; 4]; 3] {
-        /// So far off the map, a corner leaves a ten-thousandth of its triangle on it. Farther would only cost precision.
-        const FARTHEST: f32 = 1e4;
-        let (field, [start, end]) = self.instance.scalars.as_deref().expect("its material reads them");
+        let (field, coloring) = self.instance.scalars.as_deref().expect("its material reads them");
         let (mesh, clusters) = (self.instance.mesh, &self.instance.mesh.topology.clusters);
-        let (zero, mut any_nan) = (F32s::splat(simd, 0.0), Mask::splat(simd, false));
-        let mut corners = [[zero; 4]; 3];
-        for (corner, vertices) in corners.iter_mut().zip(&self.vertices) {
-            let mut places = Stored::<f32>::default();
+        let mut corners = [Stored::<f32>::default(); 3];
+        for (places, vertices) in corners.iter_mut().zip(&self.vertices) {
             for ((place, &vertex), &number) in places.0.iter_mut().zip(&vertices.0).zip(&self.numbers.0) {
                 let value = field.at(
                     || Vec3::from_slice(&mesh.geometry.vertices[vertex as usize]),
                     || clusters.source_vertices[vertex as usize],
                     || mesh.topology.triangles[clusters.source_triangles[number as usize] as usize].face,
                 );
-                *place = ((value - start) / (end - start)) as f32;
+                *place = coloring.place_of(value);
             }
-            let places = places.load(simd);
-            any_nan |= !places.simd_eq(places);
-            corner[0] = places.at_least(-FARTHEST).at_most(FARTHEST);
         }
-        for corner in &mut corners {
-            corner[1] = F32s::splat(simd, 1.0).only(any_nan);
-        }
-        corners
+        super::ColorRamp::at_corners(simd, coloring, unrolled!(3, |corner| corners[corner].load(simd)))
     }
 
     #[simd]

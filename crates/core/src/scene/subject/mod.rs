@@ -64,14 +64,19 @@ impl<'a> Subject<'a> {
         let is_placed = camera.position.or(camera.target).is_some() || camera.zoom != 1.0 || has_own_height;
         match camera.frame {
             Framing::Subject => Self::find(scene, compass),
-            Framing::Auto if !is_placed => Self::if_speck(scene, compass).unwrap_or_else(|| Self::all(scene)),
+            Framing::Auto if !is_placed || has_splats(scene) => {
+                Self::if_speck(scene, compass).unwrap_or_else(|| Self::all(scene))
+            }
             Framing::Auto | Framing::All => Self::all(scene),
         }
     }
 
     fn if_speck(scene: &'a Scene, compass: DMat3) -> Option<Self> {
+        if has_splats(scene) {
+            return Some(Self::find(scene, compass));
+        }
         let size = |[min, max]: [DVec3; 2]| (max - min).max_element();
-        let loose = scene.objects.iter().map(Object::loose_bounds).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        let loose = scene.framed().map(Object::loose_bounds).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         // Taking a heavy scene apart would add a few percent to the time of every ordinary picture.
         if vertex_count(scene) > 100_000 && SPECK * interquartile_range(&Self::all(scene).sample()) > size(loose) {
             return None;
@@ -98,7 +103,7 @@ impl<'a> Subject<'a> {
         let all = parts::of(scene, to_upright);
         let count = all.len();
         let kept = sift(all);
-        let region = (kept.len() < count).then(|| parts::around(&kept).padded());
+        let region = (kept.len() < count || has_splats(scene)).then(|| parts::around(&kept).padded());
         Self { scene, to_upright, region, framing: Framing::Subject }
     }
 
@@ -130,7 +135,7 @@ impl<'a> Subject<'a> {
             let placed = vertices.map(|&vertex| placement.transform_point3(mesh.positions[vertex as usize].as_dvec3()));
             placed.filter(|&at| region.contains(at)).map(|at| at.distance(self.to_upright * point)).fold(0.0, f64::max)
         };
-        self.scene.objects.iter().map(of_object).fold(0.0, f64::max)
+        self.scene.framed().map(of_object).fold(0.0, f64::max)
     }
 
     /// Along up: that of its lowest vertex, unless the scene holds the ground still.
@@ -142,7 +147,7 @@ impl<'a> Subject<'a> {
     pub fn support(&self, direction: DVec3) -> f64 {
         let Some(region) = self.region else { return self.scene.support(direction) };
         let (direction, mut best) = (self.to_upright * direction, f64::NEG_INFINITY);
-        for object in &self.scene.objects {
+        for object in self.scene.framed() {
             let (mesh, placement) = (&*object.mesh.0, placement(object, self.to_upright));
             for (cluster, bounds) in mesh.topology.clusters.list.iter().zip(&mesh.geometry.bounds) {
                 let half_size = bounds.half_size + (bounds.centre.abs() + bounds.half_size) * f32::EPSILON;
@@ -160,7 +165,7 @@ impl<'a> Subject<'a> {
     /// A few thousand of its vertices at most, taken evenly, in the scene's space.
     fn sample(&self) -> Vec<DVec3> {
         let (step, mut next, mut sample) = ((vertex_count(self.scene) / 2048) | 1, 0, Vec::new());
-        for object in &self.scene.objects {
+        for object in self.scene.framed() {
             let (mesh, placement) = (&*object.mesh.0, placement(object, DMat3::IDENTITY));
             let vertices = &mesh.topology.clusters.source_vertices;
             while let Some(&vertex) = vertices.get(next) {
@@ -179,8 +184,13 @@ fn placement(object: &Object, turn: DMat3) -> DAffine3 {
     DAffine3::from_mat3(turn) * object.transform.0 * DAffine3::from_translation(object.mesh.0.origin)
 }
 
+/// Every capture has floaters.
+fn has_splats(scene: &Scene) -> bool {
+    scene.framed().any(|object| object.mesh.has_splats())
+}
+
 fn vertex_count(scene: &Scene) -> usize {
-    scene.objects.iter().map(|object| object.mesh.0.topology.clusters.source_vertices.len()).sum()
+    scene.framed().map(|object| object.mesh.0.topology.clusters.source_vertices.len()).sum()
 }
 
 /// Along the axis where it is greatest.

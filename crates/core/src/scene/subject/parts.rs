@@ -27,7 +27,7 @@ impl Part {
 
 pub(super) fn of(scene: &Scene, to_upright: DMat3) -> Vec<Part> {
     let (share, mut parts) = (MOST_PARTS / scene.objects.len().max(1), Vec::new());
-    for object in &scene.objects {
+    for object in scene.framed() {
         let (mesh, placement) = (&*object.mesh.0, placement(object, to_upright));
         let part = |piece: &Piece| {
             let (min, max) = (piece.bounds.min.as_dvec3(), piece.bounds.max.as_dvec3());
@@ -37,6 +37,10 @@ pub(super) fn of(scene: &Scene, to_upright: DMat3) -> Vec<Part> {
                 is_blended: is_blended(object, piece),
             }
         };
+        if let Some((_, cloud)) = mesh.splats() {
+            parts.push(part(&Piece { bounds: cloud.core, primitives: mesh.positions.len() as u32, submesh: 0 }));
+            continue;
+        }
         match object.mesh.pieces() {
             pieces if pieces.len() <= share => parts.extend(pieces.iter().map(part)),
             pieces => {

@@ -20,6 +20,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use softshade_core::error::{Error, Result};
+use softshade_core::scene::Unit;
 
 use super::xml::{Document, Element, decimal};
 use crate::asset::Asset;
@@ -61,7 +62,14 @@ fn read_document(files: &mut Files, path: &Path, text: &str, package: Option<Pac
         _ => None,
     };
     let unused = unused(root, scene, &layout);
-    Ok(Asset { up, metres_per_unit, unused, may_double_faces: true, ..meshes::read(files, root, package, layout)? })
+    Ok(Asset {
+        up,
+        metres_per_unit,
+        unit: Some(Unit::Metre),
+        unused,
+        may_double_faces: true,
+        ..meshes::read(files, root, package, layout)?
+    })
 }
 
 fn library<'a>(root: Element<'a>, library: &'a str, kind: &'a str) -> impl Iterator<Item = Element<'a>> {

@@ -16,6 +16,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use softshade_core::error::{Error, Result};
+use softshade_core::scene::Unit;
 use ufbx::{AllocatorOpts, ErrorType, IndexErrorHandling, WarningType};
 
 use crate::asset::game_helpers::Helper;
@@ -40,7 +41,7 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Ass
     let takes = clips::list(files, path, &file)?;
     let list = takes.iter().map(|take| (take.name.clone(), take.seconds)).collect();
     let source = Box::new(FbxAnimation { path: path.into(), limits: files.limits, file, deformable, takes });
-    Ok(Asset { up, unused, may_double_faces, clips: Some(Clips { list, source }), ..asset })
+    Ok(Asset { up, unit: Some(Unit::Metre), unused, may_double_faces, clips: Some(Clips { list, source }), ..asset })
 }
 
 fn parse(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<ufbx::SceneRoot> {

@@ -59,7 +59,11 @@ objects! {
     PrimitiveExtensions {
         draco as "KHR_draco_mesh_compression": Option<Draco>,
         variants as "KHR_materials_variants": Mappings,
+        splatting as "KHR_gaussian_splatting": Option<Splatting>,
     }
+    Splatting { color_space: String, extensions: SplattingExtensions }
+    SplattingExtensions { spz as "KHR_gaussian_splatting_compression_spz_2": Option<Spz> }
+    Spz { buffer_view: usize }
     Mappings { mappings: Vec<Mapping> }
     Mapping { material: usize, variants: Vec<usize> }
     Draco { buffer_view: usize, attributes: Attributes }

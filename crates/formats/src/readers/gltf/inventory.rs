@@ -66,7 +66,7 @@ fn attributes<'a>(document: &'a Document, plan: &Plan<'a>, surfaces: &Surfaces) 
         let is_read = |name: &str| match name.split_once('_') {
             Some(("TEXCOORD", set)) => set.parse().is_ok_and(|set| uv_sets.contains(&set)),
             Some(("JOINTS" | "WEIGHTS", _)) => posed.skin.is_some(),
-            _ => MORPHED.contains(&name) || name == "COLOR_0",
+            _ => MORPHED.contains(&name) || name == "COLOR_0" || posed.primitive.extensions.splatting.is_some(),
         };
         let own = posed.primitive.attributes.keys().map(String::as_str);
         unused.extend(own.filter(|name| !is_read(name)).map(|name| ("attribute", name)));

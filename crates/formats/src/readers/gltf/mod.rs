@@ -26,6 +26,7 @@ mod nodes;
 mod plan;
 mod pose;
 mod primitives;
+mod splats;
 mod surfaces;
 mod targets;
 mod textures;
@@ -35,6 +36,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use softshade_core::error::{Error, Result};
+use softshade_core::scene::Unit;
 
 use super::foreign::left_out;
 use crate::asset::{Asset, Clips};
@@ -68,7 +70,14 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Ass
 
     let source =
         Box::new(GltfAnimation { path: path.into(), limits: files.limits, document: parsed, storage, deformables });
-    Ok(Asset { cameras, lights, unused, clips: Some(Clips { list, source }), ..Asset::new(tree, meshes) })
+    Ok(Asset {
+        cameras,
+        lights,
+        unused,
+        unit: Some(Unit::Metre),
+        clips: Some(Clips { list, source }),
+        ..Asset::new(tree, meshes)
+    })
 }
 
 /// Refuses data whose decoder is not in this build.

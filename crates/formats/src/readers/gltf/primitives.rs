@@ -9,8 +9,8 @@ use super::accessors;
 use super::attributes::Reader;
 use super::buffers::Buffers;
 use super::document::{Attributes, Checked, Document, Node, Primitive};
-use super::pose;
 use super::surfaces::Surface;
+use super::{pose, splats};
 use crate::animation::{self, BindPose, Deformer, Joint, Vertices};
 use crate::asset::RawMesh;
 
@@ -81,9 +81,16 @@ impl<'a> Posed<'a> {
         needs: Needs,
         joints: Option<&[Joint]>,
     ) -> Checked<(RawMesh, Vec<String>)> {
+        let splatting = self.primitive.extensions.splatting.as_ref();
+        if let Some(spz) = splatting.and_then(|splatting| splatting.extensions.spz.as_ref()) {
+            return Ok((splats::decompress(buffers, spz.buffer_view, self.face_count(document)?)?, Vec::new()));
+        }
         let (mut reader, positions) = Reader::new(document, buffers, self.primitive, self.element_count(document)?)?;
         if positions.is_empty() {
             return Ok((RawMesh::new(positions, Faces::new(vec![0], Vec::new())), Vec::new()));
+        }
+        if let Some(splatting) = splatting {
+            return Ok((splats::raw_mesh(&mut reader, positions, splatting)?, reader.too_short));
         }
         let (mut vertices, mut faces) = unposed(&mut reader, positions, needs)?;
         self.morphs().try_for_each(|(target, weight)| pose::morph(&mut vertices, &reader, target, weight))?;

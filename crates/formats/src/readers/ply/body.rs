@@ -10,6 +10,7 @@ use super::header::{Element, Header, Layout, Property};
 use crate::readers::scalar::Scalar;
 use crate::readers::statements::{not_a_number, number};
 
+#[derive(Clone)]
 pub(super) struct Body<'a> {
     path: &'a Path,
     layout: Layout,
@@ -51,19 +52,38 @@ impl<'a> Body<'a> {
         Self { path, layout: header.layout, rest: bytes, line: header.lines + 1, lines_to_rows, long_lines: 0 }
     }
 
+    /// An element's rows in parts that can be read side by side, each with its count. Only binary rows of one length have
+    /// several, all of a multiple of 16 but the last.
+    pub fn runs(&self, element: &Element) -> Vec<(Self, usize)> {
+        const RUN: usize = 1 << 14;
+        let stride: usize = element.properties.iter().map(|property| property.scalar.size()).sum();
+        let is_even =
+            self.layout != Layout::Ascii && element.properties.iter().all(|property| property.length.is_none());
+        if !is_even || self.rest.len() < stride.saturating_mul(element.count) {
+            return vec![(self.clone(), element.count)];
+        }
+        let run = |first: usize| (Self { rest: &self.rest[first * stride..], ..*self }, RUN.min(element.count - first));
+        (0..element.count).step_by(RUN).map(run).collect()
+    }
+
     /// Nothing is reserved for the stated count: every row takes up at least a byte of the file.
-    pub fn rows(
+    pub fn rows(&mut self, element: &Element, take: impl FnMut(&Row) -> std::result::Result<(), String>) -> Result<()> {
+        self.some_rows(element, element.count, take)
+    }
+
+    pub fn some_rows(
         &mut self,
         element: &Element,
+        count: usize,
         mut take: impl FnMut(&Row) -> std::result::Result<(), String>,
     ) -> Result<()> {
         let (mut row, mut nth, mut like_the_last) = (Row::default(), 0, 0);
-        while nth < element.count && !element.properties.is_empty() {
+        while nth < count && !element.properties.is_empty() {
             let taken = self.row(element, &mut row).and_then(|()| take(&row)).and_then(|()| {
                 let width = row.numbers.len();
                 // Where rows keep changing, as with mixed triangles and quads, short runs waste little.
                 like_the_last =
-                    self.rows_like(element, &mut row, (2 * like_the_last).clamp(1, 256).min(element.count - nth - 1));
+                    self.rows_like(element, &mut row, (2 * like_the_last).clamp(1, 256).min(count - nth - 1));
                 (0..like_the_last).try_for_each(|step| {
                     (nth, row.first) = (nth + 1, step * width);
                     take(&row)
@@ -73,7 +93,7 @@ impl<'a> Body<'a> {
             taken.map_err(|cause| {
                 let line = (self.layout == Layout::Ascii).then_some(self.line);
                 let name = element.name.escape_debug();
-                Error::malformed(self.path, line, format_args!("{cause}, at {name} {nth} of {}", element.count))
+                Error::malformed(self.path, line, format_args!("{cause}, at {name} {nth} of {count}"))
             })?;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! A PLY's header. Blank lines, free text and any encoding are all met in real ones.
 
-use std::cell::Cell;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use softshade_core::error::{Error, Result};
 
@@ -21,13 +21,13 @@ pub(super) struct Property {
     pub scalar: Scalar,
     /// Set for a list: the type of its length.
     pub length: Option<Scalar>,
-    is_read: Cell<bool>,
+    is_read: AtomicBool,
 }
 
 impl Property {
     /// Whether nothing has [taken](Element::take) it.
     pub fn is_spare(&self) -> bool {
-        !self.is_read.get()
+        !self.is_read.load(Ordering::Relaxed)
     }
 }
 
@@ -46,7 +46,7 @@ impl Element {
     /// Finds properties that are of use only together, each by any of its names, and notes that they are read.
     pub fn take<const N: usize>(&self, names: [&[&str]; N]) -> Option<[usize; N]> {
         let places: Vec<usize> = names.iter().map(|names| self.find(names)).collect::<Option<_>>()?;
-        places.iter().for_each(|&place| self.properties[place].is_read.set(true));
+        places.iter().for_each(|&place| self.properties[place].is_read.store(true, Ordering::Relaxed));
         places.try_into().ok()
     }
 
@@ -127,7 +127,7 @@ impl Header {
             name: name.into(),
             scalar,
             length,
-            is_read: Cell::new(false),
+            is_read: false.into(),
         });
         Some(())
     }

@@ -1,9 +1,10 @@
-//! PLY, ASCII and binary: meshes, lines and point clouds.
+//! PLY, ASCII and binary: meshes, lines, point clouds and Gaussian splats.
 
 mod body;
 mod colors;
 mod header;
 mod materials;
+mod packed_splats;
 mod properties;
 mod splats;
 
@@ -13,7 +14,6 @@ use glam::{DVec3, Vec2, Vec3};
 use softshade_core::error::{Error, Result};
 use softshade_core::mesh::{ABSENT, FACE_PREFIX, Faces};
 use softshade_core::scene::Object;
-use softshade_core::simd::Float4;
 
 use super::vertex_colors::{color_faces, faces_say_more, warn_of_face_colors};
 use crate::asset::{Asset, RawMesh};
@@ -22,14 +22,10 @@ use body::{Body, Row};
 use colors::Colors;
 use header::{Element, Header};
 use properties::Properties;
-use splats::Splats;
+use splats::SplatColumns;
 
 pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Asset> {
     let (header, body) = Header::parse(path, &bytes)?;
-    if splats::are_compressed(&header) {
-        let cause = "holds compressed Gaussian splats; export them again as an uncompressed PLY, as SuperSplat can";
-        return Err(Error::malformed(path, None, cause));
-    }
     let mut body = Body::new(path, &header, body);
     let vertex_count =
         header.elements.iter().find(|element| element.name == "vertex").map_or(0, |element| element.count);
@@ -38,11 +34,17 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Ass
     }
     let joins_vertices = |element: &Element| ["face", "tristrips", "edge"].contains(&element.name.as_str());
     let is_cloud = !header.elements.iter().any(|element| element.count > 0 && joins_vertices(element));
+    files.admit_triangles(path, if is_cloud { vertex_count.min(bytes.len()) as u64 } else { 0 })?;
+    if is_cloud && let Some(splats) = read_splats(path, &header, &mut body)? {
+        drop(bytes);
+        let asset = Asset::of_object(splats.into_object(files, path)?).with_y_down();
+        return Ok(Asset { properties: header.spare_properties(), ..asset });
+    }
     let mut parts = Parts::new(vertex_count);
     for element in &header.elements {
         match element.name.as_str() {
             "vertex" if parts.positions.is_empty() && element.count == vertex_count => {
-                parts.vertices(path, &mut body, element, is_cloud)?
+                parts.vertices(path, &mut body, element)?
             }
             "face" | "tristrips" if element.count > 0 => parts.faces(path, &mut body, element)?,
             "edge" => parts.edges(&mut body, element)?,
@@ -52,19 +54,25 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: Vec<u8>) -> Result<Ass
     files.warn(path, "ignored values past those that the header lists for a line", body.long_lines);
     drop(bytes);
     files.warn(path, "skipped a face with no vertices", parts.empty_faces);
-    files.warn(
-        path,
-        "drew Gaussian splats as points, without the faintest",
-        usize::from(!parts.splat_colors.is_empty()),
-    );
     let colored = [&parts.vertex_colors, &parts.face_colors].map(|colors| !colors.is_empty());
 
-    let has_colors = colored.contains(&true) || !parts.splat_colors.is_empty();
+    let has_colors = colored.contains(&true);
     let colored_edges = if parts.edge_colors.is_empty() { 0 } else { parts.edges.len() };
     let mut raw_mesh = parts.into_raw_mesh(files, path);
     let materials = materials::assign(files, path, &header.textures, &mut raw_mesh.faces, has_colors, colored_edges)?;
     let object = Object { materials, ..raw_mesh.into_object(files, path)? };
     Ok(Asset { properties: header.spare_properties(), ..Asset::of_object(object) })
+}
+
+/// `None` if the points are no splats.
+fn read_splats(path: &Path, header: &Header, body: &mut Body<'_>) -> Result<Option<RawMesh>> {
+    if packed_splats::are_in(header) {
+        return packed_splats::read(path, header, body).map(Some);
+    }
+    let Some(nth) = header.elements.iter().position(|element| element.name == "vertex") else { return Ok(None) };
+    let Some(columns) = SplatColumns::of(&header.elements[nth]) else { return Ok(None) };
+    header.elements[..nth].iter().try_for_each(|element| body.rows(element, |_| Ok(())))?;
+    columns.read(body, &header.elements[nth]).map(Some)
 }
 
 struct Parts {
@@ -75,7 +83,6 @@ struct Parts {
     vertex_colors: Colors,
     face_colors: Colors,
     edge_colors: Colors,
-    splat_colors: Vec<Float4>,
     vertex_properties: Properties,
     face_properties: Properties,
     faces: Faces,
@@ -95,7 +102,6 @@ impl Parts {
             vertex_colors,
             face_colors,
             edge_colors: Colors::default(),
-            splat_colors: Vec::new(),
             vertex_properties: Properties::default(),
             face_properties: Properties::default(),
             faces,
@@ -104,19 +110,10 @@ impl Parts {
         }
     }
 
-    fn vertices(&mut self, path: &Path, body: &mut Body<'_>, element: &Element, is_cloud: bool) -> Result<()> {
+    fn vertices(&mut self, path: &Path, body: &mut Body<'_>, element: &Element) -> Result<()> {
         let position = element
             .take([&["x"], &["y"], &["z"]])
             .ok_or_else(|| Error::malformed(path, None, "its vertices lack x, y or z"))?;
-        if is_cloud && let Some(splats) = Splats::of(element) {
-            return body.rows(element, |row| {
-                if let Some(color) = splats.color(row) {
-                    self.positions.push(position.map(|part| row.get(part)).into());
-                    self.splat_colors.push(color);
-                }
-                Ok(())
-            });
-        }
         let normal = element.take([&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]]);
         let uv = element.take([&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]]);
         self.vertex_colors = Colors::of(element);
@@ -211,7 +208,7 @@ impl Parts {
         if faces.uvs.values.is_empty() {
             faces.uvs = faces.per_vertex(uvs);
         }
-        faces.colors = if self.splat_colors.is_empty() { self.vertex_colors.into_linear() } else { self.splat_colors };
+        faces.colors = self.vertex_colors.into_linear();
 
         let face_colors = self.face_colors.into_linear();
         if faces_say_more(&faces.colors, &face_colors) {

@@ -31,6 +31,18 @@ impl Properties {
         }
     }
 
+    /// With those of the rows that come next.
+    pub fn followed_by(mut self, later: Self) -> Self {
+        for ((.., numbers), (.., more)) in self.0.iter_mut().zip(later.0) {
+            match (numbers, more) {
+                (Numbers::Single(numbers), Numbers::Single(more)) => numbers.extend(more),
+                (Numbers::Double(numbers), Numbers::Double(more)) => numbers.extend(more),
+                _ => {}
+            }
+        }
+        self
+    }
+
     pub fn into_named(self) -> impl Iterator<Item = (String, Scalars)> {
         self.0.into_iter().map(|(name, _, numbers)| (name, numbers.into()))
     }

@@ -45,7 +45,7 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<Asset
     let mut package = Package::open(files, path, bytes)?;
     let root: Rc<str> = package.root()?.into();
     let volumes = package.slicer_notes()?;
-    let items = package.part(&root, volumes)?.items.clone();
+    let (items, unit) = package.part(&root, volumes).map(|part| (part.items.clone(), part.unit))?;
 
     let (item_count, mut nodes) = (items.len(), Vec::from_iter(items.iter().map(|item| Node::at(item.transform))));
     let item = |(node, placement)| Reference { node, placement, referrer: root.clone(), carved: None };
@@ -96,5 +96,5 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<Asset
         meshes[node] = vec![NodeMesh::from(object)];
     }
     let other_parts = other_parts.iter().map(|name| format!("part {}", excerpt(name)));
-    Ok(Asset { unused: package.aids.into_iter().chain(other_parts).collect(), ..Asset::new(tree, meshes) })
+    Ok(Asset { unit, unused: package.aids.into_iter().chain(other_parts).collect(), ..Asset::new(tree, meshes) })
 }

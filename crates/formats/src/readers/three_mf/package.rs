@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 use softshade_core::error::{Error, Result};
-use softshade_core::scene::{Material, Object, Texture};
+use softshade_core::scene::{Material, Object, Texture, Unit};
 
 use super::filaments::{BAMBU_SETTINGS, Filaments, PRUSA_MIXES, PRUSA_SETTINGS};
 use super::materials::{self, Materials};
@@ -40,6 +40,7 @@ pub(super) struct BuiltObject {
 pub(super) struct BuiltPart {
     objects: HashMap<String, Rc<BuiltObject>>,
     pub items: Vec<Placement>,
+    pub unit: Option<Unit>,
 }
 
 pub(super) struct Package<'a> {
@@ -120,7 +121,7 @@ impl<'a> Package<'a> {
                     .insert(id, Rc::new(BuiltObject { source, ..self.build(resource, surface, &cutters, &textured)? }));
             }
             self.aids.extend(part.aids);
-            self.parts.insert(name.into(), BuiltPart { objects, items: part.items });
+            self.parts.insert(name.into(), BuiltPart { objects, items: part.items, unit: part.unit });
         }
         Ok(&self.parts[name])
     }

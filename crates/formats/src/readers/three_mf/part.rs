@@ -8,6 +8,7 @@ use glam::DVec3;
 use quick_xml::NsReader;
 use quick_xml::events::Event;
 use softshade_core::error::{Error, Result};
+use softshade_core::scene::Unit;
 
 use super::negative::Cutter;
 use super::paint::{self, Dialect};
@@ -42,6 +43,7 @@ pub(super) struct Part {
     pub textures: Vec<TextureFile>,
     /// What only steers a slicer, by name.
     pub aids: Vec<String>,
+    pub unit: Option<Unit>,
 }
 
 /// The name of the main part, from the package's relationships.
@@ -158,7 +160,16 @@ impl Parser {
                 self.open.surface.positions.push(DVec3::new(x?, y?, z?));
             }
             "triangle" => self.triangle(tag)?,
-            "model" => check_extensions(tag)?,
+            "model" => {
+                check_extensions(tag)?;
+                let [unit] = tag.attributes(["unit"])?;
+                let place = ["micron", "millimeter", "centimeter", "meter", "inch", "foot"]
+                    .iter()
+                    .position(|name| *name == unit.as_deref().unwrap_or("millimeter"));
+                self.part.unit = place.map(|place| {
+                    [Unit::Micrometre, Unit::Millimetre, Unit::Centimetre, Unit::Metre, Unit::Inch, Unit::Foot][place]
+                });
+            }
             "object" => {
                 let [id, name, kind, group, place] = tag
                     .attributes(["id", "name", "type", "pid", "pindex"])?

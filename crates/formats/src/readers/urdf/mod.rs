@@ -11,7 +11,7 @@ mod visuals;
 use std::path::Path;
 
 use softshade_core::error::{Error, Result};
-use softshade_core::scene::Scene;
+use softshade_core::scene::{Scene, Unit};
 
 use super::xml::{Document, Element};
 use crate::animation::Animator;
@@ -47,7 +47,7 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: &[u8], load_part: Load
     }
     let (mut objects, link_of_object) = visuals.finish()?;
     let animator = Animator::of_robot(robot, link_of_object, &mut objects);
-    let scene = Scene { objects, up: [0.0, 0.0, 1.0], ..Scene::default() };
+    let scene = Scene { objects, up: [0.0, 0.0, 1.0], unit: Some(Unit::Metre), ..Scene::default() };
     scene.validate().map_err(|fault| Error::malformed(path, None, fault))?;
     Ok(Loaded { scene, animator, ..Loaded::default() })
 }

@@ -39,8 +39,10 @@ pub(super) fn looks_like_points(start: &str) -> bool {
 pub(super) fn read(files: &mut Files, path: &Path, text: &str) -> Result<Asset> {
     let text = &*half_width(text);
     if ptx::has_header(text) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ptx")) {
-        let object = ptx::read(files, path, text)?.into_raw_mesh().into_object(files, path)?;
-        return Ok(Asset { properties: vec!["intensity".into()], ..Asset::of_object(object) });
+        return Ok(Asset {
+            properties: vec!["intensity".into()],
+            ..ptx::read(files, path, text)?.into_asset(files, path)?
+        });
     }
     let preamble = Preamble::read(path, text)?;
     let mut sample = Sample::new(preamble.body, preamble.delimiter);
@@ -52,8 +54,7 @@ pub(super) fn read(files: &mut Files, path: &Path, text: &str) -> Result<Asset> 
     };
     files.warn_of(path, "skipped what stands before the first point:", &preamble.titles);
     sample.doubts.into_iter().for_each(|doubt| files.warn(path, format!("took {doubt}"), 1));
-    let object = rows.read(files, path, &preamble)?.into_raw_mesh().into_object(files, path)?;
-    Ok(Asset { properties, ..Asset::of_object(object) })
+    Ok(Asset { properties, ..rows.read(files, path, &preamble)?.into_asset(files, path)? })
 }
 
 /// Also gives the columns that are not used.

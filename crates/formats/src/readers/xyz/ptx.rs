@@ -9,8 +9,8 @@ use glam::{DAffine3, DVec3};
 use softshade_core::error::{Error, Result};
 
 use super::numbers::Notation;
-use super::rows::Points;
 use crate::files::Files;
+use crate::readers::points::Points;
 use crate::readers::statements::{Statements, not_a_number};
 
 const HEADER_WIDTHS: [usize; 10] = [1, 1, 3, 3, 3, 3, 4, 4, 4, 4];

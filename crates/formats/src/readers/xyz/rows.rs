@@ -2,37 +2,17 @@
 
 use std::path::Path;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use softshade_core::error::{Error, Result};
-use softshade_core::mesh::Faces;
-use softshade_core::simd::Float4;
 
 use super::columns::Layout;
 use super::fields::{begins_with_hash_label, delimiter_of_point, is_blank, is_comment, is_count, lines, split};
 use super::header::Header;
 use super::numbers::{Notation, is_missing, is_number};
 use super::preamble::Preamble;
-use crate::asset::RawMesh;
 use crate::files::Files;
-use crate::readers::vertex_colors::into_linear;
+use crate::readers::points::Points;
 use crate::text::excerpt;
-
-/// Each list is empty, or has an entry for every point.
-#[derive(Default)]
-pub(super) struct Points {
-    pub positions: Vec<DVec3>,
-    pub normals: Vec<Vec3>,
-    /// As they are written, with no alpha.
-    pub colors: Vec<Float4>,
-}
-
-impl Points {
-    pub fn into_raw_mesh(self) -> RawMesh {
-        let mut faces = Faces::from_polygons((0..self.positions.len() as u32).map(|vertex| [vertex]));
-        (faces.normals, faces.colors) = (faces.per_vertex(self.normals), into_linear(self.colors, false));
-        RawMesh::new(self.positions, faces)
-    }
-}
 
 /// How to read a row.
 pub(super) struct Rows {

@@ -16,8 +16,12 @@ use crate::render::outputs::{Output, OutputSlice};
 use crate::render::screen::{LANE_COLUMN, LANE_ROW, Rect, SUBPIXELS, TILE_BLOCKS, TilePlane, column_and_row};
 use crate::render::shade::{straight, straight_unclipped};
 use crate::render::strips::{Attachment, Rows, Strips};
-use crate::render::workers::{EmptyTiles, Workers};
+use crate::render::workers::Workers;
 use crate::simd::*;
+
+/// The share of an edge's ink that these lines have, in linear light.
+const TANGENT_INK: f32 = 0.5;
+const HIDDEN_INK: f32 = 0.7;
 
 /// How much ink each pixel of a tile takes. All zero between tiles.
 struct Coverage {
@@ -31,10 +35,7 @@ impl Lines {
         let (cpu, format) = (workers.cpu, frame.format);
         // Probes need samples on a grid, which the picture of a lens did not have.
         if frame.warp.is_some() {
-            workers.run(frame.pass, Vec::new(), EmptyTiles::Cleared, &|scratch, tile, _| {
-                dispatch!(cpu, simd => scratch.rasterizer.draw_opaque(simd, frame.pass, frame.materials, tile));
-                self.hide_behind(frame.pass, &scratch.rasterizer.visibility);
-            });
+            self.probe(workers, frame);
         }
         let pass = frame.warp.map_or_else(|| frame.pass.clone(), |warp| frame.pass.through(warp));
         let outputs: Vec<Output> = targets.iter().map(|target| target.output).filter(|it| it.is_color()).collect();
@@ -71,7 +72,10 @@ impl Lines {
             let Some(rect) = on_face.map_or(Some(span.rect), |on_face| on_face.pixels_under(simd, span.rect)) else {
                 continue;
             };
-            for [from, to] in visible_runs(span) {
+            let (visible, weight) = (span.visible(), if span.line.is_tangent { TANGENT_INK } else { 1.0 });
+            let dashes = if self.shows_hidden && !span.line.is_tangent { dashes(span) & !visible } else { 0 };
+            let dashes = runs(span, dashes).map(|run| (run, HIDDEN_INK * strength));
+            for ([from, to], strength) in runs(span, visible).map(|run| (run, weight * strength)).chain(dashes) {
                 let along = to - from;
                 let per_length = along / along.length_squared().max(1e-12);
                 for blocks in rect.within(tile).block_rows() {
@@ -148,11 +152,18 @@ impl Lines {
     }
 }
 
-/// The ends of each stretch that shows. Beside a hidden probe it ends at its own last one, so that its round end
+/// The probes that lie on a dash. Those go by the picture's columns or rows, so that they run on from line to line, and
+/// lines that lie on each other have the same.
+fn dashes(span: &Span) -> u32 {
+    let axis = (span.ends[1] - span.ends[0]).truncate().abs().max_position();
+    let is_dash = |probe: &u32| span.at(*probe as f32 + 0.5)[axis] as u32 % 10 < 6;
+    (0..span.probes).filter(is_dash).fold(0, |bits, probe| bits | 1 << probe)
+}
+
+/// The ends of each stretch of probes that show. Beside a hidden probe it ends at its own last one, so that its round end
 /// stays within the line of the contour that hides it.
 #[inline(always)]
-fn visible_runs(span: &Span) -> impl Iterator<Item = [Vec2; 2]> {
-    let mut visible = span.visible();
+fn runs(span: &Span, mut visible: u32) -> impl Iterator<Item = [Vec2; 2]> {
     std::iter::from_fn(move || {
         let first = (visible != 0).then_some(visible.trailing_zeros())?;
         let end = first + (visible >> first).trailing_ones();

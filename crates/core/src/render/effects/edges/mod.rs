@@ -6,14 +6,17 @@
 //! 1. [`spans`]: find this view's lines, cut them into spans of up to sixteen *probes* a pixel apart, and bin those.
 //! 2. [`probes`]: while a tile's visibility buffer is in cache, hold each probe against the triangles around it.
 //! 3. [`ink`]: after the frame, draw each run of probes that nothing hid, with coverage from the distance to it.
+//!    Or [`paths`]: join those runs, for a drawing in vectors.
 
 mod ink;
+mod paths;
 mod probes;
 mod spans;
 
 use glam::Vec3;
 
-use spans::{Span, SpanBins, SpanCutter};
+pub(in crate::render) use paths::{Path, Stroke};
+use spans::{Line, Span, SpanBins, SpanCutter};
 
 use crate::error::Result;
 use crate::mesh::{Eye, Normals};
@@ -21,7 +24,9 @@ use crate::parallel;
 use crate::render::frame::Frame;
 use crate::render::geometry::{ClusterInstance, cluster_in_view};
 use crate::render::screen::{Grid, Rect};
+use crate::render::workers::{EmptyTiles, Workers};
 use crate::scene::Scene;
+use crate::simd::dispatch;
 
 /// One view's lines.
 pub(in crate::render) struct Lines {
@@ -31,6 +36,7 @@ pub(in crate::render) struct Lines {
     color: Vec3,
     /// In pixels.
     width: f32,
+    shows_hidden: bool,
 }
 
 impl Lines {
@@ -42,8 +48,11 @@ impl Lines {
 
     /// `None` if the frame has none.
     pub fn find(scene: &Scene, frame: &Frame<'_>) -> Result<Option<Self>> {
-        let outlines =
-            || frame.parts.iter().zip(&*frame.pass.instances).filter_map(|(part, cap)| Some((part.outline()?, cap)));
+        let outlines = || {
+            (0..)
+                .zip(frame.parts)
+                .filter_map(|(instance, part)| Some((part.outline()?, Line { instance, is_tangent: false })))
+        };
         if !scene.edges && outlines().next().is_none() {
             return Ok(None);
         }
@@ -55,13 +64,30 @@ impl Lines {
             {
                 add_edges(scene, frame, (instance, normals), thread, &mut cutter);
             }
-            for (outline, cap) in outlines().filter(|(_, cap)| !cap.clusters().is_empty()) {
+            for (outline, cap) in
+                outlines().filter(|(_, cap)| !frame.pass.instances[cap.instance as usize].clusters().is_empty())
+            {
                 outline.iter().skip(thread).step_by(grid.threads).for_each(|&ends| cutter.add(cap, ends));
             }
             cutter.into_bins()
         };
         let bins = parallel::map(0..grid.threads, find_share);
-        Ok(Some(Self { bins, grid, color: scene.edge_color.0.min(Vec3::ONE), width: scene.edge_width }))
+        Ok(Some(Self {
+            bins,
+            grid,
+            color: scene.edge_color.0.min(Vec3::ONE),
+            width: scene.edge_width,
+            shows_hidden: scene.hidden_lines,
+        }))
+    }
+
+    /// Rasterizes a pass only to find what it hides.
+    pub fn probe(&self, workers: &mut Workers, frame: &Frame<'_>) {
+        let cpu = workers.cpu;
+        workers.run(frame.pass, Vec::new(), EmptyTiles::Cleared, &|scratch, tile, _| {
+            dispatch!(cpu, simd => scratch.rasterizer.draw_opaque(simd, frame.pass, frame.materials, tile));
+            self.hide_behind(frame.pass, &scratch.rasterizer.visibility);
+        });
     }
 
     fn spans_in(&self, tile: Rect) -> impl Iterator<Item = &Span> {
@@ -95,7 +121,14 @@ fn add_edges(
         // Where a map cuts the shape, as it does a leaf's, the mesh's edges are not the shape's.
         let alpha = &frame.materials.get(frame.materials.number(pass, item)).alpha;
         if !alpha.reads_uvs() && alpha.opacity > 0.0 && cluster_in_view(pass, item, scene.edge_width) {
-            edges.for_each_line(placed.mesh, cluster, (eye, placed.cull_back), |ends| cutter.add(placed, ends));
+            let (line, culls) =
+                (Line { instance: item.instance, is_tangent: false }, placed.cull_back && !scene.hidden_lines);
+            edges.for_each_line(placed.mesh, cluster, (eye, culls), |ends| cutter.add(line, ends));
+            if scene.tangent_edges {
+                edges
+                    .tangent(placed.mesh, cluster)
+                    .for_each(|ends| cutter.add(Line { is_tangent: true, ..line }, ends));
+            }
         }
     }
 }

@@ -4,14 +4,24 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use crate::render::geometry::{Instance, Pass};
+use crate::render::geometry::Pass;
 use crate::render::screen::{Rect, SUBPIXELS};
+
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    pub instance: u32,
+    /// Whether two faces meet smoothly there.
+    pub is_tangent: bool,
+}
 
 /// A piece of a line, made of equal steps up to a pixel long, with a probe in the middle of each.
 pub(super) struct Span {
     /// In pixels, with inverse depth as z.
     pub ends: [Vec3; 2],
     pub probes: u32,
+    pub line: Line,
+    /// Whether it is its line's first. The others follow it.
+    pub is_first: bool,
     /// The pixels that it may ink or ask.
     pub rect: Rect,
     /// Four bits for each probe: which of the samples around it show a surface that passes in front of it.
@@ -31,7 +41,7 @@ impl Span {
 }
 
 pub(super) struct SpanBins {
-    spans: Vec<Span>,
+    pub spans: Vec<Span>,
     /// Places in `spans`, tile after tile, and where each tile's begin.
     by_tile: Vec<u32>,
     starts: Vec<u32>,
@@ -57,7 +67,8 @@ impl<'a> SpanCutter<'a> {
     }
 
     /// The ends are in the space of the instance's mesh.
-    pub fn add(&mut self, instance: &Instance<'_>, ends: [Vec3; 2]) {
+    pub fn add(&mut self, line: Line, ends: [Vec3; 2]) {
+        let instance = &self.pass.instances[line.instance as usize];
         let Some([from, to]) = self.on_screen(ends.map(|end| (instance.linear * end + instance.offset).as_dvec3()))
         else {
             return;
@@ -72,7 +83,7 @@ impl<'a> SpanCutter<'a> {
             let [least, greatest] = [a.min(b) - self.reach, a.max(b) + self.reach].map(|at| at.min(last_pixel));
             let [left, top, right, bottom] = [least.x, least.y, greatest.x, greatest.y].map(|at| at as u16);
             let (rect, blocked, covered) = (Rect { left, top, right, bottom }, 0.into(), 0.into());
-            self.spans.push(Span { ends, probes: last - first, rect, blocked, covered });
+            self.spans.push(Span { ends, probes: last - first, line, is_first: first == 0, rect, blocked, covered });
         }
     }
 

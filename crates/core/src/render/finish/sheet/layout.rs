@@ -11,7 +11,7 @@
 use glam::{DVec2, DVec3};
 
 use crate::picture::text::figure;
-use crate::scene::{Camera, Framing, Projection, Scene, Subject, View};
+use crate::scene::{Camera, Framing, Projection, Scene, Subject, Unit, View};
 
 /// The share of the sheet's height that the three-quarter view has at least.
 const THREE_QUARTER_HEIGHT: f64 = 0.36;
@@ -29,7 +29,7 @@ const SIDES: [Side; 6] = [
 ];
 
 /// Places are in pixels from the sheet's top left corner.
-pub(super) struct Layout {
+pub(in crate::render) struct Layout {
     /// They cover the sheet, and do not overlap. On a sheet of a few pixels, some are left out.
     pub panels: Vec<Panel>,
     /// The size of the lettering.
@@ -38,9 +38,10 @@ pub(super) struct Layout {
     pub dimensions: [Dimension; 3],
     /// The middle of the space for the overall size.
     pub title_block: DVec2,
+    pub unit: Option<Unit>,
 }
 
-pub(super) struct Panel {
+pub(in crate::render) struct Panel {
     pub view: View,
     pub corner: [u32; 2],
     pub is_three_quarter: bool,
@@ -48,7 +49,7 @@ pub(super) struct Panel {
     pub label: DVec2,
 }
 
-pub(super) struct Dimension {
+pub(in crate::render) struct Dimension {
     /// As in "Width (X)".
     pub name: String,
     pub figure: String,
@@ -157,6 +158,7 @@ impl Layout {
                 .filter(|panel| panel.view.pixel_count() > 0)
                 .collect(),
             em,
+            unit: scene.unit,
             dimensions: [
                 dimension(0, "Width", [1, 1], DVec2::Y),
                 dimension(1, "Depth", [2, 1], DVec2::Y),

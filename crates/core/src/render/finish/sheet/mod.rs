@@ -12,7 +12,9 @@ use crate::render::outputs::{Output, OutputSlice};
 use crate::render::setup::Request;
 use crate::render::workers::Workers;
 use crate::render::{Hit, pick};
-use layout::{Layout, Panel};
+pub(in crate::render) use layout::Layout;
+use layout::Panel;
+pub(in crate::render) use lettering::Mark;
 
 /// `draw_view` draws one view's passes.
 pub(in crate::render) fn draw(
