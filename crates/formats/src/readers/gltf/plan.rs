@@ -7,7 +7,7 @@ use softshade_core::error::{Error, Result};
 
 use super::accessors;
 use super::buffers::Buffers;
-use super::document::{Document, Node, label, pick};
+use super::document::{Attributes, Document, Node, Primitive, label, pick};
 use super::nodes;
 use super::primitives::Posed;
 use crate::asset::Tree;
@@ -65,16 +65,18 @@ impl<'a> Plan<'a> {
 
 /// Lets nodes that pose a primitive alike share its mesh.
 #[derive(Default)]
-struct Known {
+struct Known<'a> {
     /// A number for each list of morph weights that a node states, by its bits.
     weights: HashMap<Vec<u32>, usize>,
     /// By mesh, primitive, skin and weights.
     places: HashMap<(usize, usize, Option<usize>, Option<usize>), usize>,
+    /// By attributes, and by indices, material and mode. OpenCASCADE writes a part's mesh anew for each of its instances.
+    plain: HashMap<(&'a Attributes, [Option<usize>; 2], Option<u32>), usize>,
     missing_skins: BTreeSet<usize>,
 }
 
-impl Known {
-    fn places<'a>(
+impl<'a> Known<'a> {
+    fn places(
         &mut self,
         document: &'a Document,
         node: &'a Node,
@@ -93,8 +95,16 @@ impl Known {
             self.missing_skins.extend(skin.take_if(|skin| *skin >= document.skins.len()));
             let key = (mesh, nth, skin, own_weights.filter(|_| !primitive.targets.is_empty()));
             places.push(*self.places.entry(key).or_insert_with(|| {
-                distinct.push(Posed::new(document, node, mesh, nth, skin));
-                distinct.len() - 1
+                let (Primitive { attributes, indices, material, mode, targets, extensions }, mut place) =
+                    (primitive, distinct.len());
+                let is_extended = extensions.draco.is_some()
+                    || extensions.splatting.is_some()
+                    || !extensions.variants.mappings.is_empty();
+                if skin.is_none() && targets.is_empty() && !is_extended {
+                    place = *self.plain.entry((attributes, [*indices, *material], *mode)).or_insert(place);
+                }
+                distinct.extend((place == distinct.len()).then(|| Posed::new(document, node, mesh, nth, skin)));
+                place
             }));
         }
         places
