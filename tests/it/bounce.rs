@@ -96,3 +96,19 @@ fn bounced_light_is_the_same_everywhere_and_in_every_view() {
     let all = Renderer::new().render_images(&scene, &views, &[Output::Color]).unwrap();
     assert!(all[2] == Renderer::new().render_images(&scene, &views[2..], &[Output::Color]).unwrap()[0]);
 }
+
+#[test]
+fn a_panel_thinner_than_the_surfels_has_the_light_of_any_other() {
+    let board = |size: [f64; 3], place: [f64; 3]| {
+        let placed = Transform::IDENTITY.scaled(size).translated(place);
+        Object::new(Shape::Cube.mesh()).with_transform(placed).with_material(Material::matte([0.7; 3]))
+    };
+    let light_on = |thickness: f64| {
+        let pair = |at| [board([0.02, 0.5, 0.25], [at, 0.0, 0.25]), board([0.5, 0.02, 0.25], [0.0, at, 0.25])];
+        let tray = [-0.5, 0.5].into_iter().flat_map(pair).chain([board([0.5, 0.5, thickness], [0.0; 3])]);
+        let camera = Camera::look_at([0.0, 0.0, 2.0], [0.0; 3]);
+        at_middle(&Scene { camera, ..bouncing(tray, [Light::ambient()]) })[1]
+    };
+    let usual = light_on(0.01);
+    [0.002, 0.004, 0.005, 0.006].into_iter().for_each(|thickness| assert_near(light_on(thickness), usual, 0.02));
+}

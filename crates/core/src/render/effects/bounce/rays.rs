@@ -19,8 +19,8 @@ use crate::render::surface::{AmbientLight, LUMINANCE, glass_shadow_density};
 use crate::scene::{Material, Object, Reflection, Slot};
 use crate::simd::*;
 
-/// How far off a surface rays start, in texels.
-const CLEARANCE: f32 = 0.2;
+/// How far off a surface rays start, in texels. A thin panel's surfel may lie on its other face.
+const CLEARANCE: f32 = 0.7;
 /// In place of a side, for light that is known already.
 pub(super) const SKY: u32 = u32::MAX;
 
