@@ -2,6 +2,7 @@
 
 use softshade::*;
 
+use crate::formats::from_bytes;
 use crate::support::*;
 
 fn shaded(fragment: &str, vertex: Option<&str>) -> Material {
@@ -190,5 +191,15 @@ fn a_shader_file_alone_fills_the_picture() {
     for (x, y) in (0..51).flat_map(|x| (0..17).map(move |y| (x, y))) {
         let [red, green, _, alpha] = picture.pixel(x, y).map(u32::from);
         assert!(red.abs_diff(5 * x + 2) <= 1 && green.abs_diff(15 * (16 - y) + 7) <= 1 && alpha == 255, "at {x}, {y}");
+    }
+}
+
+#[test]
+fn a_point_without_a_normal_faces_the_viewer() {
+    let mut point = from_bytes("m.xyz", "0 0 0").scene.objects.remove(0);
+    for name in ["eye_normal", "world_normal"] {
+        let source = format!("in vec3 {name}; void main() {{ gl_FragColor = vec4({name}, 1); }}");
+        point = point.with_material(shaded(&source, None));
+        assert_eq!(middle(&render(&flat_view([9, 9], [point.clone()]))), [0, 0, 255, 255]);
     }
 }

@@ -137,13 +137,16 @@ impl Varyings {
                     .extend(colors[corner][3]));
             }
             DefaultVarying::WorldNormal | DefaultVarying::EyeNormal => {
-                let turn = if varying == DefaultVarying::EyeNormal {
-                    view.matrix3 * model.for_normals()
-                } else {
-                    model.for_normals()
+                let (turn, backward) = match varying {
+                    DefaultVarying::EyeNormal => (view.matrix3 * model.for_normals(), Vec3::Z),
+                    _ => (model.for_normals(), view.matrix3.row(2).as_vec3().normalize()),
                 };
                 let (normals, turn) = (corners.normals_in_mesh(simd, is_smooth), turn.as_mat3());
-                return unrolled!(3, |corner| normals[corner].transform(&turn, Vec3::ZERO).normalize().extend(zero));
+                return unrolled!(3, |corner| {
+                    // A point or a line may have none, and then faces the viewer.
+                    let normal = normals[corner].transform(&turn, Vec3::ZERO).normalize();
+                    Vec3s::select(normal.dot(normal).simd_gt(0.5), normal, Vec3s::splat(simd, backward)).extend(zero)
+                });
             }
             DefaultVarying::WorldPosition => DMat4::from(model.0),
             DefaultVarying::EyePosition => DMat4::from(view * model.0),
