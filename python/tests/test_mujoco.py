@@ -36,15 +36,19 @@ def draw(renderer=None):
 
 @pytest.fixture
 def run(tmp_path):
-    def run(source):
+    def run(source, backend="osmesa"):
         script = tmp_path / "train.py"
         script.write_text(PREAMBLE + textwrap.dedent(source))
-        arguments, env = [sys.executable, "-m", "softshade.mujoco", script], os.environ | {"MUJOCO_GL": "osmesa"}
+        arguments, env = [sys.executable, "-m", "softshade.mujoco", script], os.environ | {"MUJOCO_GL": backend}
         done = subprocess.run(arguments, capture_output=True, text=True, timeout=300, env=env)
         assert done.returncode == 0, done.stderr
         return done.stderr
 
     return run
+
+
+def test_it_draws_where_opengl_is_switched_off(run):
+    run("assert draw()[BOX].any()", backend="disable")
 
 
 def test_colour_depth_and_segments_have_their_values_on_paper(run):

@@ -36,6 +36,8 @@ def install() -> None:
     for holder in holders:
         for name in replacements.keys() & {*getattr(holder, "__dict__", ()), *vars(type(holder))}:
             setattr(holder, name, replacements[name])
-    vars(sys.modules["mujoco"]).update(replacements)
+    # With MUJOCO_GL=disable, these have no GLContext to replace.
+    for name in sys.modules.keys() & {"mujoco", "mujoco.gl_context", "mujoco.rendering.classic.gl_context"}:
+        vars(sys.modules[name]).update(replacements if name == "mujoco" else {"GLContext": _gl.GLContext})
     _gl.replace_chosen_backends()
     hook_import("mujoco")
