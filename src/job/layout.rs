@@ -140,12 +140,12 @@ impl<'a> Layout<'a> {
 
     fn collision(&self, [other, input]: [&Input; 2], path: PathBuf, is_picture: bool, views: usize) -> JobError {
         if other == input {
-            let advice = match is_picture {
-                _ if views <= 1 || is_picture && self.streams(views) => "",
-                true => "; put {view} in its name, or end it with .gif or .apng",
-                false => "; put {view} in its name",
-            };
-            return JobError::Refused(format!("two outputs are both named {}{advice}", path.display()));
+            let path = path.display();
+            if views <= 1 || is_picture && self.streams(views) {
+                return JobError::Refused(format!("two outputs are both named {path}"));
+            }
+            let as_loop = if is_picture { ", or end it with .gif or .apng" } else { "" };
+            return JobError::Refused(format!("{views} views would share {path}; put {{view}} in its name{as_loop}"));
         }
         let advice = match is_picture {
             true if self.picture_is_stream => return JobError::SharedStream(path),
