@@ -345,3 +345,17 @@ fn floaters_do_not_count_for_the_camera() {
     scene.camera.zoom = 2.0;
     assert!(DVec3::from(scene.fitted_camera().unwrap().position.unwrap()).length() < 8.0);
 }
+
+#[test]
+fn a_place_is_framed_where_its_splats_are_finest_and_from_its_cameras_side() {
+    let mut splats = cloud(3000, 0);
+    for (nth, splat) in splats.iter_mut().enumerate() {
+        let is_ground = nth >= 700;
+        *splat = ball(splat.position.to_array(), if is_ground { 0.3 } else { 0.02 }, [0.5; 3]);
+        splat.position *= if is_ground { DVec3::new(12.0, 0.01, 12.0) } else { DVec3::ONE };
+    }
+    let scene = from_bytes("m.ply", ply(&splats)).scene;
+    let [min, max] = scene.subject_bounds().unwrap();
+    assert!(min.into_iter().chain(max).all(|end| (0.9..1.3).contains(&end.abs())), "{min:?} to {max:?}");
+    assert!(scene.fitted_camera().unwrap().position.unwrap()[2] < -2.0);
+}

@@ -159,31 +159,59 @@ impl MeshData {
             vertices.clone().for_each(|vertex| drawn[vertex / LANES] |= 1 << (vertex % LANES));
             // The faint ones are haze, and count for little.
             let weighted = |nth: usize| (self.positions[nth], splats.shapes[nth / LANES].opacity[nth % LANES] + 1e-3);
-            SplatCloud { drawn, core: core(vertices.step_by((splats.count / 20_000) | 1).map(weighted).collect()) }
+            let size = |nth: usize| {
+                splats.shapes[nth / LANES].scale.iter().fold(0.0, |most, axis| axis[nth % LANES].max(most))
+            };
+            let mut sample = Vec::from_iter(vertices.step_by((splats.count / 20_000) | 1));
+            sample.sort_by(|&a, &b| size(a).total_cmp(&size(b)));
+            SplatCloud { drawn, core: core(&Vec::from_iter(sample.into_iter().map(weighted))) }
         };
         Some((splats, made_once(&self.splat_cloud, cloud)))
     }
 }
 
-/// Shells grow from the ball that holds half of the weight, until one is nearly empty: there an object ends. A capture of a
-/// whole place goes on far beyond that ball, and what was walked around lies within it. There must be a point.
-fn core(points: Vec<(Vec3, f32)>) -> Bounds {
+/// There must be a point, and the smallest splats come first. Those are where the cameras came nearest. If they keep to a
+/// spot, and the rest spreads far both ways, it is a capture of a place, and that spot is what was walked around.
+fn core(points: &[(Vec3, f32)]) -> Bounds {
+    const FEWEST_IN_A_PLACE: usize = 1000;
+    let (whole, finest) = (without_floaters(points), &points[..points.len().div_ceil(5)]);
+    let spot = along(finest, 0.5);
+    let radius = quantile(finest, |at| at.distance(spot), 0.7);
+    let wide_sides = whole.half_size().cmpgt(Vec3::splat(4.0 * radius)).bitmask().count_ones();
+    if wide_sides >= 2 && points.len() >= FEWEST_IN_A_PLACE && radius > 0.0 {
+        around(finest, spot, 1.3 * radius)
+    } else {
+        whole
+    }
+}
+
+/// Shells grow from the ball that holds half of the weight, until one is nearly empty: there an object ends. Surroundings
+/// go on far beyond that ball, and then it alone counts.
+fn without_floaters(points: &[(Vec3, f32)]) -> Bounds {
     const SHELL: f32 = 1.25;
     const NEARLY_EMPTY: f32 = 0.01;
     const WIDEST_OBJECT: f32 = 5.0;
-    let along =
-        |points: &[(Vec3, f32)], share: f32| Vec3::from([0, 1, 2].map(|axis| quantile(points, |at| at[axis], share)));
-    let centre = along(&points, 0.5);
-    let within = |radius: f32| points.iter().copied().filter(move |(at, _)| at.distance(centre) <= radius);
-    let weight = |radius: f32| within(radius).map(|(_, weight)| weight).sum::<f32>();
-    let (half, total) = (quantile(&points, |at| at.distance(centre), 0.5), weight(f32::INFINITY));
+    let centre = along(points, 0.5);
+    let weight =
+        |radius: f32| points.iter().filter(|(at, _)| at.distance(centre) <= radius).map(|it| it.1).sum::<f32>();
+    let (half, total) = (quantile(points, |at| at.distance(centre), 0.5), weight(f32::INFINITY));
     let radii = std::iter::successors(Some(half), |radius| Some(radius * SHELL)).take(16);
     let end = radii
         .take_while(|&radius| radius <= WIDEST_OBJECT * half)
         .find(|&radius| weight(radius * SHELL) - weight(radius) < NEARLY_EMPTY * total);
-    let kept = Vec::from_iter(within(end.map_or(half, |end| end * SHELL)));
+    around(points, centre, end.map_or(half, |end| end * SHELL))
+}
+
+/// Of nearly all within a ball.
+fn around(points: &[(Vec3, f32)], centre: Vec3, radius: f32) -> Bounds {
+    let kept = Vec::from_iter(points.iter().copied().filter(|(at, _)| at.distance(centre) <= radius));
     let [min, max] = [0.003, 0.997].map(|share| along(&kept, share));
     Bounds { min: min - 0.1 * (max - min), max: max + 0.1 * (max - min) }
+}
+
+/// On each axis.
+fn along(points: &[(Vec3, f32)], share: f32) -> Vec3 {
+    Vec3::from([0, 1, 2].map(|axis| quantile(points, |at| at[axis], share)))
 }
 
 /// The value that a share of the weight lies below.

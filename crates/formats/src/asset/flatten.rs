@@ -48,7 +48,8 @@ impl Asset {
         if self.may_double_faces {
             back_to_back::show_one_side(&mut objects);
         }
-        let scene = Scene { objects, up: self.up.unwrap_or([0.0, 1.0, 0.0]), unit: self.unit, ..Scene::default() };
+        let mut scene = Scene { objects, up: self.up.unwrap_or([0.0, 1.0, 0.0]), unit: self.unit, ..Scene::default() };
+        scene.camera.azimuth = self.azimuth;
         scene.validate().map_err(|fault| Error::malformed(path, None, fault))?;
 
         let graph = SceneGraph {

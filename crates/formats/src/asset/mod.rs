@@ -35,6 +35,8 @@ pub struct Asset {
     pub clips: Option<Clips>,
     /// If it is not +Y. Only the camera turns.
     pub up: Option<[f64; 3]>,
+    /// Of the default view, if the usual one would show the model's back.
+    pub azimuth: Option<f64>,
     /// A scale that the nodes' transforms lack.
     pub metres_per_unit: Option<f64>,
     /// That of the scene, after that scale.
@@ -86,9 +88,9 @@ impl Asset {
         Self::new(Tree::of_one_node(), vec![vec![object.into()]])
     }
 
-    /// As in computer vision, where Y runs down the first camera's picture.
+    /// As in computer vision, where Y runs down the first camera's picture, and that camera looks along +Z.
     pub fn with_y_down(self) -> Self {
-        Self { up: Some([0.0, -1.0, 0.0]), ..self }
+        Self { up: Some([0.0, -1.0, 0.0]), azimuth: Some(210.0), ..self }
     }
 
     /// As in CAD and 3D printing.
