@@ -132,3 +132,14 @@ fn a_pcd_is_the_same_in_each_encoding() {
     }
     assert_mentions(&refusal("m.pcd", "FIELDS a b\nPOINTS 1\nDATA ascii\n1 2"), &["lack x, y or z"]);
 }
+
+#[test]
+fn noise_and_withheld_points_keep_their_numbers_and_are_not_drawn() {
+    for (format, length, class_at, withheld) in [(3, 34, 15, 0x80), (7, 36, 16, 4)] {
+        let mut bytes = las(format, false);
+        (bytes[375 + class_at], bytes[375 + length + class_at], bytes[375 + 2 * length + 15]) = (7, 18, withheld);
+        let loaded = from_bytes("m.las", bytes);
+        assert!(loaded.scene.objects[0].mesh.points().eq(3..COUNT as u32));
+        assert_mentions(&loaded.unused[0], &["3 points", "noise"]);
+    }
+}

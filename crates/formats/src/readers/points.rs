@@ -26,8 +26,14 @@ impl Points {
     pub const BYTES_EACH: u64 = 64;
 
     pub fn into_asset(self, files: &mut Files, path: &Path) -> Result<Asset> {
+        let all = 0..self.positions.len() as u32;
+        self.into_asset_of(all, files, path)
+    }
+
+    /// All keep their numbers, and some are drawn.
+    pub fn into_asset_of(self, drawn: impl IntoIterator<Item = u32>, files: &mut Files, path: &Path) -> Result<Asset> {
         let properties = self.properties.iter().map(|(name, _)| name.clone()).collect();
-        let mut faces = Faces::from_polygons((0..self.positions.len() as u32).map(|vertex| [vertex]));
+        let mut faces = Faces::from_polygons(drawn.into_iter().map(|vertex| [vertex]));
         (faces.normals, faces.colors) = (faces.per_vertex(self.normals), into_linear(self.colors, false));
         faces.properties = self.properties;
         Ok(Asset { properties, ..Asset::of_object(RawMesh::new(self.positions, faces).into_object(files, path)?) })

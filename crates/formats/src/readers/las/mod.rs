@@ -84,8 +84,22 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<Asset
         body.get(..length as usize).ok_or_else(lack)?.into()
     };
     let points = points(&header, &records);
+    let mut drawn =
+        Vec::from_iter((0..).zip(records.chunks(record_length)).filter(|(_, it)| !is_noise(format, it)).map(|it| it.0));
     drop(records);
-    points.into_asset(files, path)
+    if drawn.is_empty() {
+        drawn.extend(0..count as u32);
+    }
+    let noise = count - drawn.len() as u64;
+    let unused = (noise > 0).then(|| format!("{noise} points that are classed as noise, or withheld"));
+    Ok(Asset { unused: unused.into_iter().collect(), ..points.into_asset_of(drawn, files, path)? })
+}
+
+/// Such points lie far over or under a survey.
+fn is_noise(format: usize, record: &[u8]) -> bool {
+    let (class, is_withheld) =
+        if format < 6 { (record[15] & 31, record[15] & 128 != 0) } else { (record[16], record[15] & 4 != 0) };
+    is_withheld || class == 7 || class == 18
 }
 
 #[cfg(feature = "laz")]
