@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use softshade::*;
 
+use crate::formats::from_bytes;
 use crate::support::*;
 
 fn by_vertex(values: [f32; 4]) -> Scene {
@@ -98,4 +99,15 @@ fn the_command_sets_its_inputs_side_by_side() {
         &folder.fail("render wedge.obj flat.obj --side-by-side --format png -o wedge.mtl"),
         &["is an input"],
     );
+}
+
+#[test]
+fn a_few_saturated_returns_do_not_set_the_range_of_intensity() {
+    let rows: String = (0..1000).map(|nth| format!("{nth} 0 0 {0} {0}\n", if nth < 3 { 65535 } else { nth })).collect();
+    let header = "FIELDS x y z intensity stress\nSIZE 4 4 4 4 4\nTYPE F F F F F\nWIDTH 1000\nHEIGHT 1\nPOINTS 1000";
+    let mut scene = from_bytes("m.pcd", format!("{header}\nDATA ascii\n{rows}")).scene;
+    for (name, range) in [("intensity", [13.0, 992.0]), ("stress", [3.0, 65535.0])] {
+        scene.objects[0].color_by = Some(ColorBy::Property(name.into()));
+        assert_eq!(scene.color_range().unwrap(), Some(range));
+    }
 }

@@ -89,6 +89,20 @@ impl Scalars {
         self.0.classes.get_or_init(find).as_deref()
     }
 
+    /// The same without the lowest and the highest hundredth, if those take up most of the range.
+    pub(crate) fn summary_without_outliers(&self) -> Summary {
+        let (all, count) = (self.summary(), self.values().len());
+        let sample = (0..count).step_by((count / 8192) | 1).map(|nth| self.get(nth));
+        let mut sample = Vec::from_iter(sample.filter(|value| value.is_finite()));
+        if sample.is_empty() {
+            return all;
+        }
+        let [least, greatest] = [sample.len() / 100, sample.len() - 1 - sample.len() / 100]
+            .map(|place| *sample.select_nth_unstable_by(place, f64::total_cmp).1);
+        let is_flattened = least < greatest && 4.0 * (greatest - least) < all.greatest - all.least;
+        if is_flattened { Summary { least, greatest, ..all } } else { all }
+    }
+
     pub(crate) fn summary(&self) -> Summary {
         *self.0.summary.get_or_init(|| self.values().map(Summary::of).fold(Summary::EMPTY, Summary::union))
     }

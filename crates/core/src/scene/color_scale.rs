@@ -170,6 +170,13 @@ impl Scene {
                 classes
             });
             classes.take_if(|classes| classes.len() > Scalars::MOST_CLASSES);
+            // A scanner's few saturated returns would leave the rest one colour.
+            if let (ScalarField::Vertices(values, _), Some(name)) = (&field, color_by.name())
+                && name.eq_ignore_ascii_case("intensity")
+                && summary.least < summary.greatest
+            {
+                summary = values.summary_without_outliers();
+            }
             // A far stray would leave the subject one colour.
             if let ScalarField::Coordinate { axis, .. } = field
                 && shown.framing == Framing::Subject
