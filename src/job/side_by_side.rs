@@ -50,7 +50,8 @@ impl SideBySide {
             format_args!("side by side must number from 1 to {most}, not {count}"),
         )?;
         require(columns != Some(0), "columns", "must be at least 1")?;
-        let objects = models.iter().flat_map(|(_, scene)| scene.objects.iter().cloned()).collect();
+        models.iter().try_for_each(|(_, scene)| scene.validate())?;
+        let objects = models.iter().flat_map(|(_, scene)| scene.objects_in_unit_of(&models[0].1)).collect();
         let mut all = Scene { objects, ..models[0].1.clone() };
         let has_colorbar = std::mem::take(&mut all.color_scale.colorbar);
         all.validate()?;

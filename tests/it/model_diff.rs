@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde_json::json;
-use softshade::{Mesh, ModelComparison, Object, Picture, Renderer, Scene, Shape, Transform};
+use softshade::{Mesh, ModelComparison, Object, Picture, Renderer, Scene, Shape, Transform, Unit};
 
 use crate::samples;
 use crate::support::*;
@@ -403,4 +403,17 @@ fn folders_are_compared_through_their_links_and_their_scenes() {
         std::os::unix::fs::symlink(target, folder.path(&link)).unwrap();
     }
     assert_eq!(folder.json("diff old/scenes new/scenes --json")["models"][0]["name"], "parts/a.stl");
+}
+
+#[test]
+fn stated_units_count_unless_they_are_plainly_wrong() {
+    let model = |unit, scale: f64| Scene {
+        unit: Some(unit),
+        ..Scene::new([plate().with_transform(Transform::IDENTITY.scaled([scale; 3]))])
+    };
+    for new in [model(Unit::Inch, 1.0 / 25.4), model(Unit::Metre, 1.0)] {
+        assert!(
+            ModelComparison::new(&mut Renderer::new(), &model(Unit::Millimetre, 1.0), &new, None).unwrap().matches()
+        );
+    }
 }

@@ -59,7 +59,7 @@ pub struct ModelComparison {
 impl ModelComparison {
     /// Compares two models in the same coordinates. Their surfaces may lie `tolerance` apart, in the models' units:
     /// by default 1/10000 of the diagonal of the box around both, without strays and floors, and less for a beam or a plate.
-    /// Up is that of `new`. The renderer can [interrupt](Renderer::with_interrupt) it.
+    /// Up and the unit are those of `new`. The renderer can [interrupt](Renderer::with_interrupt) it.
     ///
     /// # Errors
     /// If a scene is not [valid](Scene::validate) or has no objects, or the tolerance is negative.

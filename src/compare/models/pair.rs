@@ -32,7 +32,7 @@ pub(super) struct Pair {
 impl Pair {
     /// Both scenes must be valid, and have objects.
     pub fn new(scenes: [&Scene; 2], tolerance: Option<f64>) -> Self {
-        let shapes = scenes.map(|scene| shape_of(scene, scenes[1].compass().y_axis));
+        let shapes = scenes.map(|scene| shape_of(scene, scenes[1]));
         let bounds @ [min, max] = around(&shapes.each_ref().map(Subject::without_strays));
         let diagonal = diagonal_of(bounds);
         let tolerance = tolerance.unwrap_or_else(|| default_tolerance(&shapes.each_ref().map(Scene::subject)));
@@ -74,11 +74,10 @@ fn diagonal_of([min, max]: [DVec3; 2]) -> f64 {
     Some(min.distance(max)).filter(|&length| length > 0.0).unwrap_or(1.0)
 }
 
-/// The objects alone.
-fn shape_of(scene: &Scene, up: DVec3) -> Scene {
-    let mut shape = plainly(scene.objects.iter().map(|it| Object::new(it.mesh.clone()).with_transform(it.transform)));
-    shape.up = up.into();
-    shape
+/// The objects alone, with the new model's unit and up.
+fn shape_of(scene: &Scene, new: &Scene) -> Scene {
+    let bare = |object: Object| Object::new(object.mesh).with_transform(object.transform);
+    Scene { up: new.compass().y_axis.into(), ..plainly(scene.objects_in_unit_of(new).into_iter().map(bare)) }
 }
 
 /// Opaque, matte and faceted, with one sample to a pixel.
