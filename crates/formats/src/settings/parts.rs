@@ -1,6 +1,6 @@
 //! The settings that choose among an assembly's parts, or move them.
 
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 use softshade_core::error::{Error, Result, require};
 use softshade_core::names::nearest;
 use softshade_core::scene::Object;
@@ -63,8 +63,12 @@ fn find(objects: &[Object], wanted: &str) -> Option<Vec<usize>> {
         Some(Vec::from_iter(places)).filter(|places| !places.is_empty())
     };
     let numbered = || Some(vec![wanted.parse::<usize>().ok()?.checked_sub(1).filter(|&place| place < objects.len())?]);
-    let options = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
-    let matched = || Pattern::new(wanted).ok().and_then(|pattern| those(&|name| pattern.matches_with(name, options)));
+
+    let matched = || {
+        Pattern::new(&wanted.to_lowercase())
+            .ok()
+            .and_then(|pattern| those(&|name| pattern.matches(&name.to_lowercase())))
+    };
     those(&|name| name == wanted).or_else(numbered).or_else(matched)
 }
 
