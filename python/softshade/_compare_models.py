@@ -74,6 +74,6 @@ def diff_models(old: Any, new: Any, *, tolerance: float | None = None) -> ModelC
     length, scenes = optional(number)("tolerance", tolerance), []
     for name, model in (("old", old), ("new", new)):
         if not isinstance(model, Scene):
-            model = read(model, {}) if is_file(model) else Scene(objects_of(name, model))
+            model = read(model, {}, fine_surfaces=True) if is_file(model) else Scene(objects_of(name, model))
         scenes.append(model._snapshot())
     return ModelComparison(_native.ModelComparison(scenes[0], scenes[1], length))

@@ -57,7 +57,7 @@ def is_file(source: Any) -> bool:
     return isinstance(source, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(source, "read")
 
 
-def read(source: Any, options: Mapping[str, Any]) -> Scene:
+def read(source: Any, options: Mapping[str, Any], *, fine_surfaces: bool = False) -> Scene:
     """To be called straight from a public function, whose caller the warnings point to."""
     options = dict(options)
     template, root = (optional(path)(name, options.pop(name, None)) for name in ("scene", "root"))
@@ -74,7 +74,7 @@ def read(source: Any, options: Mapping[str, Any]) -> Scene:
     else:
         name, content = path("source", source), None
 
-    loaded, messages = _native.load(name, content, files, template, root, limits, settings)
+    loaded, messages = _native.load(name, content, files, template, root, (limits, fine_surfaces), settings)
     if strict and messages:
         raise Error(f"{'; '.join(messages)}; strict makes that an error")
     for message in messages:

@@ -170,7 +170,7 @@ def load(
     files: list[tuple[str, bytes]] | None,
     template: str | None,
     root: str | None,
-    given_limits: list[int | None],
+    limits_and_fineness: tuple[list[int | None], bool],
     settings: Settings,
 ) -> tuple[Scene, list[str]]: ...
 def build_mesh(

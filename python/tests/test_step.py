@@ -1,5 +1,6 @@
 """STEP files through the real converter, and drawings of them."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -55,3 +56,17 @@ def test_the_command_reads_folders_and_diffs(tmp_path):
     assert "hollow.stp" in run("render", ".", "--size", "32", "-o", "out/").stderr
     assert (tmp_path / "out/pinned-plate.step.png").exists()
     assert run("diff", PLATE, PLATE.name).returncode == 0
+
+
+def test_a_part_with_no_name_of_its_own_has_its_products(tmp_path):
+    text = re.sub(r"(USAGE_OCCURRENCE\(')(\d+)','[^']*'", r"\1NAUO\2',' '", PLATE.read_text())
+    assert text.count("'NAUO") == 3
+    (tmp_path / "unnamed.step").write_text(text)
+    assert [part.name for part in ss.load(tmp_path / "unnamed.step").objects] == ["Plate", "Pin", "Pin"]
+
+
+def test_a_diff_cuts_curves_finer_than_its_tolerance(plate):
+    against_usual = ss.diff_models(PLATE, plate)
+    assert not against_usual.matches
+    assert against_usual.largest_change < 0.05
+    assert ss.diff_models(PLATE, PLATE).matches

@@ -39,6 +39,7 @@ pub struct Loader {
     root: Option<PathBuf>,
     files: Option<Arc<InMemory>>,
     limits: Limits,
+    wants_fine_surfaces: bool,
     settings: Option<Settings>,
 }
 
@@ -77,6 +78,11 @@ impl Loader {
     /// Raises or lowers the limits.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// Cuts STEP's curved faces so finely that two files of one shape match in a model diff.
+    pub fn with_fine_surfaces(self) -> Self {
+        Self { wants_fine_surfaces: true, ..self }
     }
 
     /// [Applies](Loaded::apply) these to whatever is loaded. With a template, `fit` and the `up` that it goes by are
@@ -142,7 +148,9 @@ impl Loader {
             (None, Some(root)) => Scope::Within(Root::new(root).map_err(|cause| Error::read(root, cause))?),
             (None, None) => without_root,
         };
-        Ok(Files::new(scope, self.limits))
+        let mut files = Files::new(scope, self.limits);
+        files.wants_fine_surfaces = self.wants_fine_surfaces;
+        Ok(files)
     }
 
     fn finish(&self, mut files: Files, path: &Path, bytes: Vec<u8>) -> Result<Loaded> {

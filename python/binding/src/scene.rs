@@ -180,10 +180,10 @@ pub fn load(
     files: Option<Vec<(PathBuf, Vec<u8>)>>,
     template: Option<PathBuf>,
     root: Option<PathBuf>,
-    given_limits: [Option<u64>; 5],
+    limits_and_fineness: ([Option<u64>; 5], bool),
     settings: Bound<'_, Settings>,
 ) -> Result<(Scene, Vec<String>)> {
-    let mut limits = Limits::default();
+    let ((given_limits, fine_surfaces), mut limits) = (limits_and_fineness, Limits::default());
     let Limits { triangles, objects, texture_pixels, unpacked_bytes, node_depth, .. } = &mut limits;
     for (limit, given) in [triangles, objects, texture_pixels, unpacked_bytes, node_depth].into_iter().zip(given_limits)
     {
@@ -191,6 +191,7 @@ pub fn load(
     }
     let loader = template.into_iter().fold(Loader::new().with_limits(limits), Loader::with_template);
     let loader = root.into_iter().fold(loader, Loader::with_root);
+    let loader = if fine_surfaces { loader.with_fine_surfaces() } else { loader };
     let loader = files.into_iter().fold(loader, Loader::with_files);
     let (py, settings) = (settings.py(), settings.get());
     let loader = loader.with_settings(settings.0.clone());

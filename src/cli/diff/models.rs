@@ -72,8 +72,10 @@ impl<'a> ModelDiff<'a> {
         {
             bail!(as_typed(&error));
         }
-        let (size, loader) =
-            (settings.size().unwrap_or(Scene::default().size), args.input.loader().with_settings(settings));
+        let (size, loader) = (
+            settings.size().unwrap_or(Scene::default().size),
+            args.input.loader().with_settings(settings).with_fine_surfaces(),
+        );
         Ok(Self {
             given,
             output,

@@ -35,6 +35,7 @@ use crate::text::list;
 #[derive(Default)]
 pub(crate) struct Files {
     pub limits: Limits,
+    pub wants_fine_surfaces: bool,
     /// Of all that were read, in that order.
     pub paths: Vec<PathBuf>,
     /// Those of them that are MTL files.

@@ -17,7 +17,7 @@ pub fn set_own_python(path: OsString) {
 }
 
 /// Gives a GLB file in metres, or else words that go on from the file's name.
-pub(super) fn tessellate(step: &[u8]) -> Result<Vec<u8>, String> {
+pub(super) fn tessellate(step: &[u8], is_fine: bool) -> Result<Vec<u8>, String> {
     const LACKS_CONVERTER: i32 = 3;
     let pythons = match std::env::var_os("SOFTSHADE_PYTHON") {
         Some(chosen) => vec![chosen],
@@ -25,12 +25,12 @@ pub(super) fn tessellate(step: &[u8]) -> Result<Vec<u8>, String> {
     };
     // A usual file takes about a second for each megabyte.
     let given = std::env::var("SOFTSHADE_STEP_SECONDS").ok().and_then(|seconds| seconds.parse().ok());
-    let seconds: u32 = given.unwrap_or(45 + (step.len() / 100_000) as u32);
+    let seconds: u32 = given.unwrap_or((45 + (step.len() / 100_000) as u32) * if is_fine { 4 } else { 1 });
     let trouble = |cause: io::Error| format!("could not be handed to STEP's converter: {cause}");
     let folder = tempfile::tempdir().map_err(trouble)?;
     std::fs::write(folder.path().join("model.step"), step).map_err(trouble)?;
     for python in pythons {
-        return match run(&python, folder.path(), seconds) {
+        return match run(&python, folder.path(), seconds, is_fine) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
             Err(cause) => Err(trouble(cause)),
             Ok(Some(status)) if status.code() == Some(LACKS_CONVERTER) => continue,
@@ -45,10 +45,11 @@ pub(super) fn tessellate(step: &[u8]) -> Result<Vec<u8>, String> {
 }
 
 /// `None` if the time ran out.
-fn run(python: &OsStr, folder: &Path, seconds: u32) -> io::Result<Option<ExitStatus>> {
+fn run(python: &OsStr, folder: &Path, seconds: u32, is_fine: bool) -> io::Result<Option<ExitStatus>> {
     let is_bare_name = Path::new(python).components().count() == 1;
     let mut command = Command::new(if is_bare_name { python.into() } else { std::path::absolute(python)? });
-    command.args(["-c", include_str!("convert.py"), &seconds.to_string()]).current_dir(folder);
+    command.args(["-c", include_str!("convert.py"), &seconds.to_string(), if is_fine { "fine" } else { "usual" }]);
+    command.current_dir(folder);
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     let deadline = Instant::now() + Duration::from_secs(seconds.into());
     while Instant::now() < deadline {

@@ -26,7 +26,7 @@ pub(super) fn read(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<Asset
     if !text.contains("END-ISO-10303-21") {
         return Err(fault("is cut short: there is no END-ISO-10303-21"));
     }
-    let glb = converter::tessellate(text.as_bytes()).map_err(|cause| fault(&cause))?;
+    let glb = converter::tessellate(text.as_bytes(), files.wants_fine_surfaces).map_err(|cause| fault(&cause))?;
     if glb.is_empty() {
         return Err(fault("is damaged, or has no surfaces that STEP's converter can read"));
     }
