@@ -34,6 +34,7 @@ struct LevelOfDetail {
 /// One vector of points at one level.
 struct BilinearFetch {
     pages: Stored<u32>,
+    is_in_one_page: bool,
     /// Of the first word of the upper left texel, within its page.
     places: Stored<u32>,
     right_weight: Stored<f32>,
@@ -45,13 +46,6 @@ struct BilinearFetch {
     /// From one row to the next, in words.
     stride: usize,
     vector: usize,
-}
-
-impl BilinearFetch {
-    #[inline(always)]
-    fn is_in_one_page<S: Simd>(&self, simd: S) -> bool {
-        self.pages.load(simd).simd_eq(self.pages.0[0]).all_true()
-    }
 }
 
 /// How a texture lies on a mesh. Maps that lie alike have the same texels under any point.
@@ -215,6 +209,7 @@ impl Sampler {
                     let pages: I32s<S> = top.fma(level.pages()[0] as f32, left).to_int::<I32s<S>>() + first_page as i32;
                     let places: I32s<S> = row.fma(stride as f32, column * words as f32).to_int();
                     list.push(BilinearFetch {
+                        is_in_one_page: pages.simd_eq(pages[0]).all_true(),
                         pages: pages.bitcast::<U32s<S>>().into(),
                         places: places.bitcast::<U32s<S>>().into(),
                         right_weight: right_weight.into(),
@@ -237,7 +232,7 @@ impl Sampler {
             return;
         }
         for fetch in fetches {
-            let first_page = fetch.is_in_one_page(simd).then(|| self.mipmap.page(fetch.pages.0[0] as usize));
+            let first_page = fetch.is_in_one_page.then(|| self.mipmap.page(fetch.pages.0[0] as usize));
             // A block's diagonals cross most of the cache lines that it reads, however the texture lies.
             for lane in [0, 3, 5, 6, 9, 10, 12, 15] {
                 let page = first_page.unwrap_or_else(|| self.mipmap.page_if_made(fetch.pages.0[lane] as usize));
@@ -272,7 +267,7 @@ impl Sampler {
         let (mut gathered, mut copies) = ([[F32s::splat(simd, 0.0); 4]; N], [[[0.0; 4]; N]; LANES]);
         for fetch in fetches {
             let copied_places;
-            let (page, places, stride) = if fetch.is_in_one_page(simd) {
+            let (page, places, stride) = if fetch.is_in_one_page {
                 (mipmap.page(fetch.pages.0[0] as usize), &fetch.places, fetch.stride)
             } else {
                 copy_from_pages(mipmap, fetch, fetch.level_weight.load(simd).simd_gt(0.0).bits(), &mut copies);
@@ -281,12 +276,14 @@ impl Sampler {
             };
             // Of equal length, so that one bounds check serves both.
             let pairs = [&page[..page.len() - stride], &page[stride..]];
+            let last = pairs[0].len().checked_sub(2 * N).expect("a page holds a texel");
             gather_several(
                 simd,
                 &mut gathered,
                 #[inline(always)]
                 |lane| {
                     let place = places.0[lane] as usize;
+                    assert!(place <= last);
                     unrolled!(N, |nth| &pairs[2 * nth / N][place..place + 2 * N].as_chunks().0[nth % (N / 2)])
                 },
             );
