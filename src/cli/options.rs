@@ -79,6 +79,7 @@ impl SceneArgs {
     }
 
     /// With the files that the options name as they are now.
+    #[cfg(feature = "preview")]
     pub fn read_again(&self) -> Result<Self> {
         let given = SettingArgs { settings: self.given.settings.read_again()?, ..self.given };
         Ok(Self { given, ..self.clone() })
@@ -100,6 +101,7 @@ impl SceneArgs {
         self.scene.as_deref()
     }
 
+    #[cfg(feature = "preview")]
     pub fn files(&self) -> &[PathBuf] {
         self.given.settings.files()
     }

@@ -70,9 +70,18 @@ struct Known<'a> {
     weights: HashMap<Vec<u32>, usize>,
     /// By mesh, primitive, skin and weights.
     places: HashMap<(usize, usize, Option<usize>, Option<usize>), usize>,
-    /// By attributes, and by indices, material and mode. OpenCASCADE writes a part's mesh anew for each of its instances.
-    plain: HashMap<(&'a Attributes, [Option<usize>; 2], Option<u32>), usize>,
+    /// OpenCASCADE writes a part's mesh anew for each of its instances.
+    plain: HashMap<PlainPrimitive<'a>, usize>,
     missing_skins: BTreeSet<usize>,
+}
+
+/// All there is to a primitive that nothing poses or extends.
+#[derive(PartialEq, Eq, Hash)]
+struct PlainPrimitive<'a> {
+    attributes: &'a Attributes,
+    indices: Option<usize>,
+    material: Option<usize>,
+    mode: Option<u32>,
 }
 
 impl<'a> Known<'a> {
@@ -101,7 +110,8 @@ impl<'a> Known<'a> {
                     || extensions.splatting.is_some()
                     || !extensions.variants.mappings.is_empty();
                 if skin.is_none() && targets.is_empty() && !is_extended {
-                    place = *self.plain.entry((attributes, [*indices, *material], *mode)).or_insert(place);
+                    let plain = PlainPrimitive { attributes, indices: *indices, material: *material, mode: *mode };
+                    place = *self.plain.entry(plain).or_insert(place);
                 }
                 distinct.extend((place == distinct.len()).then(|| Posed::new(document, node, mesh, nth, skin)));
                 place
