@@ -196,18 +196,20 @@ impl Sampler {
         let mut begun = [false; BATCH];
         let (finest, coarsest) = (finest.to_int::<I32s<S>>(), coarsest.ceil().to_int::<I32s<S>>());
         for number in finest.reduce_min()..coarsest.reduce_max() + 1 {
+            let level = &levels[number as usize];
+            let (stride, first_page) = (level.page_width() * self.mipmap.words, level.first_page as i32);
+            let sizes = [level.size[0], level.size[1], level.pages()[0], stride, self.mipmap.words];
+            let [width, height, pages_across, row_words, words] = unrolled!(5, |nth| sizes[nth] as i32 as f32);
             for (vector, lod) in lods.iter().enumerate() {
                 // A lane takes all of its finer level, and then a fraction of the next.
                 let weight = lod.level.load(simd) - (number - 1) as f32;
                 let wanted = weight.simd_gt(0.0) & weight.simd_lt(2.0);
                 if wanted.any_true() {
-                    let level @ Level { size: [width, height], first_page } = levels[number as usize];
-                    let (column, right_weight) = split(lod.at[0].load(simd), width as f32, wrap[0], lod.nearest);
-                    let (row, lower_weight) = split(lod.at[1].load(simd), height as f32, wrap[1], lod.nearest);
+                    let (column, right_weight) = split(lod.at[0].load(simd), width, wrap[0], lod.nearest);
+                    let (row, lower_weight) = split(lod.at[1].load(simd), height, wrap[1], lod.nearest);
                     let ([left, column], [top, row]) = (page_and_rest(column), page_and_rest(row));
-                    let (words, stride) = (self.mipmap.words, level.page_width() * self.mipmap.words);
-                    let pages: I32s<S> = top.fma(level.pages()[0] as f32, left).to_int::<I32s<S>>() + first_page as i32;
-                    let places: I32s<S> = row.fma(stride as f32, column * words as f32).to_int();
+                    let pages: I32s<S> = top.fma(pages_across, left).to_int::<I32s<S>>() + first_page;
+                    let places: I32s<S> = row.fma(row_words, column * words).to_int();
                     list.push(BilinearFetch {
                         is_in_one_page: pages.simd_eq(pages[0]).all_true(),
                         pages: pages.bitcast::<U32s<S>>().into(),
@@ -264,29 +266,31 @@ impl Sampler {
     ) {
         self.prefetch(simd, fetches);
         let (mipmap, words) = (&*self.mipmap, if N == 2 { WORDS } else { self.mipmap.words });
-        let (mut gathered, mut copies) = ([[F32s::splat(simd, 0.0); 4]; N], [[[0.0; 4]; N]; LANES]);
+        let mut gathered = [[F32s::splat(simd, 0.0); 4]; N];
         for fetch in fetches {
-            let copied_places;
-            let (page, places, stride) = if fetch.is_in_one_page {
-                (mipmap.page(fetch.pages.0[0] as usize), &fetch.places, fetch.stride)
+            if fetch.is_in_one_page {
+                let pairs = TexelPairs::new(mipmap.page(fetch.pages.0[0] as usize), fetch.stride);
+                gather_several(
+                    simd,
+                    &mut gathered,
+                    #[inline(always)]
+                    |lane| pairs.at(fetch.places.0[lane]),
+                );
             } else {
-                copy_from_pages(mipmap, fetch, fetch.level_weight.load(simd).simd_gt(0.0).bits(), &mut copies);
-                copied_places = Stored(unrolled!(LANES, |lane| (lane * 4 * N) as u32));
-                (copies.as_flattened().as_flattened(), &copied_places, 2 * N)
-            };
-            // Of equal length, so that one bounds check serves both.
-            let pairs = [&page[..page.len() - stride], &page[stride..]];
-            let last = pairs[0].len().checked_sub(2 * N).expect("a page holds a texel");
-            gather_several(
-                simd,
-                &mut gathered,
-                #[inline(always)]
-                |lane| {
-                    let place = places.0[lane] as usize;
-                    assert!(place <= last);
-                    unrolled!(N, |nth| &pairs[2 * nth / N][place..place + 2 * N].as_chunks().0[nth % (N / 2)])
-                },
-            );
+                // Lanes that take nothing from this level must not have a page made.
+                let wanted = fetch.level_weight.load(simd).simd_gt(0.0);
+                let stand_in = wanted.bits().trailing_zeros() as usize % LANES;
+                let [pages, places]: [Stored<u32>; 2] = unrolled!(2, |nth| {
+                    let own = [&fetch.pages, &fetch.places][nth];
+                    wanted.select(own.load(simd), U32s::splat(simd, own.0[stand_in])).into()
+                });
+                gather_several(
+                    simd,
+                    &mut gathered,
+                    #[inline(always)]
+                    |lane| TexelPairs::new(mipmap.page(pages.0[lane] as usize), fetch.stride).at(places.0[lane]),
+                );
+            }
             let (upper, lower) = gathered.as_flattened().split_at(2 * N);
             for (word, rows) in rows.iter_mut().enumerate().take(WORDS) {
                 let right = (words + word) % (2 * N);
@@ -304,19 +308,25 @@ fn parts<'a>(readings: &[Reading<'a>]) -> Vec<(&'a Image, usize, Encoding)> {
     readings.iter().map(|reading| (&reading.texture.image, reading.part, reading.encoding)).collect()
 }
 
-/// Brings the upper and lower pairs of texels together. Lanes that take nothing from this level ask for no page.
-#[inline(never)]
-fn copy_from_pages<const N: usize>(
-    mipmap: &Mipmap,
-    fetch: &BilinearFetch,
-    lanes: Bits,
-    copies: &mut [[Float4; N]; LANES],
-) {
-    for lane in set_bits(lanes) {
-        let (page, place) = (mipmap.page(fetch.pages.0[lane] as usize), fetch.places.0[lane]);
-        let (upper, lower) = copies[lane].as_flattened_mut().split_at_mut(2 * N);
-        upper.copy_from_slice(&page[place as usize..][..2 * N]);
-        lower.copy_from_slice(&page[place as usize + fetch.stride..][..2 * N]);
+/// A page from its first row on, and from its second. They are of equal length, so one bounds check serves both.
+struct TexelPairs<'a, const N: usize> {
+    rows: [&'a [f32]; 2],
+    last_place: usize,
+}
+
+impl<'a, const N: usize> TexelPairs<'a, N> {
+    #[inline(always)]
+    fn new(page: &'a [f32], stride: usize) -> Self {
+        let rows = [&page[..page.len() - stride], &page[stride..]];
+        Self { rows, last_place: rows[0].len().checked_sub(2 * N).expect("a page holds a texel") }
+    }
+
+    /// The upper pair, and then the lower.
+    #[inline(always)]
+    fn at(&self, place: u32) -> [&'a Float4; N] {
+        let place = place as usize;
+        assert!(place <= self.last_place);
+        unrolled!(N, |nth| &self.rows[2 * nth / N][place..place + 2 * N].as_chunks().0[nth % (N / 2)])
     }
 }
 
@@ -335,10 +345,17 @@ fn mix_word<S: Simd, const SRGB: bool>(
         let unit = 1.0 / (if field == 2 { most } else { most << shift }) as f32;
         let [a, b, c, d] = unrolled!(4, |corner| {
             let bits = texels[corner].to_bits();
-            let value = to_float(if field == 2 { bits >> shift } else { bits & (Mipmap::mask(most) << shift) });
-            if SRGB { value * value } else { value }
+            to_float(if field == 2 { bits >> shift } else { bits & (Mipmap::mask(most) << shift) })
         });
-        let value = a.lerp(b, right_weight).lerp(c.lerp(d, right_weight), lower_weight);
+        let [upper, lower] = unrolled!(2, |row| {
+            let [left, right] = [[a, b], [c, d]][row];
+            if SRGB {
+                right.fma(right, -(left * left)).fma(right_weight, left * left)
+            } else {
+                left.lerp(right, right_weight)
+            }
+        });
+        let value = upper.lerp(lower, lower_weight);
         let (unit, color) = (if SRGB { unit * unit } else { unit }, &mut row[vector]);
         let so_far = if is_first { F32s::splat(simd, 0.0) } else { color.load(simd) };
         *color = value.fma(unit, -so_far).fma(level_weight, so_far).into();
