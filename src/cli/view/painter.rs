@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use softshade::{Background, Canvas, Cull, Picture, PixelFormat, Projection, Renderer, Scene};
+use softshade::{Background, Canvas, Cull, Mesh, Picture, PixelFormat, Projection, Renderer, Scene};
 
 use super::input::HELP;
 use super::viewer::{Split, Viewer};
@@ -131,6 +131,7 @@ fn status(scene: &Scene, viewer: &Viewer, milliseconds: f64) -> String {
             "mixed".into()
         }
     });
+    let total = |count: fn(&Mesh) -> usize| scene.objects.iter().map(|object| count(&object.mesh)).sum::<usize>();
     let parts = [
         mode.map(|mode| viewer.split.map_or(mode.clone(), |split| format!("{mode} | {}", split.right))),
         first.and_then(|first| first.normals.crease_angle).map(|degrees| format!("crease {degrees}°")),
@@ -138,7 +139,10 @@ fn status(scene: &Scene, viewer: &Viewer, milliseconds: f64) -> String {
         matches!(scene.camera.projection, Projection::Orthographic { .. }).then(|| "orthographic".into()),
         (scene.key_light != [0.0; 2]).then(|| format!("key light {:.1?}", scene.key_light)),
         viewer.describe_clip(),
-        Some(format!("{} triangles", scene.objects.iter().map(|object| object.mesh.triangle_count()).sum::<usize>())),
+        Some(match total(Mesh::triangle_count) {
+            0 => format!("{} points", total(|mesh| mesh.positions().len())),
+            triangles => format!("{triangles} triangles"),
+        }),
         Some(format!("{milliseconds:.1} ms")),
         Some("H for keys".into()),
     ];
