@@ -89,14 +89,23 @@ fn write_phong_colors<S: Simd>(
     batch: &Batch<'_, S>,
     film: &mut Film,
 ) {
-    let tone_mapping = context.frame.tone_mapping.filter(|_| material.is_lit());
-    for (nth, handle) in (0..BATCH).zip(handles) {
-        let light = material.phong_color(simd, &batch.points[nth], batch.texels.factors(nth));
-        let mut color =
-            context.frame.effects.color(simd, &context.pass.projection, material, batch.points[nth].position, light);
-        if let Some(tone_mapping) = tone_mapping {
-            color = tone_mapping.apply(simd, color);
+    // A loop for each step keeps the chains short enough for the CPU to overlap.
+    let (frame, mut colors) = (context.frame, [Vec3s::splat(simd, Vec3::ZERO); BATCH]);
+    let colors = &mut colors[..handles.len().min(BATCH)];
+    for (nth, (color, point)) in colors.iter_mut().zip(&batch.points).enumerate() {
+        *color = material.phong_color(simd, point, batch.texels.factors(nth));
+    }
+    if frame.effects.change_color_of(material) {
+        for (color, point) in colors.iter_mut().zip(&batch.points) {
+            *color = frame.effects.color(simd, &context.pass.projection, material, point.position, *color);
         }
+    }
+    if let Some(tone_mapping) = frame.tone_mapping.filter(|_| material.is_lit()) {
+        for color in &mut *colors {
+            *color = tone_mapping.apply(simd, *color);
+        }
+    }
+    for (handle, &color) in handles.iter().zip(&*colors) {
         write_color(simd, context, &context.fragments.packet(handle), color, film);
     }
 }
