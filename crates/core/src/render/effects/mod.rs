@@ -132,11 +132,4 @@ impl<'a> Effects<'a> {
         }
         color
     }
-
-    /// Whether [`color`](Self::color) does anything.
-    pub fn change_color_of(&self, material: &MaterialState) -> bool {
-        self.eye_dome.is_some() && material.takes_eye_dome
-            || self.reflection.is_some() && material.reflectance > 0.0
-            || self.fog.is_some()
-    }
 }

@@ -95,10 +95,8 @@ fn write_phong_colors<S: Simd>(
     for (nth, (color, point)) in colors.iter_mut().zip(&batch.points).enumerate() {
         *color = material.phong_color(simd, point, batch.texels.factors(nth));
     }
-    if frame.effects.change_color_of(material) {
-        for (color, point) in colors.iter_mut().zip(&batch.points) {
-            *color = frame.effects.color(simd, &context.pass.projection, material, point.position, *color);
-        }
+    for (color, point) in colors.iter_mut().zip(&batch.points) {
+        *color = frame.effects.color(simd, &context.pass.projection, material, point.position, *color);
     }
     if let Some(tone_mapping) = frame.tone_mapping.filter(|_| material.is_lit()) {
         for color in &mut *colors {
